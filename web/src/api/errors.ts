@@ -1,0 +1,33 @@
+import type { Diagnostic } from "./types";
+
+export interface Refusal {
+  code: string;
+  message: string;
+  field?: string;
+  revision?: number;
+  diagnostics?: Diagnostic[];
+}
+
+/** A refusal by the server, or with status 0 and the code `offline`, no answer at all. */
+export class ApiError extends Error {
+  readonly code: string;
+
+  constructor(
+    readonly status: number,
+    readonly refusal: Refusal,
+  ) {
+    super(refusal.message);
+    this.code = refusal.code;
+  }
+}
+
+export function isRefusal(error: unknown, code: string): error is ApiError {
+  return error instanceof ApiError && error.code === code;
+}
+
+export function unreachable(): ApiError {
+  return new ApiError(0, {
+    code: "offline",
+    message: "The server can’t be reached. Check that Graphwright is running.",
+  });
+}

@@ -1,0 +1,52 @@
+import type { JsonObject } from "@/model/document";
+import type { Answer, Approval, Detail, RunError, Usage } from "./types";
+
+interface RunEventData {
+  "run.started": object;
+  "run.resumed": object;
+  "run.waiting": object;
+  "run.paused": object;
+  "run.cancelled": object;
+  "run.succeeded": object;
+  "run.failed": { error: RunError };
+  "state.edited": { values: JsonObject; scope: string };
+}
+
+interface NodeEventData {
+  "node.started": { step: number };
+  "node.paused": { step: number };
+  "node.detail": Detail;
+  "node.retrying": { attempt: number; error: RunError; delay: number };
+  "node.failed": { error: RunError; handled: boolean };
+  "node.waiting": { event: string | null; until: string | null };
+  "node.finished": {
+    step: number;
+    writes: JsonObject;
+    ports: string[];
+    cached: boolean;
+    attempts: number;
+    duration_ms: number;
+    usage?: Usage | null;
+  };
+  token: { text: string; first: boolean };
+  "approval.requested": Approval;
+  "approval.answered": Answer & { id: string };
+  "approval.closed": { id: string; status: Approval["status"] };
+}
+
+type Events<Data, Extra> = {
+  [Type in keyof Data]: {
+    run: string;
+    seq: number;
+    time: string;
+    type: Type;
+    data: Data[Type];
+  } & Extra;
+}[keyof Data];
+
+export type NodeEvent = Events<
+  NodeEventData,
+  { node: string; data: { visit: string; scope: string } }
+>;
+export type WholeRunEvent = Events<RunEventData, { node?: null }>;
+export type RunEvent = NodeEvent | WholeRunEvent;

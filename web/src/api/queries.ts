@@ -1,0 +1,44 @@
+import { QueryClient, queryOptions } from "@tanstack/react-query";
+import { api, isRefusal } from ".";
+
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    // The server is often on this machine, so the browser's idea of being online says nothing.
+    queries: {
+      networkMode: "always",
+      retry: (count, error) => isRefusal(error, "offline") && count < 1,
+    },
+    mutations: { networkMode: "always" },
+  },
+});
+
+/** Marks every answer under `key` as out of date, and fetches again those on screen. */
+export function refresh(key: "workflows" | "connections" | "runs" | "threads" | "approvals"): void {
+  void queryClient.invalidateQueries({ queryKey: [key] });
+}
+
+export const connectionsQuery = queryOptions({
+  queryKey: ["connections"],
+  queryFn: async () => (await api.connections()).items,
+});
+
+export const modelsQuery = (connection: string) =>
+  queryOptions({
+    queryKey: ["connections", connection, "models"],
+    queryFn: async () => (await api.models(connection)).items,
+    staleTime: 300_000,
+  });
+
+/** Every saved workflow, the last edited first. */
+export const workflowsQuery = queryOptions({
+  queryKey: ["workflows"],
+  queryFn: async () => {
+    let page = await api.workflows();
+    const all = [...page.items];
+    while (page.next) {
+      page = await api.workflows({ cursor: page.next });
+      all.push(...page.items);
+    }
+    return all;
+  },
+});

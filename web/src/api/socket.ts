@@ -1,0 +1,52 @@
+import { io } from "socket.io-client";
+import type { RunEvent } from "./events";
+
+const socket = io({
+  transports: ["websocket"],
+  autoConnect: false,
+  reconnectionDelay: 300,
+  reconnectionDelayMax: 2000,
+});
+
+export function connectSocket(): void {
+  socket.connect();
+}
+
+export function disconnectSocket(): void {
+  socket.disconnect();
+}
+
+/** Calls `listener` whenever the link to the server comes up, drops or fails to come up. */
+export function onLink(listener: (up: boolean) => void): void {
+  socket.on("connect", () => listener(true));
+  socket.on("disconnect", () => listener(false));
+  socket.on("connect_error", () => listener(false));
+}
+
+function whileConnected(subscribe: () => void): () => void {
+  if (socket.connected) subscribe();
+  socket.on("connect", subscribe);
+  return () => socket.off("connect", subscribe);
+}
+
+/** Delivers each event of a run once and in order, from its first, through any reconnection. */
+export function watchRun(run: string, onEvent: (event: RunEvent) => void): () => void {
+  let after = 0;
+  const receive = (event: RunEvent) => {
+    if (event.run !== run || event.seq <= after) return;
+    after = event.seq;
+    onEvent(event);
+  };
+  socket.on("event", receive);
+  const stop = whileConnected(() => socket.emit("watch", { run, after }));
+  return () => {
+    stop();
+    socket.off("event", receive);
+    if (socket.connected) socket.emit("unwatch", { run });
+  };
+}
+
+export function watchInbox(onCount: (pending: number) => void): void {
+  socket.on("inbox", ({ pending }: { pending: number }) => onCount(pending));
+  whileConnected(() => socket.emit("watch_inbox"));
+}

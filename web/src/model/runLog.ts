@@ -1,0 +1,178 @@
+import type { NodeEvent, RunEvent, WholeRunEvent } from "@/api/events";
+import type { RunError } from "@/api/types";
+import type { JsonObject } from "./document";
+import { scopeOf, splitScope } from "./runPaths";
+import { advanceVisit, isOpen, newVisit, type Visit, type VisitStatus } from "./runVisit";
+
+export type ItemStatus = VisitStatus | "idle";
+
+/** What a node has done so far. All but `visits` and `ports` describe its latest visit. */
+export interface NodeActivity {
+  status: VisitStatus;
+  visits: number;
+  attempt: number;
+  cached: boolean;
+  text: string;
+  error?: RunError;
+  /** How often each port was taken. */
+  ports: Readonly<Record<string, number>>;
+  /** For a map, the status of each item. */
+  items?: readonly ItemStatus[];
+  latest: Visit;
+}
+
+export interface StateEdit {
+  seq: number;
+  scope: string;
+  values: JsonObject;
+}
+
+/** A run's events, folded. Whatever a batch of events leaves alone keeps its identity. */
+export interface RunLog {
+  seq: number;
+  /** By id, in the order that they began. */
+  visits: ReadonlyMap<string, Visit>;
+  /** Visit ids by run path, and by the scope that they ran in. */
+  byNode: ReadonlyMap<string, readonly string[]>;
+  byScope: ReadonlyMap<string, readonly string[]>;
+  nodes: ReadonlyMap<string, NodeActivity>;
+  edits: readonly StateEdit[];
+  error?: RunError;
+}
+
+export const EMPTY_LOG: RunLog = {
+  seq: 0,
+  visits: new Map(),
+  byNode: new Map(),
+  byScope: new Map(),
+  nodes: new Map(),
+  edits: [],
+};
+
+interface Draft extends RunLog {
+  visits: Map<string, Visit>;
+  byNode: Map<string, readonly string[]>;
+  byScope: Map<string, readonly string[]>;
+  nodes: Map<string, NodeActivity>;
+}
+
+export function foldEvents(log: RunLog, events: readonly RunEvent[]): RunLog {
+  if (events.length === 0) return log;
+  const draft: Draft = {
+    ...log,
+    visits: new Map(log.visits),
+    byNode: new Map(log.byNode),
+    byScope: new Map(log.byScope),
+    nodes: new Map(log.nodes),
+  };
+  const changed = new Set<string>();
+  for (const event of events) {
+    draft.seq = event.seq;
+    const visits = isNodeEvent(event) ? applyToNode(draft, event) : applyToRun(draft, event);
+    for (const visit of visits) {
+      const { owner, item } = splitScope(scopeOf(visit.node));
+      const moved = draft.visits.get(visit.id)?.status !== visit.status;
+      if (item !== null && moved) changed.add(owner);
+      changed.add(visit.node);
+      draft.visits.set(visit.id, visit);
+    }
+  }
+  for (const path of changed) summarize(draft, path);
+  return draft;
+}
+
+function isNodeEvent(event: RunEvent): event is NodeEvent {
+  return Boolean(event.node) && "visit" in event.data;
+}
+
+export function visitsOf(log: RunLog, index: "byNode" | "byScope", path: string): Visit[] {
+  return (log[index].get(path) ?? []).flatMap((id) => log.visits.get(id) ?? []);
+}
+
+function applyToNode(draft: Draft, event: NodeEvent): Visit[] {
+  const known = draft.visits.get(event.data.visit);
+  if (!known) {
+    const add = (index: Draft["byNode"], key: string) =>
+      index.set(key, [...(index.get(key) ?? []), event.data.visit]);
+    add(draft.byNode, event.node);
+    add(draft.byScope, scopeOf(event.node));
+  }
+  const visit = advanceVisit(known ?? newVisit(event), event);
+  return visit === known ? [] : [visit];
+}
+
+function applyToRun(draft: Draft, event: WholeRunEvent): Visit[] {
+  const open = [...draft.visits.values()].filter(isOpen);
+  const end = (status: VisitStatus) =>
+    open.map((visit) => ({ ...visit, status, endSeq: event.seq, endedAt: Date.parse(event.time) }));
+  // A subgraph or map has no event of its own for standing still along with what is inside it.
+  const hold = (status: VisitStatus) =>
+    open.filter((visit) => visit.started && !visit.waited).map((visit) => ({ ...visit, status }));
+  switch (event.type) {
+    case "run.waiting":
+      return hold("waiting");
+    case "run.paused":
+      return hold("paused");
+    case "run.resumed":
+      draft.error = undefined;
+      return hold("running");
+    case "run.failed":
+      draft.error = event.data.error;
+      return end("cancelled");
+    case "run.cancelled":
+      return end("cancelled");
+    case "state.edited":
+      draft.edits = [...draft.edits, { seq: event.seq, ...event.data }];
+      return [];
+    default:
+      return [];
+  }
+}
+
+function summarize(draft: Draft, path: string): void {
+  const visits = visitsOf(draft, "byNode", path);
+  const latest = visits.at(-1);
+  if (!latest) return;
+  const ports = new Map<string, number>();
+  for (const port of visits.flatMap((visit) => visit.ports))
+    ports.set(port, (ports.get(port) ?? 0) + 1);
+  const { status, attempt, cached, text, error } = latest;
+  draft.nodes.set(path, {
+    status,
+    attempt,
+    cached,
+    text,
+    error,
+    latest,
+    visits: visits.filter((visit) => visit.started).length,
+    ports: Object.fromEntries(ports),
+    items: latest.itemCount === undefined ? undefined : itemStatuses(draft, latest),
+  });
+}
+
+/** The visits directly inside one visit of a subgraph, or inside one item of a map. */
+export function innerVisits(log: RunLog, outer: Visit, item?: number): Visit[] {
+  const passes = visitsOf(log, "byNode", outer.node);
+  const earlier = passes[passes.findIndex((pass) => pass.id === outer.id) - 1];
+  const scope = item === undefined ? outer.node : `${outer.node}[${item}]`;
+  return visitsOf(log, "byScope", scope).filter(
+    (visit) => visit.seq > (earlier?.endSeq ?? 0) && visit.seq < (outer.endSeq ?? Infinity),
+  );
+}
+
+const MOST_TELLING: VisitStatus[] = [
+  "failed",
+  "retrying",
+  "running",
+  "paused",
+  "waiting",
+  "cancelled",
+  "done",
+];
+
+export function itemStatuses(log: RunLog, map: Visit): ItemStatus[] {
+  return Array.from({ length: map.itemCount ?? 0 }, (_, item) => {
+    const visits = innerVisits(log, map, item);
+    return MOST_TELLING.find((status) => visits.some((visit) => visit.status === status)) ?? "idle";
+  });
+}

@@ -1,0 +1,110 @@
+import type { NodeEvent } from "@/api/events";
+import type { Answer, RunError, Usage } from "@/api/types";
+import type { JsonObject } from "./document";
+
+export type VisitStatus =
+  "running" | "retrying" | "waiting" | "paused" | "done" | "failed" | "cancelled";
+
+/** One time that a node ran. Times are in milliseconds since the epoch. */
+export interface Visit {
+  id: string;
+  node: string;
+  step: number;
+  /** The seq of its `node.started`, or until then of its `node.paused`. */
+  seq: number;
+  started: boolean;
+  status: VisitStatus;
+  startedAt: number;
+  /** The seq of the event that ended it. */
+  endSeq?: number;
+  endedAt?: number;
+  attempt: number;
+  retries: { attempt: number; error: RunError; delay: number; at: number }[];
+  text: string;
+  writes: JsonObject;
+  ports: string[];
+  cached: boolean;
+  usage?: Usage;
+  /** With the status `done`, the node left by its error port. */
+  error?: RunError;
+  answer?: Answer;
+  /** Whether its time went on waiting for a person, a timer or an event. */
+  waited: boolean;
+  itemCount?: number;
+}
+
+export function isOpen(visit: Visit): boolean {
+  return visit.endSeq === undefined;
+}
+
+export function newVisit(event: NodeEvent): Visit {
+  return {
+    id: event.data.visit,
+    node: event.node,
+    step: "step" in event.data ? event.data.step : 0,
+    seq: event.seq,
+    started: event.type !== "node.paused",
+    status: "running",
+    startedAt: Date.parse(event.time),
+    attempt: 1,
+    retries: [],
+    text: "",
+    writes: {},
+    ports: [],
+    cached: false,
+    waited: false,
+  };
+}
+
+export function advanceVisit(visit: Visit, event: NodeEvent): Visit {
+  const at = Date.parse(event.time);
+  const ended = { endSeq: event.seq, endedAt: at };
+  switch (event.type) {
+    case "node.started":
+      return { ...newVisit(event), itemCount: visit.itemCount };
+    case "node.paused":
+      return { ...newVisit(event), status: "paused" };
+    case "token":
+      return {
+        ...visit,
+        status: "running",
+        text: (event.data.first ? "" : visit.text) + event.data.text,
+      };
+    case "node.detail":
+      return event.data.kind === "items" ? { ...visit, itemCount: event.data.count } : visit;
+    case "node.retrying": {
+      const { attempt, error, delay } = event.data;
+      return {
+        ...visit,
+        status: "retrying",
+        text: "",
+        attempt: attempt + 1,
+        retries: [...visit.retries, { attempt, error, delay, at }],
+      };
+    }
+    case "node.failed":
+      return event.data.handled
+        ? { ...visit, error: event.data.error }
+        : { ...visit, ...ended, status: "failed", error: event.data.error };
+    case "node.finished": {
+      const { writes, ports, cached, attempts, usage } = event.data;
+      return {
+        ...visit,
+        ...ended,
+        status: "done",
+        writes,
+        ports,
+        cached,
+        attempt: attempts,
+        usage: usage ?? undefined,
+      };
+    }
+    case "node.waiting":
+    case "approval.requested":
+      return { ...visit, status: "waiting", waited: true };
+    case "approval.answered":
+      return { ...visit, answer: event.data };
+    default:
+      return visit;
+  }
+}

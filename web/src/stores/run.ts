@@ -1,0 +1,145 @@
+import { create } from "zustand";
+import { api } from "@/api";
+import type { RunEvent } from "@/api/events";
+import { refresh } from "@/api/queries";
+import { watchRun } from "@/api/socket";
+import type { Run } from "@/api/types";
+import type { WorkflowDocument } from "@/model/document";
+import { EMPTY_LOG, foldEvents, type NodeActivity, type RunLog } from "@/model/runLog";
+import { documentPath } from "@/model/runPaths";
+
+export interface RunState {
+  runId: string | null;
+  run: Run | null;
+  /** The document that the run uses, which may be older than the draft. */
+  document: WorkflowDocument | null;
+  loadError: Error | null;
+  events: readonly RunEvent[];
+  live: RunLog;
+  /** The seq that the timeline is scrubbed to, or null to follow the run. */
+  cursor: number | null;
+  /** The log as of the cursor: what the canvas draws. */
+  shown: RunLog;
+  /** The id of the visit that is open in the debugger. */
+  selectedVisit: string | null;
+}
+
+const CLOSED: RunState = {
+  runId: null,
+  run: null,
+  document: null,
+  loadError: null,
+  events: [],
+  live: EMPTY_LOG,
+  cursor: null,
+  shown: EMPTY_LOG,
+  selectedVisit: null,
+};
+
+/** Events are drawn in batches, so that a fast stream costs a bounded number of renders. */
+const BATCH_MS = 30;
+
+export const useRun = create<RunState>(() => CLOSED);
+
+let stopWatching = () => {};
+let latestLoad = 0;
+
+/** Follows a run, live or past, in place of the one before. */
+export function openRun(runId: string | null): void {
+  if (runId === useRun.getState().runId) return;
+  stopWatching();
+  useRun.setState({ ...CLOSED, runId });
+  if (runId === null) return;
+
+  let batch: RunEvent[] = [];
+  let timer: number | undefined;
+  const unwatch = watchRun(runId, (event) => {
+    if (batch.push(event) > 1) return;
+    timer = window.setTimeout(() => {
+      receive(batch);
+      batch = [];
+    }, BATCH_MS);
+  });
+  stopWatching = () => {
+    unwatch();
+    clearTimeout(timer);
+    stopWatching = () => {};
+  };
+  void reloadRun();
+}
+
+function receive(batch: RunEvent[]): void {
+  useRun.setState((state) => {
+    const live = foldEvents(state.live, batch);
+    return {
+      events: state.events.concat(batch),
+      live,
+      shown: state.cursor === null ? live : state.shown,
+    };
+  });
+  if (batch.some(({ type }) => /^(run|approval)\.|^node\.waiting/.test(type))) {
+    void reloadRun();
+    refresh("runs");
+    refresh("threads");
+  }
+}
+
+/** Fetches the run's status, and its document too, since resuming can replace that. */
+export async function reloadRun(): Promise<void> {
+  const { runId, document: known } = useRun.getState();
+  if (runId === null) return;
+  const load = ++latestLoad;
+  const isCurrent = () => load === latestLoad && runId === useRun.getState().runId;
+  try {
+    const [run, { document }] = await Promise.all([api.run(runId), api.runDocument(runId)]);
+    const same = JSON.stringify(document) === JSON.stringify(known);
+    if (isCurrent()) useRun.setState({ run, document: same ? known : document, loadError: null });
+  } catch (error) {
+    if (isCurrent()) useRun.setState({ loadError: error as Error });
+  }
+}
+
+/** Shows the run as it stood just after the event `cursor`; null goes back to following it. */
+export function scrubTo(cursor: number | null): void {
+  useRun.setState(({ events, live, shown }) => {
+    if (cursor === null) return { cursor, shown: live };
+    const from = shown.seq <= cursor ? shown : EMPTY_LOG;
+    return {
+      cursor,
+      shown: foldEvents(
+        from,
+        events.filter(({ seq }) => seq > from.seq && seq <= cursor),
+      ),
+    };
+  });
+}
+
+export function selectVisit(selectedVisit: string | null): void {
+  useRun.setState({ selectedVisit });
+}
+
+/** Undefined for a node that the run has not reached. `path` is a run path: `each[2]/inner`. */
+export function useNodeActivity(path: string): NodeActivity | undefined {
+  return useRun((state) => state.shown.nodes.get(path));
+}
+
+/** How often the run left `path` by `port`. */
+export function usePortCount(path: string, port: string): number {
+  return useRun((state) => {
+    const ports = state.shown.nodes.get(path)?.ports;
+    return ports && Object.hasOwn(ports, port) ? (ports[port] ?? 0) : 0;
+  });
+}
+
+/** Whether the graph at `scope` ("" at the top) has begun, and so taken its edges from START. */
+export function useScopeStarted(scope: string): boolean {
+  return useRun((state) => state.shown.byScope.has(scope));
+}
+
+/** Whether a node is part of the loop that ran into the step limit. */
+export function useInFailedLoop(path: string): boolean {
+  return useRun(
+    (state) =>
+      state.shown.error?.loop?.some((node) => documentPath(node) === documentPath(path)) ?? false,
+  );
+}

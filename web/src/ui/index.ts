@@ -1,0 +1,15 @@
+export { Badge, type Tone } from "./Badge";
+export { Button, IconButton, LinkButton } from "./Button";
+export { ConfirmDialog } from "./ConfirmDialog";
+export { Dialog } from "./Dialog";
+export { EmptyState } from "./EmptyState";
+export { FormRow, type ControlProps } from "./FormRow";
+export { Input, Select, Switch, Textarea, type Option } from "./Input";
+export { isComposing, isEnter } from "./keys";
+export { Menu, MenuItem, MenuLabel, MenuSeparator } from "./Menu";
+export { Notice, Ticks } from "./Notice";
+export { Popover } from "./Popover";
+export { Loading, Spinner } from "./Spinner";
+export { Tabs } from "./Tabs";
+export { toast, toastError } from "./Toast";
+export { Tooltip } from "./Tooltip";

@@ -1,0 +1,22 @@
+import { env } from "node:process";
+import { fileURLToPath } from "node:url";
+import react from "@vitejs/plugin-react";
+import { defineConfig } from "vitest/config";
+
+// The server checks Host against Origin, so the proxy must leave Host alone.
+const server = { target: `http://127.0.0.1:${env.GRAPHWRIGHT_PORT ?? 7440}`, changeOrigin: false };
+
+export default defineConfig({
+  plugins: [react()],
+  resolve: { alias: { "@": fileURLToPath(import.meta.resolve("./src")) } },
+  server: { proxy: { "/api": server, "/socket.io": { ...server, ws: true } } },
+  build: {
+    outDir: "../server/graphwright/static",
+    emptyOutDir: true,
+    // The content security policy allows fonts only as files.
+    assetsInlineLimit: 0,
+    // The first releases with light-dark(), which both themes rest on.
+    cssTarget: ["chrome123", "firefox120", "safari17.5"],
+  },
+  test: { include: ["tests/**/*.test.{ts,tsx}"] },
+});
