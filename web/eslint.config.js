@@ -40,7 +40,7 @@ export default defineConfig(
   layer("app", {}),
   layer("features", { barred: ["app"] }),
   layer("features/canvas", { barred: ["app"], reactFlow: true }),
-  layer("commands", { barred: ["app", "features", "ui"] }),
+  layer("commands", { barred: ["app", "features"] }),
   layer("stores", { barred: ["app", "features", "commands", "ui"] }),
   layer("model", { barred: [...aboveData, "ui"], typesOnly: ["api"] }),
   layer("api", { barred: [...aboveData, "ui"], typesOnly: ["model"] }),

@@ -1,5 +1,6 @@
 import { QueryClient, queryOptions } from "@tanstack/react-query";
 import { api, isRefusal } from ".";
+import type { Page } from "./types";
 
 export const queryClient = new QueryClient({
   defaultOptions: {
@@ -42,3 +43,13 @@ export const workflowsQuery = queryOptions({
     return all;
   },
 });
+
+/** Options for `useInfiniteQuery` over a list with cursors; its data is the items so far. */
+export function paged<Item>(load: (cursor?: string) => Promise<Page<Item>>) {
+  return {
+    queryFn: ({ pageParam }: { pageParam: string }) => load(pageParam || undefined),
+    initialPageParam: "",
+    getNextPageParam: (page: Page<Item>) => page.next,
+    select: ({ pages }: { pages: Page<Item>[] }) => pages.flatMap((page) => page.items),
+  };
+}

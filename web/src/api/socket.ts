@@ -16,11 +16,13 @@ export function disconnectSocket(): void {
   socket.disconnect();
 }
 
-/** Calls `listener` whenever the link to the server comes up, drops or fails to come up. */
-export function onLink(listener: (up: boolean) => void): void {
-  socket.on("connect", () => listener(true));
-  socket.on("disconnect", () => listener(false));
-  socket.on("connect_error", () => listener(false));
+/** A link that is `down` comes back by itself; one that the server `refused` does not. */
+export function onLink(listener: (link: "up" | "down" | "refused") => void): void {
+  socket.on("connect", () => listener("up"));
+  socket.on("disconnect", (reason) => {
+    if (reason !== "io client disconnect") listener(socket.active ? "down" : "refused");
+  });
+  socket.on("connect_error", () => listener(socket.active ? "down" : "refused"));
 }
 
 function whileConnected(subscribe: () => void): () => void {

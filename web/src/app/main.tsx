@@ -4,15 +4,22 @@ import { Tooltip } from "radix-ui";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { queryClient } from "@/api/queries";
+import { startSession } from "@/stores/session";
 import { followTheme } from "@/ui/theme";
 import { Toaster } from "@/ui/Toast";
+import { App } from "./App";
+import { ErrorBoundary } from "./ErrorBoundary";
 
 followTheme();
+startSession();
 
 createRoot(document.getElementById("root")!).render(
   <StrictMode>
     <QueryClientProvider client={queryClient}>
       <Tooltip.Provider delayDuration={400}>
+        <ErrorBoundary>
+          <App />
+        </ErrorBoundary>
         <Toaster />
       </Tooltip.Provider>
     </QueryClientProvider>

@@ -1,5 +1,5 @@
 import type { NodeEvent } from "@/api/events";
-import type { Answer, RunError, Usage } from "@/api/types";
+import type { Answer, RunError, RunStatus, Usage } from "@/api/types";
 import type { JsonObject } from "./document";
 
 export type VisitStatus =
@@ -19,7 +19,7 @@ export interface Visit {
   endSeq?: number;
   endedAt?: number;
   attempt: number;
-  retries: { attempt: number; error: RunError; delay: number; at: number }[];
+  retries: { attempt: number; error: RunError; delay: number; seq: number }[];
   text: string;
   writes: JsonObject;
   ports: string[];
@@ -79,7 +79,7 @@ export function advanceVisit(visit: Visit, event: NodeEvent): Visit {
         status: "retrying",
         text: "",
         attempt: attempt + 1,
-        retries: [...visit.retries, { attempt, error, delay, at }],
+        retries: [...visit.retries, { attempt, error, delay, seq: event.seq }],
       };
     }
     case "node.failed":
@@ -107,4 +107,14 @@ export function advanceVisit(visit: Visit, event: NodeEvent): Visit {
     default:
       return visit;
   }
+}
+
+/** How long a visit took, or null until it ends. */
+export function durationOf({ startedAt, endedAt, started }: Visit): number | null {
+  return endedAt === undefined || !started ? null : endedAt - startedAt;
+}
+
+/** Whether a run has yet to end, and so keeps its thread busy. */
+export function isUnderWay(status: RunStatus): boolean {
+  return status !== "succeeded" && status !== "failed" && status !== "cancelled";
 }

@@ -1,8 +1,9 @@
+import equal from "fast-deep-equal";
 import { create } from "zustand";
 import { api } from "@/api";
 import type { RunEvent } from "@/api/events";
 import { refresh } from "@/api/queries";
-import { watchRun } from "@/api/socket";
+import { onLink, watchRun } from "@/api/socket";
 import type { Run } from "@/api/types";
 import type { WorkflowDocument } from "@/model/document";
 import { EMPTY_LOG, foldEvents, type NodeActivity, type RunLog } from "@/model/runLog";
@@ -92,12 +93,15 @@ export async function reloadRun(): Promise<void> {
   const isCurrent = () => load === latestLoad && runId === useRun.getState().runId;
   try {
     const [run, { document }] = await Promise.all([api.run(runId), api.runDocument(runId)]);
-    const same = JSON.stringify(document) === JSON.stringify(known);
+    const same = equal(document, known);
     if (isCurrent()) useRun.setState({ run, document: same ? known : document, loadError: null });
   } catch (error) {
     if (isCurrent()) useRun.setState({ loadError: error as Error });
   }
 }
+
+// A run that couldn't be loaded while the server was away is fetched once it is back.
+onLink((link) => link === "up" && void reloadRun());
 
 /** Shows the run as it stood just after the event `cursor`; null goes back to following it. */
 export function scrubTo(cursor: number | null): void {

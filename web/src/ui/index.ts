@@ -13,3 +13,8 @@ export { Loading, Spinner } from "./Spinner";
 export { Tabs } from "./Tabs";
 export { toast, toastError } from "./Toast";
 export { Tooltip } from "./Tooltip";
+export { Loaded } from "./Loaded";
+export { Page, Section } from "./Page";
+export { StatusBadge, StatusIcon } from "./Status";
+export { Time } from "./Time";
+export { Disclosure } from "./Disclosure";

@@ -1,0 +1,44 @@
+import { CircleUser, LogOut, Monitor, Moon, Sun } from "lucide-react";
+import { signOut, useSession } from "@/stores/session";
+import { Button, IconButton, Menu, MenuItem, MenuLabel, MenuSeparator, toastError } from "@/ui";
+import { sentenceCase } from "@/ui/format";
+import { setTheme, useTheme } from "@/ui/theme";
+import styles from "./Shell.module.css";
+
+const THEMES = [
+  ["system", Monitor],
+  ["light", Sun],
+  ["dark", Moon],
+] as const;
+
+export function AccountMenu({ named = false }: { named?: boolean }) {
+  const name = useSession((state) => sentenceCase(state.name ?? "account"));
+  const current = useTheme((state) => state.theme);
+  const trigger = named ? (
+    <Button variant="ghost" className={styles.who} aria-label={`${name}: account and theme`}>
+      <CircleUser size={16} aria-hidden />
+      <span>{name}</span>
+    </Button>
+  ) : (
+    <IconButton icon={CircleUser} label="Account and theme" />
+  );
+  return (
+    <Menu trigger={trigger} align={named ? "start" : "end"}>
+      <MenuLabel>Theme</MenuLabel>
+      {THEMES.map(([theme, icon]) => (
+        <MenuItem
+          key={theme}
+          icon={icon}
+          checked={theme === current}
+          onSelect={() => setTheme(theme)}
+        >
+          {sentenceCase(theme)}
+        </MenuItem>
+      ))}
+      <MenuSeparator />
+      <MenuItem icon={LogOut} onSelect={() => void signOut().catch(toastError)}>
+        Sign out
+      </MenuItem>
+    </Menu>
+  );
+}

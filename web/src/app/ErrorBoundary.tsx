@@ -1,0 +1,24 @@
+import { CircleAlert } from "lucide-react";
+import { Component, type ReactNode } from "react";
+import { Button, EmptyState } from "@/ui";
+
+export class ErrorBoundary extends Component<{ children: ReactNode }, { error?: Error }> {
+  state: { error?: Error } = {};
+
+  static getDerivedStateFromError(error: Error) {
+    return { error };
+  }
+
+  render() {
+    if (!this.state.error) return this.props.children;
+    return (
+      <EmptyState
+        icon={CircleAlert}
+        title="This page ran into a problem"
+        action={<Button onClick={() => location.reload()}>Reload</Button>}
+      >
+        {this.state.error.message}
+      </EmptyState>
+    );
+  }
+}

@@ -1,0 +1,60 @@
+import { History, Inbox, Plug, Workflow } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link, useLocation } from "wouter";
+import { useSession } from "@/stores/session";
+import { Badge, Spinner } from "@/ui";
+import { Logo } from "@/ui/Logo";
+import { AccountMenu } from "./AccountMenu";
+import styles from "./Shell.module.css";
+
+const PLACES = [
+  { href: "/", label: "Workflows", icon: Workflow },
+  { href: "/inbox", label: "Inbox", icon: Inbox },
+  { href: "/runs", label: "Runs", icon: History },
+  { href: "/connections", label: "Connections", icon: Plug },
+];
+
+/** The frame around every page but the editor: a sidebar, or on a phone a bar at the bottom. */
+export function Shell({ children }: { children: ReactNode }) {
+  const [location] = useLocation();
+  const pending = useSession((state) => state.pendingApprovals);
+  const online = useSession((state) => state.online);
+  const section = `/${location.split("/")[1] ?? ""}`;
+  return (
+    <div className={styles.shell}>
+      <nav className={styles.nav} aria-label="Main">
+        <div className={styles.brand}>
+          <Logo size={22} />
+          Graphwright
+        </div>
+        {PLACES.map(({ href, label, icon: Icon }) => (
+          <Link
+            key={href}
+            href={href}
+            className={styles.place}
+            aria-current={href === section ? "page" : undefined}
+          >
+            <Icon size={16} aria-hidden />
+            {label}
+            {href === "/inbox" && pending > 0 && (
+              <span className={styles.count}>
+                <Badge tone="warning">{pending}</Badge>
+              </span>
+            )}
+          </Link>
+        ))}
+        <div className={styles.account}>
+          <AccountMenu named />
+        </div>
+      </nav>
+      <main className={styles.main}>
+        {!online && (
+          <div className={styles.offline} role="status">
+            <Spinner /> The server is away. Reconnecting…
+          </div>
+        )}
+        {children}
+      </main>
+    </div>
+  );
+}

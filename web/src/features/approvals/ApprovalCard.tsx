@@ -1,0 +1,107 @@
+import { useMutation } from "@tanstack/react-query";
+import { Check, UserCheck } from "lucide-react";
+import { useRef } from "react";
+import { api } from "@/api";
+import { refresh } from "@/api/queries";
+import type { Approval } from "@/api/types";
+import type { JsonObject } from "@/model/document";
+import { changedValues } from "@/model/values";
+import { Button, FormRow, Notice, Textarea, Time } from "@/ui";
+import { Markdown } from "@/ui/Markdown";
+import { useDraft } from "@/ui/useDraft";
+import { FieldsForm, FieldsView } from "@/ui/values";
+import styles from "./ApprovalCard.module.css";
+import { approvalTitle, choiceLabel } from "./wording";
+
+interface ApprovalCardProps {
+  approval: Approval;
+  onAnswered?: (choice: string) => void;
+}
+
+/** Asks for the answer to a pending approval. Key it by the approval's id. */
+export function ApprovalCard({ approval, onAnswered }: ApprovalCardProps) {
+  const { id, message, fields, edit, choices, expires_at } = approval;
+  const form = useRef<HTMLFormElement>(null);
+  const [draft, setDraft, forgetDraft] = useDraft<{ edits: JsonObject; comment: string }>(
+    `approval.${id}`,
+    { edits: {}, comment: "" },
+  );
+  const answer = useMutation({
+    mutationFn: (choice: string) =>
+      api.answer(id, { choice, values: draft.edits, comment: draft.comment }),
+    onSuccess: (_, choice) => {
+      forgetDraft();
+      onAnswered?.(choice);
+    },
+    onSettled: () => refresh("approvals"),
+  });
+  const shown = Object.entries(approval.values).filter(([name]) => !edit.includes(name));
+
+  return (
+    // No key submits this form: a decision takes a press on the button that names it.
+    <form
+      ref={form}
+      className={styles.card}
+      aria-label={`Approval: ${approvalTitle(approval)}`}
+      onSubmit={(event) => event.preventDefault()}
+    >
+      <div className={styles.head} data-tone="warning">
+        <UserCheck size={15} aria-hidden />
+        <strong>{approvalTitle(approval)}</strong>
+        <span>
+          {expires_at ? (
+            <>
+              Expires <Time at={expires_at} ahead />
+            </>
+          ) : (
+            "Needs an answer"
+          )}
+        </span>
+      </div>
+      <div className={styles.body}>
+        {message && <Markdown text={message} />}
+        {shown.length > 0 && (
+          <FieldsView values={Object.fromEntries(shown)} fields={fields} prose />
+        )}
+        <FieldsForm
+          names={edit}
+          fields={fields}
+          original={approval.values}
+          values={{ ...approval.values, ...draft.edits }}
+          onChange={(values) =>
+            setDraft({ ...draft, edits: changedValues(approval.values, values) })
+          }
+        />
+        <FormRow label="Comment" aside="Optional">
+          {(control) => (
+            <Textarea
+              {...control}
+              value={draft.comment}
+              onChange={(event) => setDraft({ ...draft, comment: event.target.value })}
+            />
+          )}
+        </FormRow>
+      </div>
+      <div className={styles.foot}>
+        {answer.error && <Notice tone="danger">{answer.error.message}</Notice>}
+        <div className={styles.choices}>
+          {choices.map((choice, index) => (
+            <Button
+              key={choice}
+              variant={index === 0 ? "primary" : "secondary"}
+              icon={choice === "approved" ? Check : undefined}
+              disabled={answer.isPending || answer.isSuccess}
+              busy={answer.isPending && answer.variables === choice}
+              onClick={(event) => {
+                // The second half of a double click may land on the next approval.
+                if (event.detail < 2 && form.current?.reportValidity()) answer.mutate(choice);
+              }}
+            >
+              {choiceLabel(choice)}
+            </Button>
+          ))}
+        </div>
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,160 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { MessagesSquare, SquarePen } from "lucide-react";
+import { useState } from "react";
+import { api } from "@/api";
+import { startRun } from "@/features/run/actions";
+import { Attention } from "@/features/run/Attention";
+import { showRun } from "@/features/run/navigation";
+import { useInputs } from "@/features/run/useInputs";
+import type { WorkflowDocument } from "@/model/document";
+import { chatField, type ChatMessage } from "@/model/runChat";
+import { inputNames, nodeTitle } from "@/model/runDocument";
+import { isOpen, isUnderWay } from "@/model/runVisit";
+import { useDocument } from "@/stores/document";
+import { useRun } from "@/stores/run";
+import { Disclosure, EmptyState, IconButton, Loading, Notice, Select, Spinner } from "@/ui";
+import { threadLabel } from "@/ui/format";
+import { Markdown } from "@/ui/Markdown";
+import { useFollowEnd } from "@/ui/useFollowEnd";
+import { FieldsForm } from "@/ui/values";
+import styles from "./chat.module.css";
+import { Composer } from "./Composer";
+import { useTranscript } from "./useTranscript";
+
+export function ChatPanel({ workflowId }: { workflowId: string }) {
+  const document = useDocument((state) => state.document);
+  const field = chatField(document);
+  if (!document || !field) {
+    return (
+      <EmptyState icon={MessagesSquare} title="This workflow doesn’t chat">
+        Give it a messages field that a run accepts as input.
+      </EmptyState>
+    );
+  }
+  return <Chat workflowId={workflowId} document={document} field={field} />;
+}
+
+function Chat({
+  workflowId,
+  document,
+  field,
+}: {
+  workflowId: string;
+  document: WorkflowDocument;
+  field: string;
+}) {
+  const runId = useRun((state) => state.runId);
+  const run = useRun((state) => state.run);
+  const loadError = useRun((state) => state.loadError);
+  const transcript = useTranscript(field);
+  const others = inputNames(document).filter((name) => name !== field);
+  const { form, input } = useInputs(workflowId, document, others);
+  const followEnd = useFollowEnd();
+
+  // What was on screen at sending, plus the new message, stands in until the new run has loaded.
+  const [sent, setSent] = useState<ChatMessage[]>([]);
+  const send = useMutation({
+    mutationFn: (text: string) =>
+      startRun(
+        workflowId,
+        { ...(run ? {} : input), [field]: [{ role: "user", content: text }] },
+        run?.thread,
+      ),
+    onMutate: (text) => setSent([...(transcript ?? []), { role: "user", text }]),
+  });
+  const messages = send.isPending ? sent : (transcript ?? (send.data === runId ? sent : undefined));
+  const busy = send.isPending || (runId !== null && (!run || isUnderWay(run.status)));
+  const settings = <FieldsForm names={others} {...form} />;
+
+  return (
+    <div className={styles.chat}>
+      <Threads workflowId={workflowId} />
+      <div
+        ref={followEnd}
+        className={styles.scroll}
+        role="log"
+        aria-label="Conversation"
+        aria-busy={busy}
+        tabIndex={0}
+      >
+        <div className={styles.messages}>
+          {!runId && !send.isPending && (
+            <>
+              <EmptyState icon={MessagesSquare} title="Start a conversation">
+                Each message starts a run on the same thread, so the workflow remembers what was
+                said.
+              </EmptyState>
+              {others.length > 0 &&
+                (document.input ? (
+                  settings
+                ) : (
+                  <Disclosure title="Other input">{settings}</Disclosure>
+                ))}
+            </>
+          )}
+          {messages
+            ? messages.map((message, index) => <Bubble key={index} message={message} />)
+            : !loadError && <Loading />}
+          {loadError && !run && <Notice tone="danger">{loadError.message}</Notice>}
+          {run && !send.isPending && <Attention run={run} />}
+          <Working />
+          {send.error && <Notice tone="danger">{send.error.message}</Notice>}
+        </div>
+      </div>
+      <Composer workflowId={workflowId} busy={busy} onSend={send.mutateAsync} />
+    </div>
+  );
+}
+
+function Threads({ workflowId }: { workflowId: string }) {
+  const current = useRun((state) => state.run?.thread ?? "");
+  const isNew = useRun((state) => state.runId === null);
+  const threads =
+    useQuery({ queryKey: ["threads", workflowId], queryFn: () => api.threads(workflowId) }).data
+      ?.items ?? [];
+  const options = threads.map(({ thread, updated_at }) => ({
+    value: thread,
+    label: `Thread ${threadLabel(thread)} · ${new Date(updated_at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })}`,
+  }));
+  return (
+    <div className={styles.threads}>
+      <Select
+        aria-label="Thread"
+        value={current}
+        placeholder={isNew ? "New conversation" : "…"}
+        options={options}
+        onChange={(picked) => showRun(threads.find(({ thread }) => thread === picked)?.run ?? null)}
+      />
+      <IconButton
+        icon={SquarePen}
+        label="New conversation"
+        disabled={isNew}
+        onClick={() => showRun(null)}
+      />
+    </div>
+  );
+}
+
+function Bubble({ message: { role, text } }: { message: ChatMessage }) {
+  if (role === "user") return <p className={styles.user}>{text}</p>;
+  if (role === "assistant") return <Markdown text={text} />;
+  return (
+    <Disclosure title={role === "tool" ? "Tool result" : "System message"}>
+      <p className={styles.aside}>{text}</p>
+    </Disclosure>
+  );
+}
+
+function Working() {
+  const title = useRun(({ live, document, run }) => {
+    const visit = run?.status === "running" && [...live.visits.values()].findLast(isOpen);
+    return visit && nodeTitle(document, visit.node);
+  });
+  return (
+    title && (
+      <p className={styles.working}>
+        <Spinner size={12} /> {title}
+      </p>
+    )
+  );
+}

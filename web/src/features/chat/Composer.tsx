@@ -1,0 +1,60 @@
+import { ArrowUp, Square } from "lucide-react";
+import { cancelRun } from "@/features/run/actions";
+import { isUnderWay } from "@/model/runVisit";
+import { useRun } from "@/stores/run";
+import { IconButton, isEnter, Textarea, toastError } from "@/ui";
+import { useDraft } from "@/ui/useDraft";
+import styles from "./chat.module.css";
+
+interface ComposerProps {
+  workflowId: string;
+  busy: boolean;
+  onSend: (text: string) => Promise<unknown>;
+}
+
+export function Composer({ workflowId, busy, onSend }: ComposerProps) {
+  const [text, setText] = useDraft(`chat.${workflowId}`, "");
+  const stoppable = useRun(({ run }) => (run && isUnderWay(run.status) ? run.id : null));
+  const ready = !busy && text.trim() !== "";
+
+  function send() {
+    if (!ready) return;
+    setText("");
+    // A message that wasn't taken comes back, to be sent again.
+    onSend(text).catch(() => setText(text));
+  }
+
+  return (
+    <div className={styles.composer}>
+      <Textarea
+        aria-label="Message"
+        placeholder="Write a message"
+        rows={1}
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+        onKeyDown={(event) => {
+          if (!isEnter(event) || event.shiftKey) return;
+          event.preventDefault();
+          event.stopPropagation();
+          send();
+        }}
+      />
+      {stoppable ? (
+        <IconButton
+          icon={Square}
+          variant="secondary"
+          label="Stop"
+          onClick={() => void cancelRun(stoppable).catch(toastError)}
+        />
+      ) : (
+        <IconButton
+          icon={ArrowUp}
+          variant="primary"
+          label="Send"
+          disabled={!ready}
+          onClick={send}
+        />
+      )}
+    </div>
+  );
+}

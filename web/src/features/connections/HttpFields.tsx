@@ -1,0 +1,76 @@
+import { Plus, X } from "lucide-react";
+import { Button, FormRow, IconButton, Input } from "@/ui";
+import styles from "./connections.module.css";
+import { hasMoved, headerRows, type FieldsProps } from "./draft";
+
+export function HttpFields({ draft, saved, onChange }: FieldsProps) {
+  const rows = headerRows(draft, saved);
+  const moved = hasMoved(draft, saved);
+  const keeping = draft.headers === null && !moved;
+
+  let hint = "They are stored encrypted, and sent only to this address.";
+  if (saved?.header_names.length && !keeping)
+    hint = moved
+      ? "The address changed, so enter each value again."
+      : "Headers are saved together, so enter each value again.";
+
+  return (
+    <>
+      <FormRow label="Base URL">
+        {(control) => (
+          <Input
+            {...control}
+            mono
+            required
+            type="url"
+            placeholder="https://api.example.com"
+            value={draft.baseUrl}
+            onChange={(event) => onChange({ baseUrl: event.target.value })}
+          />
+        )}
+      </FormRow>
+      <FormRow label="Secret headers" hint={hint}>
+        {rows.map((row, index) => (
+          <div key={index} className={styles.header}>
+            <Input
+              mono
+              required
+              aria-label={`Header ${index + 1} name`}
+              placeholder="Authorization"
+              value={row.name}
+              onChange={({ target }) =>
+                onChange({ headers: rows.with(index, { ...row, name: target.value }) })
+              }
+            />
+            <Input
+              mono
+              required={!keeping}
+              type="password"
+              autoComplete="new-password"
+              aria-label={`Header ${index + 1} value`}
+              placeholder={keeping ? "Saved" : "Bearer …"}
+              value={row.value}
+              onChange={({ target }) =>
+                onChange({ headers: rows.with(index, { ...row, value: target.value }) })
+              }
+            />
+            <IconButton
+              icon={X}
+              label={`Remove header ${index + 1}`}
+              onClick={() => onChange({ headers: rows.toSpliced(index, 1) })}
+            />
+          </div>
+        ))}
+        <div>
+          <Button
+            size="sm"
+            icon={Plus}
+            onClick={() => onChange({ headers: [...rows, { name: "", value: "" }] })}
+          >
+            Add header
+          </Button>
+        </div>
+      </FormRow>
+    </>
+  );
+}

@@ -1,0 +1,53 @@
+import type { Connection, ConnectionBody } from "@/api/types";
+
+/** A connection as it is being typed. Secrets start blank, since the server never returns them. */
+export interface Draft {
+  baseUrl: string;
+  model: string;
+  apiKey: string;
+  /** Set when the person chose to go without the saved key. */
+  dropKey: boolean;
+  /** Null while the saved headers are left alone. */
+  headers: { name: string; value: string }[] | null;
+}
+
+export interface FieldsProps {
+  draft: Draft;
+  saved: Connection | undefined;
+  onChange: (change: Partial<Draft>) => void;
+}
+
+export function draftOf(saved: Connection | undefined): Draft {
+  return {
+    baseUrl: saved?.base_url ?? "",
+    model: saved?.model ?? "",
+    apiKey: "",
+    dropKey: false,
+    headers: saved?.header_names.length ? null : [],
+  };
+}
+
+/** Saved secrets never follow a connection to another address. */
+export function hasMoved(draft: Draft, saved: Connection | undefined): boolean {
+  const bare = (url: string) => url.trim().replace(/\/+$/, "");
+  return saved !== undefined && bare(draft.baseUrl) !== bare(saved.base_url);
+}
+
+export function headerRows(draft: Draft, saved: Connection | undefined) {
+  return draft.headers ?? saved?.header_names.map((name) => ({ name, value: "" })) ?? [];
+}
+
+export function bodyOf(
+  kind: Connection["kind"],
+  draft: Draft,
+  saved: Connection | undefined,
+): ConnectionBody {
+  const base_url = draft.baseUrl.trim();
+  if (kind === "http") {
+    const headers = draft.headers?.map(({ name, value }) => [name.trim(), value.trim()] as const);
+    return { kind, base_url, headers: headers && Object.fromEntries(headers) };
+  }
+  const key = draft.apiKey.trim();
+  const keepsKey = saved?.has_key && !key && !draft.dropKey;
+  return { kind, base_url, model: draft.model.trim(), api_key: keepsKey ? undefined : key };
+}

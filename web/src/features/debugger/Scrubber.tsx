@@ -1,0 +1,70 @@
+import { ChevronLeft, ChevronRight, SkipForward } from "lucide-react";
+import type { CSSProperties } from "react";
+import type { RunEvent } from "@/api/events";
+import { nodeTitle } from "@/model/runDocument";
+import { scrubTo, selectVisit, useRun } from "@/stores/run";
+import { IconButton } from "@/ui";
+import styles from "./Dock.module.css";
+
+const HAPPENINGS: Record<string, string> = {
+  "node.paused": "is at a breakpoint",
+  "node.retrying": "is retrying",
+  "node.waiting": "is waiting",
+  "approval.requested": "asked for an answer",
+  "approval.answered": "was answered",
+  "run.waiting": "is waiting",
+  "state.edited": "had its state edited",
+};
+
+/** Replays the run as of a moment, with the step that it is about selected. */
+export function goToMoment(moment: RunEvent | undefined): void {
+  if (!moment) return;
+  scrubTo(moment.seq);
+  if ("visit" in moment.data) selectVisit(String(moment.data.visit));
+}
+
+export function Scrubber({ moments }: { moments: readonly RunEvent[] }) {
+  const cursor = useRun((state) => state.cursor);
+  const document = useRun((state) => state.document);
+  const last = Math.max(0, moments.length - 1);
+  const index = cursor === null ? last : moments.findLastIndex(({ seq }) => seq <= cursor);
+  const moment = moments[index];
+  const subject = moment?.node ? nodeTitle(document, moment.node) : "The run";
+  const text = moment ? `${subject} ${HAPPENINGS[moment.type] ?? moment.type.split(".")[1]}` : "";
+  return (
+    <>
+      <IconButton
+        icon={ChevronLeft}
+        size="sm"
+        label="Step back"
+        disabled={index <= 0}
+        onClick={() => goToMoment(moments[index - 1])}
+      />
+      <IconButton
+        icon={ChevronRight}
+        size="sm"
+        label="Step forward"
+        disabled={index >= last}
+        onClick={() => goToMoment(moments[index + 1])}
+      />
+      <input
+        type="range"
+        className={styles.slider}
+        style={{ "--filled": `${(index / Math.max(1, last)) * 100}%` } as CSSProperties}
+        aria-label="Replay the run"
+        aria-valuetext={text}
+        max={last}
+        value={index}
+        onChange={({ target }) => goToMoment(moments[target.valueAsNumber])}
+      />
+      <span className={styles.moment}>{text}</span>
+      <IconButton
+        icon={SkipForward}
+        size="sm"
+        label="Leave the replay"
+        disabled={cursor === null}
+        onClick={() => scrubTo(null)}
+      />
+    </>
+  );
+}

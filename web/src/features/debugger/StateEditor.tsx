@@ -1,0 +1,79 @@
+import { useQuery } from "@tanstack/react-query";
+import { PencilLine, Undo2 } from "lucide-react";
+import { api } from "@/api";
+import type { Fields, JsonObject } from "@/model/document";
+import { own } from "@/model/values";
+import { useRun } from "@/stores/run";
+import { IconButton, Loaded } from "@/ui";
+import { ValueEditor, ValueView } from "@/ui/values";
+import { withKey } from "@/ui/values/ObjectEditor";
+import styles from "./StateEditor.module.css";
+
+/** A run's state as the event `before` found it or, without one, as it stands. */
+export function useRunState(runId: string, before?: number) {
+  const asOf = useRun((state) => (before === undefined ? state.live.seq : 0));
+  return useQuery({
+    queryKey: ["state", runId, before, asOf],
+    queryFn: () => api.runState(runId, before),
+    gcTime: 0,
+  });
+}
+
+interface StateEditorProps {
+  runId: string;
+  before?: number;
+  fields: Fields;
+  /** Only the fields that were opened for editing. */
+  values: JsonObject;
+  onChange: (values: JsonObject) => void;
+}
+
+export function StateEditor({ runId, before, fields, values, onChange }: StateEditorProps) {
+  return (
+    <Loaded query={useRunState(runId, before)}>
+      {(state) => (
+        <ul className={styles.fields} aria-label="State">
+          {Object.entries(state).map(([name, stored]) => {
+            const edit = own(values, name);
+            const field = own(fields, name);
+            return (
+              <li key={name} data-editing={edit !== undefined}>
+                <code>{name}</code>
+                {edit === undefined ? (
+                  <>
+                    <div className={styles.stored}>
+                      <ValueView field={field} value={stored} />
+                    </div>
+                    <IconButton
+                      icon={PencilLine}
+                      size="sm"
+                      label={`Change ${name}`}
+                      onClick={() => onChange(withKey(values, name, stored))}
+                    />
+                  </>
+                ) : (
+                  <>
+                    <div className={styles.editor}>
+                      <ValueEditor
+                        field={field}
+                        label={name}
+                        value={edit}
+                        onChange={(value) => onChange(withKey(values, name, value))}
+                      />
+                    </div>
+                    <IconButton
+                      icon={Undo2}
+                      size="sm"
+                      label={`Leave ${name} as it was`}
+                      onClick={() => onChange(withKey(values, name, undefined))}
+                    />
+                  </>
+                )}
+              </li>
+            );
+          })}
+        </ul>
+      )}
+    </Loaded>
+  );
+}

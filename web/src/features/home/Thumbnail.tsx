@@ -1,0 +1,92 @@
+import clsx from "clsx";
+import {
+  Box,
+  Boxes,
+  Code,
+  Globe,
+  Merge,
+  OctagonX,
+  PencilLine,
+  Repeat,
+  Sparkles,
+  Split,
+  Timer,
+  UserCheck,
+  type LucideIcon,
+} from "lucide-react";
+import { memo } from "react";
+import type { Graph } from "@/model/document";
+import { own } from "@/model/values";
+import { sketchGraph, type SketchNode } from "./sketch";
+import styles from "./Thumbnail.module.css";
+
+const ICONS: Record<string, LucideIcon> = {
+  set: PencilLine,
+  router: Split,
+  code: Code,
+  llm: Sparkles,
+  approval: UserCheck,
+  fail: OctagonX,
+  join: Merge,
+  subgraph: Boxes,
+  map: Repeat,
+  http: Globe,
+  wait: Timer,
+};
+const TONES: Record<string, string> = { llm: "accent", approval: "warning" };
+
+const COLUMN = 46;
+const ROW = 38;
+const HALF = 13;
+const DOT = 3.5;
+
+const centre = ({ column, row }: SketchNode) => ({ x: column * COLUMN, y: row * ROW });
+const reach = ({ type }: SketchNode) => (type === "terminal" ? DOT : HALF);
+
+function edgePath(from: SketchNode, to: SketchNode): string {
+  const [a, b] = [centre(from), centre(to)];
+  if (b.x <= a.x) {
+    const low = Math.max(a.y, b.y) + HALF + 18;
+    return `M${a.x + 4} ${a.y + HALF} C${a.x + 4} ${low} ${b.x - 4} ${low} ${b.x - 4} ${b.y + HALF}`;
+  }
+  const [start, end] = [a.x + reach(from), b.x - reach(to)];
+  // An edge that skips a column arches over whatever stands in it.
+  const lift = to.column - from.column > 1 && a.y === b.y ? 32 : 0;
+  return `M${start} ${a.y} C${start + 12} ${a.y - lift} ${end - 12} ${b.y - lift} ${end} ${b.y}`;
+}
+
+export const Thumbnail = memo(function Thumbnail({
+  graph,
+  className,
+}: {
+  graph: Graph;
+  className?: string;
+}) {
+  const { nodes, edges, columns, rows } = sketchGraph(graph);
+  const span = (columns - 1) * COLUMN;
+  const width = Math.max(span + 40, 250);
+  const height = Math.max(rows * ROW + 24, 90);
+  return (
+    <svg
+      className={clsx(styles.thumbnail, className)}
+      viewBox={`${(span - width) / 2} ${-height / 2} ${width} ${height}`}
+      aria-hidden
+    >
+      {edges.map(({ from, to }, index) => (
+        <path key={index} className={styles.edge} d={edgePath(from, to)} />
+      ))}
+      {nodes.map((node) => {
+        const { x, y } = centre(node);
+        if (node.type === "terminal")
+          return <circle key={node.id} cx={x} cy={y} r={DOT} className={styles.dot} />;
+        const Icon = own(ICONS, node.type) ?? Box;
+        return (
+          <g key={node.id} className={styles.node} data-tone={own(TONES, node.type) ?? "neutral"}>
+            <rect x={x - HALF} y={y - HALF} width={HALF * 2} height={HALF * 2} rx={7} />
+            <Icon x={x - 6.5} y={y - 6.5} size={13} />
+          </g>
+        );
+      })}
+    </svg>
+  );
+});

@@ -1,0 +1,137 @@
+import { useMutation } from "@tanstack/react-query";
+import { Copy, Download, Ellipsis, History, PencilLine, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { Link, useLocation } from "wouter";
+import { api } from "@/api";
+import { refresh } from "@/api/queries";
+import type { Workflow } from "@/api/types";
+import {
+  Button,
+  ConfirmDialog,
+  Dialog,
+  FormRow,
+  IconButton,
+  Input,
+  Menu,
+  MenuItem,
+  MenuSeparator,
+  Time,
+  toastError,
+} from "@/ui";
+import { plural } from "@/ui/format";
+import styles from "./home.module.css";
+import { Thumbnail } from "./Thumbnail";
+
+const changesList = { onSuccess: () => refresh("workflows"), onError: toastError };
+
+function download(url: string, name: string): void {
+  Object.assign(document.createElement("a"), { href: url, download: name }).click();
+}
+
+export function WorkflowRow({ workflow }: { workflow: Workflow }) {
+  const { id, document } = workflow;
+  const [, navigate] = useLocation();
+  const [dialog, setDialog] = useState<"rename" | "delete" | null>(null);
+  const close = () => setDialog(null);
+  const duplicate = useMutation({
+    mutationFn: () => api.createWorkflow({ ...document, name: `${document.name} (copy)` }),
+    ...changesList,
+  });
+  const remove = useMutation({
+    mutationFn: () => api.deleteWorkflow(id),
+    ...changesList,
+    onSettled: close,
+  });
+  return (
+    <li className={styles.row}>
+      <Thumbnail graph={document} className={styles.stamp} />
+      <div className={styles.about}>
+        <Link href={`/workflows/${id}`} className={styles.target}>
+          {document.name}
+        </Link>
+        {document.description && <p>{document.description}</p>}
+      </div>
+      <span className={styles.meta}>{plural(document.nodes.length, "node")}</span>
+      <span className={styles.meta}>
+        Edited <Time at={workflow.updated_at} />
+      </span>
+      <Menu
+        trigger={
+          <IconButton
+            icon={Ellipsis}
+            label={`Actions for ${document.name}`}
+            className={styles.above}
+          />
+        }
+      >
+        <MenuItem icon={PencilLine} onSelect={() => setDialog("rename")}>
+          Rename
+        </MenuItem>
+        <MenuItem icon={Copy} onSelect={() => duplicate.mutate()}>
+          Duplicate
+        </MenuItem>
+        <MenuItem
+          icon={Download}
+          onSelect={() => download(api.exportUrl(id), `${document.name}.json`)}
+        >
+          Export JSON
+        </MenuItem>
+        <MenuItem icon={History} onSelect={() => navigate(`/runs?workflow=${id}`)}>
+          See its runs
+        </MenuItem>
+        <MenuSeparator />
+        <MenuItem icon={Trash2} danger onSelect={() => setDialog("delete")}>
+          Delete
+        </MenuItem>
+      </Menu>
+      {dialog === "rename" && <RenameDialog workflow={workflow} onClose={close} />}
+      {dialog === "delete" && (
+        <ConfirmDialog
+          title={`Delete “${document.name}”?`}
+          description="This can’t be undone. Its runs are kept, and those under way go on."
+          action="Delete"
+          busy={remove.isPending}
+          onConfirm={() => remove.mutate()}
+          onClose={close}
+        />
+      )}
+    </li>
+  );
+}
+
+function RenameDialog({ workflow, onClose }: { workflow: Workflow; onClose: () => void }) {
+  const [name, setName] = useState(workflow.document.name);
+  const rename = useMutation({
+    mutationFn: async () => {
+      // Another tab may have edited it since the list was loaded.
+      const { id, document, revision } = await api.workflow(workflow.id);
+      await api.saveWorkflow(id, { ...document, name: name.trim() }, revision);
+    },
+    onSuccess: () => {
+      refresh("workflows");
+      onClose();
+    },
+  });
+  return (
+    <Dialog
+      title="Rename workflow"
+      width={420}
+      onClose={onClose}
+      onSubmit={() => rename.mutate()}
+      footer={
+        <>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" variant="primary" disabled={!name.trim()} busy={rename.isPending}>
+            Rename
+          </Button>
+        </>
+      }
+    >
+      <FormRow label="Name" error={rename.error?.message}>
+        {(control) => (
+          <Input {...control} value={name} onChange={(event) => setName(event.target.value)} />
+        )}
+      </FormRow>
+    </Dialog>
+  );
+}

@@ -1,0 +1,95 @@
+import { Crosshair, Plug, RotateCw } from "lucide-react";
+import { lazy, Suspense, useState } from "react";
+import type { Run } from "@/api/types";
+import { ApprovalCard } from "@/features/approvals/ApprovalCard";
+import { nodeTitle, runNode } from "@/model/runDocument";
+import { useDocument } from "@/stores/document";
+import { revealNode } from "@/stores/editor";
+import { reloadRun, useRun } from "@/stores/run";
+import { Button, Notice } from "@/ui";
+import { usePaged } from "@/ui/usePaged";
+import { ConnectionDialog } from "../connections/ConnectionDialog";
+import { WaitCard } from "./WaitCard";
+
+const PausedCard = lazy(() => import("@/features/debugger/PausedCard"));
+const ResumeDialog = lazy(() => import("@/features/debugger/ResumeDialog"));
+
+/** Whatever the run needs from a person: answers, an event, a breakpoint or a failure seen to. */
+export function Attention({ run }: { run: Run }) {
+  const approvals = usePaged(run.approvals);
+  const waits = usePaged(run.waits);
+  return (
+    <>
+      {(run.status === "failed" || run.status === "cancelled") && <Stopped run={run} />}
+      {run.status === "paused" && (
+        <Suspense>
+          <PausedCard runId={run.id} />
+        </Suspense>
+      )}
+      {approvals.shown.map((approval) => (
+        <ApprovalCard key={approval.id} approval={approval} onAnswered={() => void reloadRun()} />
+      ))}
+      {approvals.more}
+      {waits.shown.map((wait) => (
+        <WaitCard key={wait.node} runId={run.id} wait={wait} />
+      ))}
+      {waits.more}
+    </>
+  );
+}
+
+function Stopped({ run }: { run: Run }) {
+  const document = useRun((state) => state.document);
+  const inEditor = useDocument((state) => state.id !== null);
+  const [dialog, setDialog] = useState<"resume" | "connection" | null>(null);
+  const { error } = run;
+  const path = error?.node ?? error?.loop?.[0];
+  const node = path ? runNode(document, path) : undefined;
+  const connection = node?.config?.connection;
+  const failure = error?.node ? `${nodeTitle(document, error.node)} failed` : "The run failed";
+  return (
+    <>
+      <Notice
+        tone={error ? "danger" : "neutral"}
+        title={error ? failure : "This run was cancelled"}
+        action={
+          <>
+            {error?.code === "no-connection" && (
+              <Button
+                size="sm"
+                variant="primary"
+                icon={Plug}
+                onClick={() => setDialog("connection")}
+              >
+                Add the connection
+              </Button>
+            )}
+            {path && inEditor && (
+              <Button size="sm" icon={Crosshair} onClick={() => revealNode(path)}>
+                Show on canvas
+              </Button>
+            )}
+            <Button size="sm" icon={RotateCw} onClick={() => setDialog("resume")}>
+              Resume…
+            </Button>
+          </>
+        }
+      >
+        {error?.message ?? "Its finished steps are kept."}
+      </Notice>
+      {dialog === "resume" && (
+        <Suspense>
+          <ResumeDialog runId={run.id} onClose={() => setDialog(null)} />
+        </Suspense>
+      )}
+      {dialog === "connection" && (
+        <ConnectionDialog
+          kind={node?.type === "http" ? "http" : "openai"}
+          name={typeof connection === "string" ? connection : "default"}
+          onSaved={() => setDialog("resume")}
+          onClose={() => setDialog((open) => (open === "connection" ? null : open))}
+        />
+      )}
+    </>
+  );
+}

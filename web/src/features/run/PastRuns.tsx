@@ -1,0 +1,55 @@
+import { useQuery } from "@tanstack/react-query";
+import { GitFork } from "lucide-react";
+import { Link } from "wouter";
+import { api } from "@/api";
+import type { Run } from "@/api/types";
+import { isUnderWay } from "@/model/runVisit";
+import { Section, StatusIcon, Time } from "@/ui";
+import { shortId } from "@/ui/format";
+import { statusLabel } from "@/ui/Status";
+import { showRun } from "./navigation";
+import styles from "./run.module.css";
+
+export function useRecentRuns(workflowId: string) {
+  return useQuery({
+    queryKey: ["runs", "recent", workflowId],
+    queryFn: async () => (await api.runs({ workflow: workflowId, brief: true, limit: 12 })).items,
+    refetchInterval: ({ state }) =>
+      state.data?.some(({ status }) => isUnderWay(status)) ? 3000 : false,
+  });
+}
+
+export function PastRuns({ workflowId }: { workflowId: string }) {
+  const runs = useRecentRuns(workflowId).data ?? [];
+  if (runs.length === 0) return null;
+  return (
+    <Section
+      title="Past runs"
+      aside={
+        <Link href={`/runs?workflow=${workflowId}`} className={styles.link}>
+          See all
+        </Link>
+      }
+    >
+      <RunChoices runs={runs} onPick={showRun} />
+    </Section>
+  );
+}
+
+export function RunChoices({ runs, onPick }: { runs: Run[]; onPick: (runId: string) => void }) {
+  return (
+    <ul className={styles.past}>
+      {runs.map((run) => (
+        <li key={run.id}>
+          <button type="button" onClick={() => onPick(run.id)}>
+            <StatusIcon status={run.status} />
+            <span aria-hidden>{statusLabel(run.status)}</span>
+            <code>{shortId(run.id)}</code>
+            {run.forked_from && <GitFork size={12} role="img" aria-label="A fork" />}
+            <Time at={run.created_at} />
+          </button>
+        </li>
+      ))}
+    </ul>
+  );
+}

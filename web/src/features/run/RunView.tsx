@@ -1,0 +1,125 @@
+import { useMutation } from "@tanstack/react-query";
+import { ArrowLeft, CloudAlert, Columns2, Square } from "lucide-react";
+import { lazy, Suspense, useState } from "react";
+import type { Run } from "@/api/types";
+import { isUnderWay } from "@/model/runVisit";
+import { useDocument } from "@/stores/document";
+import { useRun } from "@/stores/run";
+import { useSession } from "@/stores/session";
+import {
+  Button,
+  Disclosure,
+  EmptyState,
+  IconButton,
+  Loading,
+  Notice,
+  Section,
+  StatusBadge,
+  Time,
+  toastError,
+} from "@/ui";
+import { shortId } from "@/ui/format";
+import { FieldsView } from "@/ui/values";
+import { cancelRun } from "./actions";
+import { Attention } from "./Attention";
+import { showRun } from "./navigation";
+import styles from "./run.module.css";
+import { Steps } from "./Steps";
+import { Streams } from "./Streams";
+
+const CompareDialog = lazy(() => import("@/features/debugger/CompareDialog"));
+
+/** The open run: first whatever needs a person, then its output and its steps. */
+export function RunView() {
+  const run = useRun((state) => state.run);
+  const fields = useRun((state) => state.document?.state);
+  const loadError = useRun((state) => state.loadError);
+  const online = useSession((state) => state.online);
+  if (!run && !loadError) return <Loading />;
+  if (!run) {
+    return (
+      <EmptyState
+        icon={CloudAlert}
+        title="This run didn’t load"
+        action={<Button onClick={() => showRun(null)}>Back</Button>}
+      >
+        {loadError?.message}
+      </EmptyState>
+    );
+  }
+  const { input, output, forked_from } = run;
+  return (
+    <div className={styles.panel}>
+      <RunHeader run={run} />
+      <div className={styles.scroll}>
+        <div className={styles.body}>
+          {!online && isUnderWay(run.status) && (
+            <Notice tone="warning">
+              The server is away. This run is safe, and goes on when it is back.
+            </Notice>
+          )}
+          <Attention run={run} />
+          <Streams />
+          {run.status === "succeeded" && output && Object.keys(output).length > 0 && (
+            <Section title="Output">
+              <FieldsView values={output} fields={fields} prose />
+            </Section>
+          )}
+          <Steps />
+          {input && Object.keys(input).length > 0 && (
+            <Disclosure title="Input">
+              <FieldsView values={input} fields={fields} />
+            </Disclosure>
+          )}
+          <p className={styles.quiet}>
+            Started <Time at={run.created_at} />
+            {forked_from && (
+              <>
+                , as a fork of{" "}
+                <button className={styles.link} onClick={() => showRun(forked_from)}>
+                  run {shortId(forked_from)}
+                </button>
+              </>
+            )}
+          </p>
+        </div>
+      </div>
+    </div>
+  );
+}
+
+function RunHeader({ run }: { run: Run }) {
+  const inEditor = useDocument((state) => state.id !== null);
+  const [comparing, setComparing] = useState(false);
+  const cancel = useMutation({ mutationFn: () => cancelRun(run.id), onError: toastError });
+  return (
+    <div className={styles.header}>
+      <IconButton
+        icon={ArrowLeft}
+        label={inEditor ? "New run and past runs" : "All runs"}
+        onClick={() => showRun(null)}
+      />
+      <h2>
+        Run <code title={run.id}>{shortId(run.id)}</code>
+      </h2>
+      <span role="status" aria-label="Run status" className={styles.status}>
+        <StatusBadge status={run.status} />
+      </span>
+      <IconButton
+        icon={Columns2}
+        label="Compare with another run"
+        onClick={() => setComparing(true)}
+      />
+      {isUnderWay(run.status) && (
+        <Button size="sm" icon={Square} busy={cancel.isPending} onClick={() => cancel.mutate()}>
+          Cancel
+        </Button>
+      )}
+      {comparing && (
+        <Suspense>
+          <CompareDialog run={run} onClose={() => setComparing(false)} />
+        </Suspense>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,102 @@
+import { useMutation } from "@tanstack/react-query";
+import { Send } from "lucide-react";
+import { useState } from "react";
+import { api } from "@/api";
+import type { Wait } from "@/api/types";
+import type { Json } from "@/model/document";
+import { fieldsOfScope, nodeTitle, runNode } from "@/model/runDocument";
+import { scopeOf } from "@/model/runPaths";
+import { emptyValue, own } from "@/model/values";
+import { reloadRun, useRun } from "@/stores/run";
+import { Button, Dialog, FormRow, Notice, Time } from "@/ui";
+import { ValueEditor } from "@/ui/values";
+
+export function WaitCard({ runId, wait }: { runId: string; wait: Wait }) {
+  const title = useRun((state) => nodeTitle(state.document, wait.node));
+  const [sending, setSending] = useState(false);
+  const { event, until } = wait;
+  return (
+    <>
+      <Notice
+        tone="warning"
+        title={`${title} is waiting`}
+        action={
+          event && (
+            <Button size="sm" icon={Send} onClick={() => setSending(true)}>
+              Send the event…
+            </Button>
+          )
+        }
+      >
+        {event && (
+          <>
+            It goes on when the event <code>{event}</code> arrives.{" "}
+          </>
+        )}
+        {until && (
+          <>
+            {event ? "It gives up" : "It goes on"} <Time at={until} ahead />.
+          </>
+        )}
+      </Notice>
+      {event && sending && (
+        <EventDialog
+          runId={runId}
+          node={wait.node}
+          name={event}
+          onClose={() => setSending(false)}
+        />
+      )}
+    </>
+  );
+}
+
+interface EventDialogProps {
+  runId: string;
+  node: string;
+  name: string;
+  onClose: () => void;
+}
+
+function EventDialog({ runId, node, name, onClose }: EventDialogProps) {
+  const document = useRun((state) => state.document);
+  const output = runNode(document, node)?.config?.output;
+  const field =
+    document && typeof output === "string"
+      ? own(fieldsOfScope(document, scopeOf(node)), output)
+      : undefined;
+  const [data, setData] = useState<Json>(field ? emptyValue(field) : null);
+  const send = useMutation({
+    mutationFn: () => api.postEvent(runId, { name, data }).then(reloadRun),
+    onSuccess: onClose,
+  });
+  return (
+    <Dialog
+      title={`Send “${name}”`}
+      description={
+        <>
+          A program sends it with <code>POST /api/runs/{runId}/events</code>.
+        </>
+      }
+      onClose={onClose}
+      onSubmit={() => send.mutate()}
+      footer={
+        <>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" variant="primary" busy={send.isPending}>
+            Send
+          </Button>
+        </>
+      }
+    >
+      {field && (
+        <FormRow label="Data" hint={`It is written to ${String(output)}.`}>
+          {({ id }) => (
+            <ValueEditor id={id} label="Data" field={field} value={data} onChange={setData} />
+          )}
+        </FormRow>
+      )}
+      {send.error && <Notice tone="danger">{send.error.message}</Notice>}
+    </Dialog>
+  );
+}

@@ -1,0 +1,74 @@
+import equal from "fast-deep-equal";
+import { useMemo } from "react";
+import { api, isRefusal } from "@/api";
+import type { JsonObject } from "@/model/document";
+import { behaviourOf } from "@/model/graphs";
+import { flushSave, useDocument } from "@/stores/document";
+import { showProblems, useEditor } from "@/stores/editor";
+import { reloadRun, scrubTo, useRun } from "@/stores/run";
+import { showRun } from "./navigation";
+
+/** The server runs the saved workflow, so the draft has to reach it first. */
+async function withSavedDraft<Result>(action: () => Promise<Result>): Promise<Result> {
+  if (!(await flushSave()))
+    throw new Error("Your latest edits aren’t saved yet, so they can’t be run.");
+  try {
+    return await action();
+  } catch (error) {
+    if (isRefusal(error, "invalid-workflow")) showProblems();
+    throw error;
+  }
+}
+
+/** Undefined outside the editor, where a run keeps the breakpoints that it has. */
+function breakpoints(): string[] | undefined {
+  return useDocument.getState().id ? useEditor.getState().breakpoints : undefined;
+}
+
+export async function startRun(
+  workflowId: string,
+  input: JsonObject,
+  thread?: string,
+): Promise<string> {
+  const { id } = await withSavedDraft(() =>
+    api.startRun(workflowId, { input, thread, pause_before: breakpoints() }),
+  );
+  showRun(id);
+  return id;
+}
+
+export interface Changes {
+  values: JsonObject;
+  /** Go on with today's workflow in place of the one that the run started with. */
+  latest?: boolean;
+}
+
+export async function resumeRun(
+  runId: string,
+  changes: Changes & { scope?: string; step?: boolean },
+): Promise<void> {
+  const resume = () => api.resumeRun(runId, { ...changes, pause_before: breakpoints() });
+  await (changes.latest ? withSavedDraft(resume) : resume());
+  scrubTo(null);
+  await reloadRun();
+}
+
+export async function forkRun(runId: string, before: number, changes: Changes): Promise<void> {
+  const fork = () => api.forkRun(runId, { before, ...changes, pause_before: breakpoints() });
+  showRun((await (changes.latest ? withSavedDraft(fork) : fork())).id);
+}
+
+export async function cancelRun(runId: string): Promise<void> {
+  await api.cancelRun(runId);
+  await reloadRun();
+}
+
+/** Whether the draft would behave differently from the document of the open run. */
+export function useDraftDiffers(): boolean {
+  const draft = useDocument((state) => state.document);
+  const pinned = useRun((state) => state.document);
+  return useMemo(
+    () => Boolean(draft && pinned && !equal(behaviourOf(draft), behaviourOf(pinned))),
+    [draft, pinned],
+  );
+}

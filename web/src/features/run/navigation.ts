@@ -1,0 +1,12 @@
+import { navigate } from "wouter/use-browser-location";
+import { useEditor } from "@/stores/editor";
+
+/** Opens a run, or none, where the person is. The address says which, so a reload keeps it. */
+export function showRun(runId: string | null): void {
+  if (!location.pathname.startsWith("/workflows/"))
+    return navigate(runId ? `/runs/${runId}` : "/runs");
+  const panel = useEditor.getState().panel === "chat" ? "chat" : "run";
+  navigate(`${location.pathname}?${new URLSearchParams({ panel, ...(runId && { run: runId }) })}`, {
+    replace: true,
+  });
+}

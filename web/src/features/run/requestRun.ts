@@ -1,0 +1,18 @@
+import { inputNames } from "@/model/runDocument";
+import { useDocument } from "@/stores/document";
+import { showPanel } from "@/stores/editor";
+import { toastError } from "@/ui";
+import { startRun } from "./actions";
+import { showRun } from "./navigation";
+
+export const RUN_FORM = "run-form";
+
+/** Shows the input form. Starts the run if that is showing already, or has nothing to ask. */
+export function requestRun(): void {
+  const form = document.forms.namedItem(RUN_FORM);
+  if (form) return form.requestSubmit();
+  const { id, document: draft } = useDocument.getState();
+  showPanel("run");
+  if (id && draft && inputNames(draft).length === 0) startRun(id, {}).catch(toastError);
+  else showRun(null);
+}

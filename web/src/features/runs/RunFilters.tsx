@@ -1,0 +1,81 @@
+import { useQuery } from "@tanstack/react-query";
+import { workflowsQuery } from "@/api/queries";
+import { Button, FormRow, Input, Select } from "@/ui";
+import { statusLabel } from "@/ui/Status";
+import type { Filters } from "./filters";
+import styles from "./runs.module.css";
+
+const STATUSES = [
+  "queued",
+  "running",
+  "waiting",
+  "paused",
+  "succeeded",
+  "failed",
+  "cancelled",
+] as const;
+
+export function RunFilters({
+  filters,
+  onChange,
+}: {
+  filters: Filters;
+  onChange: (filters: Partial<Filters>) => void;
+}) {
+  const workflows = useQuery(workflowsQuery).data ?? [];
+  const set = (name: keyof Filters) => (value: string) => onChange({ ...filters, [name]: value });
+  const input = (name: keyof Filters, label: string, type: string, max?: string) => (
+    <FormRow label={label}>
+      {(control) => (
+        <Input
+          {...control}
+          type={type}
+          max={max}
+          placeholder="Any"
+          value={filters[name]}
+          onChange={(event) => set(name)(event.target.value)}
+        />
+      )}
+    </FormRow>
+  );
+  return (
+    <div className={styles.filters} role="search" aria-label="Filter runs">
+      <FormRow label="Workflow">
+        {(control) => (
+          <Select
+            {...control}
+            value={filters.workflow}
+            onChange={set("workflow")}
+            options={[
+              { value: "", label: "All" },
+              ...workflows.map(({ id, document }) => ({ value: id, label: document.name })),
+            ]}
+          />
+        )}
+      </FormRow>
+      <FormRow label="Status">
+        {(control) => (
+          <Select
+            {...control}
+            value={filters.status}
+            onChange={set("status")}
+            options={[
+              { value: "", label: "Any" },
+              ...STATUSES.map((value) => ({ value, label: statusLabel(value) })),
+            ]}
+          />
+        )}
+      </FormRow>
+      {input("thread", "Thread", "text")}
+      {input("from", "From", "date", "9998-12-31")}
+      {input("to", "To", "date", "9998-12-31")}
+      <Button
+        variant="ghost"
+        disabled={!Object.values(filters).some(Boolean)}
+        onClick={() => onChange({})}
+      >
+        Clear
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,26 @@
+export const FILTERS = ["workflow", "status", "thread", "from", "to"] as const;
+
+export type Filters = Record<(typeof FILTERS)[number], string>;
+
+export function readFilters(params: URLSearchParams): Filters {
+  return Object.fromEntries(FILTERS.map((name) => [name, params.get(name) ?? ""])) as Filters;
+}
+
+/** Midnight in the person's own time zone, `days` after the date. */
+function midnight(date: string, days: number): string | undefined {
+  const time = new Date(`${date}T00:00`);
+  time.setDate(time.getDate() + days);
+  // A year that is still being typed, such as 0002, filters nothing.
+  return time.getFullYear() >= 1970 ? time.toISOString() : undefined;
+}
+
+/** The API's query for the filters. Both dates are included. */
+export function runsQuery({ workflow, status, thread, from, to }: Filters) {
+  return {
+    workflow: workflow || undefined,
+    status: status || undefined,
+    thread: thread.trim() || undefined,
+    since: midnight(from, 0),
+    until: midnight(to, 1),
+  };
+}

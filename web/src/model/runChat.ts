@@ -1,0 +1,46 @@
+import type { Json, WorkflowDocument } from "./document";
+import { inputNames } from "./runDocument";
+import { isObject, plainText } from "./values";
+
+export interface ChatMessage {
+  role: string;
+  text: string;
+  id?: string;
+}
+
+/** The field that a chat sends to: the first messages field that a run accepts. */
+export function chatField(document: WorkflowDocument | null): string | null {
+  return (
+    (document &&
+      inputNames(document).find((name) => document.state?.[name]?.type === "messages")) ??
+    null
+  );
+}
+
+/** Reads a messages field, or a write to one: a message or a list, where bare text is the user's. */
+export function toMessages(value: Json | undefined): ChatMessage[] {
+  return [value ?? []]
+    .flat()
+    .map((message) =>
+      isObject(message)
+        ? {
+            role: plainText(message.role),
+            text: plainText(message.content ?? ""),
+            id: typeof message.id === "string" ? message.id : undefined,
+          }
+        : { role: "user", text: plainText(message) },
+    );
+}
+
+/** Appends messages; one with a known id replaces that message in place. */
+export function mergeMessages(
+  known: readonly ChatMessage[],
+  added: readonly ChatMessage[],
+): ChatMessage[] {
+  const merged = [...known];
+  for (const message of added) {
+    const index = message.id ? merged.findIndex(({ id }) => id === message.id) : -1;
+    merged[index < 0 ? merged.length : index] = message;
+  }
+  return merged;
+}

@@ -1,0 +1,43 @@
+/** Reading the document that a run is pinned to, by run path, through saved workflows too. */
+import type { Fields, Graph, WorkflowDocument, WorkflowNode } from "./document";
+import { inlineGraph, savedWorkflowId, splitPath } from "./graphs";
+import { documentPath, nodeIdOf, scopeOf } from "./runPaths";
+import { own } from "./values";
+
+function graphOfScope(document: WorkflowDocument, scope: string): Graph | undefined {
+  let graph: Graph | undefined = document;
+  for (const id of splitPath(documentPath(scope))) {
+    const node: WorkflowNode | undefined = graph?.nodes.find((other) => other.id === id);
+    const saved: string | undefined = node && savedWorkflowId(node);
+    const used: WorkflowDocument | undefined = saved
+      ? own(document.workflows ?? {}, saved)
+      : undefined;
+    graph = used ? { state: {}, ...used } : node && inlineGraph(node);
+  }
+  return graph;
+}
+
+export function runNode(document: WorkflowDocument | null, path: string): WorkflowNode | undefined {
+  const graph = document ? graphOfScope(document, scopeOf(path)) : undefined;
+  return graph?.nodes.find(({ id }) => id === nodeIdOf(path));
+}
+
+export function nodeTitle(document: WorkflowDocument | null, path: string): string {
+  return runNode(document, path)?.title || nodeIdOf(path);
+}
+
+/** The scope that owns the state seen in `scope`: a subgraph without `state` shares its parent's. */
+export function stateScope(document: WorkflowDocument, scope: string): string {
+  return !scope || graphOfScope(document, scope)?.state
+    ? scope
+    : stateScope(document, scopeOf(scope));
+}
+
+export function fieldsOfScope(document: WorkflowDocument, scope: string): Fields {
+  return graphOfScope(document, stateScope(document, scope))?.state ?? {};
+}
+
+export function inputNames(document: WorkflowDocument): string[] {
+  const fields = document.state ?? {};
+  return (document.input ?? Object.keys(fields)).filter((name) => Object.hasOwn(fields, name));
+}

@@ -1,0 +1,158 @@
+import equal from "fast-deep-equal";
+import type { FieldDefinition, Json, JsonObject } from "./document";
+
+export type Kind =
+  "string" | "integer" | "number" | "boolean" | "list" | "object" | "messages" | "any";
+
+/** What a form needs to know of a value: a field's type and its JSON Schema, in one. */
+export interface Shape {
+  kind: Kind;
+  nullable?: boolean;
+  title?: string;
+  description?: string;
+  default?: Json;
+  choices?: Json[];
+  minimum?: number;
+  maximum?: number;
+  items?: Shape;
+  properties?: [name: string, shape: Shape][];
+  required?: string[];
+  /** The shape of keys that `properties` doesn't name, or false if there may be none. */
+  rest?: Shape | false;
+}
+
+export const ANY: Shape = { kind: "any" };
+
+export function isObject(value: Json | undefined): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Reads a key that users chose, which may be `constructor` or the like. */
+export function own<T>(record: Readonly<Record<string, T>>, key: string): T | undefined {
+  return Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+/** The entries of `edited` that differ from `original`. */
+export function changedValues(original: JsonObject, edited: JsonObject): JsonObject {
+  return Object.fromEntries(
+    Object.entries(edited).filter(([name, value]) => !equal(own(original, name), value)),
+  );
+}
+
+const SCHEMA_KINDS: Record<string, Kind> = {
+  string: "string",
+  integer: "integer",
+  number: "number",
+  boolean: "boolean",
+  array: "list",
+  object: "object",
+};
+
+const text = (value: Json | undefined) => (typeof value === "string" ? value : undefined);
+const number = (value: Json | undefined) => (typeof value === "number" ? value : undefined);
+
+function shapeOfSchema(schema: Json | undefined): Shape {
+  if (!isObject(schema)) return ANY;
+  const types = [schema.type ?? []].flat();
+  const [type, other] = types.filter((name) => name !== "null");
+  const implied = schema.properties ? "object" : schema.items ? "list" : "any";
+  return {
+    kind: other === undefined ? (own(SCHEMA_KINDS, text(type) ?? "") ?? implied) : "any",
+    nullable: types.includes("null"),
+    title: text(schema.title),
+    description: text(schema.description),
+    default: schema.default,
+    choices: Array.isArray(schema.enum) ? schema.enum : undefined,
+    minimum: number(schema.minimum),
+    maximum: number(schema.maximum),
+    items: schema.items ? shapeOfSchema(schema.items) : undefined,
+    properties: isObject(schema.properties)
+      ? Object.entries(schema.properties).map(([name, inner]) => [name, shapeOfSchema(inner)])
+      : undefined,
+    required: Array.isArray(schema.required)
+      ? schema.required.flatMap((name) => text(name) ?? [])
+      : [],
+    rest:
+      schema.additionalProperties === false ? false : shapeOfSchema(schema.additionalProperties),
+  };
+}
+
+export function shapeOfField(field: FieldDefinition | undefined): Shape {
+  if (!field) return ANY;
+  const shape = shapeOfSchema(field.schema);
+  return {
+    ...shape,
+    kind: field.type === "any" ? shape.kind : field.type,
+    nullable: field.nullable || shape.nullable,
+  };
+}
+
+export function kindOf(value: Json | undefined): Kind {
+  if (Array.isArray(value)) return "list";
+  if (value === null || value === undefined) return "any";
+  return typeof value as "string" | "number" | "boolean" | "object";
+}
+
+/** What a new value of this shape starts as. */
+export function blankValue(shape: Shape): Json {
+  if (shape.default !== undefined) return shape.default;
+  if (shape.nullable) return null;
+  if (shape.choices) return shape.choices[0] ?? null;
+  switch (shape.kind) {
+    case "string":
+      return "";
+    case "integer":
+    case "number":
+      return shape.minimum ?? 0;
+    case "boolean":
+      return false;
+    case "list":
+    case "messages":
+      return [];
+    case "object":
+      return Object.fromEntries(
+        (shape.properties ?? [])
+          .filter(([name, inner]) => shape.required?.includes(name) || inner.default !== undefined)
+          .map(([name, inner]) => [name, blankValue(inner)]),
+      );
+    case "any":
+      return null;
+  }
+}
+
+export function emptyValue(field: FieldDefinition): Json {
+  return blankValue(shapeOfField(field));
+}
+
+const MAX_COLUMNS = 7;
+
+const fitsCell = (shape: Shape) =>
+  Boolean(shape.choices) || ["string", "integer", "number", "boolean"].includes(shape.kind);
+
+/** The shape of a table's row, from the schema or else from the rows; null if a table won't do. */
+export function rowShape(list: Shape, rows: readonly Json[]): Shape | null {
+  if (!rows.every(isObject)) return null;
+  const declared = new Map(list.items?.properties);
+  const columns = new Map(declared);
+  for (const [name, value] of rows.flatMap((row) => Object.entries(row))) {
+    if (declared.has(name)) continue;
+    const seen = columns.get(name)?.kind ?? "any";
+    if (value !== null && seen !== "any" && seen !== kindOf(value)) return null;
+    if (seen === "any") columns.set(name, { kind: kindOf(value) });
+  }
+  if (columns.size === 0 || columns.size > MAX_COLUMNS || ![...columns.values()].every(fitsCell))
+    return null;
+  const inEveryRow = [...columns.keys()].filter((name) =>
+    rows.every((row) => (own(row, name) ?? null) !== null),
+  );
+  return {
+    kind: "object",
+    properties: [...columns],
+    required: declared.size > 0 ? list.items?.required : inEveryRow,
+  };
+}
+
+/** A value on one line, as plain text. */
+export function plainText(value: Json | undefined): string {
+  return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+}

@@ -1,0 +1,34 @@
+import { ImageOff } from "lucide-react";
+import type { ReactNode } from "react";
+import ReactMarkdown, { type Components } from "react-markdown";
+import remarkGfm from "remark-gfm";
+
+function OutsideLink({ href, children }: { href?: string; children?: ReactNode }) {
+  // react-markdown has blanked the address if its scheme is unsafe.
+  if (!href) return <span>{children}</span>;
+  return (
+    <a href={href} title={href} target="_blank" rel="noopener noreferrer nofollow">
+      {children}
+    </a>
+  );
+}
+
+// Raw HTML comes out as text, which is react-markdown's default.
+const COMPONENTS: Components = {
+  a: OutsideLink,
+  // Fetching an image would hand whatever is in its address to a stranger's server.
+  img: ({ src, alt }) => (
+    <span data-image title={`Image not loaded: ${src ?? ""}`}>
+      <ImageOff size={12} aria-hidden /> {alt || "Image"}
+    </span>
+  ),
+  input: ({ checked }) => <span>{checked ? "☑" : "☐"}</span>,
+};
+
+export default function MarkdownBody({ text }: { text: string }) {
+  return (
+    <ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS}>
+      {text}
+    </ReactMarkdown>
+  );
+}

@@ -1,0 +1,21 @@
+import { useState } from "react";
+
+/** State that outlives a reload of this tab. Give its component a React key that follows `name`. */
+export function useDraft<Value>(name: string, initial: Value) {
+  const key = `graphwright.typed.${name}`;
+  const [value, setValue] = useState(() => {
+    const kept = sessionStorage.getItem(key);
+    return kept === null ? initial : (JSON.parse(kept) as Value);
+  });
+  const forget = () => sessionStorage.removeItem(key);
+  const change = (next: Value) => {
+    setValue(next);
+    try {
+      sessionStorage.setItem(key, JSON.stringify(next));
+    } catch {
+      // Too large to keep: an older copy must not come back in its place.
+      forget();
+    }
+  };
+  return [value, change, forget] as const;
+}

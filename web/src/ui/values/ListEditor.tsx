@@ -1,0 +1,155 @@
+import { Plus, X } from "lucide-react";
+import { useState } from "react";
+import type { Json } from "@/model/document";
+import { ANY, blankValue, isObject, own, rowShape, type Shape } from "@/model/values";
+import { Button, IconButton } from "../Button";
+import type { EditorProps } from "./editor";
+import { withKey } from "./ObjectEditor";
+import { usePaged } from "../usePaged";
+import { ShapeEditor } from "./ValueEditor";
+import styles from "./values.module.css";
+
+export function ListEditor(props: EditorProps<Json[]>) {
+  const { shape, value, onChange, label } = props;
+  // Columns found in the rows are fixed at first sight, so that typing never reshapes the form.
+  const [found] = useState(() => rowShape(shape, value));
+  const row = shape.items?.properties ? rowShape(shape, value) : value.every(isObject) && found;
+  const item = shape.items ?? ANY;
+  const { shown, more } = usePaged(value, { followGrowth: true });
+  const add = () =>
+    onChange([
+      ...value,
+      row ? blankValue(row) : item.kind === "any" && !item.choices ? "" : blankValue(item),
+    ]);
+  return (
+    <>
+      {row && value.length > 0 && <TableEditor {...props} shape={row} shown={shown} />}
+      {!row &&
+        shown.map((entry, index) => (
+          <div key={index} className={styles.row}>
+            <div className={isObject(entry) || Array.isArray(entry) ? styles.card : undefined}>
+              <ShapeEditor
+                shape={item}
+                value={entry}
+                label={`${label} ${index + 1}`}
+                onChange={(next) => onChange(value.with(index, next ?? null))}
+              />
+            </div>
+            <IconButton
+              icon={X}
+              label={`Remove ${label} ${index + 1}`}
+              onClick={() => onChange(value.toSpliced(index, 1))}
+            />
+          </div>
+        ))}
+      {more}
+      <Button size="sm" variant="ghost" icon={Plus} className={styles.add} onClick={add}>
+        {row ? "Add row" : "Add item"}
+      </Button>
+    </>
+  );
+}
+
+function TableEditor({
+  shape,
+  value,
+  shown,
+  onChange,
+  label,
+}: EditorProps<Json[]> & { shown: Json[] }) {
+  const columns = shape.properties ?? [];
+  return (
+    <div className={styles.frame}>
+      <table className={styles.editable}>
+        <thead>
+          <tr>
+            {columns.map(([name, column]) => (
+              <th
+                key={name}
+                data-kind={column.choices ? "choice" : column.kind}
+                title={column.description}
+              >
+                {column.title ?? name}
+              </th>
+            ))}
+            <td />
+          </tr>
+        </thead>
+        <tbody>
+          {shown.filter(isObject).map((row, index) => (
+            <tr key={index}>
+              {columns.map(([name, column]) => (
+                <td key={name} data-kind={column.choices ? "choice" : column.kind}>
+                  <ShapeEditor
+                    shape={column}
+                    value={own(row, name)}
+                    optional={!shape.required?.includes(name)}
+                    label={`${label} ${index + 1} ${name}`}
+                    onChange={(next) => onChange(value.with(index, withKey(row, name, next)))}
+                  />
+                </td>
+              ))}
+              <td>
+                <IconButton
+                  icon={X}
+                  size="sm"
+                  label={`Remove ${label} ${index + 1}`}
+                  onClick={() => onChange(value.toSpliced(index, 1))}
+                />
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+const ROLE: Shape = { kind: "string", choices: ["user", "assistant", "system", "tool"] };
+
+export function MessagesEditor({ value, onChange, label }: EditorProps<Json[]>) {
+  const { shown, more } = usePaged(value, { followGrowth: true });
+  return (
+    <>
+      {shown.map((entry, index) => {
+        const message = isObject(entry) ? entry : { role: "user", content: entry };
+        const name = `${label} ${index + 1}`;
+        const set = (key: string) => (next: Json | undefined) =>
+          onChange(value.with(index, withKey(message, key, next)));
+        return (
+          <div key={index} className={styles.row}>
+            <div className={styles.role}>
+              <ShapeEditor
+                shape={ROLE}
+                value={message.role}
+                label={`${name} role`}
+                onChange={set("role")}
+              />
+            </div>
+            <ShapeEditor
+              shape={typeof message.content === "string" ? { kind: "string" } : ANY}
+              value={message.content}
+              label={name}
+              onChange={set("content")}
+            />
+            <IconButton
+              icon={X}
+              label={`Remove ${name}`}
+              onClick={() => onChange(value.toSpliced(index, 1))}
+            />
+          </div>
+        );
+      })}
+      {more}
+      <Button
+        size="sm"
+        variant="ghost"
+        icon={Plus}
+        className={styles.add}
+        onClick={() => onChange([...value, { role: "user", content: "" }])}
+      >
+        Add message
+      </Button>
+    </>
+  );
+}

@@ -1,0 +1,153 @@
+import { useState } from "react";
+import type { FieldDefinition, Fields, Json, JsonObject } from "@/model/document";
+import { ANY, isObject, own, rowShape, shapeOfField, type Shape } from "@/model/values";
+import { Button } from "../Button";
+import { Markdown } from "../Markdown";
+import { usePaged } from "../usePaged";
+import styles from "./values.module.css";
+
+interface ViewProps<Value = Json | undefined> {
+  value: Value;
+  shape: Shape;
+  /** Renders text as Markdown, for reading; without it, text is shown exactly. */
+  prose?: boolean;
+}
+
+export function ValueView({
+  field,
+  ...rest
+}: Omit<ViewProps, "shape"> & { field?: FieldDefinition }) {
+  return <ShapeView shape={shapeOfField(field)} {...rest} />;
+}
+
+/** Named values, each beside its name if it is short and under it if not. */
+export function FieldsView({
+  values,
+  fields = {},
+  prose,
+}: {
+  values: JsonObject;
+  fields?: Fields;
+  prose?: boolean;
+}) {
+  const properties = Object.entries(fields).map(([name, field]): [string, Shape] => [
+    name,
+    shapeOfField(field),
+  ]);
+  return <ObjectView value={values} shape={{ kind: "object", properties }} prose={prose} />;
+}
+
+function ShapeView({ value, ...rest }: ViewProps) {
+  if (value === null || value === undefined) return <span className={styles.blank}>None</span>;
+  if (typeof value === "boolean") return <span>{value ? "Yes" : "No"}</span>;
+  if (typeof value === "number") return <span className={styles.number}>{value}</span>;
+  if (isEmpty(value)) return <span className={styles.blank}>Empty</span>;
+  if (typeof value === "string") return <TextView value={value} {...rest} />;
+  return Array.isArray(value) ? (
+    <ListView value={value} {...rest} />
+  ) : (
+    <ObjectView value={value} {...rest} />
+  );
+}
+
+function isEmpty(value: Json): boolean {
+  return value === "" || (typeof value === "object" && Object.keys(value ?? {}).length === 0);
+}
+
+function isShort(value: Json): boolean {
+  if (typeof value === "string") return value.length <= 60 && !value.includes("\n");
+  return typeof value !== "object" || isEmpty(value);
+}
+
+const LONG_TEXT = 4000;
+
+function TextView({ value, prose }: ViewProps<string>) {
+  const [whole, setWhole] = useState(false);
+  const cut = !whole && value.length > LONG_TEXT;
+  const text = cut ? `${value.slice(0, LONG_TEXT)}…` : value;
+  return (
+    <>
+      {prose && !isShort(value) ? (
+        <Markdown text={text} />
+      ) : (
+        <span className={styles.text}>{text}</span>
+      )}
+      {cut && (
+        <Button size="sm" variant="ghost" onClick={() => setWhole(true)}>
+          Show all {value.length.toLocaleString()} characters
+        </Button>
+      )}
+    </>
+  );
+}
+
+function ObjectView({ value, shape, prose }: ViewProps<JsonObject>) {
+  const declared = new Map(shape.properties);
+  const { shown, more } = usePaged(Object.entries(value));
+  return (
+    <>
+      <dl className={styles.pairs}>
+        {shown.map(([name, entry]) => (
+          <div key={name} className={isShort(entry) ? styles.beside : styles.under}>
+            <dt>{declared.get(name)?.title ?? name}</dt>
+            <dd>
+              <ShapeView value={entry} shape={declared.get(name) ?? ANY} prose={prose} />
+            </dd>
+          </div>
+        ))}
+      </dl>
+      {more}
+    </>
+  );
+}
+
+function ListView({ value, shape, prose }: ViewProps<Json[]>) {
+  const { shown, more } = usePaged(value);
+  const columns = shape.kind === "messages" ? undefined : rowShape(shape, shown)?.properties;
+  return (
+    <>
+      {columns ? (
+        <div className={styles.frame} tabIndex={0}>
+          <table>
+            <thead>
+              <tr>
+                {columns.map(([name, column]) => (
+                  <th key={name} data-kind={column.kind}>
+                    {column.title ?? name}
+                  </th>
+                ))}
+              </tr>
+            </thead>
+            <tbody>
+              {shown.filter(isObject).map((row, index) => (
+                <tr key={index}>
+                  {columns.map(([name, column]) => (
+                    <td key={name} data-kind={column.kind}>
+                      <ShapeView value={own(row, name)} shape={column} />
+                    </td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
+      ) : (
+        <ol className={styles.items}>
+          {shown.map((item, index) => (
+            <li key={index}>
+              {shape.kind === "messages" && isObject(item) && typeof item.role === "string" ? (
+                <>
+                  <div className={styles.speaker}>{item.role}</div>
+                  <ShapeView value={item.content} shape={ANY} prose={prose} />
+                </>
+              ) : (
+                <ShapeView value={item} shape={shape.items ?? ANY} prose={prose} />
+              )}
+            </li>
+          ))}
+        </ol>
+      )}
+      {more}
+    </>
+  );
+}
