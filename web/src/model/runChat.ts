@@ -19,17 +19,15 @@ export function chatField(document: WorkflowDocument | null): string | null {
 
 /** Reads a messages field, or a write to one: a message or a list, where bare text is the user's. */
 export function toMessages(value: Json | undefined): ChatMessage[] {
-  return [value ?? []]
-    .flat()
-    .map((message) =>
-      isObject(message)
-        ? {
-            role: plainText(message.role),
-            text: plainText(message.content ?? ""),
-            id: typeof message.id === "string" ? message.id : undefined,
-          }
-        : { role: "user", text: plainText(message) },
-    );
+  return [value ?? []].flat().map((message) =>
+    isObject(message)
+      ? {
+          role: plainText(message.role),
+          text: plainText(message.content ?? ""),
+          id: typeof message.id === "string" ? message.id : undefined,
+        }
+      : { role: "user", text: plainText(message) },
+  );
 }
 
 /** Appends messages; one with a known id replaces that message in place. */

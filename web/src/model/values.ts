@@ -1,5 +1,4 @@
-import equal from "fast-deep-equal";
-import type { FieldDefinition, Json, JsonObject } from "./document";
+import { isRecord, type FieldDefinition, type Json, type JsonObject } from "./document";
 
 export type Kind =
   "string" | "integer" | "number" | "boolean" | "list" | "object" | "messages" | "any";
@@ -32,10 +31,21 @@ export function own<T>(record: Readonly<Record<string, T>>, key: string): T | un
   return Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
+/** Deep equality for data. General-purpose libraries call keys such as `valueOf` as methods. */
+export function sameValue(a: unknown, b: unknown): boolean {
+  if (Array.isArray(a) && Array.isArray(b))
+    return a.length === b.length && a.every((item, index) => sameValue(item, b[index]));
+  if (!isRecord(a) || !isRecord(b)) return a === b;
+  const keys = Object.keys(a);
+  return (
+    keys.length === Object.keys(b).length && keys.every((key) => sameValue(a[key], own(b, key)))
+  );
+}
+
 /** The entries of `edited` that differ from `original`. */
 export function changedValues(original: JsonObject, edited: JsonObject): JsonObject {
   return Object.fromEntries(
-    Object.entries(edited).filter(([name, value]) => !equal(own(original, name), value)),
+    Object.entries(edited).filter(([name, value]) => !sameValue(own(original, name), value)),
   );
 }
 

@@ -1,4 +1,3 @@
-import equal from "fast-deep-equal";
 import { create } from "zustand";
 import { api } from "@/api";
 import type { RunEvent } from "@/api/events";
@@ -8,6 +7,7 @@ import type { Run } from "@/api/types";
 import type { WorkflowDocument } from "@/model/document";
 import { EMPTY_LOG, foldEvents, type NodeActivity, type RunLog } from "@/model/runLog";
 import { documentPath } from "@/model/runPaths";
+import { sameValue } from "@/model/values";
 
 export interface RunState {
   runId: string | null;
@@ -93,7 +93,7 @@ export async function reloadRun(): Promise<void> {
   const isCurrent = () => load === latestLoad && runId === useRun.getState().runId;
   try {
     const [run, { document }] = await Promise.all([api.run(runId), api.runDocument(runId)]);
-    const same = equal(document, known);
+    const same = sameValue(document, known);
     if (isCurrent()) useRun.setState({ run, document: same ? known : document, loadError: null });
   } catch (error) {
     if (isCurrent()) useRun.setState({ loadError: error as Error });

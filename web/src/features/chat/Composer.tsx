@@ -1,5 +1,5 @@
 import { ArrowUp, Square } from "lucide-react";
-import { cancelRun } from "@/features/run/actions";
+import { cancelRun } from "@/commands/runActions";
 import { isUnderWay } from "@/model/runVisit";
 import { useRun } from "@/stores/run";
 import { IconButton, isEnter, Textarea, toastError } from "@/ui";

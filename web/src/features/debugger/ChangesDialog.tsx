@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { useDraftDiffers, type Changes } from "@/features/run/actions";
+import { useDraftDiffers, type Changes } from "@/commands/runActions";
 import type { JsonObject } from "@/model/document";
 import { useDocument } from "@/stores/document";
 import { useRun } from "@/stores/run";

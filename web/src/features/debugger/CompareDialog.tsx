@@ -1,10 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
-import equal from "fast-deep-equal";
 import { Columns2 } from "lucide-react";
 import { useState } from "react";
 import type { Run } from "@/api/types";
 import { RunChoices, useRecentRuns } from "@/features/run/PastRuns";
 import { behaviourOf } from "@/model/graphs";
+import { sameValue } from "@/model/values";
 import { Button, Dialog, EmptyState, Loaded, Notice } from "@/ui";
 import { Comparison, loadSide } from "./Comparison";
 
@@ -40,7 +40,7 @@ function Sides({ ids }: { ids: [string, string] }) {
     <Loaded query={sides}>
       {([a, b]) => (
         <>
-          {!equal(behaviourOf(a.document), behaviourOf(b.document)) && (
+          {!sameValue(behaviourOf(a.document), behaviourOf(b.document)) && (
             <Notice>These runs used different versions of the workflow.</Notice>
           )}
           <Comparison sides={a.run.created_at <= b.run.created_at ? [a, b] : [b, a]} />

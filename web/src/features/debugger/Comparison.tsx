@@ -1,4 +1,3 @@
-import equal from "fast-deep-equal";
 import type { ReactNode } from "react";
 import { api } from "@/api";
 import { VisitTags } from "@/features/run/VisitTags";
@@ -8,7 +7,7 @@ import { nodeTitle } from "@/model/runDocument";
 import { visitsOf } from "@/model/runLog";
 import { totalTokens } from "@/model/runTimeline";
 import { durationOf } from "@/model/runVisit";
-import { own } from "@/model/values";
+import { own, sameValue } from "@/model/values";
 import { Badge, StatusBadge, StatusIcon, Time } from "@/ui";
 import { formatDuration, plural, shortId } from "@/ui/format";
 import { usePaged } from "@/ui/usePaged";
@@ -32,7 +31,7 @@ type Side = Awaited<ReturnType<typeof loadSide>>;
 export function Comparison({ sides }: { sides: [Side, Side] }) {
   const [a, b] = sides;
   const names = Object.keys({ ...a.state, ...b.state });
-  const differs = (name: string) => !equal(own(a.state, name), own(b.state, name));
+  const differs = (name: string) => !sameValue(own(a.state, name), own(b.state, name));
   const same = names.filter((name) => !differs(name));
   const steps = usePaged(
     alignVisits(visitsOf(a.log, "byScope", ""), visitsOf(b.log, "byScope", "")),
@@ -143,7 +142,7 @@ function FieldRow({
 
 function StepRow({ pair, sides }: { pair: VisitPair; sides: [Side, Side] }) {
   const [a, b] = pair;
-  const wroteOther = a && b && !equal(a.writes, b.writes);
+  const wroteOther = a && b && !sameValue(a.writes, b.writes);
   return (
     <tr>
       <th scope="row">{nodeTitle(sides[b ? 1 : 0].document, (b ?? a)?.node ?? "")}</th>

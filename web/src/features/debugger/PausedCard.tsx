@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Play, StepForward } from "lucide-react";
 import { useRef, useState } from "react";
 import { useShallow } from "zustand/react/shallow";
-import { resumeRun, useDraftDiffers } from "@/features/run/actions";
+import { resumeRun, useDraftDiffers } from "@/commands/runActions";
 import type { JsonObject, WorkflowDocument } from "@/model/document";
 import { fieldsOfScope, nodeTitle } from "@/model/runDocument";
 import { scopeOf } from "@/model/runPaths";

@@ -1,4 +1,4 @@
-import { resumeRun } from "@/features/run/actions";
+import { resumeRun } from "@/commands/runActions";
 import { ChangesDialog } from "./ChangesDialog";
 
 export default function ResumeDialog({ runId, onClose }: { runId: string; onClose: () => void }) {

@@ -1,8 +1,7 @@
 import { diffWordsWithSpace } from "diff";
-import equal from "fast-deep-equal";
 import { useMemo } from "react";
 import type { FieldDefinition, Fields, Json, JsonObject } from "@/model/document";
-import { changedValues, isObject, own } from "@/model/values";
+import { changedValues, isObject, own, sameValue } from "@/model/values";
 import { ValueView } from "@/ui/values";
 import styles from "./StateDiff.module.css";
 
@@ -51,7 +50,9 @@ function ValueDiff({ before, after, field }: ValueDiffProps) {
     );
   if (isObject(before) && isObject(after)) return <StateDiff before={before} after={after} />;
   const grew =
-    Array.isArray(before) && Array.isArray(after) && equal(before, after.slice(0, before.length));
+    Array.isArray(before) &&
+    Array.isArray(after) &&
+    sameValue(before, after.slice(0, before.length));
   const hadValue = before !== undefined && before !== null && before !== "";
   return (
     <>

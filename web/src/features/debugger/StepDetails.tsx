@@ -4,7 +4,7 @@ import { useState } from "react";
 import { api } from "@/api";
 import type { StepReport } from "@/api/types";
 import { AnswerLine } from "@/features/approvals/ApprovalRecord";
-import { forkRun } from "@/features/run/actions";
+import { forkRun } from "@/commands/runActions";
 import { Faults } from "@/features/run/Steps";
 import { VisitTags } from "@/features/run/VisitTags";
 import { nodeTitle } from "@/model/runDocument";

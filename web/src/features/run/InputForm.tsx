@@ -9,8 +9,8 @@ import { showProblems, useEditor } from "@/stores/editor";
 import { Button, Disclosure, FormRow, Input, Notice } from "@/ui";
 import { plural } from "@/ui/format";
 import { FieldsForm } from "@/ui/values";
-import { startRun } from "./actions";
-import { RUN_FORM } from "./requestRun";
+import { startRun } from "@/commands/runActions";
+import { RUN_FORM } from "@/commands/requestRun";
 import styles from "./run.module.css";
 import { useInputs } from "./useInputs";
 

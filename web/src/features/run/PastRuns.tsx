@@ -7,7 +7,7 @@ import { isUnderWay } from "@/model/runVisit";
 import { Section, StatusIcon, Time } from "@/ui";
 import { shortId } from "@/ui/format";
 import { statusLabel } from "@/ui/Status";
-import { showRun } from "./navigation";
+import { showRun } from "@/commands/showRun";
 import styles from "./run.module.css";
 
 export function useRecentRuns(workflowId: string) {

@@ -20,9 +20,9 @@ import {
 } from "@/ui";
 import { shortId } from "@/ui/format";
 import { FieldsView } from "@/ui/values";
-import { cancelRun } from "./actions";
+import { cancelRun } from "@/commands/runActions";
 import { Attention } from "./Attention";
-import { showRun } from "./navigation";
+import { showRun } from "@/commands/showRun";
 import styles from "./run.module.css";
 import { Steps } from "./Steps";
 import { Streams } from "./Streams";

@@ -1,6 +1,5 @@
-import equal from "fast-deep-equal";
 import type { Fields, JsonObject } from "@/model/document";
-import { own } from "@/model/values";
+import { own, sameValue } from "@/model/values";
 import { Button } from "../Button";
 import { FormRow } from "../FormRow";
 import { ValueEditor } from "./ValueEditor";
@@ -28,7 +27,7 @@ export function FieldsForm({
   return names.map((name) => {
     const field = own(fields, name);
     const before = original && own(original, name);
-    const edited = before !== undefined && !equal(before, own(values, name));
+    const edited = before !== undefined && !sameValue(before, own(values, name));
     return (
       <FormRow
         key={name}

@@ -1,6 +1,5 @@
-import equal from "fast-deep-equal";
 import { useState } from "react";
-import { plainText } from "@/model/values";
+import { plainText, sameValue } from "@/model/values";
 import { Input, Select, Textarea } from "../Input";
 import { clearedValue, type EditorProps } from "./editor";
 
@@ -48,7 +47,7 @@ export function NumberEditor({ value, onChange, label, id, ...rest }: EditorProp
 export function ChoiceEditor({ value, onChange, label, id, ...rest }: EditorProps) {
   const choices = rest.shape.choices ?? [true, false];
   const cleared = clearedValue(rest);
-  const chosen = choices.findIndex((choice) => equal(choice, value));
+  const chosen = choices.findIndex((choice) => sameValue(choice, value));
   const options = choices.map((choice, index) => ({
     value: String(index),
     label: typeof choice === "boolean" ? (choice ? "Yes" : "No") : plainText(choice),

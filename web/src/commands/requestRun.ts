@@ -2,8 +2,8 @@ import { inputNames } from "@/model/runDocument";
 import { useDocument } from "@/stores/document";
 import { showPanel } from "@/stores/editor";
 import { toastError } from "@/ui";
-import { startRun } from "./actions";
-import { showRun } from "./navigation";
+import { startRun } from "./runActions";
+import { showRun } from "./showRun";
 
 export const RUN_FORM = "run-form";
 

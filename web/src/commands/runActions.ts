@@ -1,12 +1,12 @@
-import equal from "fast-deep-equal";
 import { useMemo } from "react";
 import { api, isRefusal } from "@/api";
 import type { JsonObject } from "@/model/document";
 import { behaviourOf } from "@/model/graphs";
+import { sameValue } from "@/model/values";
 import { flushSave, useDocument } from "@/stores/document";
 import { showProblems, useEditor } from "@/stores/editor";
 import { reloadRun, scrubTo, useRun } from "@/stores/run";
-import { showRun } from "./navigation";
+import { showRun } from "./showRun";
 
 /** The server runs the saved workflow, so the draft has to reach it first. */
 async function withSavedDraft<Result>(action: () => Promise<Result>): Promise<Result> {
@@ -68,7 +68,7 @@ export function useDraftDiffers(): boolean {
   const draft = useDocument((state) => state.document);
   const pinned = useRun((state) => state.document);
   return useMemo(
-    () => Boolean(draft && pinned && !equal(behaviourOf(draft), behaviourOf(pinned))),
+    () => Boolean(draft && pinned && !sameValue(behaviourOf(draft), behaviourOf(pinned))),
     [draft, pinned],
   );
 }
