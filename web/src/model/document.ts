@@ -5,14 +5,7 @@ export type JsonObject = Record<string, Json>;
 export type Position = [number, number];
 
 export type FieldType =
-  | "string"
-  | "integer"
-  | "number"
-  | "boolean"
-  | "list"
-  | "object"
-  | "messages"
-  | "any";
+  "string" | "integer" | "number" | "boolean" | "list" | "object" | "messages" | "any";
 
 export type ReducerName = "replace" | "add" | "multiply" | "max" | "min" | "merge" | "messages";
 

@@ -1,0 +1,72 @@
+import { PanelRightClose } from "lucide-react";
+import { lazy, Suspense } from "react";
+import { COMMANDS, runCommand, shortcutOf } from "@/commands/registry";
+import { Inspector } from "@/features/inspector/Inspector";
+import { StatePanel } from "@/features/state/StatePanel";
+import { PanelResizer } from "@/features/workspace/PanelResizer";
+import { chatField } from "@/model/runChat";
+import { useDocument } from "@/stores/document";
+import { showPanel, useEditor, type Panel } from "@/stores/editor";
+import { usePreferences } from "@/stores/preferences";
+import { useRun } from "@/stores/run";
+import { IconButton, Loading, Tabs } from "@/ui";
+import { StatusIcon } from "@/ui/Status";
+import { RunPanel } from "@/features/run/RunPanel";
+import styles from "./EditorPage.module.css";
+
+const ChatPanel = lazy(async () => ({
+  default: (await import("@/features/chat/ChatPanel")).ChatPanel,
+}));
+
+export function EditorPanel({ workflowId }: { workflowId: string }) {
+  const chosen = useEditor((state) => state.panel);
+  const width = usePreferences((preferences) => preferences.panelWidth);
+  const hasChat = useDocument(({ document }) => Boolean(document && chatField(document)));
+  const status = useRun((state) => state.run?.status);
+  const panel = chosen === "chat" && !hasChat ? "run" : chosen;
+  const tabs = [
+    { value: "node" as Panel, label: "Settings" },
+    { value: "state" as Panel, label: "State" },
+    {
+      value: "run" as Panel,
+      label: "Run",
+      badge: status && (
+        <span aria-hidden>
+          <StatusIcon status={status} />
+        </span>
+      ),
+    },
+    ...(hasChat ? [{ value: "chat" as Panel, label: "Chat" }] : []),
+  ];
+  const hide = (
+    <IconButton
+      icon={PanelRightClose}
+      size="sm"
+      label="Hide the side panel"
+      shortcut={shortcutOf(COMMANDS.panel)}
+      onClick={() => runCommand("panel")}
+    />
+  );
+  return (
+    <aside className={styles.panel} style={{ width }} aria-label="Side panel">
+      <Tabs
+        label="Panels"
+        className={styles.tabs}
+        tabs={tabs}
+        value={panel}
+        onChange={showPanel}
+        aside={hide}
+      >
+        {panel === "node" && <Inspector />}
+        {panel === "state" && <StatePanel />}
+        {panel === "run" && <RunPanel workflowId={workflowId} />}
+        {panel === "chat" && (
+          <Suspense fallback={<Loading />}>
+            <ChatPanel workflowId={workflowId} />
+          </Suspense>
+        )}
+      </Tabs>
+      <PanelResizer />
+    </aside>
+  );
+}

@@ -1,0 +1,80 @@
+import { copyItems, parseClipboard, pasteItems } from "@/model/clipboard";
+import type { Graph, WorkflowDocument } from "@/model/document";
+import { boundsOf, freeSpot, snap, type Point } from "@/model/geometry";
+import { allNodes, joinPath, statePath } from "@/model/graphs";
+import { scopeOf } from "@/model/runPaths";
+import { buildScene, rectOf, rectsOf } from "@/model/scene";
+import { camera } from "@/stores/camera";
+import { select, useEditor } from "@/stores/editor";
+import { outlineOf, useView } from "@/stores/view";
+import { toast } from "@/ui/Toast";
+import { editableFields, editGraph } from "./edit";
+import { selectedNodes } from "./selection";
+
+function selectionAsDocument(): WorkflowDocument {
+  const { scene, fields, outlines, location } = useView.getState();
+  const nodes = selectedNodes().map(({ node }) => node);
+  const used = new Set<string | undefined>();
+  for (const { path, node } of allNodes({ nodes, edges: [] })) {
+    if (statePath({ nodes, edges: [] }, scopeOf(path)) !== "") continue;
+    const outline = outlines.get(joinPath(location?.ownPath ?? "", path));
+    for (const name of [...(outline?.reads ?? []), ...(outline?.writes ?? []), node.error_to])
+      used.add(name);
+  }
+  const state = Object.fromEntries(Object.entries(fields).filter(([name]) => used.has(name)));
+  return copyItems(scene, useEditor.getState().selection, state);
+}
+
+export const selectionAsText = (): string => JSON.stringify(selectionAsDocument(), null, 2);
+
+function insert(copy: Graph, wanted: Point): void {
+  // A pasted file may place nothing, so it is laid out first.
+  const laidOut = buildScene(copy, (node) => outlineOf(node));
+  const keys = [...laidOut.cards.keys(), ...laidOut.notes.keys()];
+  const placed = copyItems(laidOut, keys, copy.state ?? {});
+  const items = [...laidOut.cards.values()].filter((card) => card.node);
+  const size = boundsOf([...items, ...laidOut.notes.values()].map(({ rect }) => rect));
+  const taken = [...rectsOf(useView.getState().scene.cards).values()];
+  const at = freeSpot({ ...size, x: snap(wanted.x), y: snap(wanted.y) }, taken);
+  let added: string[] = [];
+  editGraph((graph, document) => {
+    added = pasteItems(graph, editableFields(document), placed, at);
+  });
+  select(added);
+  useEditor.setState({ keyToReveal: added[0] ?? null });
+}
+
+export function pasteText(text: string): void {
+  const copy = parseClipboard(text);
+  if (!copy) return toast("The clipboard holds no nodes to paste.", { tone: "danger" });
+  const { fields } = useView.getState();
+  const clashes = Object.entries(copy.state ?? {}).filter(
+    ([name, field]) => Object.hasOwn(fields, name) && fields[name]?.type !== field.type,
+  );
+  insert(copy, camera()?.pointer() ?? camera()?.centre() ?? { x: 0, y: 0 });
+  if (clashes.length) {
+    const names = clashes.map(([name]) => `\`${name}\``).join(", ");
+    toast(`Pasted. This workflow has its own ${names}, of another type.`, { tone: "danger" });
+  }
+}
+
+export function duplicateSelection(): void {
+  const { scene } = useView.getState();
+  const bounds = boundsOf(
+    useEditor.getState().selection.flatMap((key) => rectOf(scene, key) ?? []),
+  );
+  insert(selectionAsDocument(), { x: bounds.x, y: bounds.y + bounds.height + 40 });
+}
+
+/** For menus. The keys go through the browser's own events, which need no permission. */
+export async function withClipboard(
+  action: (clipboard: Clipboard) => Promise<void>,
+): Promise<void> {
+  try {
+    await action(navigator.clipboard);
+  } catch {
+    toast("The browser keeps the clipboard from this menu. Use the keyboard shortcut.", {
+      tone: "danger",
+    });
+  }
+}

@@ -1,0 +1,183 @@
+import {
+  Boxes,
+  ClipboardPaste,
+  Copy,
+  CopyPlus,
+  LogOut,
+  Pencil,
+  Plus,
+  Redo2,
+  Save,
+  Scissors,
+  Spline,
+  StickyNote,
+  Trash2,
+  Undo2,
+  Unlink,
+  WandSparkles,
+} from "lucide-react";
+import { isEnd } from "@/model/document";
+import { wrapperType } from "@/stores/catalog";
+import { flushSave, redo, undo, useDocument } from "@/stores/document";
+import { showOverlay, useEditor } from "@/stores/editor";
+import { useView } from "@/stores/view";
+import { addExit, addNote, naturalPlacement } from "./add";
+import { duplicateSelection, pasteText, selectionAsText, withClipboard } from "./clipboard";
+import type { Command } from "./command";
+import { canEdit } from "./edit";
+import {
+  deleteSelection,
+  editSelected,
+  groupSelection,
+  hasCopyable,
+  nudgeSelection,
+  onlySelected,
+  selectedNodes,
+  tidy,
+} from "./selection";
+
+const hasSteps = (side: "past" | "future") => () =>
+  canEdit() && Boolean(useDocument.getState().history?.[side].length);
+const canChangeNodes = () => canEdit() && selectedNodes().length > 0;
+
+/** A map has one way out, so only a graph that may share its parent's fields has named exits. */
+export function canAddExit(): boolean {
+  const holder = useView.getState().location?.trail.at(-1);
+  return canEdit() && holder !== undefined && holder.type === wrapperType()?.type;
+}
+
+function nudge(word: string, x: number, y: number): Command {
+  return {
+    title: `Move the selection ${word.toLowerCase()}`,
+    keys: [`Shift+Arrow${word}`],
+    isKeyOnly: true,
+    isEnabled: canEdit,
+    run: () => nudgeSelection({ x, y }),
+  };
+}
+
+export const EDITING = {
+  add: {
+    title: "Add a node…",
+    icon: Plus,
+    keys: ["A"],
+    isEnabled: canEdit,
+    run: () => showOverlay({ kind: "add", placement: naturalPlacement() }),
+  },
+  addNote: {
+    title: "Add a note",
+    icon: StickyNote,
+    keys: ["N"],
+    isEnabled: canEdit,
+    run: () => addNote(),
+  },
+  addExit: {
+    title: "Add a named exit",
+    icon: LogOut,
+    isEnabled: canAddExit,
+    run: () => addExit(naturalPlacement()),
+  },
+  edit: {
+    title: "Edit settings",
+    icon: Pencil,
+    keys: ["Enter"],
+    isEnabled: () => onlySelected() !== undefined,
+    run: editSelected,
+  },
+  connect: {
+    title: "Connect to…",
+    icon: Spline,
+    keys: ["C"],
+    isEnabled: () => {
+      const card = useView.getState().scene.cards.get(onlySelected() ?? "");
+      return canEdit() && card !== undefined && card.kind !== "missing" && !isEnd(card.key);
+    },
+    run: () => showOverlay({ kind: "connect", source: onlySelected() ?? "" }),
+  },
+  undo: {
+    title: "Undo",
+    icon: Undo2,
+    keys: ["Mod+Z"],
+    scope: "editor",
+    isEnabled: hasSteps("past"),
+    run: undo,
+  },
+  redo: {
+    title: "Redo",
+    icon: Redo2,
+    keys: ["Mod+Shift+Z", "Mod+Y"],
+    scope: "editor",
+    isEnabled: hasSteps("future"),
+    run: redo,
+  },
+  copy: {
+    title: "Copy",
+    icon: Copy,
+    keys: ["Mod+C"],
+    scope: "clipboard",
+    isEnabled: hasCopyable,
+    run: () => void withClipboard((clipboard) => clipboard.writeText(selectionAsText())),
+  },
+  cut: {
+    title: "Cut",
+    icon: Scissors,
+    keys: ["Mod+X"],
+    scope: "clipboard",
+    isEnabled: () => canEdit() && hasCopyable(),
+    run: () =>
+      void withClipboard((clipboard) =>
+        clipboard.writeText(selectionAsText()).then(() => deleteSelection()),
+      ),
+  },
+  paste: {
+    title: "Paste",
+    icon: ClipboardPaste,
+    keys: ["Mod+V"],
+    scope: "clipboard",
+    isEnabled: canEdit,
+    run: () => void withClipboard((clipboard) => clipboard.readText().then(pasteText)),
+  },
+  duplicate: {
+    title: "Duplicate",
+    icon: CopyPlus,
+    keys: ["Mod+D"],
+    isEnabled: () => canEdit() && hasCopyable(),
+    run: duplicateSelection,
+  },
+  delete: {
+    title: "Delete",
+    icon: Trash2,
+    keys: ["Delete", "Backspace"],
+    isEnabled: () => {
+      const { selection, selectedWires } = useEditor.getState();
+      return canEdit() && selection.length + selectedWires.length > 0;
+    },
+    run: () => deleteSelection(),
+  },
+  deleteAndRejoin: {
+    title: "Delete and rejoin",
+    icon: Unlink,
+    keys: ["Shift+Delete", "Shift+Backspace"],
+    isEnabled: canChangeNodes,
+    run: () => deleteSelection({ rejoin: true }),
+  },
+  group: {
+    title: "Turn into a subgraph",
+    icon: Boxes,
+    keys: ["Mod+G"],
+    isEnabled: canChangeNodes,
+    run: groupSelection,
+  },
+  tidy: { title: "Tidy up", icon: WandSparkles, keys: ["T"], isEnabled: canEdit, run: tidy },
+  save: {
+    title: "Save now",
+    icon: Save,
+    keys: ["Mod+S"],
+    scope: "always",
+    run: () => void flushSave(),
+  },
+  moveLeft: nudge("Left", -1, 0),
+  moveRight: nudge("Right", 1, 0),
+  moveUp: nudge("Up", 0, -1),
+  moveDown: nudge("Down", 0, 1),
+} satisfies Record<string, Command>;

@@ -1,0 +1,134 @@
+/** What can be done with the selected cards and wires. */
+import { isTerminal, START, type Position, type WorkflowNode } from "@/model/document";
+import { moveItems, removeAndRejoin, removeEdges, removeItems } from "@/model/edits";
+import { extractProblem, extractSubgraph } from "@/model/extract";
+import { boundsOf, GRID, type Point, type Rect } from "@/model/geometry";
+import { inlineGraph, joinPath, savedWorkflowId } from "@/model/graphs";
+import { tidyLayout } from "@/model/layout";
+import { freeName } from "@/model/names";
+import { nodeIdOf, scopeOf } from "@/model/runPaths";
+import { rectOf, type SceneCard } from "@/model/scene";
+import { camera } from "@/stores/camera";
+import { wrapperType } from "@/stores/catalog";
+import { openGraph, select, showPanel, useEditor } from "@/stores/editor";
+import { outlineOf, useView } from "@/stores/view";
+import { toast } from "@/ui/Toast";
+import { editGraph } from "./edit";
+
+export function selectedNodes(): (SceneCard & { node: WorkflowNode })[] {
+  const { cards } = useView.getState().scene;
+  return useEditor.getState().selection.flatMap((key) => {
+    const card = cards.get(key);
+    return card?.node ? [{ ...card, node: card.node }] : [];
+  });
+}
+
+export function onlySelected(): string | undefined {
+  const { selection } = useEditor.getState();
+  return selection.length === 1 ? selection[0] : undefined;
+}
+
+export function deleteSelection({ rejoin = false } = {}): void {
+  const { selection, selectedWires } = useEditor.getState();
+  editGraph((graph) => {
+    if (rejoin) removeAndRejoin(graph, selection);
+    removeItems(graph, selection);
+    removeEdges(graph, selectedWires);
+  });
+  select([]);
+  camera()?.focus();
+}
+
+export function nudgeSelection({ x, y }: Point): void {
+  const { scene } = useView.getState();
+  const moves = new Map<string, Position>();
+  for (const key of useEditor.getState().selection) {
+    const rect = rectOf(scene, key);
+    if (rect) moves.set(key, [rect.x + x * 2 * GRID, rect.y + y * 2 * GRID]);
+  }
+  editGraph((graph) => moveItems(graph, moves), `nudge ${[...moves.keys()].join()}`);
+}
+
+/** Selects the nearest card or note in a direction, in place of the selection or added to it. */
+export function selectToward(direction: Point, { extend = false } = {}): void {
+  const { scene } = useView.getState();
+  const { selection } = useEditor.getState();
+  const from = rectOf(scene, selection.at(-1) ?? "");
+  const cost = (rect: Rect, origin: Rect) => {
+    const [dx, dy] = [rect.x - origin.x, rect.y - origin.y];
+    const ahead = dx * direction.x + dy * direction.y;
+    return ahead > 2 * GRID ? ahead + 3 * Math.abs(direction.x ? dy : dx) : Infinity;
+  };
+  const key = from
+    ? [...scene.cards.values(), ...scene.notes.values()]
+        .filter((item) => cost(item.rect, from) < Infinity)
+        .sort((a, b) => cost(a.rect, from) - cost(b.rect, from))[0]?.key
+    : START;
+  if (key === undefined) return;
+  select(extend ? [...selection.filter((other) => other !== key), key] : [key]);
+  useEditor.setState({ keyToReveal: key });
+}
+
+export function editSelected(): void {
+  const key = onlySelected() ?? "";
+  if (useView.getState().scene.notes.has(key)) return useEditor.setState({ noteToEdit: key });
+  showPanel("node");
+  useEditor.setState({ settingToFocus: [] });
+}
+
+export const canOpen = (node: WorkflowNode): boolean =>
+  Boolean(inlineGraph(node) ?? savedWorkflowId(node));
+
+export function openNode(key: string): void {
+  openGraph(joinPath(useView.getState().path, key));
+}
+
+export function leaveGraph(): void {
+  const { graphPath } = useEditor.getState();
+  openGraph(scopeOf(graphPath));
+  select([nodeIdOf(graphPath)]);
+}
+
+export function groupSelection(): void {
+  const { location, scene } = useView.getState();
+  const [chosen, type] = [selectedNodes(), wrapperType()?.type];
+  if (!location || !type) return;
+  const ids = new Set(chosen.map(({ node }) => node.id));
+  const problem = extractProblem(location.graph, ids);
+  if (problem) return toast(problem, { tone: "danger" });
+
+  const id = freeName(type, scene.cards.keys());
+  const { x, y } = boundsOf(chosen.map(({ rect }) => rect));
+  const ports = new Map(chosen.map(({ node }) => [node.id, outlineOf(node)?.ports ?? []]));
+  editGraph((graph) => {
+    moveItems(
+      graph,
+      new Map(chosen.map(({ key, rect }): [string, Position] => [key, [rect.x, rect.y]])),
+    );
+    extractSubgraph(graph, ids, { id, type, position: [x, y] }, (inner) => ports.get(inner) ?? []);
+  });
+  select([id]);
+}
+
+export function tidy(): void {
+  const { scene, location } = useView.getState();
+  const shapes = new Map([...scene.cards].map(([key, { shape }]) => [key, shape]));
+  const points = tidyLayout(shapes, location?.graph.edges ?? []);
+  const moves = new Map([...points].map(([key, { x, y }]): [string, Position] => [key, [x, y]]));
+  // Notes line up above the graph, where nothing can land on them.
+  let x = 0;
+  for (const { key, rect } of scene.notes.values()) {
+    moves.set(key, [x, -rect.height - 6 * GRID]);
+    x += rect.width + 3 * GRID;
+  }
+  editGraph((graph) => moveItems(graph, moves));
+  camera()?.fit();
+}
+
+export function selectAll(): void {
+  const { cards, notes } = useView.getState().scene;
+  select([...cards.keys(), ...notes.keys()]);
+}
+
+export const hasCopyable = (): boolean =>
+  useEditor.getState().selection.some((key) => !isTerminal(key));

@@ -1,0 +1,66 @@
+import { camera } from "@/stores/camera";
+import { isComposing } from "@/ui/keys";
+import { pasteText, selectionAsText } from "./clipboard";
+import type { Command } from "./command";
+import { matchesKeys } from "./keys";
+import { COMMANDS, isEnabled } from "./registry";
+import { deleteSelection } from "./selection";
+
+type Place = "layer" | "text" | "canvas" | "elsewhere";
+
+const SCOPES: Record<NonNullable<Command["scope"]> | "canvas", Place[]> = {
+  canvas: ["canvas"],
+  editor: ["canvas", "elsewhere"],
+  always: ["canvas", "elsewhere", "text"],
+  clipboard: [],
+};
+
+function placeOf(target: EventTarget | null): Place {
+  if (!(target instanceof Element)) return "elsewhere";
+  if (target.closest("[role=dialog], [role=menu]")) return "layer";
+  if (target.closest("input, textarea, [contenteditable]")) return "text";
+  return target === document.body || target.closest("[data-canvas]") ? "canvas" : "elsewhere";
+}
+
+function onKeyDown(event: KeyboardEvent): void {
+  if (event.defaultPrevented || isComposing(event)) return;
+  const { target } = event;
+  const place = placeOf(target);
+  if (event.key === "Escape" && (place === "text" || place === "elsewhere"))
+    return camera()?.focus();
+  if (
+    event.key === "Enter" &&
+    !event.ctrlKey &&
+    !event.metaKey &&
+    target instanceof HTMLElement &&
+    target.closest("button, a, select")
+  )
+    return;
+  const command = Object.values(COMMANDS).find(
+    ({ keys, scope }) =>
+      SCOPES[scope ?? "canvas"].includes(place) && keys?.some((one) => matchesKeys(event, one)),
+  );
+  if (!command) return;
+  event.preventDefault();
+  if (isEnabled(command)) command.run();
+}
+
+function onClipboard(event: ClipboardEvent): void {
+  const action = event.type as "copy" | "cut" | "paste";
+  if (placeOf(document.activeElement) !== "canvas" || !isEnabled(COMMANDS[action])) return;
+  if (action !== "paste" && document.getSelection()?.toString()) return;
+  event.preventDefault();
+  if (action === "paste") return pasteText(event.clipboardData?.getData("text/plain") ?? "");
+  event.clipboardData?.setData("text/plain", selectionAsText());
+  if (action === "cut") deleteSelection();
+}
+
+/** Returns the function that stops listening. */
+export function listenForShortcuts(): () => void {
+  const listening = new AbortController();
+  const { signal } = listening;
+  addEventListener("keydown", onKeyDown, { signal });
+  for (const type of ["copy", "cut", "paste"] as const)
+    document.addEventListener(type, onClipboard, { signal });
+  return () => listening.abort();
+}

@@ -1,0 +1,61 @@
+/** What hangs around a card: tags above it, and the model's reply below as it streams. */
+import { DatabaseZap, RotateCw, Timer } from "lucide-react";
+import type { WorkflowNode } from "@/model/document";
+import type { NodeActivity } from "@/model/runLog";
+import { Badge } from "@/ui";
+import type { FieldUse } from "../state/fieldUse";
+import styles from "./CardActivity.module.css";
+
+const TAIL_LENGTH = 240;
+
+interface CardTagsProps {
+  node: WorkflowNode | undefined;
+  activity: NodeActivity | undefined;
+  fieldUse: FieldUse | undefined;
+  isInFailedLoop: boolean;
+}
+
+export function CardTags({ node, activity, fieldUse, isInFailedLoop }: CardTagsProps) {
+  const { visits = 0, attempt = 0, cached, items, status } = activity ?? {};
+  const count = (wanted: string) => items?.filter((item) => item === wanted).length ?? 0;
+  return (
+    <div className={styles.tags}>
+      {node?.retry && <RotateCw size={12} role="img" aria-label="Retries" />}
+      {node?.timeout && <Timer size={12} role="img" aria-label="Has a timeout" />}
+      {node?.cache && <DatabaseZap size={12} role="img" aria-label="Caches" />}
+      {fieldUse && fieldUse !== "none" && (
+        <Badge tone={fieldUse === "reads" ? "accent" : "paused"}>{fieldUse}</Badge>
+      )}
+      {isInFailedLoop && <Badge tone="danger">in the loop</Badge>}
+      {(attempt > 1 || status === "retrying") && (
+        <Badge tone="warning">
+          {status === "retrying" ? "retrying · " : ""}attempt {attempt}
+        </Badge>
+      )}
+      {cached && <Badge tone="accent">cached</Badge>}
+      {items && (
+        <Badge>
+          {count("done")} of {items.length} items
+        </Badge>
+      )}
+      {count("failed") > 0 && <Badge tone="danger">{count("failed")} failed</Badge>}
+      {visits > 1 && <Badge title={`Ran ${visits} times`}>×{visits}</Badge>}
+    </div>
+  );
+}
+
+export function StreamBubble({ activity: { status, text, error } }: { activity: NodeActivity }) {
+  if (status === "failed" && error) {
+    return (
+      <div className={styles.bubble} data-tone="danger">
+        <p>{error.message.replaceAll("`", "")}</p>
+      </div>
+    );
+  }
+  if (status !== "running" || !text) return null;
+  return (
+    <div className={styles.bubble} data-tone="accent" data-stream>
+      <div>{text.slice(-TAIL_LENGTH)}</div>
+    </div>
+  );
+}

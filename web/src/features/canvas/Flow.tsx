@@ -1,0 +1,137 @@
+import { Background, ReactFlow, SelectionMode, useReactFlow, type Viewport } from "@xyflow/react";
+import {
+  useCallback,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+  type MouseEvent,
+  type RefObject,
+} from "react";
+import { canEdit } from "@/commands/edit";
+import { canOpen, editSelected, openNode } from "@/commands/selection";
+import { GRID } from "@/model/geometry";
+import { camera } from "@/stores/camera";
+import { showOverlay, showPanel, useEditor } from "@/stores/editor";
+import { useView } from "@/stores/view";
+import { CanvasMenu } from "./CanvasMenu";
+import { CanvasTools } from "./CanvasTools";
+import { DraggedWire } from "./DraggedWire";
+import { createElementMaker, type CanvasNode, type Elements } from "./elements";
+import { useGesture } from "./gesture";
+import { Guides } from "./Guides";
+import { NodeCard } from "./NodeCard";
+import { Pill } from "./Pill";
+import { StickyNote } from "./StickyNote";
+import { MAX_ZOOM, MIN_ZOOM, useCamera } from "./useCamera";
+import { useDragging } from "./useDragging";
+import { useWiring } from "./useWiring";
+import { Wire } from "./Wire";
+
+const NODE_TYPES = { card: NodeCard, pill: Pill, note: StickyNote };
+const EDGE_TYPES = { wire: Wire };
+const MULTI_SELECT_KEYS = ["Shift", "Meta", "Control"];
+const PAN_BUTTONS = [0, 1];
+/** From this many cards, those out of sight aren't drawn. */
+const CULL_FROM = 60;
+
+function onNodeClick(_: MouseEvent, node: CanvasNode): void {
+  if (node.type !== "note" && useEditor.getState().isPanelOpen) showPanel("node");
+}
+
+function onNodeDoubleClick(_: MouseEvent, node: CanvasNode): void {
+  if (node.type !== "note" && node.data.card.node && canOpen(node.data.card.node))
+    openNode(node.id);
+  else editSelected();
+}
+
+/** React Flow swallows the mouse events that would move the focus and clear selected text. */
+function takeFocus({ target }: MouseEvent): void {
+  if (!(target instanceof Element) || target.closest("textarea, [role=menu]")) return;
+  document.getSelection()?.removeAllRanges();
+  camera()?.focus();
+}
+
+function useElements(): Elements {
+  const [make] = useState(createElementMaker);
+  const scene = useView((view) => view.scene);
+  const moved = useGesture((gesture) => gesture.rects);
+  const cards = useEditor((state) => state.selection);
+  const wires = useEditor((state) => state.selectedWires);
+  return useMemo(
+    () => make(scene, moved, [...cards, ...wires]),
+    [make, scene, moved, cards, wires],
+  );
+}
+
+interface FlowProps {
+  container: RefObject<HTMLElement | null>;
+  viewport: Viewport;
+  viewports: Map<string, Viewport>;
+}
+
+export function Flow({ container, viewport, viewports }: FlowProps) {
+  const elements = useElements();
+  const latest = useRef<Elements>(null);
+  useLayoutEffect(() => void (latest.current = elements), [elements]);
+  const isEditable = useView((view) => view.lock === null);
+  const path = useView((view) => view.path);
+  const { screenToFlowPosition } = useReactFlow();
+  const dragging = useDragging(latest);
+  const wiring = useWiring();
+  useCamera(container);
+
+  const onMoveEnd = useCallback(
+    (_: unknown, moved: Viewport) => void viewports.set(path, moved),
+    [viewports, path],
+  );
+  const addAtPointer = ({ target, clientX: x, clientY: y }: MouseEvent) => {
+    if (!canEdit() || !(target instanceof Element) || !target.matches(".react-flow__pane")) return;
+    showOverlay({ kind: "add", placement: { at: screenToFlowPosition({ x, y }) } });
+  };
+
+  return (
+    <ReactFlow
+      nodes={elements.nodes}
+      edges={elements.edges}
+      nodeTypes={NODE_TYPES}
+      edgeTypes={EDGE_TYPES}
+      {...dragging}
+      {...wiring}
+      defaultViewport={viewport}
+      minZoom={MIN_ZOOM}
+      maxZoom={MAX_ZOOM}
+      onMoveEnd={onMoveEnd}
+      onNodeClick={onNodeClick}
+      onNodeDoubleClick={onNodeDoubleClick}
+      onDoubleClick={addAtPointer}
+      onPointerDownCapture={takeFocus}
+      nodesDraggable={isEditable}
+      nodesConnectable={isEditable}
+      edgesReconnectable={isEditable}
+      connectionLineComponent={DraggedWire}
+      connectOnClick={false}
+      reconnectRadius={14}
+      onlyRenderVisibleElements={elements.nodes.length >= CULL_FROM}
+      panOnScroll
+      panOnScrollSpeed={1}
+      panOnDrag={PAN_BUTTONS}
+      zoomOnDoubleClick={false}
+      selectionMode={SelectionMode.Partial}
+      multiSelectionKeyCode={MULTI_SELECT_KEYS}
+      elevateNodesOnSelect={false}
+      // Keys belong to the command registry.
+      disableKeyboardA11y
+      nodesFocusable={false}
+      edgesFocusable={false}
+      deleteKeyCode={null}
+      panActivationKeyCode={null}
+      aria-label="Graph"
+    >
+      <Background gap={3 * GRID} size={1.5} />
+      <Guides />
+      <CanvasTools />
+      <CanvasMenu container={container} />
+    </ReactFlow>
+  );
+}

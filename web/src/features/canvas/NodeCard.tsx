@@ -1,0 +1,89 @@
+import type { NodeProps } from "@xyflow/react";
+import { memo } from "react";
+import { joinPath } from "@/model/graphs";
+import { useTypeInfo } from "@/stores/catalog";
+import { toggleBreakpoint, useEditor } from "@/stores/editor";
+import { useInFailedLoop, useNodeActivity } from "@/stores/run";
+import { useView } from "@/stores/view";
+import { statusTone, StatusIcon } from "@/ui/Status";
+import { ProblemMark } from "../diagnostics/ProblemMark";
+import { cardTitle } from "../node-types/titles";
+import { TypeIcon } from "../node-types/TypeIcon";
+import { useFieldUse } from "../state/fieldUse";
+import { CardBody } from "./CardBody";
+import { CardTags, StreamBubble } from "./CardActivity";
+import type { CardNode } from "./elements";
+import styles from "./NodeCard.module.css";
+import { InputPort, OutputPort } from "./Ports";
+
+const CardContent = memo(function CardContent({
+  data: { card },
+  isConnectable,
+}: Pick<NodeProps<CardNode>, "data" | "isConnectable">) {
+  const { id, type, title } = card.node ?? { id: card.key, type: "" };
+  const info = useTypeInfo(type);
+  const path = useView((view) => joinPath(view.path, id));
+  const activity = useNodeActivity(useView((view) => joinPath(view.runScope, id)));
+  const isInFailedLoop = useInFailedLoop(path);
+  const hasBreakpoint = useEditor((state) => state.breakpoints.includes(path));
+  const fieldUse = useFieldUse(id);
+  const leftByError = activity?.status === "done" && activity.error;
+  const tone = isInFailedLoop
+    ? "danger"
+    : leftByError
+      ? "warning"
+      : activity && statusTone(activity.status);
+
+  return (
+    <div
+      className={styles.card}
+      data-tone={tone}
+      data-status={activity?.status}
+      data-looping={isInFailedLoop || undefined}
+      data-unknown={!info || undefined}
+      data-dimmed={fieldUse === "none" || undefined}
+    >
+      <CardTags
+        node={card.node}
+        activity={activity}
+        fieldUse={fieldUse}
+        isInFailedLoop={isInFailedLoop}
+      />
+      <div className={styles.header}>
+        <TypeIcon type={type} />
+        <div className={styles.names}>
+          <strong title={cardTitle(card)}>{cardTitle(card)}</strong>
+          <span>
+            {info?.title ?? `Unknown type “${type}”`}
+            {title && title !== id && ` · ${id}`}
+          </span>
+        </div>
+        <ProblemMark path={path} />
+        {activity && <StatusIcon status={leftByError ? "failed" : activity.status} size={16} />}
+      </div>
+      <CardBody shape={card.shape} taken={activity?.ports} />
+      <button
+        type="button"
+        className={`${styles.breakpoint} nodrag`}
+        tabIndex={-1}
+        aria-label={`Breakpoint before ${id}`}
+        aria-pressed={hasBreakpoint}
+        title={hasBreakpoint ? "Remove the breakpoint" : "Pause before this node"}
+        onClick={(event) => {
+          event.stopPropagation();
+          toggleBreakpoint(path);
+        }}
+      />
+      <InputPort shape={card.shape} isConnectable={isConnectable} />
+      {card.shape.ports.map((port) => (
+        <OutputPort key={port.name} port={port} isConnectable={isConnectable} />
+      ))}
+      {activity && <StreamBubble activity={activity} />}
+    </div>
+  );
+});
+
+/** React Flow renders this on every frame of a drag; the content doesn't depend on the position. */
+export function NodeCard({ data, isConnectable }: NodeProps<CardNode>) {
+  return <CardContent data={data} isConnectable={isConnectable} />;
+}

@@ -1,0 +1,54 @@
+import { Handle, Position, useNodeId } from "@xyflow/react";
+import type { CardPort, CardShape } from "@/model/cards";
+import { showOverlay } from "@/stores/editor";
+import { INPUT } from "./elements";
+import styles from "./Ports.module.css";
+
+interface InputPortProps {
+  shape: CardShape;
+  isConnectable: boolean;
+  /** Takes no wire, but is there to say why not. */
+  isHidden?: boolean;
+}
+
+export function InputPort({ shape, isConnectable, isHidden }: InputPortProps) {
+  const card = {
+    "--card-width": `${shape.width}px`,
+    "--card-height": `${shape.height}px`,
+    "--input-y": `${shape.inputY}px`,
+  };
+  return (
+    <Handle
+      id={INPUT}
+      type="target"
+      position={Position.Left}
+      className={styles.input}
+      style={{ top: shape.inputY, ...card }}
+      isConnectable={isConnectable}
+      isConnectableStart={isConnectable && !isHidden}
+      data-hidden={isHidden || undefined}
+    />
+  );
+}
+
+export function OutputPort({ port, isConnectable }: { port: CardPort; isConnectable: boolean }) {
+  const source = useNodeId() ?? "";
+  const addNext = (event: React.MouseEvent) => {
+    event.stopPropagation();
+    if (isConnectable)
+      showOverlay({ kind: "add", placement: { from: { source, port: port.name } } });
+  };
+  return (
+    <Handle
+      id={port.name}
+      type="source"
+      position={Position.Right}
+      className={styles.output}
+      style={{ top: port.y }}
+      isConnectable={isConnectable && !port.isUnknown}
+      data-place={port.place}
+      title="Drag to connect, or click to add the next node"
+      onClick={addNext}
+    />
+  );
+}

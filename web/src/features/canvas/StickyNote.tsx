@@ -1,0 +1,77 @@
+import { NodeResizeControl, type NodeProps, type ResizeParams } from "@xyflow/react";
+import { memo } from "react";
+import { editGraph } from "@/commands/edit";
+import type { Note } from "@/model/document";
+import { snap } from "@/model/geometry";
+import { useEditor } from "@/stores/editor";
+import type { NoteNode } from "./elements";
+import { useGesture } from "./gesture";
+import styles from "./StickyNote.module.css";
+import { finishGesture } from "./useDragging";
+
+const COLOURS = ["yellow", "blue", "green", "pink"];
+
+function focusAtEnd(textarea: HTMLTextAreaElement | null): void {
+  textarea?.focus({ preventScroll: true });
+  textarea?.setSelectionRange(textarea.value.length, textarea.value.length);
+}
+
+export const StickyNote = memo(function StickyNote({
+  data: { item },
+  selected,
+  draggable,
+}: NodeProps<NoteNode>) {
+  const { key, note, rect } = item;
+  const isEditing = useEditor((state) => state.noteToEdit === key) && draggable;
+  const change = (changes: Partial<Note>, group?: string) =>
+    editGraph(
+      (graph) => Object.assign(graph.notes?.find(({ id }) => id === note.id) ?? {}, changes),
+      group,
+    );
+  const resize = (_: unknown, { width, height }: ResizeParams) =>
+    useGesture.setState({
+      rects: new Map([[key, { ...rect, width: snap(width), height: snap(height) }]]),
+    });
+
+  return (
+    <div className={styles.note} data-colour={note.color}>
+      {isEditing ? (
+        // Uncontrolled: React Flow passes changes on a moment late, which would move the caret.
+        <textarea
+          ref={focusAtEnd}
+          className="nodrag nowheel nopan"
+          aria-label="Note"
+          placeholder="Write a note…"
+          defaultValue={note.text}
+          onChange={({ target }) => change({ text: target.value }, key)}
+          onBlur={() => document.hasFocus() && useEditor.setState({ noteToEdit: null })}
+        />
+      ) : (
+        <p data-empty={!note.text || undefined}>{note.text || "Double-click to write."}</p>
+      )}
+      {selected && draggable && (
+        <>
+          <div className={`${styles.colours} nodrag`} role="group" aria-label="Colour of the note">
+            {COLOURS.map((color) => (
+              <button
+                key={color}
+                type="button"
+                data-colour={color}
+                aria-label={color}
+                aria-pressed={(note.color ?? COLOURS[0]) === color}
+                onClick={() => change({ color })}
+              />
+            ))}
+          </div>
+          <NodeResizeControl
+            className={styles.grip}
+            minWidth={120}
+            minHeight={56}
+            onResize={resize}
+            onResizeEnd={finishGesture}
+          />
+        </>
+      )}
+    </div>
+  );
+});

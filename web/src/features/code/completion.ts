@@ -1,0 +1,57 @@
+import type { Completion, CompletionContext, CompletionSource } from "@codemirror/autocomplete";
+import { syntaxTree } from "@codemirror/language";
+import type { CodeKind, ScopeName } from "./CodeInput";
+
+const WORD = /[\p{XID_Continue}]*$/u;
+const KEY_LOOKUP = /([\p{XID_Continue}]+)(?:\[|\.get\()["'][\p{XID_Continue}]*$/u;
+const FUNCTIONS =
+  "abs all any bool dict enumerate float int len list max min range round sorted str sum zip";
+
+const BUILT_INS: Completion[] = [
+  ...FUNCTIONS.split(" ").map((label) => ({ label, detail: "function", boost: -10 })),
+  ...["json", "re", "math", "datetime"].map((label) => ({ label, detail: "module", boost: -10 })),
+  ...["True", "False", "None"].map((label) => ({ label, boost: -10 })),
+];
+
+const RUN: ScopeName = { name: "_run", detail: "this run", keys: ["id", "thread"] };
+
+function optionFor({ name, detail, description }: ScopeName): Completion {
+  return { label: name, detail, info: description, boost: name === RUN.name ? -5 : 10 };
+}
+
+function isInText(context: CompletionContext): boolean {
+  const { name } = syntaxTree(context.state).resolveInner(context.pos, -1);
+  return name === "String" || name === "Comment";
+}
+
+/** Completes fields: bare in expressions and `{{ }}`, and as `state["…"]` in code. */
+export function completeNames(kind: CodeKind, names: () => readonly ScopeName[]): CompletionSource {
+  return (context) => {
+    const line = context.state.doc.lineAt(context.pos);
+    const before = line.text.slice(0, context.pos - line.from);
+    const word = WORD.exec(before)?.[0] ?? "";
+    const from = context.pos - word.length;
+    if (kind === "template" && before.lastIndexOf("{{") <= before.lastIndexOf("}}")) return null;
+
+    const scope = [...names(), RUN];
+    const owner = KEY_LOOKUP.exec(before)?.[1];
+    if (kind === "code" && owner === "state") return { from, options: names().map(optionFor) };
+    if (owner) {
+      const keys = scope.find(({ name }) => name === owner)?.keys ?? [];
+      return { from, options: keys.map((label) => ({ label })) };
+    }
+
+    const opensSlot = kind === "template" && /\{\{ ?$/.test(before.slice(0, from - line.from));
+    const isAttribute = before[from - line.from - 1] === ".";
+    if (isAttribute || isInText(context) || !(word || opensSlot || context.explicit)) return null;
+    if (kind === "code") return { from, options: BUILT_INS };
+
+    const isUnclosed = opensSlot && !/^[^{]*\}\}/.test(line.text.slice(before.length));
+    const padding = before[from - line.from - 1] === "{" ? " " : "";
+    const options = scope.map((entry) => ({
+      ...optionFor(entry),
+      ...(isUnclosed && { apply: `${padding}${entry.name} }}` }),
+    }));
+    return { from, options: word ? [...options, ...BUILT_INS] : options };
+  };
+}

@@ -1,0 +1,71 @@
+import { useId, useRef, useState, type ComponentProps } from "react";
+import { cleanName } from "@/model/names";
+import { Input, isComposing, isEnter, Ticks } from "@/ui";
+import styles from "./forms.module.css";
+
+interface NameInputProps extends Omit<ComponentProps<typeof Input>, "value" | "onChange"> {
+  value: string;
+  clean?: (typed: string) => string;
+  problemOf: (name: string) => string | undefined;
+  onRename: (name: string) => void | Promise<void>;
+}
+
+/** A name that other things refer to. It changes on Enter or on leaving, and never half-typed. */
+export function NameInput({
+  value,
+  clean = cleanName,
+  problemOf,
+  onRename,
+  ...rest
+}: NameInputProps) {
+  const [typed, setTyped] = useState<string>();
+  const [problem, setProblem] = useState<string>();
+  const isRenaming = useRef(false);
+  const problemId = useId();
+
+  const reset = () => {
+    setTyped(undefined);
+    setProblem(undefined);
+  };
+  const finish = async () => {
+    if (typed === undefined || isRenaming.current) return;
+    const name = clean(typed);
+    if (name === value) return reset();
+    if (problemOf(name)) return setProblem(problemOf(name));
+    isRenaming.current = true;
+    try {
+      await onRename(name);
+      reset();
+    } catch (error) {
+      setProblem((error as Error).message);
+    }
+    isRenaming.current = false;
+  };
+
+  return (
+    <div>
+      <Input
+        mono
+        {...rest}
+        value={typed ?? value}
+        {...(problem && { "aria-invalid": true, "aria-describedby": problemId })}
+        onChange={({ target }) => {
+          setTyped(target.value);
+          setProblem(undefined);
+        }}
+        onBlur={() => document.hasFocus() && void finish()}
+        onKeyDown={(event) => {
+          if (isEnter(event)) void finish();
+          if (event.key !== "Escape" || typed === undefined || isComposing(event)) return;
+          event.preventDefault();
+          reset();
+        }}
+      />
+      {problem && (
+        <p id={problemId} className={styles.problem} role="alert">
+          <Ticks text={problem} />
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,106 @@
+/** A node runs either a graph of its own or a saved workflow, so choosing one drops the other. */
+import { useQuery } from "@tanstack/react-query";
+import { FolderOpen, PencilRuler } from "lucide-react";
+import { workflowsQuery } from "@/api/queries";
+import { editNode } from "@/commands/edit";
+import { openNode } from "@/commands/selection";
+import { setAt } from "@/model/edits";
+import { inlineGraph } from "@/model/graphs";
+import { typeInfo, wrapperType } from "@/stores/catalog";
+import { undo, useDocument } from "@/stores/document";
+import { outlineOf } from "@/stores/view";
+import { Button, FormRow, Select, Switch, toast } from "@/ui";
+import forms from "../forms/forms.module.css";
+import { asText, useNodeForm, type NodeForm, type SettingProps } from "./nodeForm";
+
+function setSource({ nodeKey, node }: NodeForm, workflow: string | undefined): void {
+  const graph = workflow ? undefined : structuredClone(typeInfo(node.type)?.starter.graph);
+  editNode(nodeKey, (draft) => {
+    setAt(draft, ["config", "workflow"], workflow);
+    setAt(draft, ["config", "graph"], graph);
+  });
+  if (inlineGraph(node)?.nodes.length) {
+    toast("The saved workflow replaced the node’s own graph.", {
+      action: { label: "Undo", onClick: undo },
+    });
+  }
+}
+
+export function GraphSetting({ onChange }: SettingProps) {
+  const form = useNodeForm();
+  const graph = inlineGraph(form.node);
+  if (!graph)
+    return (
+      <Button icon={PencilRuler} onClick={() => setSource(form, undefined)}>
+        Draw a graph here
+      </Button>
+    );
+
+  const setOwnState = (isOwn: boolean) => {
+    const { state: _old, ...sharing } = graph;
+    const { reads = [], writes = [] } = outlineOf(form.node) ?? {};
+    const used = Object.entries(form.fields).filter(
+      ([name]) => reads.includes(name) || writes.includes(name),
+    );
+    onChange(isOwn ? { state: Object.fromEntries(used), ...sharing } : sharing);
+  };
+  const count = graph.nodes.length;
+  return (
+    <div className={forms.stack}>
+      <Button icon={FolderOpen} onClick={() => openNode(form.nodeKey)}>
+        Open the graph · {count} node{count === 1 ? "" : "s"}
+      </Button>
+      {form.node.type === wrapperType()?.type && (
+        <FormRow
+          inline
+          label="Has fields of its own"
+          hint={
+            graph.state
+              ? "They start afresh on each visit."
+              : "Now it reads and writes the fields out here."
+          }
+        >
+          {(control) => (
+            <Switch {...control} checked={graph.state !== undefined} onChange={setOwnState} />
+          )}
+        </FormRow>
+      )}
+    </div>
+  );
+}
+
+export function WorkflowSetting({ id, label, value }: SettingProps) {
+  const form = useNodeForm();
+  const { data: saved = [] } = useQuery(workflowsQuery);
+  const ownId = useDocument((state) => state.id);
+  const embedded = useDocument((state) => state.document?.workflows);
+  // One that came inside the file is the one that runs, so its name wins.
+  const names = new Map([
+    ...saved
+      .filter((other) => other.id !== ownId)
+      .map((other) => [other.id, other.document.name] as const),
+    ...Object.entries(embedded ?? {}).map(
+      ([key, document]) => [key, `${document.name} (in this file)`] as const,
+    ),
+  ]);
+  const options = [
+    { value: "", label: "None" },
+    ...[...names].map(([key, name]) => ({ value: key, label: name })),
+  ];
+  return (
+    <div className={forms.line}>
+      <Select
+        id={id}
+        aria-label={label}
+        value={asText(value)}
+        options={options}
+        onChange={(chosen) => setSource(form, chosen || undefined)}
+      />
+      {names.has(asText(value)) && (
+        <Button icon={FolderOpen} onClick={() => openNode(form.nodeKey)}>
+          Open
+        </Button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,141 @@
+import { editGraph } from "@/commands/edit";
+import type { Json } from "@/model/document";
+import { renamePort } from "@/model/edits";
+import { nameProblem } from "@/model/names";
+import { namedPorts, sentenceCase } from "@/model/settings";
+import { Input, Select, Switch } from "@/ui";
+import { ValueEditor } from "@/ui/values";
+import { FieldPicker } from "../forms/FieldPicker";
+import { NameInput } from "../forms/NameInput";
+import { ABOVE_ZERO, NumberInput } from "../forms/NumberInput";
+import { SchemaBuilder } from "../schema-builder/SchemaBuilder";
+import { asText, fieldChoice, undoGroup, useNodeForm, type SettingProps } from "./nodeForm";
+
+/** Passes a change on as part of the setting's own undo step. */
+export function useChange({ path, onChange }: SettingProps): (value: unknown) => void {
+  const form = useNodeForm();
+  return (value) => onChange(value, undoGroup(form, path));
+}
+
+export function TextSetting(props: SettingProps) {
+  const { id, label, value, schema } = props;
+  const change = useChange(props);
+  return (
+    <Input
+      id={id}
+      aria-label={label}
+      placeholder={asText(schema.default)}
+      value={asText(value)}
+      onChange={({ target }) => change(target.value)}
+    />
+  );
+}
+
+export function NumberSetting(props: SettingProps) {
+  const { id, label, value, schema } = props;
+  const { minimum, exclusiveMinimum, maximum } = schema;
+  const isWhole = schema.type === "integer";
+  const min =
+    exclusiveMinimum === undefined ? minimum : exclusiveMinimum + (isWhole ? 1 : ABOVE_ZERO);
+  return (
+    <NumberInput
+      id={id}
+      aria-label={label}
+      value={value}
+      placeholder={asText(schema.default)}
+      isWhole={isWhole}
+      min={min}
+      max={maximum}
+      unit={schema["x-role"] === "duration" ? "seconds" : undefined}
+      onChange={useChange(props)}
+    />
+  );
+}
+
+export function SwitchSetting({ id, label, value, schema, onChange }: SettingProps) {
+  return (
+    <Switch
+      id={id}
+      aria-label={label}
+      checked={Boolean(value ?? schema.default)}
+      onChange={(checked) => onChange(checked)}
+    />
+  );
+}
+
+export function ChoiceSetting({ id, label, value, schema, isRequired, onChange }: SettingProps) {
+  const choices = schema.enum ?? [];
+  const options = choices.map((choice) => ({
+    value: asText(choice),
+    label: sentenceCase(asText(choice)),
+  }));
+  if (!isRequired && schema.default === undefined) options.unshift({ value: "", label: "Not set" });
+  return (
+    <Select
+      id={id}
+      aria-label={label}
+      value={asText(value ?? schema.default)}
+      options={options}
+      onChange={(text) => onChange(choices.find((choice) => asText(choice) === text))}
+    />
+  );
+}
+
+export function FieldSetting(props: SettingProps) {
+  const { id, label, value, schema, path, isRequired } = props;
+  return (
+    <FieldPicker
+      {...fieldChoice(useNodeForm(), schema, path)}
+      id={id}
+      label={label}
+      value={asText(value)}
+      isClearable={!isRequired}
+      onPick={useChange(props)}
+    />
+  );
+}
+
+export function PortSetting(props: SettingProps) {
+  const form = useNodeForm();
+  const change = useChange(props);
+  const old = asText(props.value);
+  const rename = (port: string) => {
+    change(port);
+    // Another case may still leave by the old port, and then the edges stay with it.
+    if (namedPorts(form.schema, form.node.config ?? {}).filter((name) => name === old).length > 1)
+      return;
+    editGraph((graph) => renamePort(graph, form.node.id, old, port), undoGroup(form, props.path));
+  };
+  return (
+    <NameInput
+      id={props.id}
+      aria-label={props.label}
+      value={old}
+      problemOf={(name) => nameProblem(name)}
+      onRename={rename}
+    />
+  );
+}
+
+export function JsonSetting(props: SettingProps) {
+  return (
+    <ValueEditor
+      id={props.id}
+      label={props.label}
+      field={{ type: "any" }}
+      value={props.value as Json | undefined}
+      onChange={useChange(props)}
+    />
+  );
+}
+
+export function SchemaSetting(props: SettingProps) {
+  return (
+    <SchemaBuilder
+      label={props.label}
+      kind="object"
+      value={props.value}
+      onChange={useChange(props)}
+    />
+  );
+}

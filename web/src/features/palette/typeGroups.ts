@@ -1,0 +1,21 @@
+import type { NodeTypeInfo } from "@/api/types";
+import { groupBy } from "@/model/loops";
+import { useCatalog } from "@/stores/catalog";
+
+const FIRST = ["Models", "People", "Logic", "Data", "Flow"];
+
+const placeOf = ({ category }: NodeTypeInfo) =>
+  FIRST.includes(category) ? FIRST.indexOf(category) : FIRST.length;
+
+export function useTypeGroups(): [category: string, types: NodeTypeInfo[]][] {
+  const types = [...useCatalog((state) => state.types).values()];
+  return [
+    ...groupBy(
+      types.sort((a, b) => placeOf(a) - placeOf(b)),
+      (info) => info.category,
+    ),
+  ];
+}
+
+/** The kind of data that a drag from the palette carries: a node type's name. */
+export const TYPE_DRAG = "application/x-graphwright-type";

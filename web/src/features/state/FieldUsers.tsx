@@ -1,0 +1,34 @@
+import { allNodes, statePath } from "@/model/graphs";
+import { scopeOf } from "@/model/runPaths";
+import { revealNode } from "@/stores/editor";
+import { useView } from "@/stores/view";
+import styles from "./StatePanel.module.css";
+
+/** Who writes a field and who reads it, in every graph that shares it. */
+export function FieldUsers({ name }: { name: string }) {
+  const { location, outlines, path: openPath } = useView();
+  if (!location) return null;
+  const { owner, ownPath } = location;
+  const scope = statePath(owner, ownPath);
+  const outerPath = openPath.slice(0, openPath.length - ownPath.length).replace(/([^/])$/, "$1/");
+  const users = (use: "reads" | "writes") => {
+    const found = allNodes(owner).filter(
+      ({ path }) =>
+        outlines.get(path)?.[use].includes(name) && statePath(owner, scopeOf(path)) === scope,
+    );
+    if (!found.length) return "No node";
+    return found.map(({ path, node }) => (
+      <button key={path} type="button" title={path} onClick={() => revealNode(outerPath + path)}>
+        {node.title || node.id}
+      </button>
+    ));
+  };
+  return (
+    <dl className={styles.users}>
+      <dt>Written by</dt>
+      <dd data-tone="paused">{users("writes")}</dd>
+      <dt>Read by</dt>
+      <dd data-tone="accent">{users("reads")}</dd>
+    </dl>
+  );
+}

@@ -1,0 +1,84 @@
+import { Check, CircleAlert, CloudOff } from "lucide-react";
+import { useLocation } from "wouter";
+import { saveAsCopy, settleConflict, undo, useDocument } from "@/stores/document";
+import { Button, Notice, Spinner, toastError } from "@/ui";
+import styles from "./workspace.module.css";
+
+const STATUSES = {
+  saved: { text: "Saved", tone: undefined, icon: <Check size={14} aria-hidden /> },
+  saving: { text: "Saving…", tone: undefined, icon: <Spinner /> },
+  offline: {
+    text: "Offline: edits are kept in this browser",
+    tone: "warning",
+    icon: <CloudOff size={14} aria-hidden />,
+  },
+  problem: { text: "Not saved", tone: "danger", icon: <CircleAlert size={14} aria-hidden /> },
+};
+
+export function SaveStatus() {
+  const status = useDocument((state) => state.save.status);
+  const { text, tone, icon } =
+    STATUSES[
+      status === "saved" || status === "saving" || status === "offline" ? status : "problem"
+    ];
+  return (
+    <span className={styles.saveStatus} data-tone={tone} data-save={status} role={tone && "status"}>
+      {icon}
+      {text}
+    </span>
+  );
+}
+
+/** Asks what to do when the draft can't simply be saved. */
+export function SaveProblem() {
+  const save = useDocument((state) => state.save);
+  const [, navigate] = useLocation();
+  const copy = () => {
+    const { document } = useDocument.getState();
+    if (document) saveAsCopy(document).then(({ id }) => navigate(`/workflows/${id}`), toastError);
+  };
+  const copyButton = (
+    <Button size="sm" onClick={copy}>
+      Save mine as a copy
+    </Button>
+  );
+  const notice = (title: string, text: string, action: React.ReactNode) => (
+    <div className={styles.saveProblem}>
+      <Notice tone="danger" title={title} action={action}>
+        {text}
+      </Notice>
+    </div>
+  );
+  switch (save.status) {
+    case "conflict":
+      return notice(
+        "This workflow was changed somewhere else",
+        "Your edits here aren’t saved, and nothing was overwritten. Choose which version goes on.",
+        <>
+          <Button size="sm" onClick={() => settleConflict("theirs")}>
+            Load the other version
+          </Button>
+          {copyButton}
+          <Button size="sm" variant="danger" onClick={() => settleConflict("mine")}>
+            Overwrite it with mine
+          </Button>
+        </>,
+      );
+    case "deleted":
+      return notice(
+        "This workflow was deleted",
+        "What you see here is all that is left of it.",
+        copyButton,
+      );
+    case "refused":
+      return notice(
+        "The server refused the last change",
+        save.message,
+        <Button size="sm" onClick={undo}>
+          Undo it
+        </Button>,
+      );
+    default:
+      return null;
+  }
+}

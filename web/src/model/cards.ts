@@ -1,0 +1,104 @@
+/**
+ * The shape of a node's card. Sizes are worked out, not measured, so that layout and wires are
+ * known before anything is drawn. The card's stylesheet uses the same figures.
+ */
+import { DEFAULT_PORT, ERROR_PORT, START } from "./document";
+import { GRID, type Size } from "./geometry";
+
+export interface SummaryLine {
+  text: string;
+  kind: "text" | "code" | "template";
+  label?: string | null;
+  port?: string | null;
+}
+
+/** What the server says of a node. */
+export interface Outline {
+  ports: string[];
+  reads: string[];
+  writes: string[];
+  summary: SummaryLine[];
+}
+
+export interface CardPort {
+  name: string;
+  y: number;
+  /** Beside the title, in a labelled row, or hanging below the card until it is wired. */
+  place: "header" | "row" | "spare";
+  caption?: SummaryLine;
+  /** An edge uses it, but the node has no such port. */
+  isUnknown?: boolean;
+}
+
+export interface CardShape extends Size {
+  inputY: number;
+  lines: (SummaryLine & { rows: number })[];
+  hiddenLines: number;
+  writes: string[];
+  ports: CardPort[];
+}
+
+export const CARD_WIDTH = 224;
+export const COLUMN_GAP = 64;
+export const HEADER_HEIGHT = 48;
+const TEXT_ROW = 16;
+const WRITES_ROW = 24;
+const PORT_ROW = 24;
+const MAX_LINES = 4;
+const CHARACTERS_A_ROW = { text: 32, template: 30, code: 28 };
+
+/** East Asian scripts take about two columns a character. */
+function columnsOf(text: string): number {
+  return text.length + (text.match(/[\u2e80-\ud7ff\uff00-\uff60]/g)?.length ?? 0);
+}
+
+export function cardShape(outline: Outline, wiredPorts: readonly string[]): CardShape {
+  const plain = outline.summary.filter((line) => !line.port && line.text.trim());
+  const shown = plain.length > MAX_LINES ? plain.slice(0, MAX_LINES - 1) : plain;
+  const lines = shown.map((line) => {
+    const text = line.text.replace(/\s+/g, " ").trim().slice(0, 200);
+    const columns = columnsOf(`${line.label ?? ""} ${text}`);
+    const rows = Math.ceil(columns / CHARACTERS_A_ROW[line.kind]);
+    return { ...line, text, rows: Math.min(rows, Math.max(1, MAX_LINES - shown.length)) };
+  });
+  const hiddenLines = plain.length - shown.length;
+  const textRows = lines.reduce((sum, line) => sum + line.rows, hiddenLines ? 1 : 0);
+  let height = HEADER_HEIGHT + (textRows ? textRows * TEXT_ROW + GRID : 0);
+  if (outline.writes.length) height += WRITES_ROW;
+
+  const names = [...new Set([...outline.ports, ...wiredPorts])];
+  const ordered = names.sort((a, b) => Number(a === ERROR_PORT) - Number(b === ERROR_PORT));
+  const isOnlyOut = ordered.filter((name) => name !== ERROR_PORT).join() === DEFAULT_PORT;
+  const ports: CardPort[] = [];
+  let rowsHeight = 0;
+  for (const name of ordered) {
+    const isUnknown = name !== ERROR_PORT && !outline.ports.includes(name);
+    if (name === DEFAULT_PORT && isOnlyOut && !isUnknown) {
+      ports.push({ name, y: HEADER_HEIGHT / 2, place: "header" });
+      continue;
+    }
+    const caption = outline.summary.find((line) => line.port === name && line.text.trim());
+    const y = height + GRID / 2 + rowsHeight + PORT_ROW / 2;
+    ports.push({ name, y, place: "row", isUnknown, ...(caption && { caption }) });
+    rowsHeight += PORT_ROW + (caption ? TEXT_ROW : 0);
+  }
+  if (rowsHeight) height += rowsHeight + GRID;
+  if (!ordered.includes(ERROR_PORT)) {
+    ports.push({ name: ERROR_PORT, y: height + PORT_ROW / 2, place: "spare" });
+  }
+  const { writes } = outline;
+  const inputY = HEADER_HEIGHT / 2;
+  return { width: CARD_WIDTH, height, inputY, lines, hiddenLines, writes, ports };
+}
+
+/** START, END, a named exit, or a node that an edge names but that doesn't exist. */
+export function pillShape(id: string, wiredPorts: readonly string[]): CardShape {
+  const names = new Set(id === START ? [DEFAULT_PORT, ...wiredPorts] : wiredPorts);
+  const width = Math.min(CARD_WIDTH, Math.max(72, (columnsOf(id.replace(/^END:/, "")) + 4) * GRID));
+  const ports = [...names].map((name): CardPort => ({ name, y: 16, place: "header" }));
+  return { width, height: 32, inputY: 16, lines: [], hiddenLines: 0, writes: [], ports };
+}
+
+export function portY(shape: CardShape, port: string): number {
+  return shape.ports.find(({ name }) => name === port)?.y ?? shape.inputY;
+}

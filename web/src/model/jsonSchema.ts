@@ -1,0 +1,98 @@
+/** Editing a JSON Schema by its everyday parts. Keywords that have no control are left as they are. */
+import type { FieldType, Json, JsonObject } from "./document";
+import { renameKey } from "./fields";
+import { isObject } from "./values";
+
+export const SCHEMA_KINDS = {
+  string: "Text",
+  choice: "One of a few",
+  number: "Number",
+  integer: "Whole number",
+  boolean: "Yes or no",
+  array: "List",
+  object: "Object",
+  any: "Anything",
+};
+
+export type SchemaKind = keyof typeof SCHEMA_KINDS;
+
+const EDITED_KEYWORDS = [
+  "type",
+  "description",
+  "enum",
+  "minimum",
+  "maximum",
+  "items",
+  "properties",
+  "required",
+];
+
+export const asSchema = (value: unknown): JsonObject =>
+  isObject(value as Json) ? (value as JsonObject) : {};
+
+export function kindOfSchema(schema: JsonObject): SchemaKind {
+  if (Array.isArray(schema.enum)) return "choice";
+  const [type, other] = [schema.type].flat().filter((name) => name !== "null");
+  if (typeof type === "string" && other === undefined && type in SCHEMA_KINDS)
+    return type as SchemaKind;
+  return schema.properties ? "object" : schema.items ? "array" : "any";
+}
+
+/** What a schema can say of a field of this type, if anything. */
+export function kindForField(type: FieldType): SchemaKind | undefined {
+  const kinds: Partial<Record<FieldType, SchemaKind>> = {
+    string: "choice",
+    integer: "integer",
+    number: "number",
+    list: "array",
+    object: "object",
+  };
+  return kinds[type];
+}
+
+export function withKind({ description }: JsonObject, kind: SchemaKind): JsonObject {
+  const kept: JsonObject = description === undefined ? {} : { description };
+  if (kind === "choice") return { type: "string", enum: [], ...kept };
+  if (kind === "array") return { type: kind, items: { type: "string" }, ...kept };
+  return kind === "any" ? kept : { type: kind, ...kept };
+}
+
+export function withKeyword(
+  schema: JsonObject,
+  keyword: string,
+  value: Json | undefined,
+): JsonObject {
+  const { [keyword]: _old, ...rest } = schema;
+  return value === undefined ? rest : { ...schema, [keyword]: value };
+}
+
+export const propertiesOf = (schema: JsonObject): JsonObject => asSchema(schema.properties);
+export const requiredOf = (schema: JsonObject): Json[] =>
+  Array.isArray(schema.required) ? schema.required : [];
+
+export function withRequired(schema: JsonObject, name: string, isRequired: boolean): JsonObject {
+  const names = [
+    ...requiredOf(schema).filter((other) => other !== name),
+    ...(isRequired ? [name] : []),
+  ];
+  return withKeyword(schema, "required", names.length ? names : undefined);
+}
+
+export function withProperty(
+  schema: JsonObject,
+  name: string,
+  property: JsonObject | undefined,
+): JsonObject {
+  const next = { ...schema, properties: withKeyword(propertiesOf(schema), name, property) };
+  return property ? next : withRequired(next, name, false);
+}
+
+export function withPropertyRenamed(schema: JsonObject, old: string, name: string): JsonObject {
+  const required = requiredOf(schema).map((other) => (other === old ? name : other));
+  const next = { ...schema, properties: renameKey(propertiesOf(schema), old, name) };
+  return withKeyword(next, "required", required.length ? required : undefined);
+}
+
+export function otherKeywords(schema: JsonObject): string[] {
+  return Object.keys(schema).filter((keyword) => !EDITED_KEYWORDS.includes(keyword));
+}

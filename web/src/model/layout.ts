@@ -1,0 +1,160 @@
+/**
+ * Tidy layout: columns from left to right, branches hanging below the main line in the order of
+ * their ports, and long workflows wrapped into rows so that they open at a legible zoom.
+ */
+import { CARD_WIDTH, COLUMN_GAP, portY, type CardShape } from "./cards";
+import { edgeKey, isEnd, portOf, START, type WorkflowEdge } from "./document";
+import { snap, type Point } from "./geometry";
+import { groupBy, traceFlow } from "./loops";
+
+const CARD_GAP = 56;
+const WIRE_GAP = 32;
+const ROW_GAP = 96;
+/** The canvas of a laptop with both side panels open. */
+const TYPICAL_CANVAS = { width: 940, height: 720 };
+
+/** A card in its column, or the room kept for a wire that passes through the column. */
+interface Slot {
+  key?: string;
+  shape?: CardShape;
+  feeds: { slot: Slot; offset: number }[];
+  /** The height at which wires come in. */
+  y: number;
+  /** The height that what follows should keep to. */
+  line: number;
+}
+
+type Shapes = ReadonlyMap<string, CardShape>;
+
+function rankNodes(order: string[], forward: WorkflowEdge[]): Map<string, number> {
+  const entering = groupBy(forward, (edge) => edge.target);
+  const ranks = new Map<string, number>();
+  for (const key of order) {
+    const before = (entering.get(key) ?? []).map((edge) => ranks.get(edge.source) ?? 0);
+    ranks.set(key, key === START ? 0 : Math.max(0, ...before) + 1);
+  }
+  // An empty workflow leaves room for its first two nodes.
+  const last =
+    Math.max(0, ...[...ranks].filter(([key]) => !isEnd(key)).map(([, rank]) => rank)) || 2;
+  for (const key of order) if (isEnd(key)) ranks.set(key, last + 1);
+  return ranks;
+}
+
+function fillColumns(
+  shapes: Shapes,
+  forward: WorkflowEdge[],
+  ranks: Map<string, number>,
+): Slot[][] {
+  const columns = Array.from({ length: Math.max(...ranks.values()) + 1 }, (): Slot[] => []);
+  const slots = new Map<string, Slot>();
+  const slotFor = (name: string, rank: number, card?: Partial<Slot>): Slot => {
+    const slot = slots.get(name) ?? { ...card, feeds: [], y: 0, line: 0 };
+    if (!slots.has(name)) columns[rank]?.push(slot);
+    slots.set(name, slot);
+    return slot;
+  };
+  for (const [key, shape] of shapes) slotFor(key, ranks.get(key) ?? 0, { key, shape });
+  for (const edge of forward) {
+    const [first, last] = [ranks.get(edge.source) ?? 0, ranks.get(edge.target) ?? 0];
+    let slot = slotFor(edge.source, first);
+    let offset = slot.shape ? portY(slot.shape, portOf(edge)) - slot.shape.inputY : 0;
+    for (let rank = first + 1; rank <= last; rank++) {
+      // Wires to one node share their room, and go on as one from where they meet.
+      const name = rank === last ? edge.target : `${rank} ${edge.target}`;
+      const isShared = slots.has(name);
+      const next = slotFor(name, rank);
+      next.feeds.push({ slot, offset });
+      if (isShared) break;
+      [slot, offset] = [next, 0];
+    }
+  }
+  return columns;
+}
+
+const topOf = (slot: Slot) => slot.y - (slot.shape?.inputY ?? 0);
+const bottomOf = (slot: Slot) => topOf(slot) + (slot.shape?.height ?? 0);
+
+function stackColumn(column: Slot[]): void {
+  const arrivals = (slot: Slot) => slot.feeds.map((feed) => feed.slot.y + feed.offset);
+  const pull = (slot: Slot) =>
+    slot.feeds.length ? arrivals(slot).reduce((a, b) => a + b) / slot.feeds.length : 1e9;
+  let above: Slot | undefined;
+  for (const slot of column.sort((a, b) => pull(a) - pull(b))) {
+    const line = slot.feeds.length ? Math.min(...slot.feeds.map((feed) => feed.slot.line)) : 0;
+    slot.y = slot.shape ? line : Math.max(...arrivals(slot));
+    if (above) {
+      const gap = above.shape && slot.shape ? CARD_GAP : WIRE_GAP;
+      slot.y += Math.max(0, bottomOf(above) + gap - topOf(slot));
+    }
+    slot.line = slot.shape ? slot.y : line;
+    above = slot;
+  }
+}
+
+const widthOf = (column: Slot[]) =>
+  column.length ? Math.max(...column.map((slot) => slot.shape?.width ?? 0)) : CARD_WIDTH;
+
+/** Cuts the columns into rows of at most `length`, where the fewest wires would be cut. */
+function cutRows(count: number, length: number, crossing: number[]): number[] {
+  const starts = [0];
+  // START and END are narrow, and come on top of a row's length.
+  for (let from = 1; count - 1 - from > length;) {
+    const [full, short] = [from + length, from + length - 1];
+    from = length > 2 && (crossing[short] ?? 0) < (crossing[full] ?? 0) ? short : full;
+    starts.push(from);
+  }
+  return starts;
+}
+
+function placeRows(columns: Slot[][], starts: number[]) {
+  const positions = new Map<string, Point>();
+  const indent = widthOf(columns[0] ?? []) + COLUMN_GAP;
+  let [width, height] = [0, 0];
+  starts.forEach((start, index) => {
+    const row = columns.slice(start, starts[index + 1]);
+    const cards = row.flat().filter((slot) => slot.shape);
+    const shift = (index ? height + ROW_GAP : 0) - Math.min(...cards.map(topOf));
+    let x = index ? indent : 0;
+    for (const column of row) {
+      for (const slot of column) {
+        if (slot.key !== undefined) positions.set(slot.key, { x, y: snap(topOf(slot) + shift) });
+      }
+      x += widthOf(column) + COLUMN_GAP;
+    }
+    width = Math.max(width, x - COLUMN_GAP);
+    height = Math.max(...cards.map(bottomOf)) + shift;
+  });
+  const zoom = Math.min(1, TYPICAL_CANVAS.width / width, TYPICAL_CANVAS.height / height);
+  return { positions, zoom };
+}
+
+/** `shapes` holds START and every end of every edge. */
+export function tidyLayout(shapes: Shapes, edges: readonly WorkflowEdge[]): Map<string, Point> {
+  const usable = edges.filter((edge) => edge.target !== START && !isEnd(edge.source));
+  const { order, backEdges } = traceFlow(shapes.keys(), usable);
+  const forward = usable.filter((edge) => !backEdges.has(edgeKey(edge)));
+  const ranks = rankNodes(order, forward);
+  const columns = fillColumns(shapes, forward, ranks);
+  columns.forEach(stackColumn);
+
+  // For each column, the nodes whose wires would change rows if a row began there.
+  const cutTargets = columns.map(() => new Set<string>());
+  for (const { source, target } of usable) {
+    const [a, b] = [ranks.get(source) ?? 0, ranks.get(target) ?? 0];
+    for (let rank = Math.min(a, b) + 1; rank <= Math.max(a, b); rank++)
+      cutTargets[rank]?.add(target);
+  }
+  const crossing = cutTargets.map((targets) => targets.size);
+
+  let best = placeRows(columns, [0]);
+  let bestScore = best.zoom;
+  for (let length = 2; length < Math.min(columns.length - 2, 60); length++) {
+    const starts = cutRows(columns.length, length, crossing);
+    const cuts = starts.slice(1).map((start) => crossing[start] ?? 0);
+    const candidate = placeRows(columns, starts);
+    // A wrapped wire is harder to follow, so wrapping must buy a clearly larger zoom.
+    const score = candidate.zoom * 0.85 * 0.93 ** (Math.max(...cuts) - 1);
+    if (score >= bestScore) [best, bestScore] = [candidate, score];
+  }
+  return best.positions;
+}

@@ -1,0 +1,114 @@
+/** A graph as the canvas draws it: every card with its place and shape, and every wire. */
+import { sameValue } from "./values";
+import { cardShape, pillShape, type CardShape, type Outline } from "./cards";
+import {
+  edgeKey,
+  END,
+  isEnd,
+  isTerminal,
+  portOf,
+  START,
+  type Graph,
+  type Note,
+  type WorkflowEdge,
+  type WorkflowNode,
+} from "./document";
+import { noteKey } from "./edits";
+import type { Point, Rect } from "./geometry";
+import { keyedNodes } from "./graphs";
+import { groupBy, traceFlow } from "./loops";
+import { placeMissing } from "./placement";
+
+export interface SceneCard {
+  key: string;
+  /** `missing` stands in for a node that an edge names but that doesn't exist. */
+  kind: "node" | "terminal" | "missing";
+  node?: WorkflowNode;
+  shape: CardShape;
+  rect: Rect;
+}
+
+export interface SceneNote {
+  key: string;
+  note: Note;
+  rect: Rect;
+}
+
+export interface SceneWire {
+  key: string;
+  edge: WorkflowEdge;
+  closesLoop: boolean;
+}
+
+export interface Scene {
+  cards: ReadonlyMap<string, SceneCard>;
+  wires: ReadonlyMap<string, SceneWire>;
+  notes: ReadonlyMap<string, SceneNote>;
+}
+
+export const EMPTY_SCENE: Scene = { cards: new Map(), wires: new Map(), notes: new Map() };
+export const NOTE_SIZE: [number, number] = [224, 128];
+
+/** Reuses each old item that is unchanged, so that React skips it. */
+function keepUnchanged<T extends { key: string }>(items: T[], old: ReadonlyMap<string, T>) {
+  return new Map(
+    items.map((item) => {
+      const before = old.get(item.key);
+      return [item.key, before && sameValue(before, item) ? before : item];
+    }),
+  );
+}
+
+/** What the file doesn't place stays where `previous` had it. */
+export function buildScene(
+  graph: Graph,
+  outlineOf: (node: WorkflowNode) => Outline | undefined,
+  previous: Scene = EMPTY_SCENE,
+): Scene {
+  const nodes = keyedNodes(graph);
+  const leaving = groupBy(graph.edges, (edge) => edge.source);
+  const ends = graph.edges.flatMap((edge) => [edge.source, edge.target]);
+  const exits = Object.keys(graph.terminals ?? {}).filter(isEnd);
+  const shapes = new Map<string, CardShape>();
+  const known = new Map<string, Point>();
+  for (const key of new Set([START, ...nodes.keys(), ...ends, END, ...exits])) {
+    const node = nodes.get(key);
+    const wired = (leaving.get(key) ?? []).map(portOf);
+    const unknown = { ports: wired, reads: [], writes: [], summary: [] };
+    shapes.set(key, node ? cardShape(outlineOf(node) ?? unknown, wired) : pillShape(key, wired));
+    const position = node ? node.position : graph.terminals?.[key];
+    const point = position ? { x: position[0], y: position[1] } : previous.cards.get(key)?.rect;
+    if (point) known.set(key, point);
+  }
+
+  const points = placeMissing(shapes, graph.edges, known);
+  const cards = [...shapes].map(([key, shape]): SceneCard => {
+    const { x = 0, y = 0 } = points.get(key) ?? {};
+    const node = nodes.get(key);
+    const rect = { x, y, width: shape.width, height: shape.height };
+    if (node) return { key, kind: "node", node, shape, rect };
+    return { key, kind: isTerminal(key) ? "terminal" : "missing", shape, rect };
+  });
+  const { backEdges } = traceFlow(shapes.keys(), graph.edges);
+  const wires = graph.edges.map((edge) => {
+    const key = edgeKey(edge);
+    return { key, edge, closesLoop: backEdges.has(key) };
+  });
+  const notes = (graph.notes ?? []).map((note) => {
+    const [[x, y], [width, height]] = [note.position, note.size ?? NOTE_SIZE];
+    return { key: noteKey(note.id), note, rect: { x, y, width, height } };
+  });
+  return {
+    cards: keepUnchanged(cards, previous.cards),
+    wires: keepUnchanged(wires, previous.wires),
+    notes: keepUnchanged(notes, previous.notes),
+  };
+}
+
+export function rectsOf(items: ReadonlyMap<string, { rect: Rect }>): Map<string, Rect> {
+  return new Map([...items].map(([key, { rect }]) => [key, rect]));
+}
+
+export function rectOf(scene: Scene, key: string): Rect | undefined {
+  return (scene.cards.get(key) ?? scene.notes.get(key))?.rect;
+}

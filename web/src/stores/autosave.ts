@@ -1,0 +1,159 @@
+import { sameValue } from "@/model/values";
+import { api, ApiError, isRefusal } from "@/api";
+import { refresh } from "@/api/queries";
+import type { Workflow } from "@/api/types";
+import type { WorkflowDocument } from "@/model/document";
+import { dropDraft, keepDraft } from "./drafts";
+
+export type SaveState =
+  | { status: "saved" | "saving" | "offline" | "deleted" }
+  | { status: "refused"; message: string }
+  /** Someone else saved first. Nothing is sent until the user has chosen. */
+  | { status: "conflict"; theirs: Workflow };
+
+interface Listener {
+  onState: (state: SaveState) => void;
+  /** A newer version was saved elsewhere, and there are no edits here to lose. */
+  onNewer: (document: WorkflowDocument) => void;
+}
+
+const PAUSE_MS = 500;
+const RETRY_MS = 2000;
+
+/** Keeps one workflow saved, a request at a time and always against the revision last seen. */
+export class Autosave {
+  private readonly id: string;
+  private revision: number;
+  private saved: WorkflowDocument;
+  private current: WorkflowDocument;
+  private state: SaveState = { status: "saved" };
+  /** Sent without an answer, so the server may have them. */
+  private unconfirmed = new Set<WorkflowDocument>();
+  private queue: Promise<unknown> = Promise.resolve();
+  private timer?: number;
+  private isOpen = true;
+  private readonly tabs = new BroadcastChannel("graphwright.saves");
+
+  constructor(
+    workflow: Workflow,
+    private readonly listener: Listener,
+  ) {
+    this.id = workflow.id;
+    this.revision = workflow.revision;
+    this.saved = this.current = workflow.document;
+    this.tabs.onmessage = ({ data }) => data === this.id && this.pull();
+  }
+
+  /** `revision` is for edits that began from an earlier one, as a restored draft did. */
+  change(document: WorkflowDocument, revision = this.revision): void {
+    this.current = document;
+    this.revision = revision;
+    if (this.state.status === "saved" || this.state.status === "refused")
+      this.report({ status: "saving" });
+    this.flushIn(PAUSE_MS);
+  }
+
+  /** Whether the server has every edit afterwards. */
+  flush(): Promise<boolean> {
+    clearTimeout(this.timer);
+    this.keepLocally();
+    return this.inTurn(async () => {
+      if (this.state.status === "conflict") return false;
+      try {
+        while (this.current !== this.saved) if (!(await this.send(this.current))) return false;
+      } catch (error) {
+        this.fail(error);
+        return false;
+      }
+      this.keepLocally();
+      this.report({ status: "saved" });
+      return true;
+    });
+  }
+
+  /** Whether the edits would outlive the page. */
+  keepLocally(): boolean {
+    if (this.current !== this.saved) {
+      return keepDraft(this.id, { revision: this.revision, document: this.current });
+    }
+    dropDraft(this.id);
+    return true;
+  }
+
+  /** Catches up with what was saved elsewhere. */
+  pull(): void {
+    void this.inTurn(async () => {
+      const latest = await api.workflow(this.id).catch(() => undefined);
+      if (!latest || latest.revision === this.revision || this.current !== this.saved) return;
+      this.revision = latest.revision;
+      this.saved = this.current = latest.document;
+      if (this.isOpen) this.listener.onNewer(latest.document);
+    });
+  }
+
+  /** Ends a conflict: `document` goes on from the version that was saved elsewhere. */
+  rebase(theirs: Workflow, document: WorkflowDocument): Promise<boolean> {
+    this.saved = theirs.document;
+    this.report({ status: "saving" });
+    this.change(document, theirs.revision);
+    return this.flush();
+  }
+
+  discard(): void {
+    this.current = this.saved;
+    this.keepLocally();
+  }
+
+  close(): void {
+    this.isOpen = false;
+    void this.flush().then(() => this.tabs.close());
+  }
+
+  private async send(document: WorkflowDocument): Promise<boolean> {
+    this.unconfirmed.add(document);
+    try {
+      this.revision = (await api.saveWorkflow(this.id, document, this.revision)).revision;
+      this.saved = document;
+      this.tabs.postMessage(this.id);
+      refresh("workflows");
+    } catch (error) {
+      if (!isRefusal(error, "stale-revision")) throw error;
+      const theirs = await api.workflow(this.id);
+      const ours = [...this.unconfirmed].find((sent) => sameValue(sent, theirs.document));
+      if (!ours) {
+        this.report({ status: "conflict", theirs });
+        return false;
+      }
+      this.revision = theirs.revision;
+      this.saved = ours;
+    }
+    this.unconfirmed.clear();
+    return true;
+  }
+
+  private fail(error: unknown): void {
+    const status = error instanceof ApiError ? error.status : 0;
+    if (status === 404) return this.report({ status: "deleted" });
+    if (status >= 400 && status < 500) {
+      return this.report({ status: "refused", message: (error as ApiError).message });
+    }
+    this.report({ status: "offline" });
+    this.flushIn(RETRY_MS);
+  }
+
+  private flushIn(delay: number): void {
+    clearTimeout(this.timer);
+    if (this.isOpen) this.timer = window.setTimeout(() => void this.flush(), delay);
+  }
+
+  private inTurn<T>(task: () => Promise<T>): Promise<T> {
+    const result = this.queue.then(task);
+    this.queue = result.catch(() => undefined);
+    return result;
+  }
+
+  private report(state: SaveState): void {
+    this.state = state;
+    if (this.isOpen) this.listener.onState(state);
+  }
+}

@@ -1,0 +1,97 @@
+/** The open workflow's draft, with its undo history and whether it is saved. */
+import { sameValue } from "@/model/values";
+import { create } from "zustand";
+import { api } from "@/api";
+import type { Workflow } from "@/api/types";
+import type { WorkflowDocument } from "@/model/document";
+import * as History from "@/model/history";
+import { Autosave, type SaveState } from "./autosave";
+import { claimDraft, dropDraft } from "./drafts";
+
+interface DocumentState {
+  id: string | null;
+  document: WorkflowDocument | null;
+  history: History.History<WorkflowDocument> | null;
+  save: SaveState;
+}
+
+const CLOSED: DocumentState = {
+  id: null,
+  document: null,
+  history: null,
+  save: { status: "saved" },
+};
+
+export const useDocument = create<DocumentState>(() => CLOSED);
+
+let autosave: Autosave | undefined;
+
+function show(history: History.History<WorkflowDocument>): void {
+  useDocument.setState({ history, document: history.present });
+}
+
+export function openDocument(workflow: Workflow): void {
+  closeDocument();
+  autosave = new Autosave(workflow, {
+    onState: (save) => useDocument.setState({ save }),
+    // Undoing past someone else's save would overwrite it, so the history starts again.
+    onNewer: (document) => show(History.startHistory(document)),
+  });
+  useDocument.setState({ id: workflow.id });
+  const history = History.startHistory(workflow.document);
+  const draft = claimDraft(workflow.id);
+  if (draft && !sameValue(draft.document, workflow.document)) {
+    show(History.record(history, draft.document));
+    autosave.change(draft.document, draft.revision);
+  } else {
+    dropDraft(workflow.id);
+    show(history);
+  }
+}
+
+export function closeDocument(): void {
+  autosave?.close();
+  autosave = undefined;
+  useDocument.setState(CLOSED);
+}
+
+function step(move: (history: History.History<WorkflowDocument>) => typeof history): void {
+  const { history } = useDocument.getState();
+  const next = history && move(history);
+  if (!next || next === history) return;
+  show(next);
+  autosave?.change(next.present);
+}
+
+/** Makes `document` the draft, as one undo step or as part of the step `group`. */
+export function commit(document: WorkflowDocument, group?: string): void {
+  step((history) => History.record(history, document, group, performance.now()));
+}
+
+export const undo = (): void => step(History.undo);
+export const redo = (): void => step(History.redo);
+
+/** Saves now. True if the server then has the draft. */
+export async function flushSave(): Promise<boolean> {
+  return (await autosave?.flush()) ?? false;
+}
+
+export const pullNewer = (): void => autosave?.pull();
+
+/** False if closing the page would lose edits. */
+export const keepLocally = (): boolean => autosave?.keepLocally() ?? true;
+
+export function settleConflict(keep: "mine" | "theirs"): void {
+  const { save, document } = useDocument.getState();
+  if (save.status !== "conflict" || !document) return;
+  const kept = keep === "mine" ? document : save.theirs.document;
+  commit(kept);
+  void autosave?.rebase(save.theirs, kept);
+}
+
+/** Saves the draft as a new workflow, and leaves the open one as the server has it. */
+export async function saveAsCopy(document: WorkflowDocument): Promise<Workflow> {
+  const copy = await api.createWorkflow({ ...document, name: `${document.name} (copy)` });
+  autosave?.discard();
+  return copy;
+}

@@ -1,0 +1,158 @@
+/** The graph on the canvas, worked out from the draft or a run's document and the open path. */
+import { create } from "zustand";
+import type { Outline } from "@/model/cards";
+import type { Fields, Graph, WorkflowDocument, WorkflowNode } from "@/model/document";
+import {
+  fieldsAt,
+  findNode,
+  inlineGraph,
+  joinPath,
+  NO_FIELDS,
+  savedWorkflowId,
+  splitPath,
+} from "@/model/graphs";
+import { scopeOf } from "@/model/runPaths";
+import { buildScene, EMPTY_SCENE, type Scene } from "@/model/scene";
+import { typeInfo } from "./catalog";
+import { useCheck, type Outlines } from "./check";
+import { useDocument } from "./document";
+import { openGraph, useEditor } from "./editor";
+import { outlinesOf, savedWorkflow, useReferences } from "./references";
+import { useRun } from "./run";
+
+interface Location {
+  /** The document that holds the graph, and the graph's path in it. */
+  owner: WorkflowDocument;
+  ownPath: string;
+  graph: Graph;
+  /** Set inside a saved workflow that the open one uses. */
+  savedId?: string;
+  /** The nodes that were opened to get here. */
+  trail: WorkflowNode[];
+}
+
+export interface View {
+  location: Location | null;
+  /** The path from the top of the open workflow, as `graphPath` and as the run names it. */
+  path: string;
+  runScope: string;
+  /** Why it can't be edited, if it can't. */
+  lock: "replay" | "saved" | null;
+  fields: Fields;
+  outlines: Outlines;
+  scene: Scene;
+}
+
+const BLANK: View = {
+  location: null,
+  path: "",
+  runScope: "",
+  lock: null,
+  fields: NO_FIELDS,
+  outlines: new Map(),
+  scene: EMPTY_SCENE,
+};
+
+export const useView = create<View>(() => BLANK);
+
+export function findWorkflow(
+  id: string,
+  ...holders: (WorkflowDocument | null | undefined)[]
+): WorkflowDocument | null | undefined {
+  return holders.map((holder) => holder?.workflows?.[id]).find(Boolean) ?? savedWorkflow(id);
+}
+
+/** Null if the path leads nowhere, and undefined while a saved workflow on it is being fetched. */
+function locate(root: WorkflowDocument, path: string): Location | null | undefined {
+  let at: Location = { owner: root, ownPath: "", graph: root, trail: [] };
+  for (const id of splitPath(path)) {
+    const node = findNode(at.graph, id);
+    if (!node) return null;
+    const [graph, savedId, trail] = [inlineGraph(node), savedWorkflowId(node), [...at.trail, node]];
+    if (graph) {
+      at = { ...at, graph, ownPath: joinPath(at.ownPath, id), trail };
+      continue;
+    }
+    const owner = savedId ? findWorkflow(savedId, at.owner, root) : null;
+    if (!owner) return owner;
+    at = { owner, ownPath: "", graph: owner, savedId, trail };
+  }
+  return at;
+}
+
+function runScopeOf(path: string): string {
+  const [{ items }, { shown }] = [useEditor.getState(), useRun.getState()];
+  let [scope, mapPath] = ["", ""];
+  for (const id of splitPath(path)) {
+    [scope, mapPath] = [joinPath(scope, id), joinPath(mapPath, id)];
+    const count = shown.nodes.get(scope)?.items?.length;
+    if (count) scope += `[${Math.min(items[mapPath] ?? 0, count - 1)}]`;
+  }
+  return scope;
+}
+
+/** The server's outline of a node of the open graph, or for a new one that of its type. */
+export function outlineOf(
+  node: WorkflowNode,
+  { location, outlines }: Pick<View, "location" | "outlines"> = useView.getState(),
+): Outline | undefined {
+  const ports = typeInfo(node.type)?.ports;
+  if (!ports) return undefined;
+  return (
+    outlines.get(joinPath(location?.ownPath ?? "", node.id)) ?? {
+      ports,
+      reads: [],
+      writes: [],
+      summary: [],
+    }
+  );
+}
+
+/** Keeps the view in step with the stores that it comes from, until stopped. */
+export function startView(): () => void {
+  const scenes = new Map<string, Scene>();
+  let sources: unknown[] = [];
+
+  const update = () => {
+    const [run, old, path] = [
+      useRun.getState(),
+      useView.getState(),
+      useEditor.getState().graphPath,
+    ];
+    const replayed = run.cursor === null ? null : run.document;
+    const root = replayed ?? useDocument.getState().document;
+    const runScope = runScopeOf(path);
+    const checked = useCheck.getState().outlines;
+    const next = [root, path, runScope, checked, useReferences.getState()];
+    if (!root || next.every((source, index) => source === sources[index])) return;
+    sources = next;
+
+    const location = locate(root, path);
+    if (location === null) return openGraph(scopeOf(path));
+    if (!location) return;
+    const lock = replayed ? "replay" : location.savedId ? "saved" : null;
+    // Cards take their size from their outlines, so layout waits for them.
+    const outlines = lock ? outlinesOf(location.owner) : checked;
+    if (!outlines) return;
+    const isSame = location.graph === old.location?.graph && outlines === old.outlines;
+    const scene = isSame
+      ? old.scene
+      : buildScene(
+          location.graph,
+          (node) => outlineOf(node, { location, outlines }),
+          scenes.get(path),
+        );
+    scenes.set(path, scene);
+    const fields = fieldsAt(location.owner, location.ownPath);
+    useView.setState({ location, path, runScope, lock, fields, outlines, scene });
+  };
+
+  const stops = [useDocument, useEditor, useCheck, useRun, useReferences].map((store) =>
+    store.subscribe(update),
+  );
+  update();
+  return () => {
+    stops.forEach((stop) => stop());
+    useView.setState(BLANK);
+  };
+}

@@ -1,0 +1,64 @@
+/** Opening a workflow for editing: everything that runs for as long as it is open. */
+import type { Workflow } from "@/api/types";
+import { nodeAt, savedWorkflowId, splitPath } from "@/model/graphs";
+import { rectOf } from "@/model/scene";
+import { startChecking } from "./check";
+import { closeDocument, keepLocally, openDocument, pullNewer, useDocument } from "./document";
+import { resetEditor, useEditor } from "./editor";
+import { usePreferences } from "./preferences";
+import { forgetReferences } from "./references";
+import { startView, useView } from "./view";
+
+/** Drops from the selection and the breakpoints whatever an edit or an undo took away. */
+function dropVanished(): void {
+  const { scene, path, location } = useView.getState();
+  const { selection, selectedWires, graphPath, breakpoints } = useEditor.getState();
+  const { document } = useDocument.getState();
+  if (!location || !document || path !== graphPath) return;
+  const exists = (target: string) =>
+    splitPath(target).some((_, index, ids) => {
+      const node = nodeAt(document, ids.slice(0, index + 1).join("/"));
+      return node && (index === ids.length - 1 || savedWorkflowId(node));
+    });
+  const cards = selection.filter((key) => rectOf(scene, key));
+  const wires = selectedWires.filter((key) => scene.wires.has(key));
+  const stops = breakpoints.filter(exists);
+  if (cards.length < selection.length) useEditor.setState({ selection: cards });
+  if (wires.length < selectedWires.length) useEditor.setState({ selectedWires: wires });
+  if (stops.length < breakpoints.length) useEditor.setState({ breakpoints: stops });
+}
+
+function rememberBreakpoints(id: string): () => void {
+  useEditor.setState({ breakpoints: usePreferences.getState().breakpoints[id] ?? [] });
+  return useEditor.subscribe(({ breakpoints }, before) => {
+    if (breakpoints === before.breakpoints) return;
+    usePreferences.setState((old) => ({ breakpoints: { ...old.breakpoints, [id]: breakpoints } }));
+  });
+}
+
+function followPage(): () => void {
+  const listening = new AbortController();
+  const { signal } = listening;
+  addEventListener("beforeunload", (event) => keepLocally() || event.preventDefault(), { signal });
+  document.addEventListener("visibilitychange", keepLocally, { signal });
+  addEventListener("focus", pullNewer, { signal });
+  return () => listening.abort();
+}
+
+/** Returns the function that closes it. */
+export function openWorkspace(workflow: Workflow): () => void {
+  openDocument(workflow);
+  const stops = [
+    rememberBreakpoints(workflow.id),
+    useView.subscribe(dropVanished),
+    startChecking(),
+    startView(),
+    followPage(),
+  ];
+  return () => {
+    stops.reverse().forEach((stop) => stop());
+    closeDocument();
+    forgetReferences();
+    resetEditor();
+  };
+}
