@@ -15,6 +15,7 @@ interface RunEventData {
 interface NodeEventData {
   "node.started": { step: number };
   "node.paused": { step: number };
+  "node.cancelled": object;
   "node.detail": Detail;
   "node.retrying": { attempt: number; error: RunError; delay: number };
   "node.failed": { error: RunError; handled: boolean };
@@ -22,6 +23,8 @@ interface NodeEventData {
   "node.finished": {
     step: number;
     writes: JsonObject;
+    /** The fields among `writes` that skipped their reducer. */
+    overwrites: string[];
     ports: string[];
     cached: boolean;
     attempts: number;

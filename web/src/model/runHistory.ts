@@ -9,6 +9,7 @@ import { own } from "./values";
 export interface FieldWrite {
   seq: number;
   value: Json;
+  skipsReducer: boolean;
   visit?: Visit;
 }
 
@@ -28,12 +29,18 @@ export function fieldHistory(
       runNode(document, visit.node)?.type === "subgraph" &&
       stateScope(document, visit.node) === scope &&
       !visit.error;
-    if (!handsOn) writes.push({ seq: visit.endSeq ?? visit.seq, value, visit });
+    if (!handsOn)
+      writes.push({
+        seq: visit.endSeq ?? visit.seq,
+        value,
+        visit,
+        skipsReducer: visit.overwrites.includes(field),
+      });
   }
   for (const edit of log.edits) {
     const value = own(edit.values, field);
     if (value !== undefined && stateScope(document, edit.scope) === scope)
-      writes.push({ seq: edit.seq, value });
+      writes.push({ seq: edit.seq, value, skipsReducer: true });
   }
   return writes.sort((a, b) => a.seq - b.seq);
 }

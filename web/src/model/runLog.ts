@@ -121,9 +121,18 @@ function applyToRun(draft: Draft, event: WholeRunEvent): Visit[] {
       return end("cancelled");
     case "run.cancelled":
       return end("cancelled");
-    case "state.edited":
-      draft.edits = [...draft.edits, { seq: event.seq, ...event.data }];
+    case "state.edited": {
+      const inside = [...draft.visits.values()].find(
+        ({ scopeKey }) => scopeKey === event.data.scope,
+      );
+      const edit = {
+        seq: event.seq,
+        scope: scopeOf(inside?.node ?? ""),
+        values: event.data.values,
+      };
+      draft.edits = [...draft.edits, edit];
       return [];
+    }
     default:
       return [];
   }

@@ -9,6 +9,8 @@ export type VisitStatus =
 export interface Visit {
   id: string;
   node: string;
+  /** The server's opaque key for the one run of a graph that this visit belongs to. */
+  scopeKey: string;
   step: number;
   /** The seq of its `node.started`, or until then of its `node.paused`. */
   seq: number;
@@ -22,6 +24,8 @@ export interface Visit {
   retries: { attempt: number; error: RunError; delay: number; seq: number }[];
   text: string;
   writes: JsonObject;
+  /** The fields among `writes` that skipped their reducer. */
+  overwrites: string[];
   ports: string[];
   cached: boolean;
   usage?: Usage;
@@ -41,6 +45,7 @@ export function newVisit(event: NodeEvent): Visit {
   return {
     id: event.data.visit,
     node: event.node,
+    scopeKey: event.data.scope,
     step: "step" in event.data ? event.data.step : 0,
     seq: event.seq,
     started: event.type !== "node.paused",
@@ -50,6 +55,7 @@ export function newVisit(event: NodeEvent): Visit {
     retries: [],
     text: "",
     writes: {},
+    overwrites: [],
     ports: [],
     cached: false,
     waited: false,
@@ -59,6 +65,8 @@ export function newVisit(event: NodeEvent): Visit {
 export function advanceVisit(visit: Visit, event: NodeEvent): Visit {
   const at = Date.parse(event.time);
   const ended = { endSeq: event.seq, endedAt: at };
+  // Work that a shutdown cut off goes on without starting again.
+  const reopened = { endSeq: undefined, endedAt: undefined };
   switch (event.type) {
     case "node.started":
       return { ...newVisit(event), itemCount: visit.itemCount };
@@ -67,6 +75,7 @@ export function advanceVisit(visit: Visit, event: NodeEvent): Visit {
     case "token":
       return {
         ...visit,
+        ...reopened,
         status: "running",
         text: (event.data.first ? "" : visit.text) + event.data.text,
       };
@@ -76,6 +85,7 @@ export function advanceVisit(visit: Visit, event: NodeEvent): Visit {
       const { attempt, error, delay } = event.data;
       return {
         ...visit,
+        ...reopened,
         status: "retrying",
         text: "",
         attempt: attempt + 1,
@@ -86,13 +96,16 @@ export function advanceVisit(visit: Visit, event: NodeEvent): Visit {
       return event.data.handled
         ? { ...visit, error: event.data.error }
         : { ...visit, ...ended, status: "failed", error: event.data.error };
+    case "node.cancelled":
+      return { ...visit, ...ended, status: "cancelled" };
     case "node.finished": {
-      const { writes, ports, cached, attempts, usage } = event.data;
+      const { writes, overwrites, ports, cached, attempts, usage } = event.data;
       return {
         ...visit,
         ...ended,
         status: "done",
         writes,
+        overwrites,
         ports,
         cached,
         attempt: attempts,
@@ -101,7 +114,7 @@ export function advanceVisit(visit: Visit, event: NodeEvent): Visit {
     }
     case "node.waiting":
     case "approval.requested":
-      return { ...visit, status: "waiting", waited: true };
+      return { ...visit, ...reopened, status: "waiting", waited: true };
     case "approval.answered":
       return { ...visit, answer: event.data };
     default:

@@ -33,9 +33,10 @@ export function own<T>(record: Readonly<Record<string, T>>, key: string): T | un
 
 /** Deep equality for data. General-purpose libraries call keys such as `valueOf` as methods. */
 export function sameValue(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
   if (Array.isArray(a) && Array.isArray(b))
     return a.length === b.length && a.every((item, index) => sameValue(item, b[index]));
-  if (!isRecord(a) || !isRecord(b)) return a === b;
+  if (!isRecord(a) || !isRecord(b)) return false;
   const keys = Object.keys(a);
   return (
     keys.length === Object.keys(b).length && keys.every((key) => sameValue(a[key], own(b, key)))

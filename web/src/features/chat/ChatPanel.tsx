@@ -10,6 +10,7 @@ import type { WorkflowDocument } from "@/model/document";
 import { chatField, type ChatMessage } from "@/model/runChat";
 import { inputNames, nodeTitle } from "@/model/runDocument";
 import { isOpen, isUnderWay } from "@/model/runVisit";
+import { own } from "@/model/values";
 import { useDocument } from "@/stores/document";
 import { useRun } from "@/stores/run";
 import { Disclosure, EmptyState, IconButton, Loading, Notice, Select, Spinner } from "@/ui";
@@ -48,7 +49,11 @@ function Chat({
   const loadError = useRun((state) => state.loadError);
   const transcript = useTranscript(field);
   const others = inputNames(document).filter((name) => name !== field);
-  const { form, input } = useInputs(workflowId, document, others);
+  const { form, input, required } = useInputs(workflowId, document, others);
+  // Every run needs the required inputs, so later turns repeat what the thread was given.
+  const repeated = Object.fromEntries(
+    Object.entries(required).map(([name, value]) => [name, own(run?.input ?? {}, name) ?? value]),
+  );
   const followEnd = useFollowEnd();
 
   // What was on screen at sending, plus the new message, stands in until the new run has loaded.
@@ -57,7 +62,7 @@ function Chat({
     mutationFn: (text: string) =>
       startRun(
         workflowId,
-        { ...(run ? {} : input), [field]: [{ role: "user", content: text }] },
+        { ...(run ? repeated : input), [field]: [{ role: "user", content: text }] },
         run?.thread,
       ),
     onMutate: (text) => setSent([...(transcript ?? []), { role: "user", text }]),

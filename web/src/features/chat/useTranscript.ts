@@ -39,7 +39,8 @@ export function useTranscript(field: string): ChatMessage[] | undefined {
   if (!start.data || !document) return undefined;
 
   const written = fieldHistory(live, document, "", field).reduce(
-    (messages, { value, visit }) => mergeMessages(visit ? messages : [], toMessages(value)),
+    (messages, { value, skipsReducer }) =>
+      mergeMessages(skipsReducer ? [] : messages, toMessages(value)),
     start.data,
   );
   const replies = [...live.visits.values()].filter(

@@ -64,12 +64,12 @@ function Writes({ document, scope, fields, name }: WritesProps) {
             {(state) => <ValueView field={field} value={own(state, name)} />}
           </Loaded>
         </li>
-        {shown.map(({ seq, value, visit }) => (
+        {shown.map(({ seq, value, visit, skipsReducer }) => (
           <li key={seq}>
             {visit ? (
               <span>
                 <button onClick={() => pickVisit(visit)}>{nodeTitle(document, visit.node)}</button>{" "}
-                {replaces ? "set it to" : "wrote"}
+                {replaces || skipsReducer ? "set it to" : "wrote"}
               </span>
             ) : (
               <span>

@@ -51,7 +51,7 @@ function Pause({ runId, document, visit, title }: PauseProps) {
   const [values, setValues] = useState<JsonObject>({});
   const resume = useMutation({
     mutationFn: (step: boolean) =>
-      resumeRun(runId, { values, scope, step, latest: differs && latest }),
+      resumeRun(runId, { values, scope: visit.scopeKey, step, latest: differs && latest }),
   });
   const go = (step: boolean) => form.current?.reportValidity() && resume.mutate(step);
   return (

@@ -32,6 +32,7 @@ export function useInputs(
     );
   return {
     form: { fields, values, onChange },
+    required,
     input: { ...required, ...changedValues(initial, values) },
   };
 }
