@@ -25,7 +25,7 @@ export interface CardPort {
   y: number;
   /** Beside the title, in a labelled row, or hanging below the card until it is wired. */
   place: "header" | "row" | "spare";
-  caption?: SummaryLine;
+  caption?: { text: string; rows: number };
   /** An edge uses it, but the node has no such port. */
   isUnknown?: boolean;
 }
@@ -45,7 +45,7 @@ const TEXT_ROW = 16;
 const WRITES_ROW = 24;
 const PORT_ROW = 24;
 const MAX_LINES = 4;
-const CHARACTERS_A_ROW = { text: 32, template: 30, code: 28 };
+const CHARACTERS_A_ROW = { text: 32, template: 31, code: 30 };
 
 /** East Asian scripts take about two columns a character. */
 function columnsOf(text: string): number {
@@ -57,14 +57,18 @@ export function cardShape(outline: Outline, wiredPorts: readonly string[]): Card
   const shown = plain.length > MAX_LINES ? plain.slice(0, MAX_LINES - 1) : plain;
   const lines = shown.map((line) => {
     const text = line.text.replace(/\s+/g, " ").trim().slice(0, 200);
-    const columns = columnsOf(`${line.label ?? ""} ${text}`);
+    const columns = columnsOf(`${line.label ?? ""} ${text.replace(/\{\{ ?| ?\}\}/g, "")}`);
     const rows = Math.ceil(columns / CHARACTERS_A_ROW[line.kind]);
-    return { ...line, text, rows: Math.min(rows, Math.max(1, MAX_LINES - shown.length)) };
+    const label =
+      line.label && outline.writes.includes(line.label) ? `${line.label} =` : line.label;
+    return { ...line, label, text, rows: Math.min(rows, Math.max(1, MAX_LINES - shown.length)) };
   });
   const hiddenLines = plain.length - shown.length;
   const textRows = lines.reduce((sum, line) => sum + line.rows, hiddenLines ? 1 : 0);
   let height = HEADER_HEIGHT + (textRows ? textRows * TEXT_ROW + GRID : 0);
-  if (outline.writes.length) height += WRITES_ROW;
+  // A field that a line is labelled with needs no second mention.
+  const writes = outline.writes.filter((name) => !shown.some(({ label }) => label === name));
+  if (writes.length) height += WRITES_ROW;
 
   const names = [...new Set([...outline.ports, ...wiredPorts])];
   const ordered = names.sort((a, b) => Number(a === ERROR_PORT) - Number(b === ERROR_PORT));
@@ -77,16 +81,19 @@ export function cardShape(outline: Outline, wiredPorts: readonly string[]): Card
       ports.push({ name, y: HEADER_HEIGHT / 2, place: "header" });
       continue;
     }
-    const caption = outline.summary.find((line) => line.port === name && line.text.trim());
+    const text = outline.summary.find((line) => line.port === name)?.text.trim();
+    const caption = text
+      ? { text, rows: columnsOf(text) > CHARACTERS_A_ROW.code ? 2 : 1 }
+      : undefined;
     const y = height + GRID / 2 + rowsHeight + PORT_ROW / 2;
     ports.push({ name, y, place: "row", isUnknown, ...(caption && { caption }) });
-    rowsHeight += PORT_ROW + (caption ? TEXT_ROW : 0);
+    rowsHeight += PORT_ROW + (caption?.rows ?? 0) * TEXT_ROW;
   }
   if (rowsHeight) height += rowsHeight + GRID;
   if (!ordered.includes(ERROR_PORT)) {
     ports.push({ name: ERROR_PORT, y: height + PORT_ROW / 2, place: "spare" });
   }
-  const { writes } = outline;
+
   const inputY = HEADER_HEIGHT / 2;
   return { width: CARD_WIDTH, height, inputY, lines, hiddenLines, writes, ports };
 }

@@ -12,6 +12,7 @@ const WIRE_GAP = 32;
 const ROW_GAP = 96;
 /** The canvas of a laptop with both side panels open. */
 const TYPICAL_CANVAS = { width: 940, height: 720 };
+const COMFORTABLE_ZOOM = 0.8;
 
 /** A card in its column, or the room kept for a wire that passes through the column. */
 interface Slot {
@@ -124,7 +125,11 @@ function placeRows(columns: Slot[][], starts: number[]) {
     width = Math.max(width, x - COLUMN_GAP);
     height = Math.max(...cards.map(bottomOf)) + shift;
   });
-  const zoom = Math.min(1, TYPICAL_CANVAS.width / width, TYPICAL_CANVAS.height / height);
+  const zoom = Math.min(
+    COMFORTABLE_ZOOM,
+    TYPICAL_CANVAS.width / width,
+    TYPICAL_CANVAS.height / height,
+  );
   return { positions, zoom };
 }
 
@@ -137,12 +142,12 @@ export function tidyLayout(shapes: Shapes, edges: readonly WorkflowEdge[]): Map<
   const columns = fillColumns(shapes, forward, ranks);
   columns.forEach(stackColumn);
 
-  // For each column, the nodes whose wires would change rows if a row began there.
+  // For each column, the wires that would change rows if a row began there.
   const cutTargets = columns.map(() => new Set<string>());
   for (const { source, target } of usable) {
     const [a, b] = [ranks.get(source) ?? 0, ranks.get(target) ?? 0];
     for (let rank = Math.min(a, b) + 1; rank <= Math.max(a, b); rank++)
-      cutTargets[rank]?.add(target);
+      cutTargets[rank]?.add(a < b ? target : `${source} ${target}`);
   }
   const crossing = cutTargets.map((targets) => targets.size);
 
@@ -153,7 +158,7 @@ export function tidyLayout(shapes: Shapes, edges: readonly WorkflowEdge[]): Map<
     const cuts = starts.slice(1).map((start) => crossing[start] ?? 0);
     const candidate = placeRows(columns, starts);
     // A wrapped wire is harder to follow, so wrapping must buy a clearly larger zoom.
-    const score = candidate.zoom * 0.85 * 0.93 ** (Math.max(...cuts) - 1);
+    const score = candidate.zoom * 0.85 * 0.93 ** (Math.max(...cuts) - 1 + Math.log2(cuts.length));
     if (score >= bestScore) [best, bestScore] = [candidate, score];
   }
   return best.positions;

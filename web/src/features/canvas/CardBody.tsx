@@ -65,7 +65,11 @@ export const CardBody = memo(function CardBody({ shape, taken }: CardBodyProps) 
               data-taken={(taken && Object.hasOwn(taken, name)) || undefined}
             >
               <span>{isUnknown ? <s>{name}</s> : name}</span>
-              {caption && <code title={caption.text}>{caption.text}</code>}
+              {caption && (
+                <code title={caption.text} style={{ height: `${caption.rows}lh` }}>
+                  {caption.text}
+                </code>
+              )}
             </div>
           ))}
         </div>

@@ -119,7 +119,7 @@ export function Flow({ container, viewport, viewports }: FlowProps) {
       zoomOnDoubleClick={false}
       selectionMode={SelectionMode.Partial}
       multiSelectionKeyCode={MULTI_SELECT_KEYS}
-      elevateNodesOnSelect={false}
+      zIndexMode="manual"
       // Keys belong to the command registry.
       disableKeyboardA11y
       nodesFocusable={false}

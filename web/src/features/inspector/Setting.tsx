@@ -63,11 +63,23 @@ export function Setting(props: SettingProps) {
 /** A setting with its label, its hint and whatever the checker says of it. */
 export function SettingRow(props: SettingProps) {
   const { schema, label, path } = props;
+  // Under a long list, a hint would be found too late.
+  const isTall =
+    (schema.type === "array" || schema.type === "object") && schema["x-role"] !== "graph";
   const problems = useNodeForm().problems.get(rowKey(path)) ?? [];
   return (
     <div className={forms.tight} data-setting={rowKey(path)}>
-      <FormRow label={label} hint={schema.description} inline={schema.type === "boolean"}>
-        {({ id }) => <Setting {...props} id={id} />}
+      <FormRow
+        label={label}
+        hint={!isTall && schema.description}
+        inline={schema.type === "boolean"}
+      >
+        {({ id }) => (
+          <>
+            {isTall && schema.description && <p className={forms.lead}>{schema.description}</p>}
+            <Setting {...props} id={id} />
+          </>
+        )}
       </FormRow>
       <Problems diagnostics={problems} />
     </div>

@@ -7,11 +7,13 @@ const FIRST = ["Models", "People", "Logic", "Data", "Flow"];
 const placeOf = ({ category }: NodeTypeInfo) =>
   FIRST.includes(category) ? FIRST.indexOf(category) : FIRST.length;
 
+const endsRun = ({ ports }: NodeTypeInfo) => Number(ports.length === 0);
+
 export function useTypeGroups(): [category: string, types: NodeTypeInfo[]][] {
   const types = [...useCatalog((state) => state.types).values()];
   return [
     ...groupBy(
-      types.sort((a, b) => placeOf(a) - placeOf(b)),
+      types.sort((a, b) => placeOf(a) - placeOf(b) || endsRun(a) - endsRun(b)),
       (info) => info.category,
     ),
   ];

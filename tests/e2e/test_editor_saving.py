@@ -1,0 +1,126 @@
+from playwright.sync_api import expect
+
+from tests.e2e.editor_page import Editor, node, workflow
+
+SAVES = "**/api/workflows/*"
+
+
+def retitle(editor, key, title):
+    editor.select(key)
+    editor.setting("Title").fill(title)
+
+
+def titles(document):
+    return [item.get("title") for item in document["nodes"]]
+
+
+def two_tabs_in_conflict(page, server):
+    first = Editor.create(page, server, workflow("START>a a>b"))
+    second = Editor(page.context.new_page(), server, first.id)
+    second.page.route(SAVES, lambda route: route.abort())
+    retitle(second, "b", "Second")
+    expect(second.save_status).to_contain_text("Offline")
+    retitle(first, "a", "First")
+    first.saved()
+    second.page.unroute(SAVES)
+    second.press("ControlOrMeta+s")
+    expect(second.page.get_by_role("alert")).to_contain_text("changed somewhere else")
+    assert titles(first.saved()) == ["First", None]
+    return first, second
+
+
+def test_looking_at_a_workflow_does_not_change_it(page, server):
+    editor = Editor.create(page, server, workflow("START>a a>END"))
+    editor.select("a")
+    editor.press("ControlOrMeta+s")
+    assert editor.saved() == workflow("START>a a>END")
+
+
+def test_a_tab_without_edits_follows_the_other(page, server):
+    first = Editor.create(page, server, workflow("START>a a>b"))
+    second = Editor(page.context.new_page(), server, first.id)
+    retitle(first, "a", "First")
+    expect(second.card("a")).to_contain_text("First")
+    retitle(second, "b", "Second")
+    assert titles(second.saved()) == ["First", "Second"]
+
+
+def test_a_conflict_ends_by_loading_the_other_version(page, server):
+    _, second = two_tabs_in_conflict(page, server)
+    second.page.get_by_role("button", name="Load the other version").click()
+    expect(second.card("a")).to_contain_text("First")
+    assert titles(second.saved()) == ["First", None]
+
+
+def test_a_conflict_outlives_a_reload_and_ends_in_a_copy(page, server):
+    first, second = two_tabs_in_conflict(page, server)
+    second.page.reload()
+    second.page.get_by_role("button", name="Save mine as a copy").click()
+    expect(second.page.get_by_label("Workflow name")).to_have_value("A workflow (copy)")
+    second.id = second.page.url.rsplit("/", 1)[1]
+    assert (titles(first.saved()), titles(second.saved())) == (["First", None], [None, "Second"])
+
+
+def test_a_save_whose_answer_was_lost_is_no_conflict(page, server):
+    editor = Editor.create(page, server, workflow("START>a a>b"))
+
+    def lose_the_answer(route):
+        route.fetch()
+        route.abort()
+
+    page.route(SAVES, lose_the_answer, times=1)
+    retitle(editor, "a", "One")
+    expect(editor.save_status).to_contain_text("Offline")
+    retitle(editor, "b", "Two")
+    assert titles(editor.saved()) == ["One", "Two"]
+
+
+def test_edits_made_while_the_server_is_down_survive_a_reload(page, fresh_server):
+    page.goto(fresh_server.link)
+    expect(page.get_by_role("heading", name="Workflows").first).to_be_visible()
+    editor = Editor.create(page, fresh_server, workflow("START>a a>END"))
+    fresh_server.kill()
+    retitle(editor, "a", "Made offline")
+    page.locator('[data-type="wait"]').click()
+    expect(editor.save_status).to_contain_text("Offline")
+    address = page.url
+    page.goto("about:blank")
+
+    fresh_server.start()
+    assert titles(editor.stored()["document"]) == [None]
+    page.goto(address)
+    expect(editor.card("a")).to_contain_text("Made offline")
+    assert titles(editor.saved()) == ["Made offline", None]
+
+
+def test_composing_with_an_input_method_outlasts_autosave_and_fires_no_shortcut(page, server):
+    editor = Editor.create(page, server, workflow("START>ask", node("ask", "approval", message="?")))
+    browser = page.context.new_cdp_session(page)
+    editor.select("ask")
+
+    def compose(text):
+        browser.send(
+            "Input.imeSetComposition", {"text": text, "selectionStart": len(text), "selectionEnd": len(text)}
+        )
+
+    def press_while_composing(key, modifiers=0):
+        event = {"key": key, "code": key, "windowsVirtualKeyCode": 229, "modifiers": modifiers}
+        browser.send("Input.dispatchKeyEvent", {"type": "rawKeyDown", **event})
+
+    for label in ["Title", "Message", "Node id"]:
+        box = editor.setting(label)
+        box.click()
+        editor.press("ControlOrMeta+a")
+        compose("shen")
+        editor.saved()
+        for key, modifiers in [("Enter", 0), ("Backspace", 0), ("Escape", 0), ("Enter", 2)]:
+            press_while_composing(key, modifiers)
+        compose("shenpi")
+        browser.send("Input.insertText", {"text": "审批"})
+        expect(box).to_be_focused()
+
+    editor.press("Enter")
+    expect(editor.card("审批")).to_be_visible()
+    saved = editor.saved_node("审批")
+    assert (saved["title"], saved["config"]["message"]) == ("审批", "审批")
+    assert server.ok("GET", f"/api/runs?workflow={editor.id}")["items"] == []
