@@ -1,0 +1,57 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PYTHON_READY := .venv/installed
+NODE_READY := web/node_modules/.package-lock.json
+EDITOR_BUILT := server/graphwright/static/index.html
+EDITOR_SOURCE := $(shell find web -name node_modules -prune -o -name tests -prune -o -type f -print)
+OPENAPI := $(BIN)/python -c 'import json, graphwright.app as a; print(json.dumps(a.describe_api().api_doc))'
+API_TYPES := $(OPENAPI) | (cd web && npx --no -- openapi-typescript --default-non-nullable=false)
+
+.PHONY: install run dev test lint format generate test-real-model
+
+install: $(PYTHON_READY) $(EDITOR_BUILT)
+
+run: install
+	$(BIN)/graphwright serve
+
+# The server, and the editor with hot reloading in front of it.
+dev: install
+	$(BIN)/python -m tests.support.dev
+
+test: install lint
+	cd web && npm test
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint: $(PYTHON_READY) $(NODE_READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	cd web && npm run lint
+	$(API_TYPES) | diff -q - web/src/api/schema.d.ts || (echo "Run make generate." && false)
+
+format: $(PYTHON_READY) $(NODE_READY)
+	$(BIN)/ruff check --fix --select I .
+	$(BIN)/ruff format .
+	cd web && npm run format
+
+# What is derived from the server's code: the editor's API types and the node reference.
+generate: $(PYTHON_READY) $(NODE_READY)
+	$(API_TYPES) > web/src/api/schema.d.ts
+	$(BIN)/python -m graphwright.reference > docs/nodes.md
+
+# Plays the article story against a real model; see docs/development.md.
+test-real-model: install
+	$(BIN)/pytest -m real_model --timeout 1800
+
+$(PYTHON_READY): pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint requirements.txt --editable '.[dev]'
+	touch $@
+
+$(NODE_READY): web/package-lock.json
+	cd web && npm ci --no-audit --no-fund
+	touch $@
+
+$(EDITOR_BUILT): $(NODE_READY) $(EDITOR_SOURCE)
+	cd web && npm run build

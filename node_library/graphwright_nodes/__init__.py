@@ -1,0 +1,1 @@
+"""The built-in node types, one module each. Only `graphwright_nodes.kit` is public."""

@@ -1,0 +1,90 @@
+from collections.abc import Mapping
+from typing import Annotated, ClassVar
+
+from pydantic_core import to_json
+
+from graphwright_nodes.kit import (
+    Context,
+    Json,
+    Line,
+    NodeType,
+    Outcome,
+    Port,
+    Question,
+    ReadField,
+    Role,
+    Seconds,
+    Settings,
+    Template,
+    Write,
+    setting,
+    writes,
+)
+
+
+class ApprovalConfig(Settings):
+    message: Template = setting("Message", "What the person is asked. Markdown works.", min_length=1)
+    show: list[ReadField] = setting("Show", "Fields that the person sees.", default=[])
+    edit: list[Annotated[str, Role("field", access="edit")]] = setting(
+        "Let them edit", "Fields that the person may change.", default=[]
+    )
+    choices: list[Port] = setting(
+        "Choices", "Each is a button and a port.", default=["approved", "rejected"], min_length=1
+    )
+    comment_to: Annotated[str, writes("string")] | None = setting("Save the comment to", default=None)
+    answer_to: Annotated[str, writes("object")] | None = setting(
+        "Save the answer to", "Receives choice, by and at.", default=None, advanced=True
+    )
+    deadline: Seconds | None = setting(
+        "Deadline", "With no answer by then, the run leaves by expired.", default=None, advanced=True
+    )
+
+
+class Approval(NodeType[ApprovalConfig]):
+    """Pause until a person answers.
+
+    The question appears beside the canvas and in the inbox, and outlives a restart. The run leaves by the
+    port that the person chose. An edit sets its field to what they left in it, skipping the reducer.
+    """
+
+    name = "approval"
+    title = "Approval"
+    category = "People"
+    icon = "user-check"
+    Config = ApprovalConfig
+    starter: ClassVar[Mapping[str, Json]] = {"message": "Go on?"}
+    repeatable = False
+
+    async def run(self, context: Context) -> Outcome:
+        config = self.config
+        shown = [*config.show, *config.edit]
+        question = Question(
+            message=await context.render(config.message),
+            choices=list(dict.fromkeys(config.choices)),
+            values={field: context.state[field] for field in shown},
+            fields={field: context.fields[field] for field in shown},
+            edit=config.edit,
+            deadline=config.deadline,
+        )
+        answer = await context.ask(question)
+        if answer is None:
+            return Outcome(ports=["expired"])
+        # A value left as it was is no edit, so it can't collide with a parallel branch.
+        written = [
+            Write(field, value, overwrite=True)
+            for field, value in answer.values.items()
+            if to_json(value) != to_json(context.state.get(field))
+        ]
+        if config.comment_to:
+            written.append(Write(config.comment_to, answer.comment))
+        if config.answer_to:
+            written.append(
+                Write(config.answer_to, {"choice": answer.choice, "by": answer.by, "at": answer.at})
+            )
+        return Outcome(written, [answer.choice])
+
+    def ports(self) -> list[str]:
+        return [*self.config.choices, *(["expired"] if self.config.deadline else [])]
+
+    def summary(self) -> list[Line]:
+        return [Line(self.config.message, "template")]

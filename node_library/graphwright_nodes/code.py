@@ -1,0 +1,68 @@
+from collections.abc import Mapping
+from typing import Annotated, ClassVar
+
+from graphwright_nodes import kit
+from graphwright_nodes.kit import (
+    Context,
+    Json,
+    Line,
+    NodeError,
+    NodeType,
+    Outcome,
+    Port,
+    Role,
+    Settings,
+    Write,
+    WrittenField,
+    setting,
+)
+
+
+class CodeConfig(Settings):
+    source: kit.Code = setting("Code", "Define run(state). Return a dict of writes, or (writes, port).")
+    writes: list[WrittenField] = setting("Writes", "The fields that the code may write.", default=[])
+    ports: list[Port] = setting(
+        "Ports", "The first is taken unless the code names one.", default=["out"], min_length=1, advanced=True
+    )
+    params: dict[str, Annotated[Json, Role("json")]] = setting(
+        "Parameters", "Passed to run by name.", default={}, advanced=True
+    )
+
+
+class Code(NodeType[CodeConfig]):
+    """Run a Python function in the sandbox.
+
+    `run(state, **params)` gets the state as a dict, and returns a dict of writes, `None`, or
+    `(writes, port)`. It has no files, network or environment, and 30 seconds unless the node has a timeout.
+    What it prints is kept for the debugger.
+    """
+
+    name = "code"
+    title = "Code"
+    category = "Logic"
+    icon = "code"
+    Config = CodeConfig
+    starter: ClassVar[Mapping[str, Json]] = {"source": "def run(state):\n    return {}\n"}
+
+    async def run(self, context: Context) -> Outcome:
+        result = await context.call(self.config.source, self.config.params)
+        is_pair = isinstance(result, list) and len(result) == 2
+        values, port = result if is_pair else (result, self.config.ports[0])
+        if not isinstance(values, dict | None):
+            message = "`run` must return a dict of writes, None, or (writes, port)."
+            raise NodeError("code-error", message, type="TypeError")
+        if port not in self.config.ports:
+            message = f"`run` chose the port {port!r:.80}, but the node's are {', '.join(self.config.ports)}."
+            raise NodeError("code-error", message, type="ValueError")
+        for field in values or {}:
+            if field not in self.config.writes:
+                raise NodeError("bad-write", f"The code wrote `{field:.80}`. Add it to the node's writes.")
+        return Outcome([Write(field, value) for field, value in (values or {}).items()], [port])
+
+    def ports(self) -> list[str]:
+        return self.config.ports
+
+    def summary(self) -> list[Line]:
+        lines = [line.strip() for line in self.config.source.splitlines()]
+        body = [line for line in lines if line and not line.startswith(("def run", "import ", "from "))]
+        return [Line(line, "code") for line in body[:2]]

@@ -1,0 +1,61 @@
+"""What a node type is written with. The names listed here are public."""
+
+from graphwright_nodes.kit.context import (
+    Answer,
+    Connection,
+    Context,
+    GraphResult,
+    Question,
+    Signal,
+    Suspended,
+)
+from graphwright_nodes.kit.errors import NodeError
+from graphwright_nodes.kit.graph import Graph, StateField
+from graphwright_nodes.kit.node_type import Inner, Line, NodeType, Outcome, Problem, Write
+from graphwright_nodes.kit.settings import (
+    Code,
+    Expression,
+    JsonSchema,
+    Port,
+    ReadField,
+    Role,
+    Seconds,
+    Settings,
+    Template,
+    WrittenField,
+    setting,
+    writes,
+)
+from graphwright_nodes.kit.values import Json
+
+__all__ = [
+    "Answer",
+    "Code",
+    "Connection",
+    "Context",
+    "Expression",
+    "Graph",
+    "GraphResult",
+    "Inner",
+    "Json",
+    "JsonSchema",
+    "Line",
+    "NodeError",
+    "NodeType",
+    "Outcome",
+    "Port",
+    "Problem",
+    "Question",
+    "ReadField",
+    "Role",
+    "Seconds",
+    "Settings",
+    "Signal",
+    "StateField",
+    "Suspended",
+    "Template",
+    "Write",
+    "WrittenField",
+    "setting",
+    "writes",
+]

@@ -1,0 +1,129 @@
+"""What the server lends a node while it runs."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Protocol
+
+from graphwright_nodes.kit.graph import StateField
+from graphwright_nodes.kit.node_type import Write
+from graphwright_nodes.kit.values import Json
+
+if TYPE_CHECKING:
+    from httpx2 import AsyncClient
+
+
+class Suspended(Exception):
+    """The visit waits for something outside. Let this through: the node starts again from its top."""
+
+
+@dataclass(frozen=True)
+class Connection:
+    name: str
+    kind: str
+    base_url: str
+    model: str = ""
+    api_key: str = field(default="", repr=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    def redact(self, text: str) -> str:
+        """`text` without this connection's secrets, for services that quote them back."""
+        # Of a header such as "Bearer abc", the last word is a secret by itself.
+        values = [self.api_key, *self.headers.values()]
+        for secret in [*values, *(value.rpartition(" ")[2] for value in values)]:
+            if len(secret) >= 6:  # Anything shorter guards nothing, and occurs in ordinary text.
+                text = text.replace(secret, "[secret]")
+        return text
+
+
+@dataclass(frozen=True)
+class Question:
+    message: str
+    choices: Sequence[str]
+    values: Mapping[str, Json]
+    fields: Mapping[str, StateField]
+    edit: Sequence[str] = ()
+    deadline: float | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    choice: str
+    values: Mapping[str, Json]
+    comment: str
+    by: str
+    at: str
+
+
+@dataclass(frozen=True)
+class Signal:
+    """An event that was posted to the run."""
+
+    data: Json
+
+
+@dataclass(frozen=True)
+class GraphResult:
+    """A finished inner run. `writes` is what it wrote to the parent's fields, if it shares them."""
+
+    state: Mapping[str, Json]
+    exits: Sequence[str]
+    writes: Sequence[Write]
+
+
+class Context(Protocol):
+    @property
+    def state(self) -> Mapping[str, Json]:
+        """Every field as the step found it. Don't change these values."""
+
+    @property
+    def fields(self) -> Mapping[str, StateField]: ...
+
+    @property
+    def visit_key(self) -> str:
+        """The same through retries and crashes, and new for each visit."""
+
+    @property
+    def all_arrived(self) -> bool:
+        """For a node that gathers: whether every edge into it was taken."""
+
+    @property
+    def http(self) -> "AsyncClient":
+        """The one client for outbound requests. It refuses addresses that the server may not reach."""
+
+    async def evaluate(self, expression: str, *, inner: GraphResult | None = None) -> Json:
+        """The value of an expression over the state, or over an inner run's."""
+
+    async def test(self, expression: str) -> bool: ...
+
+    async def render(self, template: str, *, quote: Callable[[str], str] | None = None) -> str:
+        """Fill a template. `quote` escapes each value but one at the very start."""
+
+    async def call(self, source: str, params: Mapping[str, Json]) -> Json:
+        """What `run(state, **params)`, as `source` defines it, returns."""
+
+    def stream(self, text: str) -> None:
+        """Show watchers more of the node's text."""
+
+    def record(self, kind: str, **facts: Json) -> None:
+        """Keep a detail of this attempt for the debugger."""
+
+    def count_tokens(self, input_tokens: int, output_tokens: int) -> None: ...
+
+    async def connection(self, name: str, kind: str) -> Connection: ...
+
+    async def ask(self, question: Question) -> Answer | None:
+        """A person's answer, or None past the deadline. Raises `Suspended` until then."""
+
+    async def wait(self, seconds: float | None, event: str | None) -> Signal | None:
+        """The named event, or None once the time has passed. Raises `Suspended` until then."""
+
+    async def run_graph(
+        self, inputs: Mapping[str, str], *, names: Mapping[str, Json] | None = None, index: int | None = None
+    ) -> GraphResult:
+        """Run the node's inner graph, or go on with it.
+
+        `inputs` maps its fields to expressions, which also see `names`. `index` tells several runs apart.
+        """
+
+    async def once(self, key: str, work: Callable[[], Awaitable[Json]]) -> Json:
+        """The result of `work`, saved so that this visit does it again only after an edit."""

@@ -1,0 +1,95 @@
+"""The shapes of a graph in a workflow file. Whether its names agree is the checker's business."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+START = "START"
+END = "END"
+
+FieldType = Literal["string", "integer", "number", "boolean", "list", "object", "messages", "any"]
+ReducerName = Literal["replace", "add", "multiply", "max", "min", "merge", "messages"]
+Point = Annotated[list[float], Field(min_length=2, max_length=2)]
+
+# Ten years: any later and a date may overflow.
+MAX_SECONDS = 315_360_000
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, serialize_by_alias=True)
+
+
+class CustomReducer(Shape):
+    expression: str
+
+
+class StateField(Shape):
+    type: FieldType
+    reducer: ReducerName | CustomReducer | None = None
+    keep_last: int | None = Field(None, ge=1)
+    default: Any = None
+    reset: bool = False
+    json_schema: dict[str, Any] | None = Field(None, alias="schema")
+    nullable: bool = False
+    description: str | None = None
+
+    @property
+    def has_default(self) -> bool:
+        return "default" in self.model_fields_set
+
+    @property
+    def combine(self) -> ReducerName | CustomReducer:
+        """The reducer in force."""
+        return self.reducer or ("messages" if self.type == "messages" else "replace")
+
+    def definition(self) -> dict[str, Any]:
+        """The field as its file has it."""
+        return self.model_dump(exclude_unset=True)
+
+
+class Retry(Shape):
+    max_attempts: int = Field(3, ge=1)
+    initial_interval: float = Field(0.5, ge=0, le=MAX_SECONDS)
+    backoff_factor: float = Field(2, ge=0)
+    max_interval: float = Field(128, ge=0, le=MAX_SECONDS)
+    jitter: bool = True
+    when: str | None = None
+
+
+class Cache(Shape):
+    ttl: float = Field(gt=0, le=MAX_SECONDS)
+
+
+class Node(Shape):
+    id: str
+    type: str
+    config: dict[str, Any] = {}
+    title: str | None = None
+    position: Point | None = None
+    retry: Retry | None = None
+    timeout: float | None = Field(None, gt=0, le=MAX_SECONDS)
+    cache: Cache | None = None
+    error_to: str | None = None
+
+
+class Edge(Shape):
+    source: str
+    port: str = "out"
+    target: str
+
+
+class Note(Shape):
+    id: str
+    text: str
+    position: Point
+    size: Point | None = None
+    color: str | None = None
+
+
+class Graph(Shape):
+    state: dict[str, StateField] | None = None
+    nodes: list[Node] = []
+    edges: list[Edge] = []
+    max_steps: int | None = Field(None, ge=1)
+    notes: list[Note] = []
+    terminals: dict[str, Point] = {}

@@ -1,0 +1,110 @@
+"""The class that a node type extends, and what its methods return."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, ClassVar, Generic, Literal, NamedTuple, TypeVar
+
+from graphwright_nodes.kit.graph import Graph, StateField
+from graphwright_nodes.kit.settings import Settings
+from graphwright_nodes.kit.values import Json
+
+if TYPE_CHECKING:
+    from graphwright_nodes.kit.context import Context
+
+ConfigT = TypeVar("ConfigT", bound=Settings)
+
+
+class Write(NamedTuple):
+    """One value for one field. `overwrite` skips the field's reducer."""
+
+    field: str
+    value: Json
+    overwrite: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a visit wrote, in order, and the ports that it leaves by."""
+
+    writes: Sequence[Write] = ()
+    ports: Sequence[str] = ("out",)
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line on the node's card. One with a `port` says when that port is taken."""
+
+    text: str
+    kind: Literal["text", "code", "template"] = "text"
+    label: str | None = None
+    port: str | None = None
+
+
+@dataclass(frozen=True)
+class Problem:
+    """An error in a config, at the path `setting` inside it."""
+
+    message: str
+    setting: tuple[str | int, ...] = ()
+    code: str = "bad-config"
+    field: str | None = None
+
+
+@dataclass(frozen=True)
+class Inner:
+    """The graph inside a node: inline, or a saved workflow. `given` are the fields that the node fills."""
+
+    graph: Graph | None = None
+    workflow: str | None = None
+    given: Sequence[str] = field(default=())
+    may_share_state: bool = False
+    leaves_by_exits: bool = False
+
+
+class NodeType(ABC, Generic[ConfigT]):
+    """A kind of node; an instance is one node's config. The subclass's docstring is its help, in Markdown."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    category: ClassVar[str] = "Other"
+    icon: ClassVar[str] = "box"
+    Config: ClassVar[type[Settings]]
+    starter: ClassVar[Mapping[str, Json]] = {}
+
+    # False where a second attempt or a cached result would repeat finished work or a person's decision.
+    repeatable: ClassVar[bool] = True
+    retries_by_default: ClassVar[bool] = False
+    # True if every visit that succeeds writes every field that the config names for writing.
+    always_writes: ClassVar[bool] = False
+    # True if a visit waits until every branch that can still reach the node has arrived.
+    gathers: ClassVar[bool] = False
+
+    def __init__(self, config: ConfigT) -> None:
+        self.config = config
+
+    @abstractmethod
+    async def run(self, context: "Context") -> Outcome:
+        """Do the work of one attempt. Raise `NodeError` to fail."""
+
+    def ports(self) -> list[str]:
+        """The ports that a visit may leave by, `error` aside."""
+        return ["out"]
+
+    def ports_together(self) -> list[str]:
+        """Those of the ports of which one visit may take several."""
+        return []
+
+    def overwrites(self) -> list[str]:
+        """The fields that the node writes past their reducers."""
+        return []
+
+    def summary(self) -> list[Line]:
+        return []
+
+    def problems(self, fields: Mapping[str, StateField]) -> list[Problem]:
+        """What is wrong beyond what the config's types and roles already say."""
+        return []
+
+    def inner(self) -> Inner | None:
+        return None

@@ -1,0 +1,28 @@
+"""What the nodes that call other services have in common."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from graphwright_nodes.kit.errors import NodeError
+
+
+def refusal(code: str, message: str, status: int, headers: Mapping[str, str], type: str) -> NodeError:
+    """The error for an HTTP status of 400 or more."""
+    return NodeError(
+        code,
+        message,
+        type=type,
+        status=status,
+        transient=status in (408, 429) or status >= 500,
+        retry_after=_seconds(headers.get("retry-after", "")),
+    )
+
+
+def _seconds(retry_after: str) -> float | None:
+    try:
+        if retry_after.replace(".", "", 1).isdigit():
+            return float(retry_after)
+        return (parsedate_to_datetime(retry_after) - datetime.now(UTC)).total_seconds()
+    except (ValueError, TypeError):
+        return None

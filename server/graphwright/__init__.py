@@ -1,0 +1,1 @@
+"""Graphwright's server. The command line and the HTTP API are public; these modules are private."""

@@ -1,0 +1,1 @@
+"""Thin routes and socket handlers, a module for each resource."""

@@ -1,0 +1,104 @@
+"""Connections. No answer here holds a secret."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from graphwright.api.shapes import Page, Query, blueprint, engine
+from graphwright.runs.connections import OPENAI_URL, ConnectionForm
+from graphwright.runs.probe import ConnectionTest, list_models, try_connection
+from graphwright.runs.refusal import not_found
+from graphwright_nodes import kit
+
+routes = blueprint("connections")
+
+
+class ByName(Query):
+    name: str
+
+
+class Connection(BaseModel):
+    name: str
+    kind: Literal["openai", "http"]
+    base_url: str
+    model: str
+    has_key: bool
+    header_names: list[str]
+    source: Literal["saved", "environment"]
+
+
+class ConnectionPage(Page[Connection]):
+    pass
+
+
+class ModelPage(Page[str]):
+    pass
+
+
+class Preset(BaseModel):
+    id: str
+    title: str
+    base_url: str
+    needs_key: bool = True
+
+
+class PresetPage(Page[Preset]):
+    pass
+
+
+PRESETS = [
+    Preset(id="openai", title="OpenAI", base_url=OPENAI_URL),
+    Preset(id="dashscope", title="DashScope", base_url="https://dashscope.aliyuncs.com/compatible-mode/v1"),
+    Preset(id="deepseek", title="DeepSeek", base_url="https://api.deepseek.com/v1"),
+    Preset(id="openrouter", title="OpenRouter", base_url="https://openrouter.ai/api/v1"),
+    Preset(id="ollama", title="Ollama", base_url="http://127.0.0.1:11434/v1", needs_key=False),
+    Preset(id="llamacpp", title="llama.cpp", base_url="http://127.0.0.1:8080/v1", needs_key=False),
+]
+
+
+def _public(connection: kit.Connection, source: str) -> Connection:
+    shown = {key: getattr(connection, key) for key in ("name", "kind", "base_url", "model")}
+    secrets = {"has_key": bool(connection.api_key), "header_names": list(connection.headers)}
+    return Connection.model_validate({**shown, **secrets, "source": source})
+
+
+@routes.get("/connection-presets", responses={200: PresetPage})
+def list_presets() -> PresetPage:
+    """Base URLs of well-known model services"""
+    return PresetPage(items=PRESETS, next=None)
+
+
+@routes.get("/connections", responses={200: ConnectionPage})
+def list_connections() -> ConnectionPage:
+    """Every connection"""
+    return ConnectionPage(items=[_public(*found) for found in engine().connections.all()], next=None)
+
+
+@routes.put("/connections/<name>", responses={200: Connection})
+def save_connection(path: ByName, body: ConnectionForm) -> Connection:
+    """Create or change a connection"""
+    connection = engine().connections.complete(path.name, body)
+    engine().connections.save(connection)
+    return _public(connection, "saved")
+
+
+@routes.delete("/connections/<name>", responses={204: None})
+def delete_connection(path: ByName) -> tuple[str, int]:
+    """Delete a connection"""
+    engine().connections.delete(path.name)
+    return "", 204
+
+
+@routes.post("/connections/<name>/test", responses={200: ConnectionTest})
+def try_connection_form(path: ByName, body: ConnectionForm) -> ConnectionTest:
+    """Try a connection without saving it; with a model named, this asks it one short question"""
+    return engine().call(try_connection(engine().http, engine().connections.complete(path.name, body)))
+
+
+@routes.get("/connections/<name>/models", responses={200: ModelPage})
+def list_connection_models(path: ByName) -> ModelPage:
+    """The models that a connection's service lists"""
+    connection = engine().connections.get(path.name)
+    if connection is None or connection.kind != "openai":
+        raise not_found("model connection")
+    return ModelPage(items=engine().call(list_models(engine().http, connection)), next=None)

@@ -1,0 +1,80 @@
+"""Looking back into a run, and going on from there."""
+
+from typing import Any
+
+from graphwright.api.shapes import Body, ById, Count, Query, Waits, blueprint, engine
+from graphwright.runs import history, lifecycle, revisit, trial
+from graphwright.runs.views import Run
+
+routes = blueprint("debugging")
+
+_STATE = {"content": {"application/json": {"schema": {"type": "object", "additionalProperties": True}}}}
+
+
+class Before(Query):
+    before: Count | None = None
+
+
+class Step(ById):
+    seq: Count
+
+
+class Changes(Body):
+    values: dict[str, Any] | None = None
+    latest: bool = False
+    pause_before: list[str] | None = None
+
+
+class Resume(Changes):
+    scope: str = ""
+    step: bool = False
+
+
+class Fork(Changes):
+    before: Count
+
+
+class TryNode(Body):
+    before: Count
+    document: dict[str, Any] | None = None
+    values: dict[str, Any] | None = None
+
+
+@routes.get("/runs/<id>/state", responses={200: _STATE})
+def get_state(path: ById, query: Before) -> dict[str, Any]:
+    """Every field, now or as the step of the event `before` found it"""
+    return history.state(engine(), path.id, query.before)
+
+
+@routes.get("/runs/<id>/steps/<seq>", responses={200: history.StepReport})
+def get_step(path: Step) -> history.StepReport:
+    """What the visit that began with this `node.started` found, sent and changed"""
+    return history.step_report(engine(), path.id, path.seq)
+
+
+@routes.post("/runs/<id>/resume", responses={200: Run})
+def resume_run(path: ById, query: Waits, body: Resume) -> Run:
+    """Go on with a paused, failed or cancelled run; with `step`, for one step"""
+    options = body.model_dump(exclude={"values"})
+    revisit.resume(engine(), path.id, body.values or {}, **options)
+    return lifecycle.settled(engine(), path.id, query.wait)
+
+
+@routes.post("/runs/<id>/fork", responses={201: Run})
+def fork_run(path: ById, query: Waits, body: Fork) -> tuple[Run, int]:
+    """Start a new run, on a new thread, from a top-level step of this one"""
+    run = revisit.fork(
+        engine(),
+        path.id,
+        body.before,
+        body.values or {},
+        latest=body.latest,
+        pause_before=body.pause_before or [],
+    )
+    return lifecycle.settled(engine(), run, query.wait), 201
+
+
+@routes.post("/runs/<id>/try", responses={200: trial.Trial})
+def try_node(path: ById, body: TryNode) -> trial.Trial:
+    """Run one node once on a past step's state; its calls are real, and nothing is stored"""
+    return trial.try_node(engine(), path.id, body.before, body.document, body.values or {})

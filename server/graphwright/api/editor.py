@@ -1,0 +1,38 @@
+"""Serves the built editor."""
+
+from pathlib import Path
+
+from flask import Flask, Response, request, send_from_directory
+from werkzeug.exceptions import NotFound
+
+_POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+    "font-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+_YEAR = 365 * 24 * 3600
+
+
+def serve_editor(app: Flask, folder: Path) -> None:
+    folder = folder.resolve()
+
+    @app.before_request
+    def editor() -> Response | None:
+        # Not a route: one that matched every path would turn the API's 404s into 405s.
+        if request.path.startswith("/api/") or request.method not in ("GET", "HEAD"):
+            return None
+        if request.path.startswith("/assets/"):  # These have their content's hash in their names.
+            return send_from_directory(folder, request.path[1:], max_age=_YEAR)
+        for name in (request.path[1:], "index.html"):
+            try:
+                return send_from_directory(folder, name, max_age=0)
+            except NotFound:
+                continue
+        raise NotFound("The editor isn't built. Run `make install`.")
+
+    @app.after_request
+    def guard(response: Response) -> Response:
+        response.headers["Content-Security-Policy"] = _POLICY
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        response.headers["Referrer-Policy"] = "same-origin"
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response

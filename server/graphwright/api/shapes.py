@@ -1,0 +1,73 @@
+"""What all routes share: the engine, and the shapes of requests, pages and refusals."""
+
+from functools import cache
+from typing import Annotated, Any, Generic, TypeVar
+
+from flask import current_app
+from flask_openapi3 import APIBlueprint, Tag
+from pydantic import BaseModel, ConfigDict, Field
+
+from graphwright.runs.engine import Engine
+
+Item = TypeVar("Item")
+Count = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+def engine() -> Engine:
+    found: Engine = current_app.extensions["engine"]
+    return found
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class Query(BaseModel):
+    @classmethod
+    @cache
+    def model_json_schema(cls, *args: Any, **options: Any) -> dict[str, Any]:  # type: ignore[override]
+        # flask-openapi3 asks for this on every request.
+        return super().model_json_schema(*args, **options)
+
+
+class ById(Query):
+    id: str
+
+
+class Paging(Query):
+    cursor: Count | None = Field(None, description="The `next` of the page before.")
+    limit: int = Field(50, ge=1, le=500)
+
+
+class Waits(Query):
+    wait: float = Field(
+        0, ge=0, le=3600, description="Hold the answer this many seconds, or until the run stops working."
+    )
+
+
+class Page(BaseModel, Generic[Item]):
+    items: list[Item]
+    next: str | None
+
+
+class Fault(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    code: str
+    message: str
+
+
+class ErrorAnswer(BaseModel):
+    error: Fault
+
+
+def blueprint(name: str) -> APIBlueprint:
+    return APIBlueprint(
+        name,
+        __name__,
+        url_prefix="/api",
+        abp_tags=[Tag(name=name)],
+        abp_security=[{"token": []}],
+        abp_responses={"default": ErrorAnswer, 422: ErrorAnswer},
+        operation_id_callback=lambda **route: route["name"],
+    )

@@ -1,0 +1,84 @@
+"""How JSON comes in and goes out, and how every refusal gets its one shape."""
+
+import logging
+from typing import Any
+
+from flask import Flask, Request, Response
+from flask.typing import ResponseReturnValue
+from flask_openapi3 import OpenAPI
+from pydantic import BaseModel, ValidationError
+from pydantic_core import to_json
+from sqlalchemy.exc import OperationalError
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from graphwright.runs.refusal import Refusal, bad_input
+from graphwright.workflow.document import BadDocument, dotted, plain_words, read_json
+from graphwright_nodes.kit.errors import TooLarge
+from graphwright_nodes.kit.values import MAX_VALUE_BYTES
+
+log = logging.getLogger(__name__)
+
+
+class JsonRequest(Request):
+    def whole_body(self) -> bytes:
+        # Werkzeug cuts a chunked body off at the limit without a word, so that is set one byte higher.
+        self.max_content_length = MAX_VALUE_BYTES + 1
+        if len(data := self.get_data()) > MAX_VALUE_BYTES:
+            raise RequestEntityTooLarge
+        return data
+
+    def get_json(self, force: bool = False, silent: bool = False, cache: bool = True) -> Any:
+        try:
+            body = read_json(self.whole_body() or b"{}")
+        except BadDocument as error:
+            raise Refusal(400, "bad-json", str(error)) from None
+        if not isinstance(body, dict):
+            raise Refusal(400, "bad-json", "The request's body must be a JSON object.")
+        return body
+
+
+class JsonApp(OpenAPI):
+    """Routes return Pydantic models."""
+
+    request_class = JsonRequest
+
+    def make_response(self, rv: Any) -> Response:
+        body, *rest = rv if isinstance(rv, tuple) else (rv,)
+        if isinstance(body, BaseModel | dict):
+            body = Response(to_json(body), mimetype="application/json")
+        return super().make_response((body, *rest) if rest else body)
+
+
+def refuse(refusal: Refusal) -> Response:
+    body = {"error": {"code": refusal.code, "message": refusal.message, **refusal.facts}}
+    return Response(to_json(body), refusal.status, mimetype="application/json")
+
+
+def refuse_invalid(error: ValidationError) -> Response:
+    fault = error.errors()[0]  # Its input is never quoted, since it may be a key.
+    path = dotted(fault["loc"])
+    return refuse(bad_input(f"{path}: {plain_words(fault)}.", path=path))
+
+
+def _refuse_any(error: Exception) -> ResponseReturnValue:
+    match error:
+        case Refusal():
+            return refuse(error)
+        case BadDocument():
+            return refuse(bad_input(str(error), path=error.path))
+        case TooLarge():
+            return refuse(Refusal(413, "too-large", str(error)))
+        case RequestEntityTooLarge():
+            return refuse(Refusal(413, "too-large", "A request may be at most 10 MB."))
+        case HTTPException(code=int(status)):
+            response = refuse(Refusal(status, error.name.lower().replace(" ", "-"), error.description or ""))
+            response.headers.extend((key, value) for key, value in error.get_headers() if key == "Allow")
+            return response
+    log.error("A request failed", exc_info=error)
+    if isinstance(error, OperationalError):
+        return refuse(Refusal(503, "storage", f"The database refused, so nothing was changed: {error.orig}."))
+    return refuse(Refusal(500, "internal", "Graphwright itself failed. The server's log has the details."))
+
+
+def handle_errors(app: Flask) -> None:
+    app.register_error_handler(Exception, _refuse_any)

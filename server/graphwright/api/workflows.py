@@ -1,0 +1,91 @@
+"""Saved workflows."""
+
+from typing import Any, Literal, cast
+
+from flask import Response, request
+from pydantic import Field
+
+from graphwright.api.shapes import Body, ById, Page, Paging, Query, blueprint, engine
+from graphwright.api.wire import JsonRequest
+from graphwright.runs import listing
+from graphwright.runs.workflows import Workflow
+from graphwright.workflow.document import read_json, write_document
+
+routes = blueprint("workflows")
+
+_FILE = {"content": {"application/json": {"schema": {"type": "object", "additionalProperties": True}}}}
+
+
+class NewWorkflow(Body):
+    document: dict[str, Any]
+
+
+class ChangedWorkflow(NewWorkflow):
+    revision: int
+
+
+class WorkflowPage(Page[Workflow]):
+    pass
+
+
+class ThreadPage(Page[listing.Thread]):
+    pass
+
+
+class ExportAs(Query):
+    form: Literal["json"] = Field("json", alias="as")
+
+
+@routes.post("/workflows", responses={201: Workflow})
+def create_workflow(body: NewWorkflow) -> tuple[Workflow, int]:
+    """Save a new workflow, with or without errors"""
+    return engine().workflows.create(body.document), 201
+
+
+@routes.post("/workflows/import", responses={201: Workflow}, openapi_extensions={"requestBody": _FILE})
+def import_workflow() -> tuple[Workflow, int]:
+    """Save a new workflow from the bytes of a file"""
+    return engine().workflows.create(read_json(cast(JsonRequest, request).whole_body())), 201
+
+
+@routes.get("/workflows", responses={200: WorkflowPage})
+def list_workflows(query: Paging) -> WorkflowPage:
+    """Workflows, the last edited first"""
+    offset = query.cursor or 0
+    items = engine().workflows.page(offset, query.limit + 1)
+    more = len(items) > query.limit
+    return WorkflowPage(items=items[: query.limit], next=str(offset + query.limit) if more else None)
+
+
+@routes.get("/workflows/<id>", responses={200: Workflow})
+def get_workflow(path: ById) -> Workflow:
+    """One workflow"""
+    return engine().workflows.get(path.id)
+
+
+@routes.put("/workflows/<id>", responses={200: Workflow})
+def update_workflow(path: ById, body: ChangedWorkflow) -> Workflow:
+    """Save a workflow, unless it has been saved since `revision`"""
+    return engine().workflows.update(path.id, body.document, body.revision)
+
+
+@routes.delete("/workflows/<id>", responses={204: None})
+def delete_workflow(path: ById) -> tuple[str, int]:
+    """Delete a workflow; its runs go on"""
+    engine().workflows.delete(path.id)
+    return "", 204
+
+
+@routes.get("/workflows/<id>/export", responses={200: dict(_FILE)})
+def export_workflow(path: ById, query: ExportAs) -> Response:
+    """The workflow's file, with the saved workflows that it uses inside it"""
+    workflows = engine().workflows
+    checked = workflows.check(workflows.get(path.id).document, path.id)
+    return Response(write_document(checked.standalone), mimetype="application/json")
+
+
+@routes.get("/workflows/<id>/threads", responses={200: ThreadPage})
+def list_threads(path: ById, query: Paging) -> ThreadPage:
+    """A workflow's threads, the last used first"""
+    items, cursor = listing.threads(engine(), path.id, query.cursor, query.limit)
+    return ThreadPage(items=items, next=cursor)

@@ -1,0 +1,41 @@
+"""The app factory."""
+
+from importlib.metadata import version
+
+from flask_openapi3 import Info
+
+from graphwright.api import access, approvals, catalog, connections, debugging, editing, runs, workflows
+from graphwright.api.editor import serve_editor
+from graphwright.api.shapes import ErrorAnswer
+from graphwright.api.sockets import attach_sockets
+from graphwright.api.wire import JsonApp, handle_errors, refuse_invalid
+from graphwright.runs.engine import Engine
+from graphwright.settings import Settings
+from graphwright.storage.vault import owner_token
+
+
+def describe_api() -> JsonApp:
+    """The routes alone, which is enough for their OpenAPI description."""
+    app = JsonApp(
+        "graphwright",
+        info=Info(title="Graphwright", version=version("graphwright")),
+        security_schemes={"token": {"type": "http", "scheme": "bearer"}},
+        validation_error_model=ErrorAnswer,
+        validation_error_callback=refuse_invalid,
+        doc_ui=False,
+        static_folder=None,
+    )
+    for module in (access, catalog, workflows, editing, connections, runs, debugging, approvals):
+        app.register_api(module.routes)
+    return app
+
+
+def create_app(settings: Settings, engine: Engine) -> JsonApp:
+    app = describe_api()
+    app.extensions["engine"] = engine
+    access.Access(app, settings.token or owner_token(settings.data_dir), engine.vault.key, settings.port)
+    handle_errors(app)
+    serve_editor(app, settings.editor_dir)
+    attach_sockets(app, engine)
+    app.wsgi_app = access.SameOrigin(app.wsgi_app, [settings.host, *settings.allowed_hosts])  # type: ignore[method-assign]
+    return app

@@ -1,0 +1,66 @@
+"""The `graphwright` command. Each subcommand imports what it needs, which keeps `check` quick."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
+
+import click
+from pydantic import ValidationError
+
+from graphwright.settings import Settings
+
+_file: Callable[[Any], Any] = click.argument("file", type=click.File("rb"))
+_data_dir: Callable[[Any], Any] = click.option(
+    "--data-dir", type=click.Path(file_okay=False, path_type=Path), help="Where everything is stored."
+)
+
+
+def _settings(**flags: Any) -> Settings:
+    try:
+        return Settings(**{name: value for name, value in flags.items() if value is not None})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise click.UsageError(f"The setting {fault['loc'][0]} is wrong: {fault['msg']}.") from None
+
+
+@click.group()
+@click.version_option(package_name="graphwright")
+def main() -> None:
+    """A visual builder for LangGraph workflows."""
+
+
+@main.command()
+@click.option("--host", help="The address to listen on.  [default: 127.0.0.1]")
+@click.option("--port", type=int, help="The port to listen on.  [default: 7440]")
+@_data_dir
+@click.option("--no-browser", is_flag=True, default=None, help="Print the link, but don't open it.")
+def serve(**flags: Any) -> None:
+    """Serve the editor and the API, and run workflows."""
+    from graphwright.cli.serving import serve
+
+    serve(_settings(**flags))
+
+
+@main.command()
+@_file
+@click.option("--input", "given", default="{}", metavar="JSON", help="The run's input.")
+@_data_dir
+def run(file: IO[bytes], given: str, data_dir: Path | None) -> None:
+    """Run a workflow file with no server, and print its output as JSON."""
+    from graphwright.cli.running import run_file
+
+    run_file(file, given, _settings(data_dir=data_dir))
+
+
+@main.command()
+@_file
+def check(file: IO[bytes]) -> None:
+    """Print a workflow file's diagnostics. Exits with 1 if any is an error."""
+    from graphwright.cli.files import check_file, describe
+
+    checked = check_file(file)
+    for diagnostic in checked.diagnostics:
+        click.echo(describe(diagnostic))
+    if not checked.diagnostics:
+        click.echo("No problems found.")
+    raise SystemExit(1 if checked.errors else 0)

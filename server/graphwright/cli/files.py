@@ -1,0 +1,29 @@
+"""Workflow files given on the command line."""
+
+from typing import IO
+
+import click
+
+from graphwright.workflow.checks import Checked, check
+from graphwright.workflow.checks.diagnostic import Diagnostic
+from graphwright.workflow.document import BadDocument, read_json
+from graphwright_nodes.kit.errors import TooLarge
+from graphwright_nodes.kit.values import MAX_VALUE_BYTES
+
+
+def check_file(file: IO[bytes]) -> Checked:
+    # The limit of 5 MB is on the content; indentation or UTF-16 may double the bytes.
+    data = file.read(MAX_VALUE_BYTES + 1)
+    try:
+        if len(data) > MAX_VALUE_BYTES:
+            raise TooLarge("A workflow file may be at most 5 MB.")
+        return check(read_json(data))
+    except TooLarge as error:
+        raise click.ClickException(f"{file.name}: too-large: {error}") from None
+    except BadDocument as error:
+        raise click.ClickException(f"{file.name}: {error}") from None
+
+
+def describe(diagnostic: Diagnostic) -> str:
+    place = f" at {diagnostic.node}" if diagnostic.node else ""
+    return f"{diagnostic.severity} {diagnostic.code}{place}: {diagnostic.message}"

@@ -1,0 +1,144 @@
+"""The `Context` that a node gets for one attempt."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from typing import TYPE_CHECKING
+
+from graphwright.compiler import keys
+from graphwright.compiler.frame import opening_values
+from graphwright.compiler.host import Pause, PauseKind
+from graphwright.compiler.sandbox import CODE_SECONDS
+from graphwright.workflow.source import code_state_use, expression_names
+from graphwright.workflow.state import Fields, read_all
+from graphwright_nodes.kit import Answer, Connection, GraphResult, Json, NodeError, Question, Signal, Write
+
+if TYPE_CHECKING:
+    from httpx2 import AsyncClient
+
+    from graphwright.compiler.visit import Visit
+
+
+class NodeContext:
+    def __init__(self, visit: "Visit") -> None:
+        self._visit, self._host, self._scope = visit, visit.host, visit.scope
+        self._sandbox = visit.scope.program.sandbox
+        self._has_streamed = False
+        self._pauses = 0
+
+    @property
+    def state(self) -> Mapping[str, Json]:
+        return self._visit.state
+
+    @property
+    def fields(self) -> Fields:
+        return self._scope.plan.fields
+
+    @property
+    def visit_key(self) -> str:
+        return keys.digest([self._host.run_id, self._visit.key])
+
+    @property
+    def all_arrived(self) -> bool:
+        node = self._visit.node.id
+        arrived = self._visit.frame.arrivals.get(node, [])
+        return all([edge.source, edge.port] in arrived for edge in self._scope.plan.edges_into(node))
+
+    @property
+    def http(self) -> "AsyncClient":
+        return self._host.http
+
+    async def evaluate(self, expression: str, *, inner: GraphResult | None = None) -> Json:
+        names = {**inner.state, "_run": self._visit.names["_run"]} if inner else self._visit.names
+        return await self._sandbox.evaluate(expression, names)
+
+    async def test(self, expression: str) -> bool:
+        return bool(await self._sandbox.evaluate(expression, self._visit.names, "truth"))
+
+    async def render(self, template: str, *, quote: Callable[[str], str] | None = None) -> str:
+        return await self._sandbox.render(template, self._visit.names, quote)
+
+    async def call(self, source: str, params: Mapping[str, Json]) -> Json:
+        use, timeout = code_state_use(source), self._visit.node.spec.timeout
+        state = {name: value for name, value in self.state.items() if use.whole or name in use.keys}
+        inputs = {"_state": state, "_params": dict(params), "_run": self._visit.names["_run"]}
+        # With a timeout, that ends the attempt, and the sandbox's own limit is only a backstop.
+        seconds = timeout + 1 if timeout else CODE_SECONDS
+        return await self._sandbox.call(source, inputs, seconds, lambda text: self.record("print", text=text))
+
+    def stream(self, text: str) -> None:
+        self._visit.emit("token", text=text, first=not self._has_streamed)
+        self._has_streamed = True
+
+    def record(self, kind: str, **facts: Json) -> None:
+        # A node that holds a graph starts again for each answer inside, with nothing new to tell.
+        if not (self._visit.is_reentry and self._visit.node.inner):
+            self._visit.emit("node.detail", kind=kind, attempt=self._visit.attempt, **facts)
+
+    def count_tokens(self, input_tokens: int, output_tokens: int) -> None:
+        usage = self._visit.usage
+        for name, count in {"input_tokens": input_tokens, "output_tokens": output_tokens}.items():
+            usage[name] = usage.get(name, 0) + count
+        usage["total_tokens"] = usage["input_tokens"] + usage["output_tokens"]
+
+    async def connection(self, name: str, kind: str) -> Connection:
+        found = await self._host.connection(name)
+        if found is None or found.kind != kind:
+            what = "model" if kind == "openai" else kind.upper()
+            raise NodeError(
+                "no-connection", f"There is no {what} connection `{name}`. Add it under Connections."
+            )
+        return found
+
+    async def ask(self, question: Question) -> Answer | None:
+        request = {
+            "title": self._visit.node.spec.title,
+            "message": question.message,
+            "values": dict(question.values),
+            "fields": {name: field.definition() for name, field in question.fields.items()},
+            "edit": list(question.edit),
+            "choices": list(question.choices),
+        }
+        answer = self._pause("approval", "approval.requested", request, question.deadline)
+        return None if answer is None else Answer(**answer)
+
+    async def wait(self, seconds: float | None, event: str | None) -> Signal | None:
+        answer = self._pause("wait", "node.waiting", {"event": event}, seconds)
+        return None if answer is None else Signal(answer["data"])
+
+    def _pause(
+        self, kind: PauseKind, announcement: str, request: dict[str, Json], seconds: float | None
+    ) -> Json:
+        visit = self._visit
+        self._pauses += 1
+        key = f"{keys.inside(visit.key)}{self._pauses}"
+        events = [(announcement, visit.path, visit.place)]
+        pause = Pause(key, kind, visit.path, {**request, **visit.place}, events, seconds)
+        return self._scope.wait_for(pause, visit).answer
+
+    async def run_graph(
+        self, inputs: Mapping[str, str], *, names: Mapping[str, Json] | None = None, index: int | None = None
+    ) -> GraphResult:
+        visit, plan = self._visit, self._visit.node.inner
+        assert plan
+        seen = {**visit.names, **(names or {})}
+
+        async def opening() -> dict[str, Json]:
+            if plan.shares_state:
+                return visit.frame.values
+            given = {field: await self._sandbox.evaluate(source, seen) for field, source in inputs.items()}
+            return opening_values(plan.fields, given, None, self._sandbox.reduce)
+
+        # An edit to what the inputs are made from starts the inner run anew; a clock in them doesn't.
+        made_from = [seen.get(name) for source in inputs.values() for name in expression_names(source)]
+        key = keys.inner_scope(visit.key, index, [inputs, made_from, plan.shares_state])
+        frame = await self._scope.inner(plan, key, visit).run(opening)
+        return GraphResult(
+            read_all(plan.fields, frame.values), frame.exits, [Write(*w) for w in frame.log or []]
+        )
+
+    async def once(self, key: str, work: Callable[[], Awaitable[Json]]) -> Json:
+        visit = self._visit
+        key = f"{visit.node.id}#{visit.fingerprint[:12]}#{key}"
+        if (saved := self._host.recall(visit.step_key, key)) is None:
+            saved = [await work()]
+            self._host.remember(visit.step_key, key, saved)
+        return saved[0]

@@ -1,0 +1,132 @@
+"""Builds the LangGraph graph of a plan.
+
+Each drawn node is a LangGraph node, and a join is a deferred one. The state is one channel that holds a
+`Frame`: it sees all of a step's writes at once, so it can order them, find conflicts, and take all or none.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypedDict
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.channels import BaseChannel
+from langgraph.checkpoint.base import BaseCheckpointSaver, ChannelVersions, Checkpoint, CheckpointMetadata
+from langgraph.errors import EmptyChannelError
+from langgraph.graph import START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Command, interrupt
+
+from graphwright.compiler.frame import Frame, Result, merge
+from graphwright.workflow.plan import GraphPlan, NodePlan
+from graphwright.workflow.state import Reduce
+from graphwright_nodes.kit import Suspended
+
+if TYPE_CHECKING:
+    from graphwright.compiler.scope import Scope
+
+Compiled = CompiledStateGraph[Any, Any, Any, Any]
+
+# Ids can't start with an underscore, so this is no node's name.
+FRAME = "_frame"
+SCOPE = "graphwright_scope"
+
+
+class FrameChannel(BaseChannel[Frame, Frame | Result, Frame | None]):
+    def __init__(self, merge: Callable[[Frame, list[Result]], Frame], frame: Frame | None = None) -> None:
+        super().__init__(Frame, FRAME)
+        self._merge, self._frame = merge, frame
+
+    @property
+    def ValueType(self) -> Any:
+        return Frame
+
+    @property
+    def UpdateType(self) -> Any:
+        return Frame | Result
+
+    def from_checkpoint(self, checkpoint: Any) -> Self:
+        return type(self)(self._merge, checkpoint if isinstance(checkpoint, Frame) else None)
+
+    def get(self) -> Frame:
+        if self._frame is None:
+            raise EmptyChannelError
+        return self._frame
+
+    def update(self, values: Sequence[Frame | Result]) -> bool:
+        if results := [value for value in values if isinstance(value, Result)]:
+            self._frame = self._merge(self.get(), results)
+        elif values and isinstance(values[0], Frame):
+            self._frame = values[0]
+        return bool(values)
+
+
+class FrameSaver(BaseCheckpointSaver[int]):
+    """Stores a checkpoint's frame alone.
+
+    The frame says which nodes come next, so a graph goes on by starting from it, and what is stored owes
+    nothing to LangGraph's channel names, versions or task ids.
+    """
+
+    async def aget_tuple(self, config: RunnableConfig) -> None:
+        return None
+
+    async def aput(
+        self,
+        config: RunnableConfig,
+        checkpoint: Checkpoint,
+        metadata: CheckpointMetadata,
+        new_versions: ChannelVersions,
+    ) -> RunnableConfig:
+        if frame := checkpoint["channel_values"].get(FRAME):
+            await _scope(config).commit(frame)
+        return config
+
+    async def aput_writes(
+        self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
+    ) -> None:
+        """Each visit has stored its result already, together with its `node.finished` event."""
+
+
+def _scope(config: RunnableConfig) -> "Scope":
+    scope: Scope = config["configurable"][SCOPE]
+    return scope
+
+
+class _Step:
+    def __init__(self, plan: GraphPlan, node: NodePlan) -> None:
+        self._plan, self._node = plan, node
+
+    async def __call__(self, state: Any, config: RunnableConfig) -> Command[str]:
+        plan, node, frame = self._plan, self._node, state[FRAME]
+        if node.gathers and node.id not in frame.due(plan):
+            return Command(goto=node.id)  # A join upstream goes first, and this one defers again.
+        try:
+            result = await _scope(config).visit(node, frame)
+        except Suspended:
+            interrupt(node.id)
+            raise
+        targets = (target for port in result.ports for target in plan.targets(node.id, port))
+        return Command(update={FRAME: result}, goto=_nodes_among(plan, targets))
+
+
+def _nodes_among(plan: GraphPlan, targets: Iterable[str]) -> list[str]:
+    return [target for target in dict.fromkeys(targets) if target in plan.nodes]
+
+
+def compile_graph(plan: GraphPlan, reduce: Reduce) -> Compiled:
+    channel = FrameChannel(lambda frame, results: merge(plan, frame, results, reduce))
+
+    class State(TypedDict):
+        _frame: Annotated[Frame, channel]
+
+    builder = StateGraph(State)
+    for node in plan.nodes.values():
+        targets = (target for port in plan.routes.get(node.id, {}).values() for target in port)
+        destinations = tuple(_nodes_among(plan, targets))
+        builder.add_node(node.id, _Step(plan, node), defer=node.gathers, destinations=destinations)
+    builder.add_conditional_edges(START, _pending)
+    return builder.compile(checkpointer=FrameSaver())
+
+
+async def _pending(state: Any) -> list[str]:
+    frame: Frame = state[FRAME]
+    return frame.pending

@@ -1,0 +1,80 @@
+"""What a running graph needs from whoever runs it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, Protocol
+
+from graphwright_nodes.kit import Connection, Json
+
+if TYPE_CHECKING:
+    from httpx2 import AsyncClient
+
+
+PauseKind = Literal["approval", "wait", "breakpoint"]
+
+
+class HostError(Exception):
+    """The run can't be recorded. It is no fault of a node, so no policy or error port sees it."""
+
+
+@dataclass(frozen=True)
+class Pause:
+    """Something that a run waits for. `key` is the same each time that its step comes to it."""
+
+    key: str
+    kind: PauseKind
+    node: str
+    request: dict[str, Json]
+    # The events that announce it, as (type, node, data).
+    announce: Sequence[tuple[str, str, dict[str, Json]]]
+    seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Resolution:
+    """How a pause ended: `answer` is None if its time ran out."""
+
+    answer: Json
+
+
+class Host(Protocol):
+    """Whatever is emitted or remembered without an await in between is stored together or not at all."""
+
+    run_id: str
+    thread: str
+    workflow: str
+
+    @property
+    def http(self) -> "AsyncClient": ...
+
+    async def connection(self, name: str) -> Connection | None: ...
+
+    def emit(self, type: str, node: str, data: dict[str, Json]) -> None: ...
+
+    async def load_frame(self, scope: str) -> dict[str, Json] | None: ...
+
+    async def save_frame(self, scope: str, frame: dict[str, Json], like: str | None) -> None:
+        """Returns once it is on disk. A scope's first frame may have much in common with that of `like`."""
+
+    def release(self, scope: str) -> None:
+        """This pass is done with the scope."""
+
+    def recall(self, step: str, key: str) -> Json:
+        """What was remembered, or None."""
+
+    def remember(self, step: str, key: str, value: Json) -> None: ...
+
+    def forget(self, step: str) -> None: ...
+
+    def pause(self, pause: Pause) -> Resolution | None:
+        """How the pause ended, or None while it is open. Opens it the first time."""
+
+    def is_open(self, pause: str) -> bool: ...
+
+    def close_pauses(self, prefix: str) -> None: ...
+
+    def breaks_at(self, path: str) -> bool: ...
+
+    async def cached(self, key: str) -> Json: ...
+
+    def cache(self, key: str, value: Json, seconds: float) -> None: ...

@@ -1,0 +1,50 @@
+"""The keys that tell a run's steps, visits and inner runs apart. They are stored, so they never change.
+
+A scope is one run of one graph; the top one is "". Step 3 of it is "/3", its visit to `each` is "/3.each",
+and that visit's item 2 is the scope "/3.each~2~HASH", where the hash stands for the item's inputs.
+"""
+
+import hashlib
+import re
+
+from pydantic_core import to_json
+
+from graphwright_nodes.kit import Json
+
+TOP = ""
+
+
+def digest(value: Json, length: int = 32) -> str:
+    return hashlib.sha256(to_json(value)).hexdigest()[:length]
+
+
+def step_key(scope: str, step: int) -> str:
+    return f"{scope}/{step}"
+
+
+def visit_key(scope: str, step: int, node: str) -> str:
+    return f"{step_key(scope, step)}.{node}"
+
+
+def inside(visit: str) -> str:
+    """What every key within the visit starts with."""
+    return f"{visit}~"
+
+
+def inner_scope(visit: str, index: int | None, inputs: Json) -> str:
+    return f"{inside(visit)}{'' if index is None else index}~{digest(inputs, 8)}"
+
+
+def parent_scope(scope: str) -> str:
+    return scope.rpartition("/")[0]
+
+
+def scope_path(scope: str) -> str:
+    """The scope as events name it, such as `each[2]/check`."""
+    parts = [segment.partition(".")[2].split("~") for segment in scope.split("/")[1:]]
+    return "/".join(f"{node}[{index}]" if index else node for node, index, _ in parts)
+
+
+def without_indexes(path: str) -> str:
+    """A node's path in a run as its path in the document."""
+    return re.sub(r"\[\d+\]", "", path)

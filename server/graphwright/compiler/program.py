@@ -1,0 +1,24 @@
+"""A workflow that is ready to run."""
+
+from graphwright.compiler.graph import Compiled, compile_graph
+from graphwright.compiler.sandbox import Sandbox
+from graphwright.workflow.plan import GraphPlan
+
+
+class Program:
+    """Holds no run's state, so all the runs of one document share it."""
+
+    def __init__(self, plan: GraphPlan, sandbox: Sandbox) -> None:
+        self.plan = plan
+        self.sandbox = sandbox
+        self._graphs: dict[GraphPlan, Compiled] = {}
+        self._compile(plan)
+
+    def _compile(self, plan: GraphPlan) -> None:
+        self._graphs[plan] = compile_graph(plan, self.sandbox.reduce)
+        for node in plan.listed:
+            if node.inner and node.inner not in self._graphs:
+                self._compile(node.inner)
+
+    def graph(self, plan: GraphPlan) -> Compiled:
+        return self._graphs[plan]

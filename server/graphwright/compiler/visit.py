@@ -1,0 +1,201 @@
+"""One visit to a node. Retry, timeout, cache, the error port and write checks wrap every type here."""
+
+import asyncio
+import logging
+import random
+import time
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from graphwright.compiler import keys
+from graphwright.compiler.context import NodeContext
+from graphwright.compiler.frame import Frame, Result, checked_write
+from graphwright.compiler.host import HostError
+from graphwright.workflow.mentions import mentions_of
+from graphwright.workflow.plan import NodePlan
+from graphwright.workflow.state import combined, read_all
+from graphwright_nodes.kit import Json, NodeError, Outcome, Suspended, Write
+from graphwright_nodes.kit.graph import Retry
+
+if TYPE_CHECKING:
+    from graphwright.compiler.scope import Scope
+
+STARTED = "#started"
+
+_LONGEST_RETRY_AFTER = 600
+
+log = logging.getLogger(__name__)
+
+
+class Visit:
+    def __init__(self, scope: "Scope", node: NodePlan, frame: Frame) -> None:
+        self.scope, self.node, self.frame, self.host = scope, node, frame, scope.host
+        self.path = scope.path_of(node.id)
+        self.step_key = keys.step_key(scope.key, frame.step)
+        self.key = keys.visit_key(scope.key, frame.step, node.id)
+        self.place = {"visit": self.key, "scope": scope.key}
+        self.attempt = 0
+        self.usage: dict[str, int] = {}
+        self.waited = False
+        self.is_reentry = False
+        self._cached = False
+
+    @cached_property
+    def state(self) -> dict[str, Json]:
+        return read_all(self.scope.plan.fields, self.frame.values)
+
+    @cached_property
+    def names(self) -> dict[str, Json]:
+        """What an expression sees."""
+        return {**self.state, "_run": {"id": self.host.run_id, "thread": self.host.thread}}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Stands for everything in the workflow and its state that can change what the node does."""
+        spec, fields = self.node.spec, self.scope.plan.fields
+        read = {name: self.names[name] for name in self.node.depends_on}
+        shapes = {name: (fields[name].type, fields[name].json_schema) for name in self.node.writes}
+        return keys.digest([self.host.workflow, spec.type, spec.config, read, shapes])
+
+    def emit(self, type: str, **data: Json) -> None:
+        self.host.emit(type, self.path, {**data, **self.place})
+
+    def finished(self) -> Result | None:
+        saved = self.host.recall(self.step_key, self.node.id)
+        return Result(**saved) if saved else None
+
+    async def run(self) -> Result:
+        self.is_reentry = bool(self.host.recall(self.step_key, self.node.id + STARTED))
+        if not self.is_reentry:
+            self.host.remember(self.step_key, self.node.id + STARTED, True)
+            self.emit("node.started", step=self.frame.step)
+        began = time.perf_counter()
+        facts: dict[str, Json] = {}
+        try:
+            outcome = await self._through_cache()
+        except NodeError as error:
+            outcome, facts = self._leave_by_error(error), {"error": error.as_value()}
+        except asyncio.CancelledError:
+            self.emit("node.cancelled")
+            raise
+        result = Result(
+            self.node.id, [list(write) for write in outcome.writes], list(outcome.ports), self.waited
+        )
+        self.host.remember(self.step_key, self.node.id, vars(result))
+        writes = self.by_field(outcome)
+        if len(writes) < len(outcome.writes) or any(write.overwrite for write in outcome.writes):
+            facts["each_write"] = result.writes  # `writes` alone wouldn't tell what became of the state.
+        self.emit(
+            "node.finished",
+            step=self.frame.step,
+            writes=writes,
+            ports=result.ports,
+            cached=self._cached,
+            attempts=self.attempt,
+            duration_ms=round((time.perf_counter() - began) * 1000, 2),
+            **facts,
+            **({"usage": self.usage} if self.usage else {}),
+        )
+        return result
+
+    def by_field(self, outcome: Outcome) -> dict[str, Json]:
+        shown: dict[str, Json] = {}
+        for name, value, overwrite in outcome.writes:
+            again = name in shown and not overwrite
+            shown[name] = combined(self.scope.plan.fields[name], shown[name], value) if again else value
+        return shown
+
+    def _leave_by_error(self, error: NodeError) -> Outcome:
+        if self.node.inner:
+            self.host.close_pauses(keys.inside(self.key))
+        outcome = None
+        if not error.fatal and self.scope.plan.targets(self.node.id, "error"):
+            field = self.node.spec.error_to
+            try:
+                outcome = self._checked(Outcome([Write(field, error.as_value())] if field else [], ["error"]))
+            except NodeError as refused:
+                error, refused.node = refused, self.path
+        self.emit("node.failed", error=error.as_value(), handled=outcome is not None)
+        if outcome is None:
+            raise error
+        return outcome
+
+    async def _through_cache(self) -> Outcome:
+        if (cache := self.node.spec.cache) is None:
+            return (await self._with_retries())[1]
+        key = keys.digest([self.fingerprint, cache.ttl, await self._connections()])
+        if hit := await self.host.cached(key):
+            self._cached = True
+            return self._checked(Outcome([Write(*write) for write in hit["writes"]], hit["ports"]))
+        # Kept as the node gave it, so that a cached message gets a new id each time.
+        given, outcome = await self._with_retries()
+        self.host.cache(key, {"writes": list(given.writes), "ports": list(given.ports)}, cache.ttl)
+        return outcome
+
+    async def _connections(self) -> list[Json]:
+        """Where the node's connections lead: pointing one at another model misses the cache."""
+        assert self.node.behaviour
+        spec = self.node.spec.model_copy(update={"config": self.node.behaviour.config.model_dump()})
+        found = [await self.host.connection(m.text) for m in mentions_of(spec) if m.role == "connection"]
+        return [(connection.base_url, connection.model) for connection in found if connection]
+
+    async def _with_retries(self) -> tuple[Outcome, Outcome]:
+        by_default = self.node.kind and self.node.kind.retries_by_default
+        policy = self.node.spec.retry or (Retry() if by_default else Retry(max_attempts=1))
+        interval = policy.initial_interval
+        while True:
+            try:
+                return await self.attempt_once()
+            except NodeError as error:
+                if self.attempt >= policy.max_attempts or not await self._should_retry(policy, error):
+                    raise
+                delay = min(interval, policy.max_interval) * (random.uniform(1, 1.5) if policy.jitter else 1)
+                delay = max(delay, min(error.retry_after or 0, _LONGEST_RETRY_AFTER))
+                self.emit(
+                    "node.retrying", attempt=self.attempt, error=error.as_value(), delay=round(delay, 3)
+                )
+            await asyncio.sleep(delay)
+            interval = min(interval * policy.backoff_factor, policy.max_interval)
+
+    async def _should_retry(self, policy: Retry, error: NodeError) -> bool:
+        if policy.when is None or error.fatal:
+            return error.transient and not error.fatal
+        names = {**self.names, "error": error.as_value()}
+        try:
+            return bool(await self.scope.program.sandbox.evaluate(policy.when, names, "truth"))
+        except NodeError as fault:
+            fault.node = self.path
+            raise
+
+    async def attempt_once(self) -> tuple[Outcome, Outcome]:
+        """The outcome as the node gave it, and with its writes checked."""
+        assert self.node.behaviour
+        self.attempt += 1
+        limit = asyncio.timeout(self.node.spec.timeout)
+        try:
+            async with limit:
+                outcome = await self.node.behaviour.run(NodeContext(self))
+            return outcome, self._checked(outcome)
+        except (Suspended, HostError):
+            raise
+        except NodeError as error:
+            error.node = error.node or self.path
+            raise
+        except Exception as fault:
+            if limit.expired():
+                message = f"`{self.path}` took longer than its timeout of {self.node.spec.timeout:g} s."
+                failure = NodeError("timeout", message, type="TimeoutError", transient=True)
+            else:
+                log.exception("The node type %s raised", self.node.spec.type)
+                failure = NodeError(
+                    "node-error", f"{type(fault).__name__}: {fault}", type=type(fault).__name__
+                )
+            failure.node = self.path
+            raise failure from None
+
+    def _checked(self, outcome: Outcome) -> Outcome:
+        if unknown := set(outcome.ports) - {*self.node.ports, "error"}:
+            raise NodeError("node-error", f"The node left by `{unknown.pop()}`, which is none of its ports.")
+        return Outcome(
+            [checked_write(self.scope.plan.fields, write) for write in outcome.writes], outcome.ports
+        )

@@ -1,0 +1,101 @@
+"""The job that takes a run as far as it can go."""
+
+import asyncio
+import contextvars
+import logging
+from functools import partial
+
+from sqlmodel import col, select, update
+
+from graphwright.compiler.frame import opening_values
+from graphwright.compiler.host import HostError
+from graphwright.compiler.scope import Scope
+from graphwright.runs import status
+from graphwright.runs.engine import Engine
+from graphwright.runs.host import RunHost
+from graphwright.runs.journal import LostLease
+from graphwright.runs.views import require_run
+from graphwright.storage.database import Transaction
+from graphwright.storage.tables import ACTIVE, PauseRow, RunRow, new_id
+from graphwright_nodes.kit import Json, NodeError, Suspended
+
+log = logging.getLogger(__name__)
+
+
+async def advance(engine: Engine, run_id: str, turn: int) -> None:
+    # In a task of its own, the work can be cancelled and its job still end in good order.
+    task = asyncio.create_task(_work(engine, run_id, turn), context=contextvars.Context())
+    tasks = engine.working.setdefault(run_id, set())
+    tasks.add(task)
+    try:
+        await asyncio.wait([task])
+    finally:
+        tasks.discard(task)
+        if not tasks:
+            del engine.working[run_id]
+
+
+async def stop_work(engine: Engine, run_id: str) -> None:
+    """Returns once nothing in this process works on the run."""
+    if tasks := set(engine.working.get(run_id, ())):
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+
+
+async def _work(engine: Engine, run_id: str, turn: int) -> None:
+    try:
+        if claimed := await asyncio.wrap_future(engine.writer.submit(partial(_claim, engine, run_id, turn))):
+            run, host = claimed
+            ending, error = await _one_pass(engine, run, host)
+            host.journal.act(partial(_settle, engine, ending, error))
+            await host.journal.flush()
+    except LostLease:
+        pass
+    except Exception:
+        log.exception("Run %s can't be recorded; it will be tried again from its last step", run_id)
+
+
+def _claim(engine: Engine, run_id: str, turn: int, transaction: Transaction) -> tuple[RunRow, RunHost] | None:
+    run = require_run(transaction, run_id)
+    if run.turn != turn or run.status not in ACTIVE:
+        return None
+    run.status, run.lease = "running", new_id()
+    transaction.exec(
+        update(PauseRow).where(col(PauseRow.run) == run_id, col(PauseRow.unseen)).values(unseen=False)
+    )
+    return run, RunHost(engine, transaction, run)
+
+
+async def _one_pass(engine: Engine, run: RunRow, host: RunHost) -> tuple[str, dict[str, Json] | None]:
+    try:
+        program = await asyncio.to_thread(lambda: engine.pins.get(run.document).program)
+
+        async def opening() -> dict[str, Json]:
+            earlier = await host.thread_values()
+            return opening_values(program.plan.fields, run.input, earlier, engine.sandbox.reduce)
+
+        await Scope(program, host, program.plan).run(opening)
+    except Suspended:
+        return "suspended", None
+    except NodeError as error:
+        return "failed", {**error.as_value(), **error.about}
+    except HostError:
+        raise
+    except Exception as fault:
+        log.exception("Run %s met a fault in Graphwright", run.id)
+        message = "Graphwright itself failed here; the server's log has the details. The run can be resumed."
+        return "failed", NodeError("internal", message, type=type(fault).__name__).as_value()
+    return "succeeded", None
+
+
+def _settle(
+    engine: Engine, ending: str, error: dict[str, Json] | None, transaction: Transaction, run: RunRow
+) -> None:
+    unseen = select(PauseRow.id).where(PauseRow.run == run.id, col(PauseRow.unseen))
+    if ending != "suspended":
+        status.finish(transaction, run, ending, error)
+    elif transaction.exec(unseen.limit(1)).first():
+        status.enqueue(engine, transaction, run, "run.resumed")  # An answer came during this pass.
+    else:
+        status.rest(transaction, run)

@@ -1,0 +1,125 @@
+"""Connections to models and web services. Their secrets go in, and come out only to the nodes."""
+
+import os
+import re
+from typing import Literal
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, field_validator
+from sqlmodel import select
+
+from graphwright.runs.refusal import Refusal, bad_input, not_found
+from graphwright.storage.database import Database
+from graphwright.storage.tables import ConnectionRow
+from graphwright.storage.vault import Vault
+from graphwright_nodes.kit import Connection
+
+DEFAULT = "default"
+OPENAI_URL = "https://api.openai.com/v1"
+
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+
+
+def _sendable(secret: str) -> str:
+    secret = secret.strip()  # A pasted key often ends in a line break.
+    if not (secret.isascii() and secret.isprintable()):
+        raise ValueError("a secret may hold only printable ASCII characters")
+    return secret
+
+
+class ConnectionForm(BaseModel):
+    """Leave out `api_key` or `headers` to keep the stored ones, which works only for the same base URL."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    kind: Literal["openai", "http"] = "openai"
+    base_url: str
+    model: str | None = None
+    api_key: str | None = None
+    headers: dict[str, str] | None = None
+
+    @field_validator("base_url")
+    @classmethod
+    def _web_address(cls, text: str) -> str:
+        text = text.strip().rstrip("/")
+        url = urlsplit(text)
+        if url.scheme not in ("http", "https") or not url.hostname or url.port == 0 or not text.isprintable():
+            raise ValueError("it must start with http:// or https:// and a host")
+        if url.username or url.password or url.query or url.fragment:
+            raise ValueError("it is shown to everyone, so it can't hold a password or a query")
+        return text
+
+    @field_validator("api_key")
+    @classmethod
+    def _key(cls, key: str | None) -> str | None:
+        return key and _sendable(key)
+
+    @field_validator("headers")
+    @classmethod
+    def _headers(cls, headers: dict[str, str] | None) -> dict[str, str] | None:
+        if not all(map(_HEADER_NAME.fullmatch, headers or ())):
+            raise ValueError("a header's name may hold only letters, digits and hyphens")
+        return headers and {name: _sendable(value) for name, value in headers.items()}
+
+
+class Connections:
+    def __init__(self, database: Database, vault: Vault) -> None:
+        self._database, self._vault = database, vault
+
+    def get(self, name: str) -> Connection | None:
+        with self._database.read() as session:
+            row = session.get(ConnectionRow, name)
+        if row:
+            return self._open(row)
+        return _from_environment() if name == DEFAULT else None
+
+    def all(self) -> list[tuple[Connection, str]]:
+        """Each connection, and whether it is saved or comes from the environment."""
+        with self._database.read() as session:
+            saved = [
+                self._open(row) for row in session.exec(select(ConnectionRow).order_by(ConnectionRow.name))
+            ]
+        fallback = None if any(found.name == DEFAULT for found in saved) else _from_environment()
+        return [*([(fallback, "environment")] if fallback else []), *((found, "saved") for found in saved)]
+
+    def complete(self, name: str, form: ConnectionForm) -> Connection:
+        """The connection that a form describes, with the stored secrets where it leaves them out."""
+        if not re.fullmatch(r"[\w.-]{1,64}", name):
+            raise bad_input("A connection's name has up to 64 letters, digits, dots, hyphens or underscores.")
+        if form.kind == "http" and form.api_key:
+            raise bad_input("An HTTP connection holds its key as a header, such as Authorization.")
+        api_key, headers = form.api_key, form.headers
+        old = self.get(name)
+        if old and old.kind == form.kind:
+            keeps = (old.api_key and api_key is None) or (old.headers and headers is None)
+            if keeps and old.base_url != form.base_url:
+                message = "A key is only ever sent to the base URL that it was entered for. Enter it again."
+                raise Refusal(422, "key-required", message)
+            api_key = old.api_key if api_key is None else api_key
+            headers = dict(old.headers) if headers is None else headers
+        return Connection(
+            name, form.kind, form.base_url, (form.model or "").strip(), api_key or "", headers or {}
+        )
+
+    def save(self, connection: Connection) -> None:
+        sealed = self._vault.seal({"api_key": connection.api_key, "headers": connection.headers})
+        public = {key: getattr(connection, key) for key in ("name", "kind", "base_url", "model")}
+        with self._database.write() as transaction:
+            transaction.merge(ConnectionRow(**public, sealed=sealed))
+
+    def delete(self, name: str) -> None:
+        with self._database.write() as transaction:
+            if (row := transaction.get(ConnectionRow, name)) is None:
+                raise not_found("saved connection")
+            transaction.delete(row)
+
+    def _open(self, row: ConnectionRow) -> Connection:
+        # Without the data folder's key the secrets are gone, and the connection shows that it has none.
+        return Connection(row.name, row.kind, row.base_url, row.model, **(self._vault.open(row.sealed) or {}))
+
+
+def _from_environment() -> Connection | None:
+    key, url, model = (
+        os.environ.get(f"OPENAI_{name}", "").strip() for name in ("API_KEY", "BASE_URL", "MODEL")
+    )
+    return Connection(DEFAULT, "openai", url.rstrip("/") or OPENAI_URL, model, key) if key or url else None

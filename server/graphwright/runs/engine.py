@@ -1,0 +1,63 @@
+"""The parts that every operation on runs shares."""
+
+import asyncio
+import threading
+from collections.abc import Coroutine
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from graphwright.compiler.sandbox import Sandbox
+from graphwright.runs.addresses import AddressRule
+from graphwright.runs.changes import Changes
+from graphwright.runs.connections import Connections
+from graphwright.runs.pinning import Pins
+from graphwright.runs.workflows import Workflows
+from graphwright.storage.batches import BatchWriter
+from graphwright.storage.database import Database
+from graphwright.storage.vault import Vault
+
+if TYPE_CHECKING:
+    from httpx2 import AsyncClient
+
+DATABASE_FILE = "graphwright.sqlite"
+
+T = TypeVar("T")
+
+
+class Dispatcher(Protocol):
+    def advance(self, run: str, turn: int) -> None: ...
+
+    def expire(self, pause: str, seconds: float) -> None: ...
+
+
+class Engine:
+    # Set by whoever starts the engine.
+    dispatcher: Dispatcher
+
+    def __init__(self, folder: Path, rule: AddressRule) -> None:
+        self.folder = folder
+        self.database = Database(folder / DATABASE_FILE)
+        self.writer = BatchWriter(self.database)
+        self.vault = Vault(folder)
+        self.changes = Changes()
+        self.database.listeners.append(self.changes.publish)
+        self.sandbox = Sandbox()
+        self.connections = Connections(self.database, self.vault)
+        self.workflows = Workflows(self.database)
+        self.pins = Pins(self.database, self.workflows, self.sandbox)
+        # The tasks that advance each run in this process.
+        self.working: dict[str, set[asyncio.Task[Any]]] = {}
+        self._rule = rule
+        self.loop = asyncio.new_event_loop()
+        threading.Thread(target=self.loop.run_forever, name="runs", daemon=True).start()
+
+    @cached_property
+    def http(self) -> "AsyncClient":
+        from graphwright.runs.outbound import outbound_client
+
+        return outbound_client(self._rule)
+
+    def call(self, work: Coroutine[Any, Any, T]) -> T:
+        """Run a coroutine on the runs' event loop, from another thread, and wait for it."""
+        return asyncio.run_coroutine_threadsafe(work, self.loop).result()

@@ -1,0 +1,52 @@
+"""A run's event log. The socket, the REST list and a replay all read this."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, Field
+from sqlalchemy import insert
+from sqlmodel import Session, col, select
+
+from graphwright.storage.database import Transaction
+from graphwright.storage.tables import EventRow, RunRow, now
+from graphwright_nodes.kit import Json
+
+APPROVALS = "approvals"
+
+
+def status_topic(run: str) -> str:
+    return f"{run}:status"
+
+
+class Event(BaseModel):
+    run: str
+    seq: int
+    type: str
+    time: datetime
+    node: str | None = Field(None, exclude_if=lambda node: node is None)
+    data: dict[str, Any]
+
+
+def draft(type: str, node: str | None = None, data: Json = None) -> dict[str, Json]:
+    return {"type": type, "time": now(), "node": node, "data": data or {}}
+
+
+def append(transaction: Transaction, run: RunRow, drafts: Sequence[dict[str, Json]]) -> None:
+    if not drafts:
+        return
+    rows = [{**event, "run": run.id, "seq": run.last_seq + n} for n, event in enumerate(drafts, 1)]
+    transaction.connection().execute(insert(EventRow), rows)
+    run.last_seq += len(rows)
+    transaction.changed.add(run.id)
+    if any(event["type"].startswith("approval.") for event in drafts):
+        transaction.changed.add(APPROVALS)
+
+
+def log(transaction: Transaction, run: RunRow, type: str, node: str | None = None, **data: Json) -> None:
+    append(transaction, run, [draft(type, node, data)])
+
+
+def read(session: Session, run: str, after: int, limit: int) -> list[Event]:
+    query = select(EventRow).where(EventRow.run == run, EventRow.seq > after).order_by(col(EventRow.seq))
+    return [Event.model_validate(row, from_attributes=True) for row in session.exec(query.limit(limit))]

@@ -1,0 +1,143 @@
+"""The `Host` of one pass over a stored run."""
+
+import asyncio
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+from sqlalchemy.exc import SQLAlchemyError
+from sqlmodel import col, select
+
+from graphwright.compiler.host import HostError, Pause, Resolution
+from graphwright.compiler.keys import TOP, without_indexes
+from graphwright.runs import status
+from graphwright.runs.engine import Engine
+from graphwright.runs.journal import Journal
+from graphwright.runs.pauses import open_pause
+from graphwright.runs.views import open_pauses
+from graphwright.storage import checkpoints
+from graphwright.storage.database import Transaction
+from graphwright.storage.tables import CacheRow, MemoRow, PauseRow, RunRow, now
+from graphwright_nodes.kit import Connection, Json
+
+if TYPE_CHECKING:
+    from httpx2 import AsyncClient
+
+T = TypeVar("T")
+
+
+class RunHost:
+    """Loads what the run remembers and waits for at the start, and answers from memory after that."""
+
+    def __init__(self, engine: Engine, transaction: Transaction, run: RunRow) -> None:
+        assert run.lease
+        self._engine = engine
+        self.run_id, self.thread, self.workflow = run.id, run.thread, run.workflow
+        self._breakpoints, self._stepping = set(run.pause_before), run.stepping
+        self._stored_scopes = set(checkpoints.scopes(transaction, run.id))
+        self._heads: dict[str, checkpoints.Checkpoint] = {}
+        self._follows = run.follows
+        self._memos: dict[str, dict[str, Json]] = {}
+        for memo in transaction.exec(select(MemoRow).where(MemoRow.run == run.id)):
+            self._memos.setdefault(memo.step, {})[memo.key] = memo.value
+        pauses = select(PauseRow.key, PauseRow.status, PauseRow.answer).where(
+            PauseRow.run == run.id, col(PauseRow.status) != "closed"
+        )
+        # None stands for a pause that is still open.
+        self._pauses = {
+            key: None if state == "pending" else Resolution(answer)
+            for key, state, answer in transaction.exec(pauses)
+        }
+        self.journal = Journal(engine, run.id, run.lease, set(self._memos))
+
+    @property
+    def http(self) -> "AsyncClient":
+        return self._engine.http
+
+    async def connection(self, name: str) -> Connection | None:
+        return await _reading(self._engine.connections.get, name)
+
+    def emit(self, type: str, node: str, data: dict[str, Json]) -> None:
+        self.journal.event(type, node, data)
+
+    async def thread_values(self) -> dict[str, Json] | None:
+        """The state that earlier runs left on the thread, which the first checkpoint is a change to."""
+        if self._follows is None:
+            return None
+        earlier = self._heads[TOP] = await _reading(self._load, TOP, self._follows)
+        return dict(earlier.data["values"])
+
+    async def load_frame(self, scope: str) -> dict[str, Json] | None:
+        if scope not in self._stored_scopes:
+            return None
+        head = self._heads[scope] = await _reading(self._load, scope)
+        return head.data
+
+    def _load(self, scope: str, id: str | None = None) -> checkpoints.Checkpoint:
+        with self._engine.database.read() as session:
+            found = checkpoints.load(session, id or checkpoints.latest_id(session, self.run_id, scope))
+        assert found
+        return found
+
+    async def save_frame(self, scope: str, frame: dict[str, Json], like: str | None) -> None:
+        base = self._heads.get(scope) or (None if like is None else self._heads.get(like))
+        self._heads[scope], row = checkpoints.encode(self.run_id, scope, frame, base)
+        self._stored_scopes.add(scope)
+        self.journal.checkpoint(row)
+        await self.journal.flush()
+
+    def release(self, scope: str) -> None:
+        self._heads.pop(scope, None)
+
+    def recall(self, step: str, key: str) -> Json:
+        return self._memos.get(step, {}).get(key)
+
+    def remember(self, step: str, key: str, value: Json) -> None:
+        self._memos.setdefault(step, {})[key] = value
+        self.journal.memo(step, key, value)
+
+    def forget(self, step: str) -> None:
+        self._memos.pop(step, None)
+        self.journal.forget(step)
+
+    def pause(self, pause: Pause) -> Resolution | None:
+        if pause.key not in self._pauses:
+            self._pauses[pause.key] = None
+            self.journal.act(partial(open_pause, self._engine, pause=pause))
+        return self._pauses[pause.key]
+
+    def is_open(self, pause: str) -> bool:
+        return pause in self._pauses and self._pauses[pause] is None
+
+    def close_pauses(self, prefix: str) -> None:
+        def close(transaction: Transaction, run: RunRow) -> None:
+            inside = [pause for pause in open_pauses(transaction, run.id) if pause.key.startswith(prefix)]
+            status.close(transaction, run, inside, "closed")
+
+        if any(key.startswith(prefix) and end is None for key, end in self._pauses.items()):
+            self.journal.act(close)
+
+    def breaks_at(self, path: str) -> bool:
+        return self._stepping or bool(self._breakpoints and {path, without_indexes(path)} & self._breakpoints)
+
+    async def cached(self, key: str) -> Json:
+        def look() -> Json:
+            with self._engine.database.read() as session:
+                row = session.get(CacheRow, key)
+            return row.value if row and row.expires_at > now() else None
+
+        return await _reading(look)
+
+    def cache(self, key: str, value: Json, seconds: float) -> None:
+        def store(transaction: Transaction, run: RunRow) -> None:
+            transaction.merge(CacheRow(key=key, value=value, expires_at=now() + timedelta(seconds=seconds)))
+
+        self.journal.act(store)
+
+
+async def _reading(read: Callable[..., T], *arguments: str) -> T:
+    try:
+        return await asyncio.to_thread(read, *arguments)
+    except SQLAlchemyError as error:
+        raise HostError(str(error)) from error

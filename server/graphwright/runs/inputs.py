@@ -1,0 +1,40 @@
+"""Checks on the values that people send: a run's input, an approval's edits, a change of state."""
+
+from collections.abc import Mapping
+
+from graphwright.runs.refusal import bad_input
+from graphwright.workflow.document import Document
+from graphwright.workflow.plan import GraphPlan
+from graphwright.workflow.state import BadValue, Fields, accept
+from graphwright_nodes.kit import Json
+
+
+def accept_values(
+    fields: Fields, values: Mapping[str, Json], what: str = "the state has", *, whole: bool = True
+) -> dict[str, Json]:
+    accepted = {}
+    for name, value in values.items():
+        if (field := fields.get(name)) is None:
+            known = ", ".join(fields) or "none"
+            raise bad_input(f"`{name:.80}` is none of the fields that {what} ({known}).", field=name)
+        try:
+            accepted[name] = accept(field, value, whole=whole or field.reset or field.combine == "replace")
+        except BadValue as fault:
+            raise bad_input(f"`{name}` {fault}.", field=name) from None
+    return accepted
+
+
+def check_input(document: Document, values: Mapping[str, Json], *, new_thread: bool) -> None:
+    taken = {
+        name: document.state[name] for name in (document.state if document.input is None else document.input)
+    }
+    accept_values(taken, values, "this workflow takes", whole=new_thread)
+    for name in document.input or ():
+        if name not in values and not taken[name].has_default:
+            raise bad_input(f"The input `{name}` is required.", field=name)
+
+
+def check_breakpoints(plan: GraphPlan, paths: list[str]) -> None:
+    for path in paths:
+        if plan.find(path) is None:
+            raise bad_input(f"pause_before names `{path:.80}`, which is no node.", field="pause_before")

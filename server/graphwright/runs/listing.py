@@ -1,0 +1,109 @@
+"""Lists of runs, threads and approvals, a page at a time."""
+
+from datetime import datetime
+from typing import TypeVar
+
+from pydantic import BaseModel
+from sqlalchemy import exists, func
+from sqlalchemy.orm import aliased
+from sqlmodel import Session, col, select
+
+from graphwright.compiler.keys import digest
+from graphwright.runs.engine import Engine
+from graphwright.runs.pauses import require_approval
+from graphwright.runs.views import Approval, ApprovalStatus, Run, Status, approval_view, require_run, run_view
+from graphwright.storage.tables import PauseRow, RunRow
+
+Row = TypeVar("Row", RunRow, PauseRow)
+
+
+class RunFilter(BaseModel):
+    workflow: str | None = None
+    status: Status | None = None
+    thread: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    brief: bool = False
+
+
+class Thread(BaseModel):
+    thread: str
+    run: str
+    status: Status
+    updated_at: datetime
+
+
+def _next(rows: list[Row], limit: int) -> str | None:
+    """Each query asks for one row more than a page, to know whether another follows."""
+    return str(rows[limit - 1].number) if len(rows) > limit else None
+
+
+def runs(engine: Engine, wanted: RunFilter, cursor: int | None, limit: int) -> tuple[list[Run], str | None]:
+    query = select(RunRow).order_by(col(RunRow.number).desc()).limit(limit + 1)
+    if wanted.workflow is not None:
+        query = query.where(RunRow.workflow == wanted.workflow)
+    if wanted.status:
+        query = query.where(RunRow.status == wanted.status)
+    if wanted.thread is not None:
+        query = query.where(RunRow.thread_key == digest(wanted.thread))
+    if wanted.since:
+        query = query.where(RunRow.created_at >= wanted.since)
+    if wanted.until:
+        query = query.where(RunRow.created_at < wanted.until)
+    if cursor is not None:
+        query = query.where(col(RunRow.number) < cursor)
+    with engine.database.read() as session:
+        rows = list(session.exec(query))
+        return [run_view(session, engine.pins, row, brief=wanted.brief) for row in rows[:limit]], _next(
+            rows, limit
+        )
+
+
+def threads(engine: Engine, workflow: str, cursor: int | None, limit: int) -> tuple[list[Thread], str | None]:
+    newer = aliased(RunRow)
+    superseded = exists().where(
+        col(newer.thread_key) == RunRow.thread_key,
+        col(newer.workflow) == workflow,
+        col(newer.number) > RunRow.number,
+    )
+    query = select(RunRow).where(RunRow.workflow == workflow, ~superseded).order_by(col(RunRow.number).desc())
+    if cursor is not None:
+        query = query.where(col(RunRow.number) < cursor)
+    with engine.database.read() as session:
+        rows = list(session.exec(query.limit(limit + 1)))
+    items = [
+        Thread.model_validate({**vars(row), "run": row.id, "updated_at": row.finished_at or row.created_at})
+        for row in rows[:limit]
+    ]
+    return items, _next(rows, limit)
+
+
+def count_approvals(session: Session, status: ApprovalStatus | None) -> int:
+    query = select(func.count()).select_from(PauseRow).where(PauseRow.kind == "approval")
+    return session.exec(query.where(PauseRow.status == status) if status else query).one()
+
+
+def approvals(
+    engine: Engine, status: ApprovalStatus | None, cursor: int | None, limit: int
+) -> tuple[list[Approval], str | None, int]:
+    """Pending ones oldest first, any others newest first; and how many there are in all."""
+    number, oldest_first = col(PauseRow.number), status == "pending"
+    query = (
+        select(PauseRow, RunRow)
+        .join(RunRow, col(RunRow.id) == PauseRow.run)
+        .where(PauseRow.kind == "approval")
+    )
+    if status:
+        query = query.where(PauseRow.status == status)
+    if cursor is not None:
+        query = query.where(number > cursor if oldest_first else number < cursor)
+    with engine.database.read() as session:
+        rows = list(session.exec(query.order_by(number if oldest_first else number.desc()).limit(limit + 1)))
+        total = count_approvals(session, status)
+    return [approval_view(*row) for row in rows[:limit]], _next([row[0] for row in rows], limit), total
+
+
+def approval(engine: Engine, id: str) -> Approval:
+    with engine.database.read() as session:
+        pause = require_approval(session, id)
+        return approval_view(pause, require_run(session, pause.run))

@@ -1,0 +1,119 @@
+"""Trying one node, or one expression, on the state of a past step. Nothing is stored."""
+
+import asyncio
+import time
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel
+
+from graphwright.compiler.frame import Frame
+from graphwright.compiler.host import Pause, Resolution
+from graphwright.compiler.keys import without_indexes
+from graphwright.compiler.program import Program
+from graphwright.compiler.scope import Scope
+from graphwright.compiler.visit import Visit
+from graphwright.runs.engine import Engine
+from graphwright.runs.history import expanded, frame_before, require_start
+from graphwright.runs.inputs import accept_values
+from graphwright.runs.refusal import Refusal, bad_input
+from graphwright.runs.views import RunError, require_run
+from graphwright.storage.tables import RunRow, new_id
+from graphwright_nodes.kit import Connection, Json, NodeError
+
+if TYPE_CHECKING:
+    from httpx2 import AsyncClient
+
+
+class Trial(BaseModel):
+    writes: dict[str, Any]
+    ports: list[str]
+    details: list[dict[str, Any]]
+    error: RunError | None
+    duration_ms: float
+    usage: dict[str, int] | None
+
+
+class _PassingHost:
+    """A host that keeps only the details, and has nobody to wait for."""
+
+    def __init__(self, engine: Engine, run: RunRow) -> None:
+        self._engine = engine
+        self.run_id, self.thread, self.workflow = new_id(), run.thread, run.workflow
+        self.details: list[dict[str, Json]] = []
+
+    @property
+    def http(self) -> "AsyncClient":
+        return self._engine.http
+
+    async def connection(self, name: str) -> Connection | None:
+        return await asyncio.to_thread(self._engine.connections.get, name)
+
+    def emit(self, type: str, node: str, data: dict[str, Json]) -> None:
+        if type == "node.detail" and not data["scope"]:
+            self.details.append(data)
+
+    def pause(self, pause: Pause) -> Resolution | None:
+        error = NodeError("needs-a-run", "A node that waits can't be tried alone. Fork the run here instead.")
+        error.fatal = True
+        raise error
+
+    async def load_frame(self, scope: str) -> None: ...
+
+    async def save_frame(self, scope: str, frame: dict[str, Json], like: str | None) -> None: ...
+
+    def release(self, scope: str) -> None: ...
+
+    def recall(self, step: str, key: str) -> None: ...
+
+    def remember(self, step: str, key: str, value: Json) -> None: ...
+
+    def forget(self, step: str) -> None: ...
+
+    def close_pauses(self, prefix: str) -> None: ...
+
+    async def cached(self, key: str) -> None: ...
+
+    def cache(self, key: str, value: Json, seconds: float) -> None: ...
+
+    def is_open(self, pause: str) -> bool:
+        return False
+
+    def breaks_at(self, path: str) -> bool:
+        return False
+
+
+def try_node(engine: Engine, run_id: str, before: int, document: Json, values: dict[str, Json]) -> Trial:
+    with engine.database.read() as session:
+        run = require_run(session, run_id)
+        start = require_start(session, run_id, before)
+        frame = Frame(**frame_before(session, start).data)
+    checked = engine.workflows.check(document or engine.pins.get(run.document).raw, run.workflow)
+    path = without_indexes(start.node or "")
+    holder = checked.plan.find(path.rpartition("/")[0])
+    plan, node = holder.inner if holder else checked.plan, checked.plan.find(path)
+    if plan is None or node is None:
+        raise bad_input(f"The workflow has no node `{path}` any more.")
+    # Errors elsewhere in the draft are no obstacle.
+    for error in checked.errors:
+        if (f"{error.node}/".startswith(f"{path}/") and not error.edge) or error.field in (
+            *node.reads,
+            *node.writes,
+        ):
+            raise Refusal(422, "invalid-workflow", error.message, diagnostics=[error.model_dump()])
+    frame = frame.edited(accept_values(plan.fields, values))
+    host = _PassingHost(engine, run)
+    visit = Visit(Scope(Program(plan, engine.sandbox), host, plan), node, frame)
+    began, writes, ports, failure = time.perf_counter(), {}, [], None
+    try:
+        _, outcome = engine.call(visit.attempt_once())
+        writes, ports = visit.by_field(outcome), list(outcome.ports)
+    except NodeError as error:
+        failure = RunError(**error.as_value(), **error.about)
+    return Trial(
+        writes=writes,
+        ports=ports,
+        details=[expanded(detail, visit.state) for detail in host.details],
+        error=failure,
+        duration_ms=round((time.perf_counter() - began) * 1000, 2),
+        usage=visit.usage or None,
+    )

@@ -1,0 +1,77 @@
+"""Finds the work that a crash or a fault left behind, and clears what is no longer needed."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from datetime import timedelta
+from itertools import count
+
+from sqlalchemy import exists, text
+from sqlmodel import col, delete, select
+
+from graphwright.runs import pauses, status
+from graphwright.runs.engine import Engine
+from graphwright.runs.views import require_run
+from graphwright.storage.tables import ACTIVE, CacheRow, EventRow, PauseRow, RunRow, now
+
+_ROUND_SECONDS = 5
+_ROUNDS_BETWEEN_PRUNING = 12
+# Long enough for any watcher to have had them.
+_TOKENS_KEPT = timedelta(minutes=1)
+
+log = logging.getLogger(__name__)
+
+
+class Upkeep:
+    def __init__(self, engine: Engine, prune_jobs: Callable[[], None]) -> None:
+        self._engine, self._prune_jobs = engine, prune_jobs
+        self._idle: set[tuple[str, int]] = set()
+
+    def start(self) -> None:
+        self._idle = self._unattended()
+        self._recover()
+        threading.Thread(target=self._keep_up, name="upkeep", daemon=True).start()
+
+    def _keep_up(self) -> None:
+        for round in count(1):
+            time.sleep(_ROUND_SECONDS)
+            try:
+                self._recover()
+                if round % _ROUNDS_BETWEEN_PRUNING == 0:
+                    prune(self._engine)
+                    self._prune_jobs()
+            except Exception:
+                log.exception("Upkeep failed, and will try again")
+
+    def _unattended(self) -> set[tuple[str, int]]:
+        with self._engine.database.read() as session:
+            active = session.exec(select(RunRow.id, RunRow.turn).where(col(RunRow.status).in_(ACTIVE)))
+            return {(run, turn) for run, turn in active if run not in self._engine.working}
+
+    def _recover(self) -> None:
+        engine = self._engine
+        # A run that nobody worked on in two looks running has lost its job.
+        idle, earlier = self._unattended(), self._idle
+        self._idle = idle - earlier
+        for run_id, turn in idle & earlier:
+            with engine.database.write() as transaction:
+                run = require_run(transaction, run_id)
+                if run.turn == turn and run.status in ACTIVE and run_id not in engine.working:
+                    status.enqueue(engine, transaction, run, "run.resumed", recovered=True)
+        with engine.database.read() as session:
+            due = select(PauseRow.id).where(PauseRow.status == "pending", col(PauseRow.expires_at) <= now())
+            overdue = list(session.exec(due))
+        for pause in overdue:
+            pauses.expire(engine, pause)
+
+
+def prune(engine: Engine) -> None:
+    at_work = exists().where(col(RunRow.id) == EventRow.run, col(RunRow.status).in_(ACTIVE))
+    # Spelt out, so that SQLite sees that the index of tokens applies.
+    old_tokens = delete(EventRow).where(
+        text("type = 'token'"), col(EventRow.time) < now() - _TOKENS_KEPT, ~at_work
+    )
+    with engine.database.write() as transaction:
+        transaction.exec(old_tokens)
+        transaction.exec(delete(CacheRow).where(col(CacheRow.expires_at) < now()))

@@ -1,0 +1,128 @@
+"""Runs and approvals as the API shows them."""
+
+from datetime import datetime
+from typing import Any, Literal, cast
+
+from pydantic import BaseModel, Field
+from sqlmodel import Session, col, select
+
+from graphwright.compiler.keys import TOP
+from graphwright.runs.pinning import Pins
+from graphwright.runs.refusal import not_found
+from graphwright.storage import checkpoints
+from graphwright.storage.tables import PauseRow, RunRow
+from graphwright.workflow.state import read_all
+from graphwright_nodes.kit import Json
+
+Status = Literal["queued", "running", "waiting", "paused", "succeeded", "failed", "cancelled"]
+ApprovalStatus = Literal["pending", "answered", "expired", "closed"]
+
+
+class RunError(BaseModel):
+    code: str
+    type: str
+    message: str
+    node: str | None
+    status: int | None
+    field: str | None = Field(None, exclude_if=lambda field: field is None)
+    loop: list[str] | None = Field(None, exclude_if=lambda loop: loop is None)
+
+
+class GivenAnswer(BaseModel):
+    choice: str
+    comment: str
+    values: dict[str, Any]
+    by: str
+    at: datetime
+
+
+class Approval(BaseModel):
+    id: str
+    run: str
+    workflow: str
+    workflow_name: str
+    node: str
+    title: str | None
+    status: ApprovalStatus
+    message: str
+    values: dict[str, Any]
+    fields: dict[str, dict[str, Any]]
+    edit: list[str]
+    choices: list[str]
+    created_at: datetime
+    expires_at: datetime | None
+    answer: GivenAnswer | None
+
+
+class Waiting(BaseModel):
+    node: str
+    event: str | None
+    until: datetime | None
+
+
+class Run(BaseModel):
+    id: str
+    workflow: str
+    workflow_name: str
+    thread: str
+    status: Status
+    input: dict[str, Any] | None
+    output: dict[str, Any] | None
+    error: RunError | None
+    approvals: list[Approval]
+    waits: list[Waiting]
+    pause_before: list[str]
+    forked_from: str | None
+    created_at: datetime
+    finished_at: datetime | None
+
+
+def require_run(session: Session, id: str) -> RunRow:
+    if (run := session.exec(select(RunRow).where(RunRow.id == id)).first()) is None:
+        raise not_found("run")
+    return run
+
+
+def open_pauses(session: Session, run: str) -> list[PauseRow]:
+    query = select(PauseRow).where(PauseRow.run == run, PauseRow.status == "pending")
+    return list(session.exec(query.order_by(col(PauseRow.number))))
+
+
+def last_checkpoint(session: Session, run: RunRow) -> str | None:
+    """Where the run, and so its thread, stands."""
+    return checkpoints.latest_id(session, run.id, TOP) or run.follows
+
+
+def current_values(session: Session, run: RunRow) -> dict[str, Json]:
+    checkpoint = checkpoints.load(session, last_checkpoint(session, run))
+    return cast(dict[str, Json], checkpoint.data["values"]) if checkpoint else {}
+
+
+def approval_view(pause: PauseRow, run: RunRow) -> Approval:
+    own = {
+        key: getattr(pause, key)
+        for key in ("id", "run", "node", "status", "answer", "created_at", "expires_at")
+    }
+    return Approval(**pause.request, **own, workflow=run.workflow, workflow_name=run.workflow_name)
+
+
+def run_view(session: Session, pins: Pins, run: RunRow, *, brief: bool = False) -> Run:
+    pauses = [] if run.finished_at else open_pauses(session, run.id)
+    output = None
+    if not brief:
+        document = pins.get(run.document).document
+        state = read_all(document.state, current_values(session, run))
+        output = state if document.output is None else {name: state[name] for name in document.output}
+    return Run.model_validate(
+        {
+            **vars(run),
+            "input": None if brief else run.input,
+            "output": output,
+            "approvals": [approval_view(pause, run) for pause in pauses if pause.kind == "approval"],
+            "waits": [
+                Waiting(node=pause.node, event=pause.request["event"], until=pause.expires_at)
+                for pause in pauses
+                if pause.kind == "wait"
+            ],
+        }
+    )

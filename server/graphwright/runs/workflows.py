@@ -1,0 +1,78 @@
+"""Saved workflows."""
+
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+from sqlalchemy.orm.attributes import flag_modified
+from sqlmodel import Session, col, select
+
+from graphwright.runs.refusal import Refusal, not_found
+from graphwright.storage.database import Database
+from graphwright.storage.tables import WorkflowRow, now
+from graphwright.workflow.checks import Checked, check
+from graphwright.workflow.document import parse_document
+from graphwright_nodes.kit import Json
+
+
+class Workflow(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    id: str
+    revision: int
+    document: dict[str, Any]
+    created_at: datetime
+    updated_at: datetime
+
+
+def require_workflow(session: Session, id: str) -> WorkflowRow:
+    if (row := session.get(WorkflowRow, id)) is None:
+        raise not_found("workflow")
+    return row
+
+
+def saved_document(session: Session, id: str) -> Json:
+    row = session.get(WorkflowRow, id)
+    return row and row.document
+
+
+class Workflows:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def create(self, document: Json) -> Workflow:
+        parse_document(document)
+        row = WorkflowRow(document=document)
+        with self._database.write() as transaction:
+            transaction.add(row)
+        return Workflow.model_validate(row)
+
+    def get(self, id: str) -> Workflow:
+        with self._database.read() as session:
+            return Workflow.model_validate(require_workflow(session, id))
+
+    def page(self, offset: int, limit: int) -> list[Workflow]:
+        query = select(WorkflowRow).order_by(col(WorkflowRow.updated_at).desc(), col(WorkflowRow.id))
+        with self._database.read() as session:
+            return [Workflow.model_validate(row) for row in session.exec(query.offset(offset).limit(limit))]
+
+    def update(self, id: str, document: Json, revision: int) -> Workflow:
+        parse_document(document)
+        with self._database.write() as transaction:
+            row = require_workflow(transaction, id)
+            if row.revision != revision:
+                message = f"The workflow was saved elsewhere since revision {revision}. Load it again."
+                raise Refusal(409, "stale-revision", message, revision=row.revision)
+            row.document, row.revision, row.updated_at = document, revision + 1, now()
+            # The session would take 1 for True, and a new order of keys for no change.
+            flag_modified(row, "document")
+        return Workflow.model_validate(row)
+
+    def delete(self, id: str) -> None:
+        with self._database.write() as transaction:
+            transaction.delete(require_workflow(transaction, id))
+
+    def check(self, document: Json, id: str | None = None) -> Checked:
+        with self._database.read() as session:
+            return check(document, partial(saved_document, session), id)

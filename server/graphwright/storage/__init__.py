@@ -1,0 +1,1 @@
+"""The database: tables, migrations, and how checkpoints and secrets are kept."""

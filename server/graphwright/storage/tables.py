@@ -1,0 +1,197 @@
+"""The tables. A change here needs a migration in `migrations/versions`."""
+
+import uuid
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic_core import from_json, to_json
+from sqlalchemy import DateTime, Dialect, Index, LargeBinary, Text, TypeDecorator, text
+from sqlmodel import Field, SQLModel
+
+ACTIVE = ("queued", "running")
+UNFINISHED = (*ACTIVE, "waiting", "paused")
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class JsonText(TypeDecorator[Any]):
+    """Users' text goes in as JSON too, since PostgreSQL's own types refuse NUL."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
+        return None if value is None else to_json(value).decode()
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
+        return None if value is None else from_json(value)
+
+
+class Moment(TypeDecorator[datetime]):
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class WorkflowRow(SQLModel, table=True):
+    __tablename__ = "workflow"
+
+    id: str = Field(default_factory=new_id, primary_key=True)
+    revision: int = 1
+    document: dict[str, Any] = Field(sa_type=JsonText)
+    created_at: datetime = Field(default_factory=now, sa_type=Moment)
+    updated_at: datetime = Field(default_factory=now, sa_type=Moment, index=True)
+
+
+class DocumentRow(SQLModel, table=True):
+    """A document as runs are pinned to it, stored once for all of them."""
+
+    __tablename__ = "document"
+
+    hash: str = Field(primary_key=True)
+    body: dict[str, Any] = Field(sa_type=JsonText)
+
+
+class RunRow(SQLModel, table=True):
+    __tablename__ = "run"
+    __table_args__ = (
+        Index("ix_run_workflow", "workflow", "number"),
+        Index("ix_run_thread", "thread_key", "workflow", "number"),
+        Index("ix_run_status", "status", "number"),
+    )
+
+    number: int | None = Field(default=None, primary_key=True)
+    id: str = Field(default_factory=new_id, unique=True)
+    workflow: str
+    workflow_name: str = Field(sa_type=JsonText)
+    document: str
+    thread: str = Field(sa_type=JsonText)
+    # A hash, since a thread may be any text, of any length.
+    thread_key: str
+    status: str = "queued"
+    input: dict[str, Any] = Field(sa_type=JsonText)
+    error: dict[str, Any] | None = Field(default=None, sa_type=JsonText)
+    # The checkpoint that the thread stood at when this run began.
+    follows: str | None = None
+    forked_from: str | None = None
+    pause_before: list[str] = Field(default_factory=list, sa_type=JsonText)
+    stepping: bool = False
+    # Counts the times that the run was queued. A job for an earlier turn does nothing.
+    turn: int = 1
+    # Names the one worker that may write to the run.
+    lease: str | None = None
+    last_seq: int = 0
+    created_at: datetime = Field(default_factory=now, sa_type=Moment, index=True)
+    finished_at: datetime | None = Field(default=None, sa_type=Moment)
+
+
+class EventRow(SQLModel, table=True):
+    __tablename__ = "event"
+    __table_args__ = (
+        Index(
+            "ix_event_token",
+            "time",
+            sqlite_where=text("type = 'token'"),
+            postgresql_where=text("type = 'token'"),
+        ),
+    )
+
+    run: str = Field(primary_key=True)
+    seq: int = Field(primary_key=True)
+    type: str
+    time: datetime = Field(sa_type=Moment)
+    node: str | None = None
+    data: dict[str, Any] = Field(sa_type=JsonText)
+
+
+class CheckpointRow(SQLModel, table=True):
+    __tablename__ = "checkpoint"
+    __table_args__ = (Index("ix_checkpoint_place", "run", "scope", "number", unique=True),)
+
+    id: str = Field(primary_key=True)
+    run: str
+    scope: str
+    number: int
+    # The run's last event when this was stored.
+    seq: int
+    # The checkpoint that `body` is a change to, or None if it is whole.
+    base: str | None = None
+    # How many more bytes of changes may follow before the next whole one.
+    budget: int
+    body: bytes = Field(sa_type=LargeBinary)
+
+
+class MemoRow(SQLModel, table=True):
+    """Work that is finished within a step that isn't."""
+
+    __tablename__ = "memo"
+
+    run: str = Field(primary_key=True)
+    step: str = Field(primary_key=True)
+    key: str = Field(primary_key=True)
+    value: Any = Field(sa_type=JsonText)
+
+
+class PauseRow(SQLModel, table=True):
+    """An approval, a wait node or a breakpoint."""
+
+    __tablename__ = "pause"
+    __table_args__ = (
+        Index("ix_pause_run", "run", "status"),
+        Index("ix_pause_inbox", "kind", "status", "number"),
+        Index("ix_pause_due", "status", "expires_at"),
+    )
+
+    number: int | None = Field(default=None, primary_key=True)
+    id: str = Field(default_factory=new_id, unique=True)
+    run: str
+    key: str
+    kind: str
+    node: str
+    status: str = "pending"
+    request: dict[str, Any] = Field(sa_type=JsonText)
+    answer: dict[str, Any] | None = Field(default=None, sa_type=JsonText)
+    # True from when it is answered or expires until a worker has loaded that.
+    unseen: bool = False
+    created_at: datetime = Field(default_factory=now, sa_type=Moment)
+    expires_at: datetime | None = Field(default=None, sa_type=Moment)
+
+
+class SignalRow(SQLModel, table=True):
+    """An event that was posted to a run before any node waited for it."""
+
+    __tablename__ = "signal"
+
+    number: int | None = Field(default=None, primary_key=True)
+    run: str = Field(index=True)
+    name: str = Field(sa_type=JsonText)
+    answer: dict[str, Any] = Field(sa_type=JsonText)
+
+
+class CacheRow(SQLModel, table=True):
+    __tablename__ = "cache"
+
+    key: str = Field(primary_key=True)
+    value: dict[str, Any] = Field(sa_type=JsonText)
+    expires_at: datetime = Field(sa_type=Moment, index=True)
+
+
+class ConnectionRow(SQLModel, table=True):
+    __tablename__ = "connection"
+
+    name: str = Field(primary_key=True)
+    kind: str
+    base_url: str
+    model: str = Field(sa_type=JsonText)
+    sealed: str

@@ -1,0 +1,42 @@
+"""The data folder's secrets: the owner's token, and the key that connections are sealed with."""
+
+import json
+import secrets
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from cryptography.fernet import Fernet, InvalidToken
+
+from graphwright_nodes.kit import Json
+
+KEY_FILE = "secret.key"
+
+
+def kept_secret(file: Path, make: Callable[[], str]) -> str:
+    if not file.exists():
+        # Only its owner can read a temporary file, and a crash leaves no half-written secret.
+        with tempfile.NamedTemporaryFile("w", dir=file.parent, delete=False) as draft:
+            draft.write(make())
+        Path(draft.name).replace(file)
+    return file.read_text().strip()
+
+
+def owner_token(folder: Path) -> str:
+    return kept_secret(folder / "token", lambda: secrets.token_urlsafe(32))
+
+
+class Vault:
+    def __init__(self, folder: Path) -> None:
+        self.key = kept_secret(folder / KEY_FILE, lambda: Fernet.generate_key().decode())
+        self._fernet = Fernet(self.key)
+
+    def seal(self, value: Json) -> str:
+        return self._fernet.encrypt(json.dumps(value).encode()).decode()
+
+    def open(self, sealed: str) -> Json:
+        """The value, or None if it was sealed with another key."""
+        try:
+            return json.loads(self._fernet.decrypt(sealed))
+        except InvalidToken:
+            return None

@@ -1,0 +1,171 @@
+"""Reading users' Python without running it: expressions, templates and code."""
+
+import ast
+import builtins
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+MODULES = ("json", "re", "math", "datetime")
+
+# These are Python's, but make no sense in the sandbox; as names they are more likely a missing field.
+_ABSENT = {"copyright", "credits", "license", "help", "input", "exit", "quit", "breakpoint", "dir", "vars"}
+GIVEN_NAMES = frozenset({*MODULES, "_run", *(name for name in dir(builtins) if name[0] != "_")} - _ABSENT)
+
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_MOST_CLOSERS = 20
+
+# An escape such as "\d" is only a warning to Python, and is no business of the server's log.
+warnings.filterwarnings("ignore", module="<workflow>")
+
+
+class BadSource(ValueError):
+    pass
+
+
+@dataclass(frozen=True)
+class Slot:
+    """The expression between a template's braces."""
+
+    source: str
+
+
+def _parse(text: str, *, numbered: bool) -> ast.Module:
+    try:
+        tree = ast.parse(text, "<workflow>")
+        compile(tree, "<workflow>", "exec")  # Some faults, such as a stray await, only show here.
+    except SyntaxError as error:
+        raise BadSource(f"line {error.lineno}: {error.msg}" if numbered else error.msg) from None
+    except (ValueError, RecursionError, MemoryError):
+        raise BadSource("it is nested too deeply, or holds a character that Python can't read") from None
+    return tree
+
+
+def bracketed(source: str) -> str:
+    """An expression as it is parsed: in brackets, it may span lines and end in a comment."""
+    return f"(\n{source}\n)"
+
+
+def parse_expression(source: str) -> ast.expr:
+    if not source.strip():
+        raise BadSource("it is empty")
+    match _parse(bracketed(source), numbered=False).body:
+        # One that starts on the line of the added bracket borrowed it, which only these two may do.
+        case [ast.Expr(value)] if value.lineno > 1 or isinstance(value, ast.Tuple | ast.GeneratorExp):
+            return value
+    raise BadSource("its brackets don't match")
+
+
+def parse_code(source: str) -> ast.Module:
+    tree = _parse(source, numbered=True)
+    if run_function(tree) is None:
+        raise BadSource("it must define `run(state)`")
+    return tree
+
+
+def run_function(tree: ast.Module) -> ast.FunctionDef | None:
+    functions = [node for node in tree.body if isinstance(node, ast.FunctionDef) and node.name == "run"]
+    return functions[-1] if functions else None
+
+
+def free_names(tree: ast.AST) -> Iterator[ast.Name]:
+    """Each use of a name that the expression doesn't bind itself."""
+    assigned = frozenset(node.target.id for node in ast.walk(tree) if isinstance(node, ast.NamedExpr))
+    todo: list[tuple[ast.AST, frozenset[str]]] = [(tree, assigned)]
+    while todo:
+        node, bound = todo.pop()
+        if isinstance(node, ast.Name):
+            if node.id not in bound:
+                yield node
+        elif isinstance(node, ast.Lambda):
+            parameters = {arg.arg for arg in ast.iter_child_nodes(node.args) if isinstance(arg, ast.arg)}
+            todo += [(node.args, bound), (node.body, bound | parameters)]
+        elif isinstance(node, _COMPREHENSIONS):
+            targets = [part for loop in node.generators for part in ast.walk(loop.target)]
+            inside = bound | {part.id for part in targets if isinstance(part, ast.Name)}
+            first = node.generators[0]
+            parts = [*(part for part in ast.iter_child_nodes(node) if part is not first), *first.ifs]
+            todo += [(first.iter, bound), *((part, inside) for part in parts)]
+        else:
+            todo += [(child, bound) for child in ast.iter_child_nodes(node)]
+
+
+@lru_cache(maxsize=8192)
+def expression_names(source: str) -> tuple[str, ...]:
+    uses = sorted(free_names(parse_expression(source)), key=lambda name: (name.lineno, name.col_offset))
+    return tuple(dict.fromkeys(name.id for name in uses))
+
+
+@lru_cache(maxsize=4096)
+def split_template(template: str) -> tuple[str | Slot, ...]:
+    parts: list[str | Slot] = []
+    position = 0
+    while (opening := template.find("{{", position)) >= 0:
+        slot = _slot_at(template, opening + 2)
+        parts += [template[position:opening], slot]
+        position = opening + len(slot.source) + 4
+    return tuple(part for part in [*parts, template[position:]] if part)
+
+
+def _slot_at(template: str, start: int) -> Slot:
+    # The expression may hold "}}" itself, so it ends at the first one where it is whole.
+    fault, closing = None, start - 1
+    for _ in range(_MOST_CLOSERS):
+        if (closing := template.find("}}", closing + 1)) < 0:
+            break
+        try:
+            expression_names(template[start:closing])
+            return Slot(template[start:closing])
+        except BadSource as error:
+            fault = fault or BadSource(f"in `{{{{{template[start:closing]:.60}}}}}`, {error}")
+    raise fault or BadSource("a `{{` is never closed. For the braces themselves, write `{{ '{{' }}`")
+
+
+def template_names(template: str) -> tuple[str, ...]:
+    slots = [part for part in split_template(template) if isinstance(part, Slot)]
+    return tuple(dict.fromkeys(name for slot in slots for name in expression_names(slot.source)))
+
+
+@dataclass(frozen=True)
+class StateUse:
+    """How code uses its state. `whole` means that it may read more than the `keys` that it spells out."""
+
+    keys: tuple[str, ...]
+    needed: tuple[str, ...]
+    whole: bool
+    uses_run: bool
+
+
+def state_keys(tree: ast.Module) -> Iterator[tuple[ast.Name, ast.Constant | None, ast.AST]]:
+    """Each use of `run`'s state, with the literal key that it looks up, if any, and the lookup."""
+    run = run_function(tree)
+    parameters = [*run.args.posonlyargs, *run.args.args] if run else []
+    if not run or not parameters:
+        return
+    lookups: dict[ast.AST, tuple[ast.Constant, ast.AST]] = {}
+    for node in ast.walk(run):
+        match node:
+            case ast.Subscript(owner, ast.Constant(str()) as key) | ast.Call(
+                ast.Attribute(owner, "get"), [ast.Constant(str()) as key, *_]
+            ):
+                lookups[owner] = key, node
+            case ast.Name(name) if name == parameters[0].arg:
+                found, lookup = lookups.get(node, (None, node))
+                yield node, found, lookup
+
+
+@lru_cache(maxsize=1024)
+def code_state_use(source: str) -> StateUse:
+    tree = parse_code(source)
+    uses = list(state_keys(tree))
+    run = run_function(tree)
+    whole = any(key is None for _, key, _ in uses) or bool(run and run.args.vararg)
+    subscripts = [(str(key.value), at.ctx) for _, key, at in uses if key and isinstance(at, ast.Subscript)]
+    stored = {key for key, access in subscripts if isinstance(access, ast.Store)}
+    return StateUse(
+        keys=tuple(dict.fromkeys(str(key.value) for _, key, _ in uses if key)),
+        needed=() if whole else tuple(dict.fromkeys(key for key, _ in subscripts if key not in stored)),
+        whole=whole,
+        uses_run=any(isinstance(node, ast.Name) and node.id == "_run" for node in ast.walk(tree)),
+    )

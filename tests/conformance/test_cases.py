@@ -1,0 +1,126 @@
+"""Plays each case in `cases/` against a real server. Each step does one thing, then checks what it lists."""
+
+import json
+import re
+import time
+from collections import Counter
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.support.documents import workflow
+from tests.support.server import eventually
+
+CASES = [
+    pytest.param(case, id=f"{file.stem}: {case['name']}")
+    for file in sorted(Path(__file__).with_name("cases").glob("*.yaml"))
+    for case in yaml.safe_load(file.read_text(encoding="utf-8"))
+]
+
+
+def narrowed(got, want, *, exact=False):
+    """`got` with only what `want` speaks of, so that pytest can show the difference. "*" is anything."""
+    if want == "*":
+        return want
+    if isinstance(want, dict) and isinstance(got, dict):
+        return {k: narrowed(v, want.get(k), exact=exact) for k, v in got.items() if exact or k in want}
+    if isinstance(want, list) and isinstance(got, list) and len(want) == len(got):
+        return [narrowed(g, w, exact=exact) for g, w in zip(got, want, strict=True)]
+    return got if isinstance(got, bool) == isinstance(want, bool) else repr(got)
+
+
+class Play:
+    def __init__(self, server, service, case):
+        self.server, self.service, self.case = server, service, case
+        service.script.update(case.get("stub", {}))
+        self.names = {"STUB": service.url}
+        for name, short in case.get("saved", {}).items():
+            self.names[name] = server.create(self.document(short))["id"]
+        self.saved = server.create(self.document(case["workflow"]))
+        self.run, self.approvals = {}, {}
+
+    def document(self, short):
+        return json.loads(
+            re.sub(r"\$([A-Z]+)", lambda name: self.names[name[1]], json.dumps(workflow(**short)))
+        )
+
+    def prepare(self, step):
+        time.sleep(step.get("sleep", 0))
+        for name, count in step.get("until_calls", {}).items():
+            eventually(lambda name=name, count=count: len(self.service.requests[name]) >= count)
+        if "crash" in step:
+            self.server.kill()
+            self.server.start()
+        if "edit" in step:
+            change = {
+                "document": self.document(self.case["workflow"] | step["edit"]),
+                "revision": self.saved["revision"],
+            }
+            self.saved = self.server.ok("PUT", f"/api/workflows/{self.saved['id']}", change)
+        if "check" in step:
+            found = self.server.ok("POST", "/api/check", {"document": self.saved["document"]})["diagnostics"]
+            assert {diagnostic["code"] for diagnostic in found} == set(step["check"])
+
+    def request(self, step):
+        run = f"/api/runs/{self.run.get('id')}"
+        options = {key: step[key] for key in ("thread", "pause_before") if key in step}
+        match step:
+            case {"run": input} | {"start": input}:
+                wait = 60 if "run" in step else 0
+                return (
+                    "POST",
+                    f"/api/workflows/{self.saved['id']}/runs?wait={wait}",
+                    {"input": input, **options},
+                )
+            case {"answer": {"node": node, **answer}}:
+                return "POST", f"/api/approvals/{self.approvals[node]}?wait=60", answer
+            case {"fork": {"before": node, **changes}}:
+                seq = self.server.events(self.run, "node.started", node)[step.get("visit", 1) - 1]["seq"]
+                return "POST", f"{run}/fork?wait=60", {"before": seq, **changes}
+            case {"resume": body}:
+                return "POST", f"{run}/resume?wait=60", body
+            case {"cancel": body}:
+                return "POST", f"{run}/cancel?wait=60", body
+            case {"wait": _}:
+                return "GET", f"{run}?wait=60", None
+
+    def check_run(self, step):
+        run = self.run
+        implied = "failed" if "error" in step else "waiting" if "approvals" in step else "succeeded"
+        assert run["status"] == step.get("status", implied), run["error"]
+        for field, want in step.get("output", {}).items():
+            assert narrowed(run["output"][field], want, exact=field != "messages") == want
+        assert sorted(run["output"]) == sorted(step.get("output_keys", run["output"]))
+        seen = {"error": run["error"], "approvals": sorted(run["approvals"], key=lambda a: a["node"])}
+        for key in seen.keys() & step.keys():
+            assert narrowed(seen[key], step[key]) == step[key]
+        events = self.server.events(run)
+        assert [event["seq"] for event in events] == sorted({event["seq"] for event in events})
+        visits = Counter(event["node"] for event in events if event["type"] == "node.finished")
+        assert {node: visits[node] for node in step.get("finished", {})} == step.get("finished", {})
+
+    def check_traffic(self, step):
+        requests = self.service.requests
+        for name, count in step.get("calls", {}).items():
+            assert len(requests[name]) == count
+        for name, count in step.get("keys", {}).items():
+            assert len({request["key"] for request in requests[name]} - {None}) == count
+        for name, want in step.get("sent", {}).items():
+            assert narrowed(requests[name][-1], want) == want
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_case(server, model, case):
+    play = Play(server, model, case)
+    for step in case["steps"]:
+        play.prepare(step)
+        request = play.request(step)
+        if "refused" in step:
+            assert list(server.refusal(*request)) == step["refused"]
+        elif request:
+            play.run = server.ok(*request)
+            play.approvals |= {approval["node"]: approval["id"] for approval in play.run["approvals"]}
+            if "start" not in step:
+                play.check_run(step)
+        play.check_traffic(step)

@@ -1,0 +1,30 @@
+import pytest
+
+from tests.support.server import Server
+from tests.support.services import Service
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """Shared by the tests of one process, so a test must not count on its lists being empty."""
+    with Server(tmp_path_factory.mktemp("server")) as running:
+        yield running
+
+
+@pytest.fixture
+def fresh_server(tmp_path):
+    with Server(tmp_path / "server") as running:
+        yield running
+
+
+@pytest.fixture
+def service():
+    with Service() as running:
+        yield running
+
+
+@pytest.fixture
+def model(server, service):
+    """The scripted service, as the shared server's default connection."""
+    server.ok("PUT", "/api/connections/default", service.connection)
+    return service

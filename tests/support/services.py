@@ -1,0 +1,126 @@
+"""A scripted service on loopback, which speaks plain HTTP and OpenAI's chat completions."""
+
+import json
+import threading
+from collections import defaultdict
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class Service(ThreadingHTTPServer):
+    """`script` maps "model", or a path's first part such as "/users", to replies in order; the last repeats.
+
+    A reply is a model's text, a function of the request, or a dict with any of:
+      text      the model's text                 hold   an Event that a stream waits for after its first half
+      json, body, status, headers                cut    end the stream midway
+      delay     seconds to wait first            gate   an Event to wait for first
+    """
+
+    request_queue_size = 512
+    daemon_threads = True
+
+    def __init__(self, script=None):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.script = dict(script or {})
+        self.requests = defaultdict(list)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.closing = threading.Event()
+        self.lock = threading.Lock()
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+    def say(self, *replies):
+        """Script the model afresh."""
+        self.script["model"], self.requests["model"] = list(replies), []
+
+    @property
+    def connection(self):
+        return {
+            "kind": "openai",
+            "base_url": f"{self.url}/v1",
+            "api_key": "sk-scripted-key",
+            "model": "scripted",
+        }
+
+    def handle_error(self, request, client_address):
+        """Clients hang up early on purpose."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def respond(self):
+        raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        is_json = raw and "json" in self.headers.get("Content-Type", "")
+        request = {
+            "method": self.command,
+            "path": self.path,
+            "headers": self.headers,
+            "body": raw,
+            "json": json.loads(raw) if is_json else None,
+            "key": self.headers.get("Idempotency-Key"),
+        }
+        if self.path.endswith("/v1/models"):
+            return self.send(json={"data": [{"id": "scripted"}, {"id": "scripted-large"}]})
+        name = (
+            "model"
+            if self.path.endswith("/chat/completions")
+            else "/" + self.path.split("?")[0].split("/")[1]
+        )
+        with self.server.lock:
+            self.server.requests[name].append(request)
+            replies = self.server.script.get(name) or [{"status": 404}]
+            reply = replies[min(len(self.server.requests[name]), len(replies)) - 1]
+        reply = reply(request) if callable(reply) else reply
+        reply = {"text": reply} if isinstance(reply, str) else dict(reply)
+        self.server.closing.wait(reply.pop("delay", 0))
+        if gate := reply.pop("gate", None):
+            gate.wait(120)
+        return self.complete(request["json"], **reply) if "text" in reply else self.send(**reply)
+
+    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = do_HEAD = respond
+
+    def send(self, status=200, headers=None, body=None, **content):
+        default = {"error": {"message": "scripted"}} if status >= 400 else {}
+        data = json.dumps(content.get("json", default)).encode() if body is None else body
+        self.send_response(status)
+        for name, value in {"Content-Type": "application/json", **(headers or {})}.items():
+            self.send_header(name, value)
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def complete(self, request, text, hold=None, cut=False):
+        usage = {"prompt_tokens": 7, "completion_tokens": 5, "total_tokens": 12}
+        if not request.get("stream"):
+            choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
+            return self.send(
+                json={"id": "reply", "model": request["model"], "choices": [choice], "usage": usage}
+            )
+
+        def chunk(**facts):
+            head = {"id": "reply", "object": "chat.completion.chunk", "created": 0, "model": request["model"]}
+            self.wfile.write(f"data: {json.dumps({**head, **facts})}\n\n".encode())
+
+        def pieces(part):
+            for start in range(0, len(part), 4):
+                chunk(
+                    choices=[{"index": 0, "delta": {"role": "assistant", "content": part[start : start + 4]}}]
+                )
+
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        pieces(text[: len(text) // 2])
+        if cut:
+            return None
+        if hold:
+            hold.wait(120)
+        pieces(text[len(text) // 2 :])
+        chunk(choices=[{"index": 0, "delta": {}, "finish_reason": "stop"}])
+        chunk(choices=[], usage=usage)
+        return self.wfile.write(b"data: [DONE]\n\n")
