@@ -41,8 +41,17 @@ generate: $(PYTHON_READY) $(NODE_READY)
 	$(BIN)/python -m graphwright.reference > docs/nodes.md
 
 # Plays the article story against a real model; see docs/development.md.
-test-real-model: install
+test-real-model: install .cache/llama .cache/smol.gguf
 	$(BIN)/pytest -m real_model --timeout 1800
+
+.cache/llama:
+	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge 'llama.cpp=*=cpu*'
+
+.cache/smol.gguf:
+	$(PYTHON) -m venv .cache/convert
+	.cache/convert/bin/pip install --quiet gguf huggingface_hub ml_dtypes safetensors
+	.cache/convert/bin/python tests/real_model/make_gguf.py $@.part
+	mv $@.part $@
 
 $(PYTHON_READY): pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
