@@ -111,6 +111,9 @@ class Context(Protocol):
 
     async def connection(self, name: str, kind: str) -> Connection: ...
 
+    async def search(self, base: str, query: str, limit: int) -> list[Json]:
+        """A knowledge base's best passages, each as {text, source, document, page, score}."""
+
     async def ask(self, question: Question) -> Answer | None:
         """A person's answer, or None past the deadline. Raises `Suspended` until then."""
 

@@ -23,6 +23,7 @@ RoleName = Literal[
     "json-schema",
     "graph",
     "workflow",
+    "knowledge",
     "duration",
 ]
 

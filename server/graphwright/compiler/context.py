@@ -88,6 +88,9 @@ class NodeContext:
             )
         return found
 
+    async def search(self, base: str, query: str, limit: int) -> list[Json]:
+        return await self._host.search(base, query, limit)
+
     async def ask(self, question: Question) -> Answer | None:
         request = {
             "title": self._visit.node.spec.title,

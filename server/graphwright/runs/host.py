@@ -58,6 +58,9 @@ class RunHost:
     async def connection(self, name: str) -> Connection | None:
         return await _reading(self._engine.connections.get, name)
 
+    async def search(self, base: str, query: str, limit: int) -> list[Json]:
+        return await self._engine.knowledge.search(base, query, limit)
+
     def emit(self, type: str, node: str, data: dict[str, Json]) -> None:
         self.journal.event(type, node, data)
 

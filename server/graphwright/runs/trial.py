@@ -48,6 +48,9 @@ class _PassingHost:
     async def connection(self, name: str) -> Connection | None:
         return await asyncio.to_thread(self._engine.connections.get, name)
 
+    async def search(self, base: str, query: str, limit: int) -> list[Json]:
+        return await self._engine.knowledge.search(base, query, limit)
+
     def emit(self, type: str, node: str, data: dict[str, Json]) -> None:
         if type == "node.detail" and not data["scope"]:
             self.details.append(data)
