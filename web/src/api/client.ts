@@ -1,27 +1,22 @@
+import createClient from "openapi-fetch";
 import { ApiError, unreachable, type Refusal } from "./errors";
+import type { Narrow, Paths } from "./types";
+
+export const client = createClient<Paths>();
 
 /** Fires `signed-out` whenever the server turns the session down. */
 export const sessionEvents = new EventTarget();
 
-export async function request<T>(
-  method: string,
-  path: string,
-  body?: unknown,
-  query: object = {},
-): Promise<T> {
-  const search = new URLSearchParams(
-    Object.entries(query).filter(([, value]) => value !== undefined) as string[][],
-  );
-  const response = await fetch(`/api${path}?${search.toString()}`, {
-    method,
-    headers: { "Content-Type": "application/json" },
-    body: body === undefined || body instanceof Blob ? body : JSON.stringify(body),
-  }).catch(() => {
+/** The data of an answer. A refusal, or no answer at all, is thrown as an ApiError. */
+export async function unwrap<Data>(
+  request: Promise<{ data?: Data; error?: unknown; response: Response }>,
+): Promise<Narrow<Data>> {
+  const { data, error, response } = await request.catch(() => {
     throw unreachable();
   });
-  const data: unknown = await response.json().catch(() => null);
-  if (response.ok) return data as T;
+  if (response.ok) return data as Narrow<Data>;
   if (response.status === 401) sessionEvents.dispatchEvent(new Event("signed-out"));
-  const refusal = (data as { error?: Refusal } | null)?.error;
+  // An error without our shape comes from a proxy in front of a server that is away.
+  const refusal = (error as { error?: Refusal } | undefined)?.error;
   throw refusal ? new ApiError(response.status, refusal) : unreachable();
 }

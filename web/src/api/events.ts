@@ -8,6 +8,7 @@ interface RunEventData {
   "run.paused": object;
   "run.cancelled": object;
   "run.succeeded": object;
+  "run.signalled": { name: string };
   "run.failed": { error: RunError };
   "state.edited": { values: JsonObject; scope: string };
 }

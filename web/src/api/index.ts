@@ -1,91 +1,82 @@
-import type { JsonObject, WorkflowDocument } from "@/model/document";
-import { request } from "./client";
-import type * as T from "./types";
+import type { WorkflowDocument } from "@/model/document";
+import { client, unwrap } from "./client";
+import type { ConnectionForm, Paths } from "./types";
 
 export { ApiError, isRefusal } from "./errors";
 
-type Query = Record<string, string | number | boolean | undefined>;
-const e = encodeURIComponent;
+type Body<Path extends keyof Paths> = Paths[Path] extends {
+  post: { requestBody: { content: { "application/json": infer Json } } };
+}
+  ? Json
+  : never;
+type Query<Path extends keyof Paths> = Paths[Path] extends {
+  get: { parameters: { query?: infer Given } };
+}
+  ? Given
+  : never;
+
+const { GET, POST, PUT, DELETE } = client;
+const byId = (id: string) => ({ params: { path: { id } } });
+const byName = (name: string) => ({ params: { path: { name } } });
 
 export const api = {
-  session: () => request<{ name: string }>("GET", "/session"),
-  signIn: (token: string) => request<{ name: string }>("POST", "/session", { token }),
-  signOut: () => request<unknown>("DELETE", "/session"),
-  nodeTypes: () => request<T.Page<T.NodeTypeInfo>>("GET", "/node-types"),
-  check: (body: { document: WorkflowDocument; workflow?: string }) =>
-    request<T.CheckResult>("POST", "/check", body),
-  rename: (body: {
-    document: WorkflowDocument;
-    graph: string;
-    kind: "field" | "node";
-    old: string;
-    new: string;
-  }) => request<{ document: WorkflowDocument }>("POST", "/rename", body),
-  preview: (body: {
-    document: WorkflowDocument;
-    workflow: string;
-    node: string;
-    kind: "expression" | "template";
-    source: string;
-    scope?: "inner";
-  }) => request<T.Preview>("POST", "/preview", body),
-  workflows: (query: Query = {}) =>
-    request<T.Page<T.Workflow>>("GET", "/workflows", undefined, query),
-  workflow: (id: string) => request<T.Workflow>("GET", `/workflows/${e(id)}`),
+  session: () => unwrap(GET("/api/session")),
+  signIn: (token: string) => unwrap(POST("/api/session", { body: { token } })),
+  signOut: () => unwrap(DELETE("/api/session")),
+
+  nodeTypes: () => unwrap(GET("/api/node-types")),
+  examples: () => unwrap(GET("/api/examples")),
+  check: (body: Body<"/api/check">) => unwrap(POST("/api/check", { body })),
+  rename: (body: Body<"/api/rename">) => unwrap(POST("/api/rename", { body })),
+  preview: (body: Body<"/api/preview">) => unwrap(POST("/api/preview", { body })),
+
+  workflows: (query?: Query<"/api/workflows">) =>
+    unwrap(GET("/api/workflows", { params: { query } })),
+  workflow: (id: string) => unwrap(GET("/api/workflows/{id}", byId(id))),
   createWorkflow: (document: WorkflowDocument) =>
-    request<T.Workflow>("POST", "/workflows", { document }),
+    unwrap(POST("/api/workflows", { body: { document } })),
   saveWorkflow: (id: string, document: WorkflowDocument, revision: number) =>
-    request<T.Workflow>("PUT", `/workflows/${e(id)}`, { document, revision }),
-  deleteWorkflow: (id: string) => request<unknown>("DELETE", `/workflows/${e(id)}`),
-  importWorkflow: (file: Blob) => request<T.Workflow>("POST", "/workflows/import", file),
-  exportUrl: (id: string) => `/api/workflows/${e(id)}/export?as=json`,
-  threads: (id: string) => request<T.Page<T.Thread>>("GET", `/workflows/${e(id)}/threads`),
-  examples: () => request<T.Page<T.Example>>("GET", "/examples"),
-  connections: () => request<T.Page<T.Connection>>("GET", "/connections"),
-  saveConnection: (name: string, body: T.ConnectionBody) =>
-    request<T.Connection>("PUT", `/connections/${e(name)}`, body),
-  deleteConnection: (name: string) => request<unknown>("DELETE", `/connections/${e(name)}`),
-  testConnection: (name: string, body: T.ConnectionBody) =>
-    request<T.ConnectionTest>("POST", `/connections/${e(name)}/test`, body),
-  models: (name: string) => request<T.Page<string>>("GET", `/connections/${e(name)}/models`),
-  presets: () => request<T.Page<T.Preset>>("GET", "/connection-presets"),
-  startRun: (id: string, body: { input?: JsonObject; thread?: string; pause_before?: string[] }) =>
-    request<T.Run>("POST", `/workflows/${e(id)}/runs`, body),
-  runs: (query: Query) => request<T.Page<T.Run>>("GET", "/runs", undefined, query),
-  run: (id: string) => request<T.Run>("GET", `/runs/${e(id)}`),
-  runDocument: (id: string) =>
-    request<{ document: WorkflowDocument }>("GET", `/runs/${e(id)}/document`),
+    unwrap(PUT("/api/workflows/{id}", { ...byId(id), body: { document, revision } })),
+  deleteWorkflow: (id: string) => unwrap(DELETE("/api/workflows/{id}", byId(id))),
+  // The file goes as its bytes, so that the server judges its encoding.
+  importWorkflow: (file: Blob) =>
+    unwrap(POST("/api/workflows/import", { body: {}, bodySerializer: () => file })),
+  exportUrl: (id: string) => `/api/workflows/${encodeURIComponent(id)}/export?as=json`,
+  threads: (id: string) => unwrap(GET("/api/workflows/{id}/threads", byId(id))),
+
+  presets: () => unwrap(GET("/api/connection-presets")),
+  connections: () => unwrap(GET("/api/connections")),
+  saveConnection: (name: string, body: ConnectionForm) =>
+    unwrap(PUT("/api/connections/{name}", { ...byName(name), body })),
+  deleteConnection: (name: string) => unwrap(DELETE("/api/connections/{name}", byName(name))),
+  testConnection: (name: string, body: ConnectionForm) =>
+    unwrap(POST("/api/connections/{name}/test", { ...byName(name), body })),
+  models: (name: string) => unwrap(GET("/api/connections/{name}/models", byName(name))),
+
+  startRun: (id: string, body: Body<"/api/workflows/{id}/runs">) =>
+    unwrap(POST("/api/workflows/{id}/runs", { ...byId(id), body })),
+  runs: (query: Query<"/api/runs">) => unwrap(GET("/api/runs", { params: { query } })),
+  run: (id: string) => unwrap(GET("/api/runs/{id}", byId(id))),
+  runDocument: (id: string) => unwrap(GET("/api/runs/{id}/document", byId(id))),
   runEvents: (id: string, after: number) =>
-    request<T.Page<import("./events").RunEvent>>("GET", `/runs/${e(id)}/events`, undefined, {
-      after,
-    }),
+    unwrap(GET("/api/runs/{id}/events", { params: { path: { id }, query: { after } } })),
   runState: (id: string, before?: number) =>
-    request<JsonObject>("GET", `/runs/${e(id)}/state`, undefined, { before }),
-  step: (id: string, seq: number) => request<T.StepReport>("GET", `/runs/${e(id)}/steps/${seq}`),
-  tryNode: (
-    id: string,
-    body: { before: number; document?: WorkflowDocument; values?: JsonObject },
-  ) => request<T.Trial>("POST", `/runs/${e(id)}/try`, body),
-  cancelRun: (id: string) => request<T.Run>("POST", `/runs/${e(id)}/cancel`, {}),
-  resumeRun: (
-    id: string,
-    body: {
-      values?: JsonObject;
-      scope?: string;
-      latest?: boolean;
-      step?: boolean;
-      pause_before?: string[];
-    },
-  ) => request<T.Run>("POST", `/runs/${e(id)}/resume`, body),
-  forkRun: (
-    id: string,
-    body: { before: number; values?: JsonObject; latest?: boolean; pause_before?: string[] },
-  ) => request<T.Run>("POST", `/runs/${e(id)}/fork`, body),
-  postEvent: (id: string, body: { name: string; data?: import("@/model/document").Json }) =>
-    request<T.Run>("POST", `/runs/${e(id)}/events`, body),
-  approvals: (query: Query) =>
-    request<T.Page<T.Approval> & { total: number }>("GET", "/approvals", undefined, query),
-  approval: (id: string) => request<T.Approval>("GET", `/approvals/${e(id)}`),
-  answer: (id: string, body: { choice: string; values?: JsonObject; comment?: string }) =>
-    request<T.Run>("POST", `/approvals/${e(id)}`, body),
+    unwrap(GET("/api/runs/{id}/state", { params: { path: { id }, query: { before } } })),
+  step: (id: string, seq: number) =>
+    unwrap(GET("/api/runs/{id}/steps/{seq}", { params: { path: { id, seq } } })),
+  cancelRun: (id: string) => unwrap(POST("/api/runs/{id}/cancel", byId(id))),
+  tryNode: (id: string, body: Body<"/api/runs/{id}/try">) =>
+    unwrap(POST("/api/runs/{id}/try", { ...byId(id), body })),
+  resumeRun: (id: string, body: Body<"/api/runs/{id}/resume">) =>
+    unwrap(POST("/api/runs/{id}/resume", { ...byId(id), body })),
+  forkRun: (id: string, body: Body<"/api/runs/{id}/fork">) =>
+    unwrap(POST("/api/runs/{id}/fork", { ...byId(id), body })),
+  postEvent: (id: string, body: Body<"/api/runs/{id}/events">) =>
+    unwrap(POST("/api/runs/{id}/events", { ...byId(id), body })),
+
+  approvals: (query: Query<"/api/approvals">) =>
+    unwrap(GET("/api/approvals", { params: { query } })),
+  approval: (id: string) => unwrap(GET("/api/approvals/{id}", byId(id))),
+  answer: (id: string, body: Body<"/api/approvals/{id}">) =>
+    unwrap(POST("/api/approvals/{id}", { ...byId(id), body })),
 };

@@ -37,7 +37,7 @@ export const workflowsQuery = queryOptions({
     let page = await api.workflows();
     const all = [...page.items];
     while (page.next) {
-      page = await api.workflows({ cursor: page.next });
+      page = await api.workflows({ cursor: Number(page.next) });
       all.push(...page.items);
     }
     return all;
@@ -45,9 +45,10 @@ export const workflowsQuery = queryOptions({
 });
 
 /** Options for `useInfiniteQuery` over a list with cursors; its data is the items so far. */
-export function paged<Item>(load: (cursor?: string) => Promise<Page<Item>>) {
+export function paged<Item>(load: (cursor?: number) => Promise<Page<Item>>) {
   return {
-    queryFn: ({ pageParam }: { pageParam: string }) => load(pageParam || undefined),
+    queryFn: ({ pageParam }: { pageParam: string }) =>
+      load(pageParam ? Number(pageParam) : undefined),
     initialPageParam: "",
     getNextPageParam: (page: Page<Item>) => page.next,
     select: ({ pages }: { pages: Page<Item>[] }) => pages.flatMap((page) => page.items),

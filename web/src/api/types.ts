@@ -1,169 +1,59 @@
-import type { Fields, Json, JsonObject, WorkflowDocument } from "@/model/document";
+import type { Fields, Json, WorkflowDocument } from "@/model/document";
+import type { RunEvent } from "./events";
+import type { components, paths } from "./schema";
+
+/** What the OpenAPI description leaves as free-form objects, by the key that holds it. */
+interface KnownKeys {
+  document: WorkflowDocument;
+  fields: Fields;
+  details: Detail[];
+  usage: Usage;
+}
+
+/** A generated type, with those keys filled in and every other unknown value as JSON. */
+export type Narrow<T> = unknown extends T
+  ? Json
+  : T extends components["schemas"]["Event"]
+    ? RunEvent
+    : T extends object
+      ? {
+          [Key in keyof T]: Key extends keyof KnownKeys
+            ? KnownKeys[Key] | Extract<T[Key], null>
+            : Narrow<T[Key]>;
+        }
+      : T;
+
+/** The routes, with their bodies narrowed. Answers are narrowed as they are unwrapped. */
+export type Paths = {
+  [Path in keyof paths]: { [Method in keyof paths[Path]]: NarrowBody<paths[Path][Method]> };
+};
+type NarrowBody<Operation> = {
+  [Key in keyof Operation]: Key extends "requestBody" ? Narrow<Operation[Key]> : Operation[Key];
+};
+
+type Schema<Name extends keyof components["schemas"]> = Narrow<components["schemas"][Name]>;
+
+export type Approval = Schema<"Approval">;
+export type CheckResult = Schema<"CheckResult">;
+export type Connection = Schema<"Connection">;
+export type ConnectionForm = Schema<"ConnectionForm">;
+export type Diagnostic = Schema<"Diagnostic">;
+export type Example = Schema<"Example">;
+export type Fix = Schema<"Fix">;
+export type NodeTypeInfo = Schema<"NodeTypeInfo">;
+export type Preview = Schema<"Preview">;
+export type Run = Schema<"Run">;
+export type RunError = Schema<"RunError">;
+export type StepReport = Schema<"StepReport">;
+export type Trial = Schema<"Trial">;
+export type Workflow = Schema<"Workflow">;
+export type Answer = Schema<"GivenAnswer">;
+export type Wait = Schema<"Waiting">;
+export type RunStatus = Run["status"];
 
 export interface Page<Item> {
   items: Item[];
-  next?: string | null;
-}
-export interface NodeTypeInfo {
-  type: string;
-  title: string;
-  description: string;
-  help: string;
-  category: string;
-  icon: string;
-  schema: JsonObject;
-  starter: JsonObject;
-  ports: string[];
-  policies: string[];
-  retries_by_default: boolean;
-}
-export interface SummaryLine {
-  text: string;
-  kind: "text" | "code" | "template";
-  label?: string | null;
-  port?: string | null;
-}
-export interface NodeOutline {
-  ports: string[];
-  reads: string[];
-  writes: string[];
-  summary: SummaryLine[];
-}
-export interface Fix {
-  title: string;
-  patch: JsonObject[];
-}
-export interface Diagnostic {
-  code: string;
-  severity: "error" | "warning";
-  message: string;
-  node?: string | null;
-  field?: string | null;
-  graph: string;
-  setting?: (string | number)[] | null;
-  edge?: { source: string; port: string; target: string } | null;
-  fixes: Fix[];
-}
-export interface CheckResult {
-  diagnostics: Diagnostic[];
-  nodes: Record<string, NodeOutline>;
-}
-export interface Preview {
-  value: Json;
-  error: string | null;
-  run: string | null;
-}
-export interface Workflow {
-  id: string;
-  revision: number;
-  document: WorkflowDocument;
-  created_at: string;
-  updated_at: string;
-}
-export interface Example {
-  id: string;
-  document: WorkflowDocument;
-  needs_model: boolean;
-}
-export interface Thread {
-  thread: string;
-  run: string;
-  status: RunStatus;
-  updated_at: string;
-}
-export interface Connection {
-  name: string;
-  kind: "openai" | "http";
-  base_url: string;
-  model: string | null;
-  has_key: boolean;
-  header_names: string[];
-  source: "saved" | "environment";
-}
-export type ConnectionBody =
-  | { kind: "openai"; base_url: string; api_key?: string; model: string }
-  | { kind: "http"; base_url: string; headers?: Record<string, string> };
-export interface ConnectionTest {
-  ok: boolean;
-  message: string;
-  models: string[];
-}
-export interface Preset {
-  id: string;
-  title: string;
-  base_url: string;
-  needs_key: boolean;
-}
-export type RunStatus =
-  "queued" | "running" | "waiting" | "paused" | "succeeded" | "failed" | "cancelled";
-export interface RunError {
-  code: string;
-  type: string;
-  message: string;
-  node: string | null;
-  status: number | null;
-  field?: string | null;
-  loop?: string[] | null;
-}
-export interface Answer {
-  choice: string;
-  comment: string | null;
-  values: JsonObject | null;
-  by: string;
-  at: string;
-}
-export interface Approval {
-  id: string;
-  run: string;
-  node: string;
-  message: string;
-  values: JsonObject;
-  fields: Fields;
-  edit: string[];
-  choices: string[];
-  expires_at: string | null;
-  status: "pending" | "answered" | "expired" | "closed";
-  workflow: string;
-  workflow_name: string;
-  title: string | null;
-  created_at: string;
-  answer: Answer | null;
-}
-export interface Wait {
-  node: string;
-  event: string | null;
-  until: string | null;
-}
-export interface Run {
-  id: string;
-  workflow: string;
-  thread: string;
-  status: RunStatus;
-  input: JsonObject | null;
-  output: JsonObject | null;
-  error: RunError | null;
-  approvals: Approval[];
-  workflow_name: string;
-  created_at: string;
-  finished_at: string | null;
-  forked_from: string | null;
-  pause_before: string[];
-  waits: Wait[];
-}
-export interface StepReport {
-  node: string;
-  before: JsonObject;
-  after: JsonObject | null;
-  fields: Fields;
-  details: Detail[];
-}
-export interface Trial {
-  writes: JsonObject | null;
-  ports: string[];
-  details: Detail[];
-  error: RunError | null;
-  duration_ms: number;
-  usage: Usage | null;
+  next: string | null;
 }
 
 export interface Usage {

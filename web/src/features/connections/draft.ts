@@ -1,4 +1,4 @@
-import type { Connection, ConnectionBody } from "@/api/types";
+import type { Connection, ConnectionForm } from "@/api/types";
 
 /** A connection as it is being typed. Secrets start blank, since the server never returns them. */
 export interface Draft {
@@ -41,7 +41,7 @@ export function bodyOf(
   kind: Connection["kind"],
   draft: Draft,
   saved: Connection | undefined,
-): ConnectionBody {
+): ConnectionForm {
   const base_url = draft.baseUrl.trim();
   if (kind === "http") {
     const headers = draft.headers?.map(({ name, value }) => [name.trim(), value.trim()] as const);

@@ -12,6 +12,7 @@ const HAPPENINGS: Record<string, string> = {
   "node.waiting": "is waiting",
   "approval.requested": "asked for an answer",
   "approval.answered": "was answered",
+  "run.signalled": "got an event",
   "run.waiting": "is waiting",
   "state.edited": "had its state edited",
 };

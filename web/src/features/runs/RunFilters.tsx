@@ -2,18 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { workflowsQuery } from "@/api/queries";
 import { Button, FormRow, Input, Select } from "@/ui";
 import { statusLabel } from "@/ui/Status";
-import type { Filters } from "./filters";
+import { STATUSES, type Filters } from "./filters";
 import styles from "./runs.module.css";
-
-const STATUSES = [
-  "queued",
-  "running",
-  "waiting",
-  "paused",
-  "succeeded",
-  "failed",
-  "cancelled",
-] as const;
 
 export function RunFilters({
   filters,

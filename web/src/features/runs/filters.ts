@@ -1,4 +1,16 @@
-export const FILTERS = ["workflow", "status", "thread", "from", "to"] as const;
+import type { RunStatus } from "@/api/types";
+
+export const STATUSES: RunStatus[] = [
+  "queued",
+  "running",
+  "waiting",
+  "paused",
+  "succeeded",
+  "failed",
+  "cancelled",
+];
+
+const FILTERS = ["workflow", "status", "thread", "from", "to"] as const;
 
 export type Filters = Record<(typeof FILTERS)[number], string>;
 
@@ -18,7 +30,7 @@ function midnight(date: string, days: number): string | undefined {
 export function runsQuery({ workflow, status, thread, from, to }: Filters) {
   return {
     workflow: workflow || undefined,
-    status: status || undefined,
+    status: STATUSES.find((known) => known === status),
     thread: thread.trim() || undefined,
     since: midnight(from, 0),
     until: midnight(to, 1),
