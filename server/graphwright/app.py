@@ -4,7 +4,17 @@ from importlib.metadata import version
 
 from flask_openapi3 import Info
 
-from graphwright.api import access, approvals, catalog, connections, debugging, editing, runs, workflows
+from graphwright.api import (
+    access,
+    approvals,
+    catalog,
+    connections,
+    debugging,
+    editing,
+    knowledge,
+    runs,
+    workflows,
+)
 from graphwright.api.editor import serve_editor
 from graphwright.api.shapes import ErrorAnswer
 from graphwright.api.sockets import attach_sockets
@@ -25,7 +35,7 @@ def describe_api() -> JsonApp:
         doc_ui=False,
         static_folder=None,
     )
-    for module in (access, catalog, workflows, editing, connections, runs, debugging, approvals):
+    for module in (access, catalog, workflows, editing, connections, knowledge, runs, debugging, approvals):
         app.register_api(module.routes)
     return app
 

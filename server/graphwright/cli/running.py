@@ -15,6 +15,8 @@ from graphwright.runs.addresses import AddressRule
 from graphwright.runs.connections import Connections
 from graphwright.runs.direct import DirectDispatcher
 from graphwright.runs.engine import DATABASE_FILE, Engine
+from graphwright.runs.knowledge.embedding import Embedder
+from graphwright.runs.knowledge.search import Knowledge
 from graphwright.runs.refusal import Refusal
 from graphwright.runs.views import Approval, Run
 from graphwright.settings import Settings
@@ -35,7 +37,9 @@ def run_file(file: IO[bytes], given: str, settings: Settings) -> None:
         engine = Engine(Path(scratch), AddressRule(server_on_loopback=True))
         DirectDispatcher(engine)
         if (saved := settings.data_dir / DATABASE_FILE).exists():
-            engine.connections = Connections(Database(saved), Vault(settings.data_dir))
+            database = Database(saved)
+            engine.connections = Connections(database, Vault(settings.data_dir))
+            engine.knowledge = Knowledge(database, Embedder(engine.connections, lambda: engine.http))
         try:
             if not isinstance(values := read_json(given), dict):
                 raise BadDocument("It must be a JSON object.")

@@ -16,6 +16,7 @@ from graphwright.app import create_app
 from graphwright.runs.addresses import AddressRule
 from graphwright.runs.dispatch import DurableDispatcher
 from graphwright.runs.engine import Engine
+from graphwright.runs.knowledge.ingestion import Ingestion
 from graphwright.runs.upkeep import Upkeep
 from graphwright.settings import Settings, is_loopback
 from graphwright.storage.database import NewerDatabase
@@ -66,6 +67,7 @@ def _serve(settings: Settings, listener: socket.socket) -> None:
     engine = Engine(settings.data_dir, AddressRule(is_loopback(settings.host), settings.outbound_allow))
     app: Any = create_app(settings, engine)
     Upkeep(engine, DurableDispatcher(engine).prune).start()
+    Ingestion(engine).start()
     server = make_server(
         settings.host, settings.port, app, threaded=True, request_handler=_Handler, fd=listener.fileno()
     )

@@ -11,6 +11,8 @@ from graphwright.compiler.sandbox import Sandbox
 from graphwright.runs.addresses import AddressRule
 from graphwright.runs.changes import Changes
 from graphwright.runs.connections import Connections
+from graphwright.runs.knowledge.embedding import Embedder
+from graphwright.runs.knowledge.search import Knowledge
 from graphwright.runs.pinning import Pins
 from graphwright.runs.workflows import Workflows
 from graphwright.storage.batches import BatchWriter
@@ -44,6 +46,7 @@ class Engine:
         self.database.listeners.append(self.changes.publish)
         self.sandbox = Sandbox()
         self.connections = Connections(self.database, self.vault)
+        self.knowledge = Knowledge(self.database, Embedder(self.connections, lambda: self.http))
         self.workflows = Workflows(self.database)
         self.pins = Pins(self.database, self.workflows, self.sandbox)
         # The tasks that advance each run in this process.

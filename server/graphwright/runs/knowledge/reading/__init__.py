@@ -1,0 +1,69 @@
+"""Turns a file into chunks, in a process of its own: a parser that spins, swells or crashes harms no run."""
+
+import json
+import subprocess
+import sys
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+MAX_SECONDS = 120
+MAX_MEMORY_BYTES = 2 * 1024**3
+MAX_CHUNKS = 20_000
+
+KINDS = {
+    ".txt": "text",
+    ".text": "text",
+    ".md": "Markdown",
+    ".markdown": "Markdown",
+    ".html": "HTML",
+    ".htm": "HTML",
+    ".pdf": "PDF",
+    ".docx": "DOCX",
+    ".csv": "CSV",
+    ".tsv": "CSV",
+}
+
+
+class Unreadable(Exception):
+    """The message names the cause, for the person who uploaded the file."""
+
+
+class Piece(NamedTuple):
+    text: str
+    page: int | None = None
+
+
+class Reading(NamedTuple):
+    pieces: list[Piece]
+    warning: str | None = None
+
+
+def kind_of(name: str) -> str:
+    ending = PurePosixPath(name).suffix.lower()
+    if ending in KINDS:
+        return KINDS[ending]
+    if ending in (".doc", ".odt", ".rtf", ".pages"):
+        advice = "Save it as DOCX."
+    elif ending in (".xls", ".xlsx", ".ods", ".numbers"):
+        advice = "Save it as CSV."
+    else:
+        advice = "Upload a .txt, .md, .html, .pdf, .docx or .csv file."
+    raise Unreadable(
+        f"A file {f'of the type {ending}' if ending else 'with no ending'} can't be read. {advice}"
+    )
+
+
+def read_apart(name: str, data: bytes) -> Reading:
+    kind = kind_of(name)
+    # -P, so that no file in the working folder is taken for a library.
+    command = [sys.executable, "-P", "-m", __name__, kind]
+    try:
+        ended = subprocess.run(command, input=data, capture_output=True, timeout=MAX_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise Unreadable(f"Reading this file took over {MAX_SECONDS} seconds. Split it up.") from None
+    if ended.returncode:
+        raise Unreadable(f"The {kind} reader crashed on this file, which is damaged or too complex.")
+    answer = json.loads(ended.stdout)
+    if isinstance(answer, str):
+        raise Unreadable(answer)
+    return Reading([Piece(*piece) for piece in answer[0]], answer[1])

@@ -1,0 +1,54 @@
+"""Splits a file's text at headings, then paragraphs, then sentences. A chunk never crosses a page."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from semantic_text_splitter import MarkdownSplitter, TextSplitter
+
+from graphwright.runs.knowledge.reading import MAX_CHUNKS, Piece, Reading, Unreadable
+from graphwright.runs.knowledge.reading.formats import READERS
+
+# Bytes follow tokens more closely than characters do: this is about 250 in English and in Chinese.
+CHUNK_BYTES = 1000
+# Far more than MAX_CHUNKS can hold, which is told without the wait for splitting.
+_MAX_TEXT_BYTES = 2 * MAX_CHUNKS * CHUNK_BYTES
+
+# Soft hyphens, zero-width spaces, stray byte order marks, controls, and PDFium's mark of a broken word.
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ufffe]")
+_SPACES = re.compile("[\xa0\u2007\u2009\u202f]")
+
+
+def read(kind: str, data: bytes) -> Reading:
+    pages, warning = READERS[kind](data)
+    too_long = Unreadable(f"This file makes more than {MAX_CHUNKS:,} chunks. Split it up.")
+    if sum(len(page.text) for page in pages) > _MAX_TEXT_BYTES:
+        raise too_long
+    is_markdown = kind in ("Markdown", "HTML", "DOCX")
+    chunks = [Piece(part, page) for text, page in pages for part in _split(_tidy(text), is_markdown)]
+    if not chunks:
+        raise Unreadable("This file holds no text.")
+    if len(chunks) > MAX_CHUNKS:
+        raise too_long
+    return Reading(chunks, warning)
+
+
+def _tidy(text: str) -> str:
+    lines = (_INVISIBLE.sub("", line).rstrip() for line in _SPACES.sub(" ", text).splitlines())
+    return unicodedata.normalize("NFC", re.sub(r"\n{3,}", "\n\n", "\n".join(lines))).strip()
+
+
+def _split(text: str, is_markdown: bool) -> Iterator[str]:
+    if not text:
+        return
+    size = CHUNK_BYTES * len(text) // len(text.encode())
+    splitter = (MarkdownSplitter if is_markdown else TextSplitter)(size, overlap=size // 10)
+    start: int | None = None
+    chunks = splitter.chunk_indices(text)
+    for count, (at, chunk) in enumerate(chunks, 1):
+        start = at if start is None else start
+        end = at + len(chunk)
+        # A scrap, such as the heading of a long section, goes with what follows it.
+        if end - start >= size // 8 or count == len(chunks):
+            yield text[start:end]
+            start = None

@@ -1,0 +1,101 @@
+"""Searching a knowledge base."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel, Field
+from sqlmodel import Session, select
+
+from graphwright.runs.knowledge.embedding import Embedder, Embeddings, Vector
+from graphwright.runs.knowledge.terms import query_terms
+from graphwright.storage.database import Database
+from graphwright.storage.knowledge_tables import READY, BaseRow, ChunkRow, EditionRow
+from graphwright.storage.word_index import ChunkKey, WordIndex
+from graphwright_nodes.kit import Json, NodeError
+
+if TYPE_CHECKING:
+    from graphwright.runs.knowledge.vectors import Matrix
+
+MAX_QUERY_LENGTH = 1000
+# How many chunks each way of searching puts forward.
+_CANDIDATES = 50
+
+
+class Passage(BaseModel):
+    text: str
+    source: str = Field(description="The file's name.")
+    document: str = Field(description="The document's id.")
+    page: int | None = Field(description="For a PDF.")
+    score: float = Field(description="From 0 to 1. It compares the passages of one search only.")
+
+
+def find_base(session: Session, name: str) -> BaseRow | None:
+    return session.exec(select(BaseRow).where(BaseRow.name == name)).first() if name.isprintable() else None
+
+
+class Knowledge:
+    def __init__(self, database: Database, embedder: Embedder) -> None:
+        self._database, self.embedder = database, embedder
+        # By base and edition. An edition that is ready never changes.
+        self._matrices: dict[str, dict[int, Matrix]] = {}
+
+    async def search(self, base: str, query: str, limit: int) -> list[Json]:
+        """The best passages, as `Passage` describes them. Raises `NodeError`."""
+        query = query.strip()[:MAX_QUERY_LENGTH]
+        embeddings = await asyncio.to_thread(self._embeddings, base)
+        meaning = None
+        if embeddings and query:
+            [meaning] = await self.embedder.embed(Embeddings(**embeddings), [query], as_query=True)
+        found = await asyncio.to_thread(self.rank, base, query, limit, embeddings, meaning)
+        return [passage.model_dump() for passage in found]
+
+    def rank(
+        self, name: str, query: str, limit: int, embeddings: Json, meaning: Vector | None
+    ) -> list[Passage]:
+        """The search itself, where `meaning` is the query as `embeddings` embeds it."""
+        candidates = max(limit, _CANDIDATES)
+        with self._database.read() as session:
+            base = _require(session, name)
+            listed = select(EditionRow.number, EditionRow.stage, EditionRow.embeddings)
+            editions = session.exec(listed.where(EditionRow.base == base.id)).all()
+            hidden = [number for number, stage, _ in editions if stage != READY]
+            by_words = WordIndex(session, base.id).best(query_terms(query), hidden, candidates)
+            top = max(by_words.values(), default=1)
+            scores = {key: score / top for key, score in by_words.items()}
+            # After a change of model, an edition is found by its words alone until it has been replaced.
+            embedded = [number for number, stage, used in editions if stage == READY and used == embeddings]
+            if meaning and embedded:
+                from graphwright.runs.knowledge import vectors
+
+                kept = self._matrices.get(base.id, {})
+                matrices = {n: kept[n] if n in kept else vectors.load(session, n) for n in embedded}
+                self._matrices[base.id] = matrices
+                near = vectors.nearest(matrices, meaning, candidates, scores)
+                scores = {key: (scores.get(key, 0) + near.get(key, 0)) / 2 for key in {*scores, *near}}
+            best = sorted(scores, key=lambda key: (-scores[key], key))[:limit]
+            return [_passage(session, key, scores[key]) for key in best]
+
+    def forget(self, base: str) -> None:
+        self._matrices.pop(base, None)
+
+    def _embeddings(self, name: str) -> Json:
+        with self._database.read() as session:
+            return _require(session, name).embeddings
+
+
+def _require(session: Session, name: str) -> BaseRow:
+    if (base := find_base(session, name)) is None:
+        message = f"There is no knowledge base `{name[:64]}`. Create it on the Knowledge page."
+        raise NodeError("no-knowledge", message)
+    return base
+
+
+def _passage(session: Session, key: ChunkKey, score: float) -> Passage:
+    chunk, edition = session.get_one(ChunkRow, key), session.get_one(EditionRow, key[0])
+    return Passage(
+        text=chunk.text,
+        source=edition.name,
+        document=edition.document,
+        page=chunk.page,
+        score=round(score, 4),
+    )
