@@ -11,15 +11,17 @@ test("a day's wait is drawn short, and doesn't count as work", () => {
   const scale = timeScale(
     events([
       ["run.started", null, {}, 0],
-      ["run.waiting", null, {}, 100],
-      ["run.resumed", null, {}, DAY + 100],
-      ["run.succeeded", null, {}, DAY + 200],
+      ["node.started", "a", {}, 50],
+      ["run.waiting", null, {}, 150],
+      ["approval.answered", "a", {}, DAY + 150],
+      ["run.succeeded", null, {}, DAY + 250],
     ]),
     9 * DAY,
   );
   expect(scale.workingMs).toBe(200);
   expect(scale.gaps.map(({ ms }) => ms)).toEqual([DAY]);
   expect([...scale.at.values()].map((share) => share.toFixed(2))).toEqual([
+    "0.00",
     "0.00",
     "0.46",
     "0.54",

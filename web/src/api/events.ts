@@ -25,7 +25,7 @@ interface NodeEventData {
     step: number;
     writes: JsonObject;
     /** The fields among `writes` that skipped their reducer. */
-    overwrites: string[];
+    overwrites?: string[];
     ports: string[];
     cached: boolean;
     attempts: number;

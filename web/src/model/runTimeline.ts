@@ -16,15 +16,17 @@ export interface TimeScale {
 }
 
 const STANDSTILL = new Set(["run.waiting", "run.paused", "run.failed", "run.cancelled"]);
+const QUEUED = new Set(["run.started", "run.resumed"]);
 const GAP_SHARE = 0.08;
 
 export function timeScale(moments: readonly RunEvent[], now: number): TimeScale {
   const spans = moments.map((moment, index) => {
     const next = moments[index + 1];
     const isOver = !next && /^run\.(succeeded|failed|cancelled)/.test(moment.type);
-    const ms = isOver
-      ? 0
-      : Math.max(0, (next ? Date.parse(next.time) : now) - Date.parse(moment.time));
+    const ms =
+      isOver || QUEUED.has(moment.type)
+        ? 0
+        : Math.max(0, (next ? Date.parse(next.time) : now) - Date.parse(moment.time));
     return { seq: moment.seq, ms, isGap: !isOver && STANDSTILL.has(moment.type) };
   });
   const workingMs = spans.reduce((sum, span) => sum + (span.isGap ? 0 : span.ms), 0);

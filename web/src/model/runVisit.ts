@@ -99,7 +99,7 @@ export function advanceVisit(visit: Visit, event: NodeEvent): Visit {
     case "node.cancelled":
       return { ...visit, ...ended, status: "cancelled" };
     case "node.finished": {
-      const { writes, overwrites, ports, cached, attempts, usage } = event.data;
+      const { writes, overwrites = [], ports, cached, attempts, usage } = event.data;
       return {
         ...visit,
         ...ended,

@@ -10,6 +10,8 @@ export interface ControlProps {
 
 interface FormRowProps {
   label: ReactNode;
+  /** Says what the value is, above the control; a hint goes below it. */
+  description?: ReactNode;
   hint?: ReactNode;
   error?: ReactNode;
   /** Sits at the far end of the label's line. */
@@ -20,12 +22,20 @@ interface FormRowProps {
   children: ReactNode | ((control: ControlProps) => ReactNode);
 }
 
-export function FormRow({ label, hint, error, aside, inline, children }: FormRowProps) {
+export function FormRow({
+  label,
+  description,
+  hint,
+  error,
+  aside,
+  inline,
+  children,
+}: FormRowProps) {
   const id = useId();
   const note = error || hint;
   const control = {
     id,
-    "aria-describedby": note ? `${id}-note` : undefined,
+    "aria-describedby": clsx(description && `${id}-about`, note && `${id}-note`) || undefined,
     "aria-invalid": error ? true : undefined,
   };
   return (
@@ -34,6 +44,11 @@ export function FormRow({ label, hint, error, aside, inline, children }: FormRow
         <label htmlFor={id}>{label}</label>
         {aside}
       </div>
+      {description && (
+        <div id={`${id}-about`} className={clsx(styles.note, styles.about)}>
+          {description}
+        </div>
+      )}
       {typeof children === "function" ? children(control) : children}
       {note && (
         <div

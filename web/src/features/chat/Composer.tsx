@@ -1,4 +1,4 @@
-import { ArrowUp, Square } from "lucide-react";
+import { ArrowUp, CircleStop } from "lucide-react";
 import { cancelRun } from "@/commands/runActions";
 import { isUnderWay } from "@/model/runVisit";
 import { useRun } from "@/stores/run";
@@ -41,7 +41,7 @@ export function Composer({ workflowId, busy, onSend }: ComposerProps) {
       />
       {stoppable ? (
         <IconButton
-          icon={Square}
+          icon={CircleStop}
           variant="secondary"
           label="Stop"
           onClick={() => void cancelRun(stoppable).catch(toastError)}

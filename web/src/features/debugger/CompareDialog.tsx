@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Columns2 } from "lucide-react";
+import { GitCompareArrows } from "lucide-react";
 import { useState } from "react";
 import type { Run } from "@/api/types";
 import { RunChoices, useRecentRuns } from "@/features/run/PastRuns";
@@ -67,7 +67,7 @@ function PickDialog({
           return others.length > 0 ? (
             <RunChoices runs={others} onPick={onPick} />
           ) : (
-            <EmptyState icon={Columns2} title="There is no other run yet">
+            <EmptyState icon={GitCompareArrows} title="There is no other run yet">
               Run the workflow again, or fork this run.
             </EmptyState>
           );

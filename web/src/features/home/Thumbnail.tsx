@@ -17,7 +17,7 @@ import {
 import { memo } from "react";
 import type { Graph } from "@/model/document";
 import { own } from "@/model/values";
-import { sketchGraph, type SketchNode } from "./sketch";
+import { LANE, sketchGraph, type SketchNode } from "./sketch";
 import styles from "./Thumbnail.module.css";
 
 const ICONS: Record<string, LucideIcon> = {
@@ -33,7 +33,7 @@ const ICONS: Record<string, LucideIcon> = {
   http: Globe,
   wait: Timer,
 };
-const TONES: Record<string, string> = { llm: "accent", approval: "warning" };
+const TONES: Record<string, string> = { llm: "paused", approval: "warning" };
 
 const COLUMN = 46;
 const ROW = 38;
@@ -50,9 +50,8 @@ function edgePath(from: SketchNode, to: SketchNode): string {
     return `M${a.x + 4} ${a.y + HALF} C${a.x + 4} ${low} ${b.x - 4} ${low} ${b.x - 4} ${b.y + HALF}`;
   }
   const [start, end] = [a.x + reach(from), b.x - reach(to)];
-  // An edge that skips a column arches over whatever stands in it.
-  const lift = to.column - from.column > 1 && a.y === b.y ? 32 : 0;
-  return `M${start} ${a.y} C${start + 12} ${a.y - lift} ${end - 12} ${b.y - lift} ${end} ${b.y}`;
+  const middle = (start + end) / 2;
+  return `M${start} ${a.y} C${middle} ${a.y} ${middle} ${b.y} ${end} ${b.y}`;
 }
 
 export const Thumbnail = memo(function Thumbnail({
@@ -79,6 +78,10 @@ export const Thumbnail = memo(function Thumbnail({
         const { x, y } = centre(node);
         if (node.type === "terminal")
           return <circle key={node.id} cx={x} cy={y} r={DOT} className={styles.dot} />;
+        if (node.type === LANE)
+          return (
+            <path key={node.id} className={styles.edge} d={`M${x - HALF} ${y} h${HALF * 2}`} />
+          );
         const Icon = own(ICONS, node.type) ?? Box;
         return (
           <g key={node.id} className={styles.node} data-tone={own(TONES, node.type) ?? "neutral"}>

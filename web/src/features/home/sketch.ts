@@ -14,8 +14,11 @@ export interface Sketch {
   rows: number;
 }
 
+/** The type of a place kept free for an edge that skips a column. */
+export const LANE = "lane";
+
 /** More than this would be specks in a thumbnail. */
-const MAX_NODES = 40;
+const MAX_NODES = 24;
 
 /** Puts each node one column past the furthest node that leads to it, loops aside. */
 export function sketchGraph(graph: Graph): Sketch {
@@ -37,25 +40,39 @@ export function sketchGraph(graph: Graph): Sketch {
   for (const id of types.keys()) visit(id);
 
   const placed = new Map<string, SketchNode>();
-  const heights: number[] = [];
   for (const id of order) {
     const before = links.flatMap(
       ({ source, target }) => (target === id && placed.get(source)) || [],
     );
     const column = Math.max(id === START ? 0 : 1, ...before.map((node) => node.column + 1));
-    const row = heights[column] ?? 0;
-    heights[column] = row + 1;
-    placed.set(id, { id, type: types.get(id) ?? "", column, row });
+    placed.set(id, { id, type: types.get(id) ?? "", column, row: 0 });
   }
-  for (const node of placed.values()) node.row -= ((heights[node.column] ?? 1) - 1) / 2;
 
-  return {
-    nodes: [...placed.values()],
-    edges: links.map(({ source, target }) => ({
-      from: placed.get(source)!,
-      to: placed.get(target)!,
-    })),
-    columns: heights.length,
-    rows: Math.max(...Object.values(heights)),
-  };
+  const nodes = [...placed.values()];
+  const edges: Sketch["edges"] = [];
+  for (const [index, { source, target }] of links.entries()) {
+    let from = placed.get(source)!;
+    const to = placed.get(target)!;
+    while (to.column - from.column > 1) {
+      const lane = { id: `${index}:${from.column}`, type: LANE, column: from.column + 1, row: 0 };
+      nodes.push(lane);
+      edges.push({ from, to: lane });
+      from = lane;
+    }
+    edges.push({ from, to });
+  }
+  return { nodes, edges, ...assignRows(nodes, edges) };
+}
+
+/** Centres each column, with its nodes in the order of those that lead to them. */
+function assignRows(nodes: SketchNode[], edges: Sketch["edges"]) {
+  const columns = Math.max(...nodes.map(({ column }) => column)) + 1;
+  const pull = (node: SketchNode) => edges.find(({ to }) => to === node)?.from.row ?? 0;
+  let rows = 1;
+  for (let column = 0; column < columns; column++) {
+    const stack = nodes.filter((node) => node.column === column).sort((a, b) => pull(a) - pull(b));
+    stack.forEach((node, index) => (node.row = index - (stack.length - 1) / 2));
+    rows = Math.max(rows, stack.length);
+  }
+  return { columns, rows };
 }

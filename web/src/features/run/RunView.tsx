@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { ArrowLeft, CloudAlert, Columns2, Square } from "lucide-react";
+import { ArrowLeft, CloudAlert, GitCompareArrows, CircleStop } from "lucide-react";
 import { lazy, Suspense, useState } from "react";
 import type { Run } from "@/api/types";
 import { isUnderWay } from "@/model/runVisit";
@@ -106,12 +106,12 @@ function RunHeader({ run }: { run: Run }) {
         <StatusBadge status={run.status} />
       </span>
       <IconButton
-        icon={Columns2}
+        icon={GitCompareArrows}
         label="Compare with another run"
         onClick={() => setComparing(true)}
       />
       {isUnderWay(run.status) && (
-        <Button size="sm" icon={Square} busy={cancel.isPending} onClick={() => cancel.mutate()}>
+        <Button size="sm" icon={CircleStop} busy={cancel.isPending} onClick={() => cancel.mutate()}>
           Cancel
         </Button>
       )}

@@ -51,6 +51,7 @@ function gistOf({ error, retries, writes, itemCount, status }: Visit): string {
   if (fault) return fault.message.replaceAll("`", "");
   if (itemCount !== undefined) return plural(itemCount, "item");
   return Object.entries(writes)
+    .filter(([, value]) => value !== "")
     .map(([name, value]) => `${name}: ${plainText(value).slice(0, GIST_LENGTH)}`)
     .join(" · ");
 }

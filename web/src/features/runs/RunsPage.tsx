@@ -1,5 +1,5 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
-import { Columns2, GitFork, History } from "lucide-react";
+import { GitCompareArrows, GitFork, History } from "lucide-react";
 import { lazy, Suspense, useState } from "react";
 import { Link, useSearchParams } from "wouter";
 import { api } from "@/api";
@@ -42,7 +42,7 @@ export default function RunsPage() {
       title="Runs"
       description="Open a run to replay it on the canvas, or tick two to compare them."
       actions={
-        <Button icon={Columns2} disabled={!second} onClick={() => setComparing(true)}>
+        <Button icon={GitCompareArrows} disabled={!second} onClick={() => setComparing(true)}>
           Compare
         </Button>
       }

@@ -32,7 +32,7 @@ export function FieldsForm({
       <FormRow
         key={name}
         label={name}
-        hint={field?.description}
+        description={field?.description}
         error={problem?.field === name && problem.message}
         inline={field?.type === "boolean" && !field.nullable}
         aside={

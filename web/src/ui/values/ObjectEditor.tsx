@@ -36,7 +36,7 @@ export function ObjectEditor({ shape, value, onChange, label }: EditorProps<Json
   return (
     <div className={styles.nested}>
       {[...declared].map(([name, inner]) => (
-        <FormRow key={name} label={inner.title ?? name} hint={inner.description}>
+        <FormRow key={name} label={inner.title ?? name} description={inner.description}>
           {({ id }) => (
             <ShapeEditor
               id={id}

@@ -23,13 +23,19 @@ export function NumberEditor({ value, onChange, label, id, ...rest }: EditorProp
   const cleared = clearedValue(rest);
   // Half-typed text, such as "" or "1.0", stays for as long as the value is the one that it gave.
   const [typed, setTyped] = useState<{ text: string; value: typeof value } | null>(null);
+  // A step of 1 won't do: it counts from the value attribute, which React keeps equal to the value.
+  const fault =
+    kind === "integer" && typeof value === "number" && !Number.isInteger(value)
+      ? "Enter a whole number."
+      : "";
   const saved = typeof value === "number" ? String(value) : "";
   return (
     <Input
       id={id}
       aria-label={label}
       type="number"
-      step={kind === "integer" ? 1 : "any"}
+      step="any"
+      ref={(input) => input?.setCustomValidity(fault)}
       min={minimum}
       max={maximum}
       required={!cleared.allowed}
