@@ -15,6 +15,10 @@ export default defineConfig({
     emptyOutDir: true,
     // The content security policy allows fonts only as files.
     assetsInlineLimit: 0,
+    // Otherwise each icon that two pages share is a request of its own.
+    rolldownOptions: {
+      output: { codeSplitting: { groups: [{ name: "icons", test: /lucide-react/ }] } },
+    },
     // The first releases with light-dark(), which both themes rest on.
     cssTarget: ["chrome123", "firefox120", "safari17.5"],
   },

@@ -14,7 +14,7 @@ export function events(rows, after = 0) {
 
 export const finished = (more = {}) => ({
   writes: {},
-  overwrites: [],
+
   ports: ["out"],
   cached: false,
   attempts: 1,

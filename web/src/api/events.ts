@@ -1,4 +1,4 @@
-import type { JsonObject } from "@/model/document";
+import type { Json, JsonObject } from "@/model/document";
 import type { Answer, Approval, Detail, RunError, Usage } from "./types";
 
 interface RunEventData {
@@ -24,8 +24,8 @@ interface NodeEventData {
   "node.finished": {
     step: number;
     writes: JsonObject;
-    /** The fields among `writes` that skipped their reducer. */
-    overwrites?: string[];
+    /** Given when a field was written twice, or past its reducer. */
+    each_write?: [field: string, value: Json, overwrite: boolean][];
     ports: string[];
     cached: boolean;
     attempts: number;

@@ -1,17 +1,23 @@
 import { Compass } from "lucide-react";
-import { lazy, Suspense } from "react";
 import { Route, Switch } from "wouter";
 import { SignInPage } from "@/features/sign-in/SignInPage";
 import { useSession } from "@/stores/session";
 import { EmptyState, LinkButton, Loading } from "@/ui";
+import { preloadable } from "@/ui/preloadable";
 import { Shell } from "./Shell";
 
-const HomePage = lazy(() => import("@/features/home/HomePage"));
-const InboxPage = lazy(() => import("@/features/approvals/InboxPage"));
-const RunsPage = lazy(() => import("@/features/runs/RunsPage"));
-const ConnectionsPage = lazy(() => import("@/features/connections/ConnectionsPage"));
-const RunPage = lazy(() => import("./RunPage"));
-const EditorPage = lazy(async () => ({ default: (await import("./EditorPage")).EditorPage }));
+const HomePage = preloadable(async () => (await import("@/features/home/HomePage")).default);
+const InboxPage = preloadable(async () => (await import("@/features/approvals/InboxPage")).default);
+const RunsPage = preloadable(async () => (await import("@/features/runs/RunsPage")).default);
+const ConnectionsPage = preloadable(
+  async () => (await import("@/features/connections/ConnectionsPage")).default,
+);
+const RunPage = preloadable(async () => (await import("./RunPage")).default);
+const EditorPage = preloadable(async () => (await import("./EditorPage")).EditorPage);
+
+// The editor's script is fetched while the session is checked, or while the person looks around.
+if (location.pathname.startsWith("/workflows/")) EditorPage.preload();
+else if (location.pathname === "/") setTimeout(EditorPage.preload, 1000);
 
 export function App() {
   const status = useSession((state) => state.status);
@@ -19,18 +25,10 @@ export function App() {
   if (status === "signed-out") return <SignInPage />;
   return (
     <Switch>
-      <Route path="/workflows/:id">
-        {({ id }) => (
-          <Suspense fallback={<Loading />}>
-            <EditorPage key={id} workflowId={id} />
-          </Suspense>
-        )}
-      </Route>
+      <Route path="/workflows/:id">{({ id }) => <EditorPage key={id} workflowId={id} />}</Route>
       <Route>
         <Shell>
-          <Suspense fallback={<Loading />}>
-            <Pages />
-          </Suspense>
+          <Pages />
         </Shell>
       </Route>
     </Switch>

@@ -99,7 +99,8 @@ export function advanceVisit(visit: Visit, event: NodeEvent): Visit {
     case "node.cancelled":
       return { ...visit, ...ended, status: "cancelled" };
     case "node.finished": {
-      const { writes, overwrites = [], ports, cached, attempts, usage } = event.data;
+      const { writes, each_write = [], ports, cached, attempts, usage } = event.data;
+      const overwrites = each_write.flatMap(([field, , overwrite]) => (overwrite ? field : []));
       return {
         ...visit,
         ...ended,

@@ -43,7 +43,6 @@ const BATCH_MS = 30;
 export const useRun = create<RunState>(() => CLOSED);
 
 let stopWatching = () => {};
-let latestLoad = 0;
 
 /** Follows a run, live or past, in place of the one before. */
 export function openRun(runId: string | null): void {
@@ -78,26 +77,40 @@ function receive(batch: RunEvent[]): void {
       shown: state.cursor === null ? live : state.shown,
     };
   });
-  if (batch.some(({ type }) => /^(run|approval)\.|^node\.waiting/.test(type))) {
+  // Leaving the queue has no event of its own: any event at all tells of it.
+  const wasStill = useRun.getState().run?.status !== "running";
+  if (wasStill || batch.some(({ type }) => /^(run|approval)\.|^node\.waiting/.test(type))) {
     void reloadRun();
     refresh("runs");
     refresh("threads");
   }
 }
 
-/** Fetches the run's status, and its document too, since resuming can replace that. */
-export async function reloadRun(): Promise<void> {
+let loading = Promise.resolve();
+let nextLoad: Promise<void> | null = null;
+
+/** Fetches the open run afresh. Calls made during one fetch share the next. */
+export function reloadRun(): Promise<void> {
+  nextLoad ??= loading.then(() => {
+    nextLoad = null;
+    return (loading = load());
+  });
+  return nextLoad;
+}
+
+/** The document is fetched each time too, since resuming can replace it. */
+async function load(): Promise<void> {
   const { runId, document: known } = useRun.getState();
   if (runId === null) return;
-  const load = ++latestLoad;
-  const isCurrent = () => load === latestLoad && runId === useRun.getState().runId;
-  try {
-    const [run, { document }] = await Promise.all([api.run(runId), api.runDocument(runId)]);
-    const same = sameValue(document, known);
-    if (isCurrent()) useRun.setState({ run, document: same ? known : document, loadError: null });
-  } catch (error) {
-    if (isCurrent()) useRun.setState({ loadError: error as Error });
-  }
+  const loaded = await Promise.all([api.run(runId), api.runDocument(runId)]).then(
+    ([run, { document }]) => ({
+      run,
+      document: known && sameValue(document, known) ? known : document,
+      loadError: null,
+    }),
+    (loadError: Error) => ({ loadError }),
+  );
+  if (runId === useRun.getState().runId) useRun.setState(loaded);
 }
 
 // A run that couldn't be loaded while the server was away is fetched once it is back.

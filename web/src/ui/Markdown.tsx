@@ -1,15 +1,17 @@
-import { lazy, memo, Suspense } from "react";
+import { memo } from "react";
 import styles from "./Markdown.module.css";
+import { preloadable } from "./preloadable";
 
-const MarkdownBody = lazy(() => import("./MarkdownBody"));
+const MarkdownBody = preloadable(
+  async () => (await import("./MarkdownBody")).default,
+  ({ text }) => <p>{text}</p>,
+);
 
 /** Text that can't be trusted, such as a model's: it runs no script and loads nothing. */
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
   return (
     <div className={styles.markdown}>
-      <Suspense fallback={<p>{text}</p>}>
-        <MarkdownBody text={text} />
-      </Suspense>
+      <MarkdownBody text={text} />
     </div>
   );
 });

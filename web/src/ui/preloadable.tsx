@@ -29,3 +29,9 @@ export function preloadable<Props extends object>(
   }
   return Object.assign(Preloadable, { preload });
 }
+
+/** A stand-in that takes no room, for a dialog or a dock. */
+export function Unseen({ loadError }: { loadError?: Error }) {
+  if (loadError) throw loadError;
+  return null;
+}

@@ -19,6 +19,10 @@ export function useRunState(runId: string, before?: number) {
   });
 }
 
+function focusControl(editor: HTMLElement | null): void {
+  editor?.querySelector<HTMLElement>("input, textarea, select, button")?.focus();
+}
+
 interface StateEditorProps {
   runId: string;
   before?: number;
@@ -53,7 +57,7 @@ export function StateEditor({ runId, before, fields, values, onChange }: StateEd
                   </>
                 ) : (
                   <>
-                    <div className={styles.editor}>
+                    <div ref={focusControl} className={styles.editor}>
                       <ValueEditor
                         field={field}
                         label={name}

@@ -87,7 +87,7 @@ export function StepDetails({ runId, visit }: { runId: string; visit: Visit }) {
       {forking && (
         <ChangesDialog
           title={`Fork from ${title}`}
-          description="A new run starts at this step. Earlier steps don’t run again, and this run stays as it is."
+          description="A new run starts here. Earlier steps don’t run again, and this run is kept."
           action="Start the fork"
           runId={runId}
           before={visit.seq}

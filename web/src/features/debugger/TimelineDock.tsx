@@ -1,15 +1,9 @@
-import { lazy, Suspense } from "react";
 import { useRun } from "@/stores/run";
+import { preloadable, Unseen } from "@/ui/preloadable";
 
-const Dock = lazy(() => import("./Dock"));
+const Dock = preloadable(async () => (await import("./Dock")).default, Unseen);
 
 export function TimelineDock() {
   const runId = useRun((state) => state.runId);
-  return (
-    runId && (
-      <Suspense>
-        <Dock key={runId} runId={runId} />
-      </Suspense>
-    )
-  );
+  return runId && <Dock key={runId} runId={runId} />;
 }

@@ -1,9 +1,10 @@
 import { FlaskConical } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { useState } from "react";
 import { Button } from "@/ui";
+import { preloadable, Unseen } from "@/ui/preloadable";
 import type { TryTarget } from "./TryDialog";
 
-const TryDialog = lazy(() => import("./TryDialog"));
+const TryDialog = preloadable(async () => (await import("./TryDialog")).default, Unseen);
 
 export function TryNodeButton(target: TryTarget) {
   const [open, setOpen] = useState(false);
@@ -17,11 +18,7 @@ export function TryNodeButton(target: TryTarget) {
       >
         Try
       </Button>
-      {open && (
-        <Suspense>
-          <TryDialog {...target} onClose={() => setOpen(false)} />
-        </Suspense>
-      )}
+      {open && <TryDialog {...target} onClose={() => setOpen(false)} />}
     </>
   );
 }

@@ -55,33 +55,36 @@ export function Waterfall({ moments }: { moments: readonly RunEvent[] }) {
   }
 
   return (
-    <div className={styles.waterfall}>
-      <div className={styles.top}>
-        <span>
-          {plural(log.visits.size, "step")}
-          {tokens > 0 && ` · ${plural(tokens, "token")}`}
-        </span>
-        <Ruler moments={moments} scale={scale} />
-        <span className={styles.figure} title="Time spent working, waits aside">
-          {formatDuration(scale.workingMs)}
-        </span>
-      </div>
-      <div ref={scroller} className={styles.scroller}>
-        <div className={styles.rows} style={{ height: list.getTotalSize() }}>
-          <Backdrop scale={scale} />
-          {list.getVirtualItems().map(({ index, start }) => {
-            const row = rows[index]!;
-            return (
-              <Row
-                key={row.visit.id}
-                row={row}
-                top={start}
-                scale={scale}
-                selected={index === selectedIndex}
-                onToggle={() => toggle(row.visit.id)}
-              />
-            );
-          })}
+    <div className={styles.frame}>
+      <div className={styles.waterfall}>
+        <div className={styles.top}>
+          <span>
+            {plural(log.visits.size, "step")}
+            {tokens > 0 && ` · ${plural(tokens, "token")}`}
+          </span>
+          <Ruler moments={moments} scale={scale} />
+          <span className={styles.notes} />
+          <span className={styles.figure} title="Time spent working, waits aside">
+            {formatDuration(scale.workingMs)}
+          </span>
+        </div>
+        <div ref={scroller} className={styles.scroller}>
+          <div className={styles.rows} style={{ height: list.getTotalSize() }}>
+            <Backdrop scale={scale} />
+            {list.getVirtualItems().map(({ index, start }) => {
+              const row = rows[index]!;
+              return (
+                <Row
+                  key={row.visit.id}
+                  row={row}
+                  top={start}
+                  scale={scale}
+                  selected={index === selectedIndex}
+                  onToggle={() => toggle(row.visit.id)}
+                />
+              );
+            })}
+          </div>
         </div>
       </div>
     </div>
@@ -164,8 +167,6 @@ function Row({ row: { visit, depth, item, expanded }, top, scale, selected, onTo
           <StatusIcon status={visit.status} size={13} />
           {item !== undefined && <small>#{item + 1}</small>}
           <span>{title}</span>
-          <VisitTags visit={visit} ports={false} />
-          {visit.usage && <small>{plural(totalTokens([visit]), "token")}</small>}
         </span>
         <span className={styles.track}>
           <span
@@ -181,6 +182,10 @@ function Row({ row: { visit, depth, item, expanded }, top, scale, selected, onTo
               style={{ left: percent(scale.at.get(seq) ?? from) }}
             />
           ))}
+        </span>
+        <span className={styles.notes}>
+          <VisitTags visit={visit} ports={false} />
+          {visit.usage && plural(totalTokens([visit]), "token")}
         </span>
         <span className={styles.figure}>{duration !== null && formatDuration(duration)}</span>
       </button>

@@ -1,5 +1,5 @@
 import { Crosshair, Plug, RotateCw } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { useState } from "react";
 import type { Run } from "@/api/types";
 import { ApprovalCard } from "@/features/approvals/ApprovalCard";
 import { nodeTitle, runNode } from "@/model/runDocument";
@@ -8,11 +8,18 @@ import { revealNode } from "@/stores/editor";
 import { reloadRun, useRun } from "@/stores/run";
 import { Button, Notice } from "@/ui";
 import { usePaged } from "@/ui/usePaged";
+import { preloadable, Unseen } from "@/ui/preloadable";
 import { ConnectionDialog } from "../connections/ConnectionDialog";
 import { WaitCard } from "./WaitCard";
 
-const PausedCard = lazy(() => import("@/features/debugger/PausedCard"));
-const ResumeDialog = lazy(() => import("@/features/debugger/ResumeDialog"));
+const PausedCard = preloadable(
+  async () => (await import("@/features/debugger/PausedCard")).default,
+  Unseen,
+);
+const ResumeDialog = preloadable(
+  async () => (await import("@/features/debugger/ResumeDialog")).default,
+  Unseen,
+);
 
 /** Whatever the run needs from a person: answers, an event, a breakpoint or a failure seen to. */
 export function Attention({ run }: { run: Run }) {
@@ -21,11 +28,7 @@ export function Attention({ run }: { run: Run }) {
   return (
     <>
       {(run.status === "failed" || run.status === "cancelled") && <Stopped run={run} />}
-      {run.status === "paused" && (
-        <Suspense>
-          <PausedCard runId={run.id} />
-        </Suspense>
-      )}
+      {run.status === "paused" && <PausedCard runId={run.id} />}
       {approvals.shown.map((approval) => (
         <ApprovalCard key={approval.id} approval={approval} onAnswered={() => void reloadRun()} />
       ))}
@@ -77,11 +80,7 @@ function Stopped({ run }: { run: Run }) {
       >
         {error?.message ?? "Its finished steps are kept."}
       </Notice>
-      {dialog === "resume" && (
-        <Suspense>
-          <ResumeDialog runId={run.id} onClose={() => setDialog(null)} />
-        </Suspense>
-      )}
+      {dialog === "resume" && <ResumeDialog runId={run.id} onClose={() => setDialog(null)} />}
       {dialog === "connection" && (
         <ConnectionDialog
           kind={node?.type === "http" ? "http" : "openai"}

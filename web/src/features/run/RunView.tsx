@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { ArrowLeft, CloudAlert, GitCompareArrows, CircleStop } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { useState } from "react";
 import type { Run } from "@/api/types";
 import { isUnderWay } from "@/model/runVisit";
 import { useDocument } from "@/stores/document";
@@ -20,6 +20,7 @@ import {
 } from "@/ui";
 import { shortId } from "@/ui/format";
 import { FieldsView } from "@/ui/values";
+import { preloadable, Unseen } from "@/ui/preloadable";
 import { cancelRun } from "@/commands/runActions";
 import { Attention } from "./Attention";
 import { showRun } from "@/commands/showRun";
@@ -27,7 +28,10 @@ import styles from "./run.module.css";
 import { Steps } from "./Steps";
 import { Streams } from "./Streams";
 
-const CompareDialog = lazy(() => import("@/features/debugger/CompareDialog"));
+const CompareDialog = preloadable(
+  async () => (await import("@/features/debugger/CompareDialog")).default,
+  Unseen,
+);
 
 /** The open run: first whatever needs a person, then its output and its steps. */
 export function RunView() {
@@ -115,11 +119,7 @@ function RunHeader({ run }: { run: Run }) {
           Cancel
         </Button>
       )}
-      {comparing && (
-        <Suspense>
-          <CompareDialog run={run} onClose={() => setComparing(false)} />
-        </Suspense>
-      )}
+      {comparing && <CompareDialog run={run} onClose={() => setComparing(false)} />}
     </div>
   );
 }

@@ -1,17 +1,21 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { GitCompareArrows, GitFork, History } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { useState } from "react";
 import { Link, useSearchParams } from "wouter";
 import { api } from "@/api";
 import { paged } from "@/api/queries";
 import type { Run } from "@/api/types";
 import { Button, EmptyState, Loaded, Page, StatusBadge, Time } from "@/ui";
 import { formatDuration, shortId, threadLabel } from "@/ui/format";
+import { preloadable, Unseen } from "@/ui/preloadable";
 import { readFilters, runsQuery, type Filters } from "./filters";
 import { RunFilters } from "./RunFilters";
 import styles from "./runs.module.css";
 
-const CompareDialog = lazy(() => import("@/features/debugger/CompareDialog"));
+const CompareDialog = preloadable(
+  async () => (await import("@/features/debugger/CompareDialog")).default,
+  Unseen,
+);
 
 const PAGE_SIZE = 50;
 
@@ -94,9 +98,7 @@ export default function RunsPage() {
         </Button>
       )}
       {comparing && first && second && (
-        <Suspense>
-          <CompareDialog run={first} otherId={second.id} onClose={() => setComparing(false)} />
-        </Suspense>
+        <CompareDialog run={first} otherId={second.id} onClose={() => setComparing(false)} />
       )}
     </Page>
   );
