@@ -40,7 +40,7 @@ class WordIndex:
         self._sql.execute(text(f"DELETE FROM {self._table} WHERE rowid >= :first AND rowid < :end"), span)
 
     def best(self, terms: Sequence[str], hidden: Collection[int], limit: int) -> dict[ChunkKey, float]:
-        """The BM25 scores of the best chunks that hold any of the terms, but for those of `hidden` editions."""
+        """The BM25 scores of the best chunks that hold any of the terms, outside `hidden` editions."""
         if not terms:
             return {}
         query = text(

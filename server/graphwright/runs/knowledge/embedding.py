@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StringConstraint
 from graphwright.runs.connections import Connections
 from graphwright.runs.knowledge import local_model
 from graphwright_nodes.kit import Connection, NodeError
-from graphwright_nodes.kit.chat import advice
 from graphwright_nodes.kit.exchange import exchange
+from graphwright_nodes.kit.model_errors import advice
 from graphwright_nodes.kit.services import refusal
 
 if TYPE_CHECKING:

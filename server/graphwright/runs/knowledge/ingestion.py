@@ -65,7 +65,8 @@ class Ingestion:
 
     def _attempt(self, work: Callable[[EditionRow], None], edition: EditionRow) -> None:
         try:
-            return work(edition)
+            work(edition)
+            return
         except (Unreadable, NodeError) as error:
             message = str(error)
         except Exception as error:

@@ -12,7 +12,7 @@ _SECONDS = 60
 
 
 def install(engine: Engine) -> bases.KnowledgeBase:
-    """Create it, and wait until it can be searched. One that has documents is its user's, and is left alone."""
+    """Create it, and wait until it can be searched. One that has documents is left as it is."""
     with suppress(Refusal):
         bases.create(engine, NAME, None)
     if not documents.listed(engine, NAME):

@@ -1,0 +1,89 @@
+"""Search over 50,000 chunks, by keywords and hybrid, the query's embedding aside.
+
+Run `python -m tests.benchmarks.search`. docs/knowledge.md has the method.
+"""
+
+import random
+import statistics
+import string
+import tempfile
+import time
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+from sqlalchemy import insert
+
+from graphwright.runs.knowledge import bases
+from graphwright.runs.knowledge.documents import require_base
+from graphwright.runs.knowledge.terms import chunk_terms
+from graphwright.runs.knowledge.vectors import pack
+from graphwright.storage.knowledge_tables import READY, ChunkRow, EditionRow
+from graphwright.storage.word_index import WordIndex
+from tests.support.engine import open_engine
+
+DOCUMENTS, CHUNKS_EACH, WORDS_EACH = 500, 100, 140
+VOCABULARY, QUERIES, QUERY_WORDS = 50_000, 200, 8
+EMBEDDINGS = {"connection": None, "model": "random"}
+
+chance = random.Random(1)
+noise = np.random.default_rng(1)
+
+
+def language(letters, lengths, space):
+    """Makes text whose words follow Zipf's law. None is on the list of filler words that a query drops."""
+    words = ["".join(chance.choices(letters, k=chance.randint(*lengths))) for _ in range(VOCABULARY)]
+    weights = list(accumulate(1 / rank for rank in range(1, VOCABULARY + 1)))
+    return lambda count: space.join(chance.choices(words, cum_weights=weights, k=count))
+
+
+def fill(engine, name, write, dimensions):
+    bases.create(engine, name, None)
+    for number in range(DOCUMENTS):
+        texts = [write(WORDS_EACH) for _ in range(CHUNKS_EACH)]
+        with engine.database.write() as transaction:
+            base = require_base(transaction, name)
+            edition = EditionRow(
+                base=base.id, name=f"{number}.txt", upload="", size=0, embeddings=EMBEDDINGS, stage=READY
+            )
+            transaction.add(edition)
+            transaction.flush()
+            rows = [
+                {"edition": edition.number, "position": n, "text": text, "vector": pack(vector)}
+                for n, (text, vector) in enumerate(
+                    zip(texts, noise.normal(size=(CHUNKS_EACH, dimensions)), strict=True)
+                )
+            ]
+            transaction.connection().execute(insert(ChunkRow), rows)
+            WordIndex(transaction, base.id).add(edition.number, 0, [chunk_terms(text) for text in texts])
+
+
+def report(engine, name, write, dimensions):
+    times = []
+    for _ in range(QUERIES + 1):
+        query, meaning = write(QUERY_WORDS), noise.normal(size=dimensions).tolist()
+        started = time.perf_counter()
+        found = engine.knowledge.rank(name, query, 4, EMBEDDINGS, meaning)
+        times.append((time.perf_counter() - started) * 1000)
+        assert found
+    first, *rest = times
+    median, slow = statistics.median(rest), statistics.quantiles(rest, n=20)[-1]
+    way = f"hybrid, {dimensions} dimensions" if dimensions else "keywords"
+    print(f"{name}, {way}: median {median:.0f} ms, 95th percentile {slow:.0f} ms, first {first:.0f} ms")
+
+
+def main():
+    han = [chr(code) for code in range(0x4E00, 0x4E00 + 3000)]
+    for name, write, dimensions in (
+        ("English", language(string.ascii_lowercase, (4, 8), " "), 384),
+        ("Chinese", language(han, (1, 3), ""), 1536),
+    ):
+        with tempfile.TemporaryDirectory() as folder:
+            engine = open_engine(Path(folder))
+            fill(engine, name, write, dimensions)
+            report(engine, name, write, 0)
+            report(engine, name, write, dimensions)
+
+
+if __name__ == "__main__":
+    main()
