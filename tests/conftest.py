@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.engine import open_engine
 from tests.support.server import Server
 from tests.support.services import Service
 
@@ -28,3 +29,8 @@ def model(server, service):
     """The scripted service, as the shared server's default connection."""
     server.ok("PUT", "/api/connections/default", service.connection)
     return service
+
+
+@pytest.fixture(scope="session")
+def engine(tmp_path_factory):
+    return open_engine(tmp_path_factory.mktemp("engine"))

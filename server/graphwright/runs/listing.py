@@ -1,9 +1,9 @@
 """Lists of runs, threads and approvals, a page at a time."""
 
 from datetime import datetime
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from sqlalchemy import exists, func
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
@@ -15,14 +15,16 @@ from graphwright.runs.views import Approval, ApprovalStatus, Run, Status, approv
 from graphwright.storage.tables import PauseRow, RunRow
 
 Row = TypeVar("Row", RunRow, PauseRow)
+# Bounded, since at the calendar's ends a change of time zone overflows.
+Date = Annotated[datetime, Field(gt=datetime(1900, 1, 1), lt=datetime(9000, 1, 1))]
 
 
 class RunFilter(BaseModel):
     workflow: str | None = None
     status: Status | None = None
     thread: str | None = None
-    since: datetime | None = None
-    until: datetime | None = None
+    since: Date | None = None
+    until: Date | None = None
     brief: bool = False
 
 

@@ -38,7 +38,7 @@ class Moment(TypeDecorator[datetime]):
     cache_ok = True
 
     def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.astimezone(UTC).replace(tzinfo=None)
+        return value.astimezone(UTC).replace(tzinfo=None) if value and value.tzinfo else value
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and value.replace(tzinfo=UTC)
@@ -92,6 +92,7 @@ class RunRow(SQLModel, table=True):
     # Names the one worker that may write to the run.
     lease: str | None = None
     last_seq: int = 0
+    usage: dict[str, Any] | None = Field(default=None, sa_type=JsonText)
     created_at: datetime = Field(default_factory=now, sa_type=Moment, index=True)
     finished_at: datetime | None = Field(default=None, sa_type=Moment)
 
@@ -195,3 +196,5 @@ class ConnectionRow(SQLModel, table=True):
     base_url: str
     model: str = Field(sa_type=JsonText)
     sealed: str
+    # What is neither secret nor searched, such as prices.
+    options: dict[str, Any] | None = Field(default=None, sa_type=JsonText)

@@ -11,6 +11,7 @@ from graphwright.workflow.names import name_fault
 from graphwright.workflow.plan import GraphPlan, NodePlan
 from graphwright.workflow.planner import Planner
 from graphwright.workflow.rewrite import NameClash, rename_in_source
+from graphwright.workflow.source import GIVEN_NAMES
 from graphwright.workflow.state import Fields
 from graphwright_nodes.kit import Json
 from graphwright_nodes.kit.graph import END, START
@@ -41,6 +42,13 @@ def rename_field(document: Json, graph_path: str, old: str, new: str) -> Json:
     for raw_node, mentions in _mentions_over(plan.fields, root, document):
         # Values first: renaming a key changes the path to its value.
         for mention in sorted(mentions, key=lambda mention: mention.is_key):
+            if (
+                new != old
+                and new in GIVEN_NAMES
+                and mention.role != "code"
+                and new in mention.readable_names()
+            ):
+                raise _already_used(new, mention)
             holder = reduce(getitem, mention.path[:-1], raw_node)
             if not mention.is_key:
                 holder[mention.path[-1]] = renamed_text(mention, old, new)
@@ -58,11 +66,15 @@ def renamed_text(mention: Mention, old: str, new: str) -> str:
     if mention.role not in SOURCE_ROLES or old in given:
         return new if mention.role == "field" and mention.text == old else mention.text
     if new in given and old in mention.readable_names():
-        raise BadRename(f"`{new}` already means something else in `{mention.text:.80}`. Pick another name.")
+        raise _already_used(new, mention)
     try:
-        return rename_in_source(mention.role, mention.text, old, new)
+        return rename_in_source(mention.role, mention.text, old, new, writes=mention.access != "read")
     except NameClash as clash:
         raise BadRename(f"{clash} Pick another name.") from None
+
+
+def _already_used(name: str, mention: Mention) -> BadRename:
+    return BadRename(f"`{name}` already means something else in `{mention.text:.80}`. Pick another name.")
 
 
 def rename_key(holder: dict[str, Json], old: str, new: str) -> None:

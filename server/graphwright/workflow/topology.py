@@ -73,10 +73,17 @@ class Topology:
             graph = todo.pop()
             parts = list(nx.strongly_connected_components(graph))
             levels.append((graph, parts))
-            for loop in (part for part in parts if len(part) > 1):
-                inside = loop - self._heads(loop)
-                todo.append(nx.DiGraph([(m, t) for m in loop for t in graph.succ[m] if t in inside]))
+            todo += [self._one_pass(graph, loop) for loop in parts if len(loop) > 1]
         return levels
+
+    def _one_pass(self, graph: Digraph, loop: set[str]) -> Digraph:
+        heads = self._heads(loop)
+        restarts = {member: frozenset(heads.intersection(graph.succ[member])) for member in loop}
+        # A loop that begins with a fork has several heads. Going back to only some of them is an inner loop.
+        kinds = set(restarts.values())
+        widest = {kind for kind in kinds if not any(kind < other for other in kinds)}
+        cut = {member: restarts[member] if restarts[member] in widest else () for member in loop}
+        return nx.DiGraph([(m, t) for m in loop for t in graph.succ[m] if t in loop and t not in cut[m]])
 
     def _reach(self, *, forwards: bool) -> dict[str, int]:
         found = dict.fromkeys(self.names, 0)

@@ -102,12 +102,12 @@ class _Mend(ast.NodeTransformer):
         if name == "next" and isinstance(node.args[0] if node.args else None, ast.Call):
             node.args[0] = _fill("_iter(ITEMS)", ITEMS=node.args[0])
         if name in ("map", "filter") and isinstance(first, ast.Attribute):
-            node.args[0] = _fill("lambda *_a: METHOD(*_a)", METHOD=first)
+            node.args[0] = _as_function(first)
         if (name or getattr(node.func, "attr", None)) in ("sorted", "sort", "min", "max"):
             for keyword in node.keywords:
                 if keyword.arg == "key" and isinstance(keyword.value, ast.Attribute):
-                    keyword.value = _fill("lambda _a: METHOD(_a)", METHOD=keyword.value)
-        return node
+                    keyword.value = _as_function(keyword.value)
+        return _unbound(node)
 
     def visit_GeneratorExp(self, node: ast.GeneratorExp) -> ast.expr:
         self.generic_visit(node)
@@ -117,6 +117,23 @@ class _Mend(ast.NodeTransformer):
         if isinstance(node.value, ast.Name) and node.value.id == "_run" and node.attr in ("id", "thread"):
             return _fill(f"_run[{node.attr!r}]")
         return self.generic_visit(node)
+
+
+def _as_function(method: ast.Attribute) -> ast.expr:
+    return _fill("lambda *_a: CALL", CALL=_unbound(ast.Call(method, [ast.Starred(_fill("_a"))], [])))
+
+
+def _unbound(call: ast.Call) -> ast.expr:
+    """`str.lower(x)` as `x.lower()`, since Monty's types have no methods of their own."""
+    match call:
+        case ast.Call(ast.Attribute(ast.Name("str"), name), [first, *rest]) if name != "maketrans":
+            if isinstance(first, ast.Starred):
+                first, rest = (
+                    _fill("A[0]", A=first.value),
+                    [ast.Starred(_fill("A[1:]", A=first.value)), *rest],
+                )
+            return ast.Call(ast.Attribute(first, name), rest, call.keywords)
+    return call
 
 
 def _lazily(element: ast.expr, loops: list[ast.comprehension], stop: str) -> ast.expr:

@@ -8,7 +8,7 @@ from graphwright.workflow.checks.diagnostic import Diagnostic, Site
 from graphwright.workflow.checks.edges import check_edges
 from graphwright.workflow.checks.fields import check_fields
 from graphwright.workflow.checks.nodes import check_nodes
-from graphwright.workflow.document import MAX_NESTING, Document, parse_document
+from graphwright.workflow.document import MAX_NESTING, Document, Path, parse_document
 from graphwright.workflow.plan import GraphPlan, NodePlan
 from graphwright.workflow.planner import Lookup, Planner, standalone
 from graphwright_nodes.kit import Json
@@ -55,9 +55,12 @@ class _Checker:
             if inside := site.inside(node):
                 yield from self._graph(inside)
             elif node.inner:
-                yield from self._saved(site, node, node.inner)
+                yield from self._saved(site, node, node.inner, ("config", "workflow"))
+            for name, workflow in node.behaviour.workflows().items() if node.behaviour else ():
+                for setting in node.settings_naming(workflow)[:1] if name in node.called else ():
+                    yield from self._saved(site, node, node.called[name], setting)
 
-    def _saved(self, site: Site, node: NodePlan, saved: GraphPlan) -> Iterator[Diagnostic]:
+    def _saved(self, site: Site, node: NodePlan, saved: GraphPlan, setting: Path) -> Iterator[Diagnostic]:
         """A saved workflow is mended where it is drawn, so here each kind of error is only pointed at."""
         assert isinstance(saved.spec, Document)
         if saved not in self._saved_errors:
@@ -66,4 +69,4 @@ class _Checker:
         for error in self._saved_errors[saved]:
             place = f" at `{error.node}`" if error.node else ""
             message = f"In the workflow “{saved.spec.name}”{place}: {error.message}"
-            yield site.report(error.code, message, node=node.id, setting=("config", "workflow"))
+            yield site.report(error.code, message, node=node.id, setting=setting)

@@ -61,6 +61,10 @@ def _check_config(site: Site, node: NodePlan) -> Iterator[Diagnostic]:
                 f"A {policy} here would repeat finished work or a decision. Put it on the nodes that work."
             )
             yield report(message, (policy,))
+    if node.spec.cache and node.behaviour and node.behaviour.may_wait():
+        yield report("A cache here could replay a person's decision. Take it off.", ("cache",))
+    for workflow, code in node.called_faults.items():
+        yield from (report(_INNER_FAULTS[code], setting, code) for setting in node.settings_naming(workflow))
     if node.inner_fault:
         yield report(_INNER_FAULTS[node.inner_fault], ("config", "workflow"), node.inner_fault)
     if node.inner and node.nesting and isinstance(node.inner.spec, Document):

@@ -6,7 +6,8 @@ stays there while the other moves. Conditions are taken to go either way.
 
 from collections import deque
 from collections.abc import Callable
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 
 from graphwright.workflow.names import exit_name
 from graphwright.workflow.plan import GraphPlan
@@ -80,7 +81,7 @@ class Lockstep:
     def _follow(self, forks: list[tuple[int, int]], moves: list[int], ended: list[int] | None) -> list[int]:
         beside, fresh = [0] * len(moves), [0] * len(moves)
         todo: deque[int] = deque()
-        image = cache(lambda mask: _image(moves, mask))
+        image = _imaging(moves)
 
         def add(nodes: int, others: int) -> None:
             for node in bits(nodes if others else 0):
@@ -125,6 +126,13 @@ def _image(moves: list[int], mask: int) -> int:
     for node in bits(mask):
         image |= moves[node]
     return image
+
+
+def _imaging(moves: list[int]) -> Callable[[int], int]:
+    """`_image` a word at a time: the branches of a wide fork have nearly the same sets, and share the work."""
+    of_word = cache(lambda word: _image(moves, word))
+    words = [0xFFFFFFFF << shift for shift in range(0, len(moves), 32)]
+    return lambda mask: reduce(or_, (of_word(mask & word) for word in words if mask & word), 0)
 
 
 def _exits_together(inner: GraphPlan) -> list[tuple[str, str]]:

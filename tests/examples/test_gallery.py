@@ -1,0 +1,102 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from graphwright.examples import gallery
+from graphwright.reference import node_reference
+from graphwright.workflow.checks import check
+
+EXAMPLES = gallery()
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_has_no_diagnostic(name):
+    assert check(EXAMPLES[name]).diagnostics == []
+
+
+def test_the_first_example_needs_no_model(server):
+    first, second, *_ = server.ok("GET", "/api/examples")["items"]
+    assert (first["id"], first["needs_model"], second["needs_model"]) == ("expense-approval", False, True)
+
+
+def test_the_node_reference_is_up_to_date():
+    assert (Path(__file__).parents[2] / "docs/nodes.md").read_text() == node_reference(), "Run make generate."
+
+
+def test_expense_approval(server):
+    example = EXAMPLES["expense-approval"]
+    assert server.run(example, {"items": [{"what": "Tea", "amount": 4}]})["output"]["total"] == 4
+    declined = server.answer(server.run(example)["approvals"][0], "rejected", comment="No receipt")
+    assert declined["output"]["outcome"] == "Declined: No receipt"
+
+
+def test_article(server, model):
+    model.say("Outline", "First", "REVISE: short", "Second", "PASS", "Third", "PASS")
+    run = server.run(EXAMPLES["article"])
+    assert run["approvals"][0]["values"] == {"draft": "Second"}
+    run = server.answer(run["approvals"][0], "rejected", comment="Add an example")
+    assert "Add an example" in model.requests["model"][5]["json"]["messages"][0]["content"]
+    assert server.answer(run["approvals"][0])["output"] == {"article": "Third", "revisions": 1}
+
+
+@pytest.mark.parametrize(
+    ("input", "team"), [({}, "Billing"), ({"severity": "outage"}, "On call"), ({"subject": "Hi"}, "Support")]
+)
+def test_conditional_entry(server, input, team):
+    assert server.run(EXAMPLES["conditional-entry"], input)["output"]["team"] == team
+
+
+def test_extraction(server, model):
+    def order(total):
+        return json.dumps({"shop": "Corner Café", "lines": [{"what": "Coffee", "amount": 7}], "total": total})
+
+    model.say("not JSON", order(9), order(7))
+    assert server.run(EXAMPLES["extraction"])["output"] == {"order": json.loads(order(7)), "tries": 3}
+    assert "add up to 7, not 9" in model.requests["model"][2]["json"]["messages"][0]["content"]
+    model.say("never JSON")
+    assert server.run(EXAMPLES["extraction"])["error"]["code"] == "stopped"
+
+
+def test_research(server, model):
+    model.say("Point", "Point", "Remedy", "Verdict")
+    assert server.run(EXAMPLES["research"])["output"] == {"summary": "Verdict"}
+    assert len(model.requests["model"]) == 4
+
+
+@pytest.mark.parametrize(
+    ("choices", "status"),
+    [
+        (["approved", "approved"], "Scheduled"),
+        (["approved", "rejected"], "On hold"),
+        (["rejected", "rejected"], "Declined"),
+    ],
+)
+def test_two_sign_offs(server, choices, status):
+    run = server.run(EXAMPLES["two-sign-offs"])
+    for approval, choice in zip(run["approvals"], choices, strict=True):
+        run = server.answer(approval, choice)
+    assert run["output"]["status"].startswith(status)
+
+
+def test_map_documents(server, model):
+    model.say(lambda request: request["json"]["messages"][0]["content"].split()[-1].upper())
+    run = server.run(EXAMPLES["map-documents"], {"documents": ["one", "two", "three"]})
+    assert run["output"]["summaries"] == ["ONE", "TWO", "THREE"]
+
+
+@pytest.mark.parametrize(
+    ("choice", "billing"), [("corrected", "pay@example.com"), ("skip", "orders@example.com")]
+)
+def test_reusable_subgraph(server, choice, billing):
+    [approval] = server.run(EXAMPLES["reusable-subgraph"])["approvals"]
+    run = server.answer(approval, choice, values={"address": "Pay@Example.com"})
+    assert run["output"]["record"] == {"contact": "orders@example.com", "billing": billing}
+
+
+def test_chat(server, model):
+    model.say("Hello")
+    saved = server.create(EXAMPLES["chat"])
+    assert [
+        len(server.run(saved, {"messages": "Hi"}, thread="t")["output"]["messages"]) for _ in range(2)
+    ] == [2, 4]

@@ -1,0 +1,36 @@
+"""The node type in docs/writing-a-node.md, installed as another package's."""
+
+import re
+from pathlib import Path
+
+from tests.support.documents import workflow
+from tests.support.server import Server
+
+GUIDE = Path(__file__).parents[2] / "docs/writing-a-node.md"
+
+
+def test_the_guides_node_is_listed_checked_and_run_beside_a_broken_package(tmp_path):
+    (tmp_path / "acme_nodes.py").write_text(
+        re.search(r"```python\n(.*?)```", GUIDE.read_text(), re.DOTALL)[1]
+    )
+    (info := tmp_path / "acme-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: acme\nVersion: 1\n")
+    (info / "entry_points.txt").write_text(
+        "[graphwright.nodes]\nshorten = acme_nodes:Shorten\nbroken = missing:Node\n"
+    )
+
+    def shortening(template):
+        node = {"acme.shorten": {"text": template, "width": 12, "output": "short"}}
+        return workflow("START -> cut", state={"long": "string", "short": "string"}, nodes={"cut": node})
+
+    with Server(tmp_path / "server", environment={"PYTHONPATH": str(tmp_path)}) as server:
+        [listed] = [
+            item for item in server.ok("GET", "/api/node-types")["items"] if item["type"] == "acme.shorten"
+        ]
+        assert listed["schema"]["properties"]["text"]["x-role"] == "template"
+        [diagnostic] = server.ok("POST", "/api/check", {"document": shortening("{{ lnog }}")})["diagnostics"]
+        assert diagnostic["code"] == "unknown-field"
+        assert (
+            server.run(shortening("{{ long }}"), {"long": "one two three four"})["output"]["short"]
+            == "one two…"
+        )
