@@ -39,7 +39,8 @@ def _rows(schema: Json, prefix: str = "") -> Iterator[str]:
         yield f"| `{prefix}{name}` | {_kind(setting)} | {default} | {meaning} |"
         items = setting.get("items", {})
         for variant in items.get("oneOf") or items.get("anyOf") or [items]:
-            yield from _rows(variant, f"{prefix}{name}[].")
+            kind = variant.get("properties", {}).get("kind", {}).get("const", "")
+            yield from _rows(variant, f"{prefix}{name}[{kind}].")
 
 
 def _section(info: NodeTypeInfo) -> Iterator[str]:

@@ -36,4 +36,6 @@ class Settings(BaseSettings):
     allowed_hosts: Words = []
     # Host names and networks that nodes may reach although they are private.
     outbound_allow: Words = []
+    # A JSON file that lists the MCP servers which Graphwright may start as programs.
+    mcp_config: Path | None = None
     editor_dir: Path = Path(__file__).with_name("static")

@@ -1,9 +1,17 @@
 """A scripted service on loopback, which speaks plain HTTP and OpenAI's chat completions."""
 
 import json
+import re
 import threading
+import zlib
 from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def call(name, arguments=None, *, id=None):
+    """A model's call of a tool. Arguments given as text are sent as they are."""
+    text = arguments if isinstance(arguments, str) else json.dumps(arguments or {})
+    return {"id": id, "type": "function", "function": {"name": name, "arguments": text}}
 
 
 class Service(ThreadingHTTPServer):
@@ -13,6 +21,10 @@ class Service(ThreadingHTTPServer):
       text      the model's text                 hold   an Event that a stream waits for after its first half
       json, body, status, headers                cut    end the stream midway
       delay     seconds to wait first            gate   an Event to wait for first
+      calls     tool calls, made with `call`     usage  False to report none
+      finish    the finish reason
+
+    Embeddings come from `embed`, unless "embeddings" is scripted.
     """
 
     request_queue_size = 512
@@ -35,6 +47,20 @@ class Service(ThreadingHTTPServer):
     def say(self, *replies):
         """Script the model afresh."""
         self.script["model"], self.requests["model"] = list(replies), []
+
+    def embed(self, text):
+        """Texts that share words come out near each other."""
+        vector = [0.001] * 64
+        for word in re.findall(r"\w+", text.lower()):
+            vector[zlib.crc32(word.encode()) % 64] += 1
+        return vector
+
+    def embeddings(self, request):
+        texts = request["json"]["input"]
+        vectors = map(self.embed, [texts] if isinstance(texts, str) else texts)
+        data = [{"object": "embedding", "index": n, "embedding": vector} for n, vector in enumerate(vectors)]
+        usage = {"prompt_tokens": len(data), "total_tokens": len(data)}
+        return {"json": {"object": "list", "model": request["json"]["model"], "data": data, "usage": usage}}
 
     @property
     def connection(self):
@@ -66,21 +92,23 @@ class _Handler(BaseHTTPRequestHandler):
         }
         if self.path.endswith("/v1/models"):
             return self.send(json={"data": [{"id": "scripted"}, {"id": "scripted-large"}]})
-        name = (
-            "model"
-            if self.path.endswith("/chat/completions")
-            else "/" + self.path.split("?")[0].split("/")[1]
-        )
+        name = "/" + self.path.split("?")[0].split("/")[1]
+        unscripted = {"status": 404}
+        if self.path.endswith("/chat/completions"):
+            name = "model"
+        elif self.path.endswith("/v1/embeddings"):
+            name, unscripted = "embeddings", self.server.embeddings
         with self.server.lock:
             self.server.requests[name].append(request)
-            replies = self.server.script.get(name) or [{"status": 404}]
+            replies = self.server.script.get(name) or [unscripted]
             reply = replies[min(len(self.server.requests[name]), len(replies)) - 1]
         reply = reply(request) if callable(reply) else reply
         reply = {"text": reply} if isinstance(reply, str) else dict(reply)
         self.server.closing.wait(reply.pop("delay", 0))
         if gate := reply.pop("gate", None):
             gate.wait(120)
-        return self.complete(request["json"], **reply) if "text" in reply else self.send(**reply)
+        is_completion = "text" in reply or "calls" in reply
+        return self.complete(request["json"], **reply) if is_completion else self.send(**reply)
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = do_HEAD = respond
 
@@ -94,10 +122,14 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(data)
 
-    def complete(self, request, text, hold=None, cut=False):
-        usage = {"prompt_tokens": 7, "completion_tokens": 5, "total_tokens": 12}
+    def complete(self, request, text="", calls=(), hold=None, cut=False, usage=True, finish=None):
+        usage = {"prompt_tokens": 7, "completion_tokens": 5, "total_tokens": 12} if usage else None
+        finish = finish or ("tool_calls" if calls else "stop")
+        turn = len(request["messages"])
+        calls = [{**made, "id": made["id"] or f"call_{turn}_{n}"} for n, made in enumerate(calls)]
         if not request.get("stream"):
-            choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
+            message = {"role": "assistant", "content": text, **({"tool_calls": calls} if calls else {})}
+            choice = {"index": 0, "message": message, "finish_reason": finish}
             return self.send(
                 json={"id": "reply", "model": request["model"], "choices": [choice], "usage": usage}
             )
@@ -121,6 +153,12 @@ class _Handler(BaseHTTPRequestHandler):
         if hold:
             hold.wait(120)
         pieces(text[len(text) // 2 :])
-        chunk(choices=[{"index": 0, "delta": {}, "finish_reason": "stop"}])
+        for index, made in enumerate(calls):
+            name, arguments = made["function"]["name"], made["function"]["arguments"]
+            first = {**made, "function": {"name": name, "arguments": arguments[:5]}}
+            for part in (first, {"function": {"arguments": arguments[5:]}}):
+                delta = {"role": "assistant", "tool_calls": [{"index": index, **part}]}
+                chunk(choices=[{"index": 0, "delta": delta}])
+        chunk(choices=[{"index": 0, "delta": {}, "finish_reason": finish}])
         chunk(choices=[], usage=usage)
         return self.wfile.write(b"data: [DONE]\n\n")

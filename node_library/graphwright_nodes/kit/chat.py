@@ -1,135 +1,182 @@
-"""Calling a chat model: its settings, its history and its errors."""
+"""Calling a chat model: what every call has in common, from its budget to its errors."""
 
-import asyncio
-import importlib
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import SecretStr
 
 from graphwright_nodes.kit.context import Connection, Context
 from graphwright_nodes.kit.errors import NodeError
-from graphwright_nodes.kit.services import refusal
-from graphwright_nodes.kit.settings import Role
+from graphwright_nodes.kit.history import estimate_tokens, history_start, paired
+from graphwright_nodes.kit.model_errors import cut_off, model_errors
+from graphwright_nodes.kit.services import load
+from graphwright_nodes.kit.settings import Role, Settings, setting
+from graphwright_nodes.kit.shapes import instructed, response_format, shape_request
 from graphwright_nodes.kit.values import MAX_VALUE_BYTES, Json
 
 if TYPE_CHECKING:
+    from langchain_core.messages import AIMessageChunk
     from langchain_openai import ChatOpenAI
-
-ModelConnection = Annotated[str, Role("connection", kind="openai")]
-ModelName = Annotated[str, Role("model")]
-History = Annotated[str, Role("field", access="read", types=("messages",))]
 
 _SILENCE_SECONDS = 300
 
 
-async def chat_model(
-    context: Context, connection: Connection, model: str | None, **options: Any
-) -> "ChatOpenAI":
-    if not (model or connection.model):
-        message = f"No model is named. Set one on the node, or on the connection `{connection.name}`."
-        raise NodeError("model-error", message)
-    if not hasattr(sys.modules.get("langchain_openai"), "ChatOpenAI"):
-        # The import takes seconds, so it is kept off the start-up path and off the event loop.
-        await asyncio.to_thread(importlib.import_module, "langchain_openai")
-    from langchain_openai import ChatOpenAI
+class ModelSettings(Settings):
+    """Name this first among a config's bases, and its settings come last in the form."""
 
-    return ChatOpenAI(
-        model=model or connection.model,
-        base_url=connection.base_url,
-        # With no key at all the client would send the environment's to this service.
-        api_key=SecretStr(connection.api_key or "none"),
-        http_async_client=context.http,
-        openai_proxy=None,
-        default_headers=dict(connection.headers),
-        max_retries=0,
-        timeout=_SILENCE_SECONDS,
-        stream_usage=True,
-        use_responses_api=False,
-        **options,
+    history: Annotated[str, Role("field", access="read", types=("messages",))] | None = setting(
+        "History", "Messages sent before the prompt.", default=None
+    )
+    connection: Annotated[str, Role("connection", kind="openai")] = setting("Connection", default="default")
+    model: Annotated[str, Role("model")] | None = setting(
+        "Model", "Leave empty for the connection's.", default=None
+    )
+    temperature: float | None = setting("Temperature", default=None, ge=0, le=2, advanced=True)
+    max_tokens: int | None = setting("Longest reply", "In tokens.", default=None, ge=1, advanced=True)
+    history_messages: int | None = setting(
+        "Most messages of history", "The newest are kept.", default=None, ge=1, advanced=True
+    )
+    history_tokens: int | None = setting(
+        "Most tokens of history", "Estimated at four bytes a token.", default=None, ge=1, advanced=True
     )
 
 
-async def stream_reply(
-    context: Context, model: "ChatOpenAI", messages: Sequence[Json], **options: Any
-) -> str:
-    """The reply's text, shown to watchers as it comes."""
-    parts: list[str] = []
-    size, finished = 0, False
-    async for chunk in model.astream(list(messages), **options):
-        if text := str(chunk.text):
-            parts.append(text)
-            context.stream(text)
-            if (size := size + len(text)) > MAX_VALUE_BYTES:
-                raise NodeError("too-large", "The model's reply is longer than 10 MB.")
-        if usage := chunk.usage_metadata:
-            context.count_tokens(usage["input_tokens"], usage["output_tokens"])
-        finished = finished or bool(chunk.response_metadata.get("finish_reason"))
-    if not finished:
-        message = "The model's reply was cut off midway. Try again."
-        raise NodeError("model-error", message, type="StreamCutOff", transient=True)
-    return "".join(parts)
+@dataclass(frozen=True)
+class Conversation:
+    before: list[Json]
+    history: list[Json]
+    after: list[Json]
+    # Stands for the history in the log: a copy at each turn would grow with the square of a chat.
+    reference: list[Json]
+
+    @property
+    def messages(self) -> list[Json]:
+        return [*self.before, *self.history, *self.after]
 
 
-def history_start(messages: Sequence[Json], max_messages: int | None, max_tokens: int | None) -> int:
-    """Where the newest messages that fit begin. The last always stays, and a tool's result with its call."""
-    start = max(0, len(messages) - max_messages) if max_messages else 0
-    if max_tokens:
-        tokens = 0
-        for index in range(len(messages) - 1, start - 1, -1):
-            tokens += _estimate_tokens(messages[index])
-            if tokens > max_tokens:
-                start = min(index + 1, len(messages) - 1)
-                break
-    whole = next((i for i in range(start, len(messages)) if messages[i]["role"] != "tool"), None)
-    if whole is not None:
-        return whole
-    return next((i for i in range(start - 1, -1, -1) if messages[i]["role"] != "tool"), start)
+@dataclass
+class Reply:
+    parts: list[str] = field(default_factory=list)
+    # Each call's id, name and args, as text: LangChain would quietly complete arguments that were cut short.
+    calls: list[dict[str, str]] = field(default_factory=list)
+    finish: str = ""
+    usage: tuple[int, int] | None = None
+    size: int = 0
+    _places: dict[int | None, dict[str, str]] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        return "".join(self.parts)
+
+    def add(self, chunk: "AIMessageChunk") -> None:
+        self.parts.append(str(chunk.text))
+        self.size += len(self.parts[-1])
+        for piece in chunk.tool_call_chunks:
+            call = self._places.get(piece["index"])
+            # Some services give every call the same index, or none.
+            if call is None or (piece["name"] and call["name"] and piece["id"] not in (None, "", call["id"])):
+                call = self._places[piece["index"]] = {"id": "", "name": "", "args": ""}
+                self.calls.append(call)
+            call["id"], call["name"] = call["id"] or piece["id"] or "", call["name"] or piece["name"] or ""
+            call["args"] += piece["args"] or ""
+            self.size += len(piece["args"] or "")
+        if self.size > MAX_VALUE_BYTES:
+            raise NodeError("too-large", "The model's reply is longer than 10 MB.")
+        if usage := chunk.usage_metadata:  # A service that reports it more than once gives running totals.
+            self.usage = usage["input_tokens"], usage["output_tokens"]
+        self.finish = chunk.response_metadata.get("finish_reason") or self.finish
 
 
-def _estimate_tokens(message: Json) -> int:
-    # Each service has its own tokenizer. Four bytes a token is near for English, and for Chinese too.
-    return 3 + len(f"{message['content']}{message.get('tool_calls', '')}".encode()) // 4
+@dataclass(frozen=True)
+class Chat:
+    context: Context
+    settings: ModelSettings
+    connection: Connection
+    client: "ChatOpenAI"
+
+    @classmethod
+    async def open(cls, context: Context, settings: ModelSettings) -> Self:
+        connection = await context.connection(settings.connection, "openai")
+        if not (model := settings.model or connection.model):
+            message = f"No model is named. Set one on the node, or on the connection `{connection.name}`."
+            raise NodeError("model-error", message)
+        await load("langchain_openai")
+        from langchain_openai import ChatOpenAI
+
+        client = ChatOpenAI(
+            model=model,
+            base_url=connection.base_url,
+            # With no key at all the client would send the environment's to this service.
+            api_key=SecretStr(connection.api_key or "none"),
+            http_async_client=context.http,
+            openai_proxy=None,
+            default_headers=dict(connection.headers),
+            max_retries=0,
+            timeout=_SILENCE_SECONDS,
+            stream_usage=True,
+            use_responses_api=False,
+            temperature=settings.temperature,
+        )
+        return cls(context, settings, connection, client)
+
+    async def conversation(self, system: str | None, prompt: str | None, rule: str = "") -> Conversation:
+        """`system` and `prompt` are templates, and `rule` is plain text to follow the instructions."""
+        context, settings = self.context, self.settings
+        before = [{"role": "system", "content": await context.render(system)}] if system else []
+        after = [{"role": "user", "content": await context.render(prompt)}] if prompt else []
+        history = (context.state[settings.history] if settings.history else None) or []
+        start = history_start(history, settings.history_messages, settings.history_tokens)
+        reference = [{"history": settings.history, "start": start}] if history else []
+        before = instructed(before, rule) if rule else before
+        return Conversation(before, paired(history[start:]), after, reference)
+
+    def shape_rule(self, schema: Json) -> str:
+        """What the model must be told in words, where the service takes no schema."""
+        return shape_request(schema) if schema and self.connection.structured_output != "json_schema" else ""
+
+    def record(self, sent: Conversation) -> None:
+        messages = [*sent.before, *sent.reference, *sent.after]
+        self.context.record("model", model=self.client.model_name, messages=messages)
+
+    async def reply(
+        self,
+        messages: Sequence[Json],
+        *,
+        schema: Json = None,
+        tools: Sequence[Json] = (),
+        quiet: bool = False,
+    ) -> Reply:
+        """The model's whole reply. Unless `quiet`, watchers see its text as it comes."""
+        prices = self.connection.prices.get(self.client.model_name)
+        self.context.check_budget(priced=prices is not None)
+        reply, shown = Reply(), False
+        try:
+            with model_errors(self.connection, lambda: bool(reply.size)):
+                async for chunk in self.client.astream(list(messages), extra_body=self._body(schema, tools)):
+                    reply.add(chunk)
+                    if reply.parts[-1] and not quiet:
+                        self.context.stream(reply.parts[-1], afresh=not shown)
+                        shown = True
+        finally:
+            if reply.usage or reply.size:
+                used = reply.usage or _estimate(messages, tools, reply)
+                cost = (used[0] * prices["input"] + used[1] * prices["output"]) / 1e6 if prices else None
+                self.context.count_tokens(*used, cost=cost, estimated=not reply.usage)
+        if not reply.finish:
+            raise cut_off()
+        return reply
+
+    def _body(self, schema: Json, tools: Sequence[Json]) -> dict[str, Json]:
+        # As extra_body these go as they are. The client would parse a shaped reply itself, and would rename
+        # max_tokens to max_completion_tokens, which many services ignore.
+        limit = "max_completion_tokens" if "api.openai.com" in self.connection.base_url else "max_tokens"
+        shape = schema and response_format(self.connection.structured_output, schema)
+        body = {limit: self.settings.max_tokens, "response_format": shape, "tools": list(tools)}
+        return {key: value for key, value in body.items() if value}
 
 
-@contextmanager
-def model_errors(connection: Connection) -> Iterator[None]:
-    """Turn the client's exceptions into errors that say what to do."""
-    import httpx2
-    import openai
-
-    try:
-        yield
-    except openai.APIStatusError as error:
-        said = error.body.get("message") if isinstance(error.body, dict) else None
-        detail = connection.redact(str(said or error.message))[:500]
-        message = f"{advice(error.status_code, detail, connection)} The service said: {detail}"
-        raise refusal(
-            "model-error", message, error.status_code, error.response.headers, type(error).__name__
-        ) from None
-    except (openai.APIError, httpx2.HTTPError, TimeoutError, ValueError) as error:
-        if refused := next((e for e in _causes(error) if isinstance(e, NodeError)), None):
-            raise NodeError("model-error", refused.message, type=refused.type) from None
-        reason = connection.redact(str(error.__cause__ or error) or type(error).__name__)[:500]
-        message = f"No whole answer came from {connection.base_url} ({reason}). Is the service up?"
-        transient = not isinstance(error, ValueError)
-        raise NodeError("model-error", message, type=type(error).__name__, transient=transient) from None
-
-
-def _causes(error: BaseException) -> Iterator[BaseException]:
-    while error.__cause__:
-        yield (error := error.__cause__)
-
-
-def advice(status: int, detail: str, connection: Connection) -> str:
-    if status in (401, 403):
-        return f"The key of the connection `{connection.name}` was refused. Enter a valid one."
-    if status == 404:
-        return f"The model wasn't found. Check its name, and the base URL of `{connection.name}`."
-    if status == 429:
-        return "The service's rate limit or quota was reached. Wait, or give the node more attempts."
-    if status in (400, 413) and any(word in detail.lower() for word in ("context", "too long")):
-        return "The input is too long for this model. Shorten the prompt, or limit the history."
-    return f"The model's service answered with status {status}."
+def _estimate(messages: Sequence[Json], tools: Sequence[Json], reply: Reply) -> tuple[int, int]:
+    sent = sum(map(estimate_tokens, messages)) + len(json.dumps(tools)) // 4
+    return sent, estimate_tokens({"content": reply.text, "tool_calls": reply.calls})

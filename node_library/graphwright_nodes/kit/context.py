@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from graphwright_nodes.kit.graph import StateField
 from graphwright_nodes.kit.node_type import Write
@@ -16,6 +16,9 @@ class Suspended(Exception):
     """The visit waits for something outside. Let this through: the node starts again from its top."""
 
 
+StructuredOutput = Literal["json_schema", "json_object", "prompt"]
+
+
 @dataclass(frozen=True)
 class Connection:
     name: str
@@ -24,11 +27,17 @@ class Connection:
     model: str = ""
     api_key: str = field(default="", repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    structured_output: StructuredOutput = "json_schema"
+    # By model, the dollars that a million "input" and "output" tokens cost.
+    prices: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    # Only the operator's configuration gives these, for an MCP server that is a program.
+    command: Sequence[str] = field(default=(), repr=False)
+    environment: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     def redact(self, text: str) -> str:
         """`text` without this connection's secrets, for services that quote them back."""
         # Of a header such as "Bearer abc", the last word is a secret by itself.
-        values = [self.api_key, *self.headers.values()]
+        values = [self.api_key, *self.headers.values(), *self.environment.values()]
         for secret in [*values, *(value.rpartition(" ")[2] for value in values)]:
             if len(secret) >= 6:  # Anything shorter guards nothing, and occurs in ordinary text.
                 text = text.replace(secret, "[secret]")
@@ -43,6 +52,8 @@ class Question:
     fields: Mapping[str, StateField]
     edit: Sequence[str] = ()
     deadline: float | None = None
+    # For the approval of a tool's call: its {name, description, call}.
+    tool: Mapping[str, Json] | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +81,17 @@ class GraphResult:
     writes: Sequence[Write]
 
 
+@dataclass(frozen=True)
+class SavedWorkflow:
+    """One of a node's `workflows`. `run(input, index)` gives its output; `index` tells several runs apart."""
+
+    description: str
+    inputs: Mapping[str, StateField]
+    required: Sequence[str]
+    outputs: Mapping[str, StateField]
+    run: Callable[[Mapping[str, Json], int], Awaitable[Mapping[str, Json]]]
+
+
 class Context(Protocol):
     @property
     def state(self) -> Mapping[str, Json]:
@@ -90,32 +112,48 @@ class Context(Protocol):
     def http(self) -> "AsyncClient":
         """The one client for outbound requests. It refuses addresses that the server may not reach."""
 
-    async def evaluate(self, expression: str, *, inner: GraphResult | None = None) -> Json:
-        """The value of an expression over the state, or over an inner run's."""
+    async def evaluate(
+        self, expression: str, *, inner: GraphResult | None = None, names: Mapping[str, Json] | None = None
+    ) -> Json:
+        """The value of an expression over the state, or over an inner run's. It also sees `names`."""
 
     async def test(self, expression: str) -> bool: ...
 
-    async def render(self, template: str, *, quote: Callable[[str], str] | None = None) -> str:
+    async def render(
+        self,
+        template: str,
+        *,
+        quote: Callable[[str], str] | None = None,
+        names: Mapping[str, Json] | None = None,
+    ) -> str:
         """Fill a template. `quote` escapes each value but one at the very start."""
 
     async def call(self, source: str, params: Mapping[str, Json]) -> Json:
         """What `run(state, **params)`, as `source` defines it, returns."""
 
-    def stream(self, text: str) -> None:
-        """Show watchers more of the node's text."""
+    def stream(self, text: str, *, afresh: bool = False) -> None:
+        """Show watchers more of the node's text or, `afresh`, the start of another in its place."""
 
     def record(self, kind: str, **facts: Json) -> None:
         """Keep a detail of this attempt for the debugger."""
 
-    def count_tokens(self, input_tokens: int, output_tokens: int) -> None: ...
+    def check_budget(self, *, priced: bool) -> None:
+        """Call this before asking a model. It raises if the run may spend no more."""
+
+    def count_tokens(
+        self, input_tokens: int, output_tokens: int, *, cost: float | None = None, estimated: bool = False
+    ) -> None: ...
 
     async def connection(self, name: str, kind: str) -> Connection: ...
 
     async def search(self, base: str, query: str, limit: int) -> list[Json]:
         """A knowledge base's best passages, each as {text, source, document, page, score}."""
 
-    async def ask(self, question: Question) -> Answer | None:
-        """A person's answer, or None past the deadline. Raises `Suspended` until then."""
+    async def ask(self, question: Question, *, key: str | None = None) -> Answer | None:
+        """A person's answer, or None past the deadline. Raises `Suspended` until then.
+
+        Questions are told apart by their order, or by `key` where that order may vary.
+        """
 
     async def wait(self, seconds: float | None, event: str | None) -> Signal | None:
         """The named event, or None once the time has passed. Raises `Suspended` until then."""
@@ -128,5 +166,10 @@ class Context(Protocol):
         `inputs` maps its fields to expressions, which also see `names`. `index` tells several runs apart.
         """
 
-    async def once(self, key: str, work: Callable[[], Awaitable[Json]]) -> Json:
-        """The result of `work`, saved so that this visit does it again only after an edit."""
+    def workflow(self, name: str) -> SavedWorkflow: ...
+
+    async def once(self, key: str, work: Callable[[], Awaitable[Json]], *, durable: bool = False) -> Json:
+        """The result of `work`, saved so that this visit does it again only after an edit.
+
+        It is on disk a moment later or, if `durable`, by the time that this returns.
+        """

@@ -108,3 +108,11 @@ class NodeType(ABC, Generic[ConfigT]):
 
     def inner(self) -> Inner | None:
         return None
+
+    def workflows(self) -> Mapping[str, str]:
+        """The ids of the saved workflows that a visit may call, by names of letters, digits, `_` and `-`."""
+        return {}
+
+    def may_wait(self) -> bool:
+        """For a repeatable type: whether this node may wait for a person, which rules out a cache."""
+        return False

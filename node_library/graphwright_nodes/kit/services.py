@@ -1,10 +1,28 @@
 """What the nodes that call other services have in common."""
 
+import asyncio
+import importlib
+import threading
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from graphwright_nodes.kit.errors import NodeError
+
+_loaded: set[str] = set()
+_loading = threading.Lock()
+
+
+async def load(module: str) -> None:
+    """Import a module that takes seconds, and so is kept off the start-up path and off the event loop."""
+
+    def work() -> None:
+        with _loading:
+            importlib.import_module(module)
+        _loaded.add(module)
+
+    if module not in _loaded:
+        await asyncio.to_thread(work)
 
 
 def refusal(code: str, message: str, status: int, headers: Mapping[str, str], type: str) -> NodeError:

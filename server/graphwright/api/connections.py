@@ -5,10 +5,11 @@ from typing import Literal
 from pydantic import BaseModel
 
 from graphwright.api.shapes import Page, Query, blueprint, engine
-from graphwright.runs.connections import OPENAI_URL, ConnectionForm
-from graphwright.runs.probe import ConnectionTest, list_models, try_connection
-from graphwright.runs.refusal import not_found
+from graphwright.runs.connections import OPENAI_URL, ConnectionForm, Kind, Price
+from graphwright.runs.probe import ConnectionTest, McpTool, list_models, list_tools, try_connection
+from graphwright.runs.refusal import Refusal, not_found
 from graphwright_nodes import kit
+from graphwright_nodes.kit.context import StructuredOutput
 
 routes = blueprint("connections")
 
@@ -19,12 +20,14 @@ class ByName(Query):
 
 class Connection(BaseModel):
     name: str
-    kind: Literal["openai", "http"]
+    kind: Kind
     base_url: str
     model: str
     has_key: bool
     header_names: list[str]
-    source: Literal["saved", "environment"]
+    structured_output: StructuredOutput
+    prices: dict[str, Price]
+    source: Literal["saved", "environment", "operator"]
 
 
 class ConnectionPage(Page[Connection]):
@@ -35,11 +38,16 @@ class ModelPage(Page[str]):
     pass
 
 
+class McpToolPage(Page[McpTool]):
+    pass
+
+
 class Preset(BaseModel):
     id: str
     title: str
     base_url: str
     needs_key: bool = True
+    structured_output: StructuredOutput = "json_schema"
 
 
 class PresetPage(Page[Preset]):
@@ -49,7 +57,12 @@ class PresetPage(Page[Preset]):
 PRESETS = [
     Preset(id="openai", title="OpenAI", base_url=OPENAI_URL),
     Preset(id="dashscope", title="DashScope", base_url="https://dashscope.aliyuncs.com/compatible-mode/v1"),
-    Preset(id="deepseek", title="DeepSeek", base_url="https://api.deepseek.com/v1"),
+    Preset(
+        id="deepseek",
+        title="DeepSeek",
+        base_url="https://api.deepseek.com/v1",
+        structured_output="json_object",
+    ),
     Preset(id="openrouter", title="OpenRouter", base_url="https://openrouter.ai/api/v1"),
     Preset(id="ollama", title="Ollama", base_url="http://127.0.0.1:11434/v1", needs_key=False),
     Preset(id="llamacpp", title="llama.cpp", base_url="http://127.0.0.1:8080/v1", needs_key=False),
@@ -57,7 +70,8 @@ PRESETS = [
 
 
 def _public(connection: kit.Connection, source: str) -> Connection:
-    shown = {key: getattr(connection, key) for key in ("name", "kind", "base_url", "model")}
+    public = ("name", "kind", "base_url", "model", "structured_output", "prices")
+    shown = {key: getattr(connection, key) for key in public}
     secrets = {"has_key": bool(connection.api_key), "header_names": list(connection.headers)}
     return Connection.model_validate({**shown, **secrets, "source": source})
 
@@ -102,3 +116,15 @@ def list_connection_models(path: ByName) -> ModelPage:
     if connection is None or connection.kind != "openai":
         raise not_found("model connection")
     return ModelPage(items=engine().call(list_models(engine().http, connection)), next=None)
+
+
+@routes.post("/connections/<name>/tools", responses={200: McpToolPage})
+def list_connection_tools(path: ByName) -> McpToolPage:
+    """Ask an MCP server for its tools; this starts one that is a program"""
+    connection = engine().connections.get(path.name)
+    if connection is None or connection.kind != "mcp":
+        raise not_found("MCP connection")
+    try:
+        return McpToolPage(items=engine().call(list_tools(engine().http, connection)), next=None)
+    except kit.NodeError as error:
+        raise Refusal(424, error.code, error.message) from None

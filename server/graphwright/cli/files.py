@@ -1,12 +1,15 @@
-"""Workflow files given on the command line."""
+"""Files given on the command line, or in the configuration."""
 
 from typing import IO
 
 import click
 
+from graphwright.runs.mcp_programs import read_programs
+from graphwright.settings import Settings
 from graphwright.workflow.checks import Checked, check
 from graphwright.workflow.checks.diagnostic import Diagnostic
 from graphwright.workflow.document import BadDocument, read_json
+from graphwright_nodes.kit import Connection
 from graphwright_nodes.kit.errors import TooLarge
 from graphwright_nodes.kit.values import MAX_VALUE_BYTES
 
@@ -22,6 +25,13 @@ def check_file(file: IO[bytes]) -> Checked:
         raise click.ClickException(f"{file.name}: too-large: {error}") from None
     except BadDocument as error:
         raise click.ClickException(f"{file.name}: {error}") from None
+
+
+def mcp_programs(settings: Settings) -> dict[str, Connection]:
+    try:
+        return read_programs(settings.mcp_config)
+    except ValueError as error:
+        raise click.ClickException(f"GRAPHWRIGHT_MCP_CONFIG: {error}") from None
 
 
 def describe(diagnostic: Diagnostic) -> str:

@@ -9,7 +9,7 @@ from typing import IO
 
 import click
 
-from graphwright.cli.files import check_file, describe
+from graphwright.cli.files import check_file, describe, mcp_programs
 from graphwright.runs import events, lifecycle, pauses
 from graphwright.runs.addresses import AddressRule
 from graphwright.runs.connections import Connections
@@ -40,6 +40,7 @@ def run_file(file: IO[bytes], given: str, settings: Settings) -> None:
             database = Database(saved)
             engine.connections = Connections(database, Vault(settings.data_dir))
             engine.knowledge = Knowledge(database, Embedder(engine.connections, lambda: engine.http))
+        engine.connections.programs = mcp_programs(settings)
         try:
             if not isinstance(values := read_json(given), dict):
                 raise BadDocument("It must be a JSON object.")

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from graphwright.app import create_app
+from graphwright.cli.files import mcp_programs
 from graphwright.runs.addresses import AddressRule
 from graphwright.runs.dispatch import DurableDispatcher
 from graphwright.runs.engine import Engine
@@ -65,6 +66,7 @@ def _listen(settings: Settings) -> socket.socket:
 
 def _serve(settings: Settings, listener: socket.socket) -> None:
     engine = Engine(settings.data_dir, AddressRule(is_loopback(settings.host), settings.outbound_allow))
+    engine.connections.programs = mcp_programs(settings)
     app: Any = create_app(settings, engine)
     Upkeep(engine, DurableDispatcher(engine).prune).start()
     Ingestion(engine).start()

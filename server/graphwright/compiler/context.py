@@ -3,13 +3,15 @@
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING
 
-from graphwright.compiler import keys
+from graphwright.compiler import keys, spending
 from graphwright.compiler.frame import opening_values
 from graphwright.compiler.host import Pause, PauseKind
 from graphwright.compiler.sandbox import CODE_SECONDS
+from graphwright.workflow.document import Document
 from graphwright.workflow.source import code_state_use, expression_names
 from graphwright.workflow.state import Fields, read_all
 from graphwright_nodes.kit import Answer, Connection, GraphResult, Json, NodeError, Question, Signal, Write
+from graphwright_nodes.kit.context import SavedWorkflow
 
 if TYPE_CHECKING:
     from httpx2 import AsyncClient
@@ -46,15 +48,23 @@ class NodeContext:
     def http(self) -> "AsyncClient":
         return self._host.http
 
-    async def evaluate(self, expression: str, *, inner: GraphResult | None = None) -> Json:
-        names = {**inner.state, "_run": self._visit.names["_run"]} if inner else self._visit.names
-        return await self._sandbox.evaluate(expression, names)
+    async def evaluate(
+        self, expression: str, *, inner: GraphResult | None = None, names: Mapping[str, Json] | None = None
+    ) -> Json:
+        seen = {**inner.state, "_run": self._visit.names["_run"]} if inner else self._visit.names
+        return await self._sandbox.evaluate(expression, {**seen, **names} if names else seen)
 
     async def test(self, expression: str) -> bool:
         return bool(await self._sandbox.evaluate(expression, self._visit.names, "truth"))
 
-    async def render(self, template: str, *, quote: Callable[[str], str] | None = None) -> str:
-        return await self._sandbox.render(template, self._visit.names, quote)
+    async def render(
+        self,
+        template: str,
+        *,
+        quote: Callable[[str], str] | None = None,
+        names: Mapping[str, Json] | None = None,
+    ) -> str:
+        return await self._sandbox.render(template, {**self._visit.names, **(names or {})}, quote)
 
     async def call(self, source: str, params: Mapping[str, Json]) -> Json:
         use, timeout = code_state_use(source), self._visit.node.spec.timeout
@@ -64,8 +74,8 @@ class NodeContext:
         seconds = timeout + 1 if timeout else CODE_SECONDS
         return await self._sandbox.call(source, inputs, seconds, lambda text: self.record("print", text=text))
 
-    def stream(self, text: str) -> None:
-        self._visit.emit("token", text=text, first=not self._has_streamed)
+    def stream(self, text: str, *, afresh: bool = False) -> None:
+        self._visit.emit("token", text=text, first=afresh or not self._has_streamed)
         self._has_streamed = True
 
     def record(self, kind: str, **facts: Json) -> None:
@@ -73,11 +83,16 @@ class NodeContext:
         if not (self._visit.is_reentry and self._visit.node.inner):
             self._visit.emit("node.detail", kind=kind, attempt=self._visit.attempt, **facts)
 
-    def count_tokens(self, input_tokens: int, output_tokens: int) -> None:
-        usage = self._visit.usage
-        for name, count in {"input_tokens": input_tokens, "output_tokens": output_tokens}.items():
-            usage[name] = usage.get(name, 0) + count
-        usage["total_tokens"] = usage["input_tokens"] + usage["output_tokens"]
+    def check_budget(self, *, priced: bool) -> None:
+        document = self._scope.program.plan.spec
+        if isinstance(document, Document) and document.budget:
+            spending.check_budget(document.budget, self._host.usage, priced=priced)
+
+    def count_tokens(
+        self, input_tokens: int, output_tokens: int, *, cost: float | None = None, estimated: bool = False
+    ) -> None:
+        tokens = {"input_tokens": input_tokens, "output_tokens": output_tokens}
+        self._visit.spend({**tokens, "cost": cost, "estimated": estimated})
 
     async def connection(self, name: str, kind: str) -> Connection:
         found = await self._host.connection(name)
@@ -91,7 +106,7 @@ class NodeContext:
     async def search(self, base: str, query: str, limit: int) -> list[Json]:
         return await self._host.search(base, query, limit)
 
-    async def ask(self, question: Question) -> Answer | None:
+    async def ask(self, question: Question, *, key: str | None = None) -> Answer | None:
         request = {
             "title": self._visit.node.spec.title,
             "message": question.message,
@@ -99,8 +114,11 @@ class NodeContext:
             "fields": {name: field.definition() for name, field in question.fields.items()},
             "edit": list(question.edit),
             "choices": list(question.choices),
+            "tool": question.tool,
         }
-        answer = self._pause("approval", "approval.requested", request, question.deadline)
+        # After an edit the node may ask something else under the same key, and needs a new answer.
+        name = key and keys.digest([self._visit.fingerprint, key], 16)
+        answer = self._pause("approval", "approval.requested", request, question.deadline, name)
         return None if answer is None else Answer(**answer)
 
     async def wait(self, seconds: float | None, event: str | None) -> Signal | None:
@@ -108,11 +126,16 @@ class NodeContext:
         return None if answer is None else Signal(answer["data"])
 
     def _pause(
-        self, kind: PauseKind, announcement: str, request: dict[str, Json], seconds: float | None
+        self,
+        kind: PauseKind,
+        announcement: str,
+        request: dict[str, Json],
+        seconds: float | None,
+        name: str | None = None,
     ) -> Json:
         visit = self._visit
-        self._pauses += 1
-        key = f"{keys.inside(visit.key)}{self._pauses}"
+        self._pauses += name is None
+        key = f"{keys.inside(visit.key)}{name or self._pauses}"
         events = [(announcement, visit.path, visit.place)]
         pause = Pause(key, kind, visit.path, {**request, **visit.place}, events, seconds)
         return self._scope.wait_for(pause, visit).answer
@@ -138,10 +161,31 @@ class NodeContext:
             read_all(plan.fields, frame.values), frame.exits, [Write(*w) for w in frame.log or []]
         )
 
-    async def once(self, key: str, work: Callable[[], Awaitable[Json]]) -> Json:
+    def workflow(self, name: str) -> SavedWorkflow:
+        visit, plan = self._visit, self._visit.node.called[name]
+        document = plan.spec
+        assert isinstance(document, Document)
+
+        def listed(names: list[str] | None) -> Fields:
+            return plan.fields if names is None else {field: plan.fields[field] for field in names}
+
+        async def run(given: Mapping[str, Json], index: int) -> Mapping[str, Json]:
+            async def opening() -> dict[str, Json]:
+                return opening_values(plan.fields, given, None, self._sandbox.reduce)
+
+            scope = self._scope.inner(plan, keys.inner_scope(visit.key, index, given, name), visit)
+            return read_all(listed(document.output), (await scope.run(opening)).values)
+
+        required = [field for field in document.input or () if not plan.fields[field].has_default]
+        description = document.description or document.name
+        return SavedWorkflow(description, listed(document.input), required, listed(document.output), run)
+
+    async def once(self, key: str, work: Callable[[], Awaitable[Json]], *, durable: bool = False) -> Json:
         visit = self._visit
         key = f"{visit.node.id}#{visit.fingerprint[:12]}#{key}"
         if (saved := self._host.recall(visit.step_key, key)) is None:
             saved = [await work()]
             self._host.remember(visit.step_key, key, saved)
+            if durable:
+                await self._host.flush()
         return saved[0]

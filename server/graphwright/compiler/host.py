@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, Protocol
 
+from graphwright.compiler.spending import Usage
 from graphwright_nodes.kit import Connection, Json
 
 if TYPE_CHECKING:
@@ -43,6 +44,8 @@ class Host(Protocol):
     run_id: str
     thread: str
     workflow: str
+    # What the run has spent so far.
+    usage: Usage
 
     @property
     def http(self) -> "AsyncClient": ...
@@ -52,6 +55,11 @@ class Host(Protocol):
     async def search(self, base: str, query: str, limit: int) -> list[Json]: ...
 
     def emit(self, type: str, node: str, data: dict[str, Json]) -> None: ...
+
+    def spend(self, usage: Usage) -> None: ...
+
+    async def flush(self) -> None:
+        """Returns once everything so far is on disk."""
 
     async def load_frame(self, scope: str) -> dict[str, Json] | None: ...
 

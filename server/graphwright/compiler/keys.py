@@ -2,6 +2,7 @@
 
 A scope is one run of one graph; the top one is "". Step 3 of it is "/3", its visit to `each` is "/3.each",
 and that visit's item 2 is the scope "/3.each~2~HASH", where the hash stands for the item's inputs.
+A saved workflow that a node calls has the node's name for it added: "/3.agent~2~HASH~research".
 """
 
 import hashlib
@@ -31,8 +32,8 @@ def inside(visit: str) -> str:
     return f"{visit}~"
 
 
-def inner_scope(visit: str, index: int | None, inputs: Json) -> str:
-    return f"{inside(visit)}{'' if index is None else index}~{digest(inputs, 8)}"
+def inner_scope(visit: str, index: int | None, inputs: Json, called: str = "") -> str:
+    return f"{inside(visit)}{'' if index is None else index}~{digest(inputs, 8)}{called and f'~{called}'}"
 
 
 def parent_scope(scope: str) -> str:
@@ -40,9 +41,9 @@ def parent_scope(scope: str) -> str:
 
 
 def scope_path(scope: str) -> str:
-    """The scope as events name it, such as `each[2]/check`."""
+    """The scope as events name it, such as `each[2]/check` or `agent.research[2]`."""
     parts = [segment.partition(".")[2].split("~") for segment in scope.split("/")[1:]]
-    return "/".join(f"{node}[{index}]" if index else node for node, index, _ in parts)
+    return "/".join(".".join([node, *called]) + (index and f"[{index}]") for node, index, _, *called in parts)
 
 
 def without_indexes(path: str) -> str:

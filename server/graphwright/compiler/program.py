@@ -16,9 +16,9 @@ class Program:
 
     def _compile(self, plan: GraphPlan) -> None:
         self._graphs[plan] = compile_graph(plan, self.sandbox.reduce)
-        for node in plan.listed:
-            if node.inner and node.inner not in self._graphs:
-                self._compile(node.inner)
+        for inner in (graph for node in plan.listed for graph in node.graphs):
+            if inner not in self._graphs:
+                self._compile(inner)
 
     def graph(self, plan: GraphPlan) -> Compiled:
         return self._graphs[plan]

@@ -11,6 +11,7 @@ from graphwright.compiler import keys
 from graphwright.compiler.context import NodeContext
 from graphwright.compiler.frame import Frame, Result, checked_write
 from graphwright.compiler.host import HostError
+from graphwright.compiler.spending import Usage, added
 from graphwright.workflow.mentions import mentions_of
 from graphwright.workflow.plan import NodePlan
 from graphwright.workflow.state import combined, read_all
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from graphwright.compiler.scope import Scope
 
 STARTED = "#started"
+_USAGE = "#usage"
 
 _LONGEST_RETRY_AFTER = 600
 
@@ -35,7 +37,7 @@ class Visit:
         self.key = keys.visit_key(scope.key, frame.step, node.id)
         self.place = {"visit": self.key, "scope": scope.key}
         self.attempt = 0
-        self.usage: dict[str, int] = {}
+        self.usage: Usage = self.host.recall(self.step_key, node.id + _USAGE) or {}
         self.waited = False
         self.is_reentry = False
         self._cached = False
@@ -59,6 +61,12 @@ class Visit:
 
     def emit(self, type: str, **data: Json) -> None:
         self.host.emit(type, self.path, {**data, **self.place})
+
+    def spend(self, usage: Usage) -> None:
+        self.usage = added(self.usage, usage)
+        self.host.remember(self.step_key, self.node.id + _USAGE, self.usage)
+        self.host.spend(usage)
+        self.emit("node.usage", usage=self.usage)
 
     def finished(self) -> Result | None:
         saved = self.host.recall(self.step_key, self.node.id)
@@ -106,7 +114,7 @@ class Visit:
         return shown
 
     def _leave_by_error(self, error: NodeError) -> Outcome:
-        if self.node.inner:
+        if self.node.inner or (self.node.behaviour and self.node.behaviour.may_wait()):
             self.host.close_pauses(keys.inside(self.key))
         outcome = None
         if not error.fatal and self.scope.plan.targets(self.node.id, "error"):

@@ -5,7 +5,7 @@ import re
 from typing import Literal
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 from sqlmodel import select
 
 from graphwright.runs.refusal import Refusal, bad_input, not_found
@@ -13,10 +13,14 @@ from graphwright.storage.database import Database
 from graphwright.storage.tables import ConnectionRow
 from graphwright.storage.vault import Vault
 from graphwright_nodes.kit import Connection
+from graphwright_nodes.kit.context import StructuredOutput
 
 DEFAULT = "default"
 OPENAI_URL = "https://api.openai.com/v1"
 
+Kind = Literal["openai", "http", "mcp"]
+
+_OPTIONS = ("structured_output", "prices")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
@@ -27,21 +31,33 @@ def _sendable(secret: str) -> str:
     return secret
 
 
+class Price(BaseModel):
+    """Dollars for a million tokens."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    input: float = Field(ge=0, le=1e6)
+    output: float = Field(ge=0, le=1e6)
+
+
 class ConnectionForm(BaseModel):
     """Leave out `api_key` or `headers` to keep the stored ones, which works only for the same base URL."""
 
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    kind: Literal["openai", "http"] = "openai"
+    kind: Kind = "openai"
     base_url: str
     model: str | None = None
     api_key: str | None = None
     headers: dict[str, str] | None = None
+    structured_output: StructuredOutput = "json_schema"
+    prices: dict[str, Price] = Field(default={}, description="By the model's name")
 
     @field_validator("base_url")
     @classmethod
-    def _web_address(cls, text: str) -> str:
-        text = text.strip().rstrip("/")
+    def _web_address(cls, text: str, info: ValidationInfo) -> str:
+        # An MCP server's URL is the whole address, and not a base for paths.
+        text = text.strip() if info.data.get("kind") == "mcp" else text.strip().rstrip("/")
         url = urlsplit(text)
         if url.scheme not in ("http", "https") or not url.hostname or url.port == 0 or not text.isprintable():
             raise ValueError("it must start with http:// or https:// and a host")
@@ -65,8 +81,12 @@ class ConnectionForm(BaseModel):
 class Connections:
     def __init__(self, database: Database, vault: Vault) -> None:
         self._database, self._vault = database, vault
+        # The MCP servers of the operator's configuration.
+        self.programs: dict[str, Connection] = {}
 
     def get(self, name: str) -> Connection | None:
+        if name in self.programs:
+            return self.programs[name]
         with self._database.read() as session:
             row = session.get(ConnectionRow, name)
         if row:
@@ -74,20 +94,30 @@ class Connections:
         return _from_environment() if name == DEFAULT else None
 
     def all(self) -> list[tuple[Connection, str]]:
-        """Each connection, and whether it is saved or comes from the environment."""
+        """Each connection, and whether it is saved, or comes from the environment or the operator."""
         with self._database.read() as session:
             saved = [
                 self._open(row) for row in session.exec(select(ConnectionRow).order_by(ConnectionRow.name))
             ]
         fallback = None if any(found.name == DEFAULT for found in saved) else _from_environment()
-        return [*([(fallback, "environment")] if fallback else []), *((found, "saved") for found in saved)]
+        return [
+            *([(fallback, "environment")] if fallback else []),
+            *((found, "saved") for found in saved if found.name not in self.programs),
+            *((found, "operator") for found in self.programs.values()),
+        ]
 
     def complete(self, name: str, form: ConnectionForm) -> Connection:
         """The connection that a form describes, with the stored secrets where it leaves them out."""
         if not re.fullmatch(r"[\w.-]{1,64}", name):
             raise bad_input("A connection's name has up to 64 letters, digits, dots, hyphens or underscores.")
-        if form.kind == "http" and form.api_key:
-            raise bad_input("An HTTP connection holds its key as a header, such as Authorization.")
+        if name in self.programs:
+            raise Refusal(
+                409, "operator-defined", f"`{name}` is the operator's MCP server. Pick another name."
+            )
+        if form.kind != "openai" and form.api_key:
+            raise bad_input(
+                f"An {form.kind.upper()} connection holds its key as a header, such as Authorization."
+            )
         api_key, headers = form.api_key, form.headers
         old = self.get(name)
         if old and old.kind == form.kind:
@@ -97,15 +127,15 @@ class Connections:
                 raise Refusal(422, "key-required", message)
             api_key = old.api_key if api_key is None else api_key
             headers = dict(old.headers) if headers is None else headers
-        return Connection(
-            name, form.kind, form.base_url, (form.model or "").strip(), api_key or "", headers or {}
-        )
+        model, options = (form.model or "").strip(), form.model_dump(include=set(_OPTIONS))
+        return Connection(name, form.kind, form.base_url, model, api_key or "", headers or {}, **options)
 
     def save(self, connection: Connection) -> None:
         sealed = self._vault.seal({"api_key": connection.api_key, "headers": connection.headers})
         public = {key: getattr(connection, key) for key in ("name", "kind", "base_url", "model")}
+        options = {key: getattr(connection, key) for key in _OPTIONS}
         with self._database.write() as transaction:
-            transaction.merge(ConnectionRow(**public, sealed=sealed))
+            transaction.merge(ConnectionRow(**public, sealed=sealed, options=options))
 
     def delete(self, name: str) -> None:
         with self._database.write() as transaction:
@@ -115,7 +145,8 @@ class Connections:
 
     def _open(self, row: ConnectionRow) -> Connection:
         # Without the data folder's key the secrets are gone, and the connection shows that it has none.
-        return Connection(row.name, row.kind, row.base_url, row.model, **(self._vault.open(row.sealed) or {}))
+        secrets = self._vault.open(row.sealed) or {}
+        return Connection(row.name, row.kind, row.base_url, row.model, **secrets, **(row.options or {}))
 
 
 def _from_environment() -> Connection | None:

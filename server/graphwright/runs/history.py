@@ -14,6 +14,7 @@ from graphwright.storage.tables import EventRow
 from graphwright.workflow.plan import GraphPlan
 from graphwright.workflow.state import Fields, read_all
 from graphwright_nodes.kit import Json, NodeError, StateField, Write
+from graphwright_nodes.kit.history import paired
 
 _ENDS = ("node.started", "node.finished")
 
@@ -42,10 +43,8 @@ def frame_before(session: Session, event: EventRow) -> checkpoints.Checkpoint:
 
 def fields_at(plan: GraphPlan, node: str | None, values: dict[str, Json]) -> Fields:
     """The fields that a node saw. A run that went on with another document may have lost the node since."""
-    holder = plan.find(node.rpartition("/")[0]) if node and "/" in node else None
-    if holder and holder.inner:
-        return holder.inner.fields
-    return {name: StateField(type="any") for name in values} if node and "/" in node else plan.fields
+    graph = plan.graph_at((node or "").rpartition("/")[0])
+    return graph.fields if graph else {name: StateField(type="any") for name in values}
 
 
 def state(engine: Engine, run_id: str, before: int | None) -> dict[str, Json]:
@@ -105,7 +104,7 @@ def expanded(detail: dict[str, Json], before: dict[str, Json]) -> dict[str, Json
     if "messages" not in detail:
         return detail
     parts = [
-        before.get(part["history"], [])[part["start"] :] if "history" in part else [part]
+        paired(before.get(part["history"], [])[part["start"] :]) if "history" in part else [part]
         for part in detail["messages"]
     ]
     return {**detail, "messages": [message for part in parts for message in part]}

@@ -11,6 +11,7 @@ from sqlmodel import col, select
 
 from graphwright.compiler.host import HostError, Pause, Resolution
 from graphwright.compiler.keys import TOP, without_indexes
+from graphwright.compiler.spending import Usage, added
 from graphwright.runs import status
 from graphwright.runs.engine import Engine
 from graphwright.runs.journal import Journal
@@ -34,6 +35,7 @@ class RunHost:
         assert run.lease
         self._engine = engine
         self.run_id, self.thread, self.workflow = run.id, run.thread, run.workflow
+        self.usage: Usage = run.usage or {}
         self._breakpoints, self._stepping = set(run.pause_before), run.stepping
         self._stored_scopes = set(checkpoints.scopes(transaction, run.id))
         self._heads: dict[str, checkpoints.Checkpoint] = {}
@@ -63,6 +65,13 @@ class RunHost:
 
     def emit(self, type: str, node: str, data: dict[str, Json]) -> None:
         self.journal.event(type, node, data)
+
+    def spend(self, usage: Usage) -> None:
+        total = self.usage = added(self.usage, usage)
+        self.journal.act(lambda transaction, run: setattr(run, "usage", total))
+
+    async def flush(self) -> None:
+        await self.journal.flush()
 
     async def thread_values(self) -> dict[str, Json] | None:
         """The state that earlier runs left on the thread, which the first checkpoint is a change to."""

@@ -1,12 +1,14 @@
 """Trying a connection before a run depends on it."""
 
+from contextlib import aclosing
 from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
 from graphwright_nodes.kit import Connection, NodeError
-from graphwright_nodes.kit.chat import advice
 from graphwright_nodes.kit.exchange import Reply, exchange
+from graphwright_nodes.kit.model_errors import advice
+from graphwright_nodes.kit.services import load
 
 if TYPE_CHECKING:
     from httpx2 import AsyncClient
@@ -20,9 +22,25 @@ class ConnectionTest(BaseModel):
     models: list[str]
 
 
+class McpTool(BaseModel):
+    name: str
+    description: str
+
+
+async def list_tools(client: "AsyncClient", connection: Connection) -> list[McpTool]:
+    await load("graphwright_nodes.kit.mcp_session")
+    from graphwright_nodes.kit.mcp_session import McpSession
+
+    async with aclosing(McpSession(client, connection)) as session:
+        return [McpTool.model_validate(tool) for tool in await session.tools()]
+
+
 async def try_connection(client: "AsyncClient", connection: Connection) -> ConnectionTest:
     models: list[str] = []
     try:
+        if connection.kind == "mcp":
+            names = ", ".join(tool.name for tool in await list_tools(client, connection))
+            return ConnectionTest(ok=True, message=f"Connected. Its tools: {names or 'none'}.", models=[])
         if connection.kind == "http":
             status = (await _send(client, connection, "")).status
             return ConnectionTest(

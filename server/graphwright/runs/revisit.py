@@ -130,8 +130,7 @@ def _open_frames(engine: Engine, session: Session, run: RunRow, pinned: Pinned) 
             and scope.startswith(f"{keys.step_key(parent, frames[parent][0].step)}.")
         ):
             head = checkpoints.latest(session, run.id, scope)
-            holder = pinned.plan.find(keys.scope_path(scope))
-            if head and Frame(**head.data).pending and holder and holder.inner:
+            if head and Frame(**head.data).pending and pinned.plan.graph_at(keys.scope_path(scope)):
                 frames[scope] = Frame(**head.data), head
     return frames
 
@@ -144,8 +143,7 @@ def _owner(scope: str, frames: _Frames) -> str:
 
 
 def _plan_of(plan: GraphPlan, scope: str) -> GraphPlan:
-    holder = plan.find(keys.scope_path(scope)) if scope else None
-    return holder.inner if holder and holder.inner else plan
+    return plan.graph_at(keys.scope_path(scope)) or plan
 
 
 def _refit(plan: GraphPlan, frame: Frame) -> Frame:

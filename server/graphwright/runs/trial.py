@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
+from graphwright.compiler import spending
 from graphwright.compiler.frame import Frame
 from graphwright.compiler.host import Pause, Resolution
 from graphwright.compiler.keys import without_indexes
@@ -16,7 +17,7 @@ from graphwright.runs.engine import Engine
 from graphwright.runs.history import expanded, frame_before, require_start
 from graphwright.runs.inputs import accept_values
 from graphwright.runs.refusal import Refusal, bad_input
-from graphwright.runs.views import RunError, require_run
+from graphwright.runs.views import RunError, Usage, require_run
 from graphwright.storage.tables import RunRow, new_id
 from graphwright_nodes.kit import Connection, Json, NodeError
 
@@ -30,7 +31,7 @@ class Trial(BaseModel):
     details: list[dict[str, Any]]
     error: RunError | None
     duration_ms: float
-    usage: dict[str, int] | None
+    usage: Usage | None
 
 
 class _PassingHost:
@@ -40,6 +41,7 @@ class _PassingHost:
         self._engine = engine
         self.run_id, self.thread, self.workflow = new_id(), run.thread, run.workflow
         self.details: list[dict[str, Json]] = []
+        self.usage: spending.Usage = {}
 
     @property
     def http(self) -> "AsyncClient":
@@ -54,6 +56,11 @@ class _PassingHost:
     def emit(self, type: str, node: str, data: dict[str, Json]) -> None:
         if type == "node.detail" and not data["scope"]:
             self.details.append(data)
+
+    def spend(self, usage: spending.Usage) -> None:
+        self.usage = spending.added(self.usage, usage)
+
+    async def flush(self) -> None: ...
 
     def pause(self, pause: Pause) -> Resolution | None:
         error = NodeError("needs-a-run", "A node that waits can't be tried alone. Fork the run here instead.")
@@ -92,8 +99,7 @@ def try_node(engine: Engine, run_id: str, before: int, document: Json, values: d
         frame = Frame(**frame_before(session, start).data)
     checked = engine.workflows.check(document or engine.pins.get(run.document).raw, run.workflow)
     path = without_indexes(start.node or "")
-    holder = checked.plan.find(path.rpartition("/")[0])
-    plan, node = holder.inner if holder else checked.plan, checked.plan.find(path)
+    plan, node = checked.plan.graph_at(path.rpartition("/")[0]), checked.plan.find(path)
     if plan is None or node is None:
         raise bad_input(f"The workflow has no node `{path}` any more.")
     # Errors elsewhere in the draft are no obstacle.
@@ -118,5 +124,5 @@ def try_node(engine: Engine, run_id: str, before: int, document: Json, values: d
         details=[expanded(detail, visit.state) for detail in host.details],
         error=failure,
         duration_ms=round((time.perf_counter() - began) * 1000, 2),
-        usage=visit.usage or None,
+        usage=Usage(**host.usage) if host.usage else None,
     )

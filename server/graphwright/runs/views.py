@@ -28,6 +28,22 @@ class RunError(BaseModel):
     loop: list[str] | None = Field(None, exclude_if=lambda loop: loop is None)
 
 
+class Usage(BaseModel):
+    """`cost` is in dollars, for the models that have prices. `estimated`: a service reported no counts."""
+
+    input_tokens: int
+    output_tokens: int
+    total_tokens: int
+    cost: float | None = Field(None, exclude_if=lambda cost: cost is None)
+    estimated: bool = Field(False, exclude_if=lambda estimated: not estimated)
+
+
+class ToolToApprove(BaseModel):
+    name: str
+    description: str
+    call: int
+
+
 class GivenAnswer(BaseModel):
     choice: str
     comment: str
@@ -49,6 +65,7 @@ class Approval(BaseModel):
     fields: dict[str, dict[str, Any]]
     edit: list[str]
     choices: list[str]
+    tool: ToolToApprove | None = None
     created_at: datetime
     expires_at: datetime | None
     answer: GivenAnswer | None
@@ -69,6 +86,7 @@ class Run(BaseModel):
     input: dict[str, Any] | None
     output: dict[str, Any] | None
     error: RunError | None
+    usage: Usage | None
     approvals: list[Approval]
     waits: list[Waiting]
     pause_before: list[str]

@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails, PydanticSerializationError, to_json
 
 from graphwright_nodes.kit import Graph, Json, StateField
 from graphwright_nodes.kit.errors import TooLarge
+from graphwright_nodes.kit.graph import Shape
 from graphwright_nodes.kit.values import MAX_DEPTH, require_json
 
 FORMAT = 1
@@ -29,6 +30,13 @@ _PLAIN_WORDS = {
 }
 
 
+class Budget(Shape):
+    """What one run may spend on models. `cost` is in dollars."""
+
+    tokens: int | None = Field(None, ge=1)
+    cost: float | None = Field(None, gt=0)
+
+
 class Document(Graph):
     format: int = Field(ge=1, le=FORMAT)
     name: str = "Untitled"
@@ -36,6 +44,7 @@ class Document(Graph):
     state: dict[str, StateField] = Field(default={})
     input: list[str] | None = None
     output: list[str] | None = None
+    budget: Budget | None = None
     workflows: dict[str, "Document"] = Field(default={})
 
 
@@ -111,7 +120,9 @@ def _count_nodes(graph: Json, depth: int) -> int:
 
 def fault_path(fault: ErrorDetails) -> Path:
     # Pydantic names the member of a union that it tried, which is no part of the file.
-    return tuple(part for part in fault["loc"] if not str(part).startswith(("literal[", "CustomReducer")))
+    return tuple(
+        part for part in fault["loc"] if not str(part).startswith(("literal[", "kind[", "CustomReducer"))
+    )
 
 
 def plain_words(fault: ErrorDetails) -> str:

@@ -73,6 +73,14 @@ def _walk(value: Json, schema: Json, path: Path) -> Iterator[Mention]:
     if "x-role" in schema:
         if isinstance(value, str):
             yield Mention(path, value, schema)
+    elif "oneOf" in schema and isinstance(value, dict):
+        for variant in schema["oneOf"]:
+            if all(
+                value.get(key) == s["const"]
+                for key, s in variant.get("properties", {}).items()
+                if "const" in s
+            ):
+                yield from _walk(value, variant, path)
     elif isinstance(value, list):
         for index, item in enumerate(value):
             yield from _walk(item, schema.get("items"), (*path, index))

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic_core import ErrorDetails
 
+from graphwright.workflow.document import Path
 from graphwright.workflow.mentions import Mention
 from graphwright.workflow.names import exit_name
 from graphwright.workflow.source import BadSource, code_state_use
@@ -32,6 +33,9 @@ class NodePlan:
     inner: "GraphPlan | None" = None
     # Why there is no `inner` though the node names a saved workflow: a diagnostic's code.
     inner_fault: str | None = None
+    # The saved workflows that the node calls, by its names for them; and a code for each id that it can't.
+    called: dict[str, "GraphPlan"] = field(default_factory=dict)
+    called_faults: dict[str, str] = field(default_factory=dict)
 
     @property
     def id(self) -> str:
@@ -44,6 +48,13 @@ class NodePlan:
     @property
     def is_understood(self) -> bool:
         return self.behaviour is not None and (self.nesting is None or self.inner is not None)
+
+    @property
+    def graphs(self) -> list["GraphPlan"]:
+        return [*([self.inner] if self.inner else []), *self.called.values()]
+
+    def settings_naming(self, workflow: str) -> list[Path]:
+        return [m.path for m in self.mentions if m.role == "workflow" and m.text == workflow]
 
     @property
     def exits(self) -> list[str]:
@@ -141,7 +152,7 @@ class GraphPlan:
 
     @cached_property
     def depth(self) -> int:
-        return max((1 + node.inner.depth for node in self.listed if node.inner), default=0)
+        return max((1 + graph.depth for node in self.listed for graph in node.graphs), default=0)
 
     @property
     def max_steps(self) -> int:
@@ -149,11 +160,19 @@ class GraphPlan:
 
     def find(self, path: str) -> NodePlan | None:
         """The node at a path such as `outer/inner` or `each[2]/inner`."""
-        first, _, rest = path.partition("/")
-        node = self.nodes.get(first.partition("[")[0])
-        if not rest:
-            return node
-        return node.inner.find(rest) if node and node.inner else None
+        scope, _, name = path.rpartition("/")
+        graph = self.graph_at(scope)
+        return graph.nodes.get(name.partition("[")[0]) if graph else None
+
+    def graph_at(self, scope: str) -> "GraphPlan | None":
+        """The graph at a path such as `outer/each[2]`, or `agent.tool[0]` for a called workflow."""
+        if not scope:
+            return self
+        first, _, rest = scope.partition("/")
+        name, _, called = first.partition("[")[0].partition(".")
+        node = self.nodes.get(name)
+        graph = node and (node.called.get(called) if called else node.inner)
+        return graph.graph_at(rest) if graph else None
 
     def inline_nodes(self, prefix: str = "") -> Iterator[tuple[str, NodePlan]]:
         """Every node drawn in this document, with its path."""

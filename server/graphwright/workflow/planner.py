@@ -54,20 +54,27 @@ class Planner:
             inner_fields = fields if shares else nesting.graph.state or {}
             node.inner = self._graph(nesting.graph, inner_fields, shares_state=shares)
         elif nesting and nesting.workflow is not None:
-            self._attach_saved(node, nesting.workflow)
+            node.inner, node.inner_fault = self._saved(nesting.workflow)
+        for name, workflow in node.behaviour.workflows().items():
+            plan, fault = self._saved(workflow)
+            if plan:
+                node.called[name] = plan
+            elif fault:
+                node.called_faults[workflow] = fault
         return node
 
-    def _attach_saved(self, node: NodePlan, workflow: str) -> None:
+    def _saved(self, workflow: str) -> tuple[GraphPlan | None, str | None]:
+        """A saved workflow's plan, or the code of the reason that it has none."""
         if workflow in self._open_ids:
-            node.inner_fault = "recursive-workflow"
-        elif len(self._files) > MAX_NESTING:
-            node.inner_fault = "too-large"
-        elif (document := self._find(workflow)) is None:
-            node.inner_fault = "bad-config"
-        else:
-            self._open_ids.append(workflow)
-            node.inner = self.plan(document)
-            self._open_ids.pop()
+            return None, "recursive-workflow"
+        if len(self._files) > MAX_NESTING:
+            return None, "too-large"
+        if (document := self._find(workflow)) is None:
+            return None, "bad-config"
+        self._open_ids.append(workflow)
+        plan = self.plan(document)
+        self._open_ids.pop()
+        return plan, None
 
     def _find(self, workflow: str) -> Document | None:
         for file in reversed(self._files):

@@ -21,8 +21,8 @@ class NameClash(ValueError):
     """The new name already means something else in an expression."""
 
 
-def rename_in_source(role: str, text: str, old: str, new: str) -> str:
-    """Text that doesn't parse is left alone."""
+def rename_in_source(role: str, text: str, old: str, new: str, *, writes: bool = True) -> str:
+    """Text that doesn't parse is left alone. `writes` says whether what code returns is a dict of writes."""
     try:
         if role == "expression":
             return _rename_in_expression(text, old, new)
@@ -31,7 +31,7 @@ def rename_in_source(role: str, text: str, old: str, new: str) -> str:
                 "{{" + _rename_in_expression(part.source, old, new) + "}}" if isinstance(part, Slot) else part
                 for part in split_template(text)
             )
-        return _rename_in_code(text, old, new)
+        return _rename_in_code(text, old, new, writes)
     except BadSource:
         return text
 
@@ -57,10 +57,10 @@ def _same_meaning(source: str, tree: ast.expr) -> bool:
         return False
 
 
-def _rename_in_code(source: str, old: str, new: str) -> str:
+def _rename_in_code(source: str, old: str, new: str, writes: bool) -> str:
     tree = parse_code(source)
     keys: list[ast.expr | None] = [key for _, key, _ in state_keys(tree)]
-    keys += [key for returned in _returned_dicts(tree) for key in returned]
+    keys += [key for returned in _returned_dicts(tree) for key in returned if writes]
     literals = {key for key in keys if isinstance(key, ast.Constant) and key.value == old}
     return _splice(source, list(literals), old, new)
 

@@ -316,6 +316,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/connections/{name}/tools": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ask an MCP server for its tools; this starts one that is a program */
+        post: operations["list_connection_tools"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/knowledge-options": {
         parameters: {
             query?: never;
@@ -1058,6 +1075,12 @@ export interface components {
              * @default true
              */
             needs_key?: boolean;
+            /**
+             * Structured Output
+             * @default json_schema
+             * @enum {string}
+             */
+            structured_output?: "json_schema" | "json_object" | "prompt";
         };
         /** ConnectionPage */
         ConnectionPage: {
@@ -1074,7 +1097,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "openai" | "http";
+            kind: "openai" | "http" | "mcp";
             /** Base Url */
             base_url: string;
             /** Model */
@@ -1084,10 +1107,29 @@ export interface components {
             /** Header Names */
             header_names: string[];
             /**
+             * Structured Output
+             * @enum {string}
+             */
+            structured_output: "json_schema" | "json_object" | "prompt";
+            /** Prices */
+            prices: {
+                [key: string]: components["schemas"]["Price"];
+            };
+            /**
              * Source
              * @enum {string}
              */
-            source: "saved" | "environment";
+            source: "saved" | "environment" | "operator";
+        };
+        /**
+         * Price
+         * @description Dollars for a million tokens.
+         */
+        Price: {
+            /** Input */
+            input: number;
+            /** Output */
+            output: number;
         };
         /**
          * ConnectionForm
@@ -1099,7 +1141,7 @@ export interface components {
              * @default openai
              * @enum {string}
              */
-            kind?: "openai" | "http";
+            kind?: "openai" | "http" | "mcp";
             /** Base Url */
             base_url: string;
             /**
@@ -1119,6 +1161,20 @@ export interface components {
             headers?: {
                 [key: string]: string;
             } | null;
+            /**
+             * Structured Output
+             * @default json_schema
+             * @enum {string}
+             */
+            structured_output?: "json_schema" | "json_object" | "prompt";
+            /**
+             * Prices
+             * @description By the model's name
+             * @default {}
+             */
+            prices?: {
+                [key: string]: components["schemas"]["Price"];
+            };
         };
         /** ConnectionTest */
         ConnectionTest: {
@@ -1135,6 +1191,20 @@ export interface components {
             items: string[];
             /** Next */
             next: string | null;
+        };
+        /** McpToolPage */
+        McpToolPage: {
+            /** Items */
+            items: components["schemas"]["McpTool"][];
+            /** Next */
+            next: string | null;
+        };
+        /** McpTool */
+        McpTool: {
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
         };
         /** KnowledgeOptions */
         KnowledgeOptions: {
@@ -1334,6 +1404,7 @@ export interface components {
                 [key: string]: unknown;
             } | null;
             error: components["schemas"]["RunError"] | null;
+            usage: components["schemas"]["Usage"] | null;
             /** Approvals */
             approvals: components["schemas"]["Approval"][];
             /** Waits */
@@ -1385,6 +1456,8 @@ export interface components {
             edit: string[];
             /** Choices */
             choices: string[];
+            /** @default null */
+            tool?: components["schemas"]["ToolToApprove"] | null;
             /**
              * Created At
              * Format: date-time
@@ -1434,6 +1507,37 @@ export interface components {
              * @default null
              */
             loop?: string[] | null;
+        };
+        /** ToolToApprove */
+        ToolToApprove: {
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /** Call */
+            call: number;
+        };
+        /**
+         * Usage
+         * @description `cost` is in dollars, for the models that have prices. `estimated`: a service reported no counts.
+         */
+        Usage: {
+            /** Input Tokens */
+            input_tokens: number;
+            /** Output Tokens */
+            output_tokens: number;
+            /** Total Tokens */
+            total_tokens: number;
+            /**
+             * Cost
+             * @default null
+             */
+            cost?: number | null;
+            /**
+             * Estimated
+             * @default false
+             */
+            estimated?: boolean;
         };
         /** Waiting */
         Waiting: {
@@ -1601,10 +1705,7 @@ export interface components {
             error: components["schemas"]["RunError"] | null;
             /** Duration Ms */
             duration_ms: number;
-            /** Usage */
-            usage: {
-                [key: string]: number;
-            } | null;
+            usage: components["schemas"]["Usage"] | null;
         };
         /** TryNode */
         TryNode: {
@@ -2589,6 +2690,45 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ModelPage"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    list_connection_tools: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpToolPage"];
                 };
             };
             /** @description Unprocessable Entity */

@@ -1,0 +1,49 @@
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict
+
+from graphwright_nodes.kit import Context, Json, Role, StateField, setting
+from graphwright_nodes.tools.tool import Call, OwnTool
+
+# A conversation is started with one message, so a model gives it as text.
+_JSON_TYPES = {"list": "array", "messages": "string"}
+
+
+class WorkflowTool(OwnTool):
+    """Another workflow, which may hold an agent of its own."""
+
+    model_config = ConfigDict(title="Saved workflow", json_schema_extra={"x-icon": "boxes"})
+
+    kind: Literal["workflow"]
+    workflow: Annotated[str, Role("workflow")] = setting(
+        "Workflow", "The model fills in its inputs, and sees its outputs.", min_length=1
+    )
+
+    def described(self, context: Context) -> str:
+        return self.description or context.workflow(self.name).description
+
+    def arguments_schema(self, context: Context) -> Json:
+        saved = context.workflow(self.name)
+        return {
+            "properties": {name: _parameter(field) for name, field in saved.inputs.items()},
+            "required": list(saved.required),
+            "additionalProperties": False,
+        }
+
+    async def run(self, context: Context, call: Call) -> Json:
+        saved = context.workflow(self.name)
+        output = dict(await saved.run(call.arguments, call.number))
+        for name, field in saved.outputs.items():
+            if field.type == "messages":
+                output[name] = output[name][-1]["content"] if output[name] else ""
+        return next(iter(output.values())) if len(output) == 1 else output
+
+
+def _parameter(field: StateField) -> Json:
+    schema: dict[str, Json] = {"description": field.description} if field.description else {}
+    if field.type != "any":
+        kind = _JSON_TYPES.get(field.type, field.type)
+        schema["type"] = [kind, "null"] if field.nullable else kind
+    if field.type == "list":
+        schema["items"] = {}  # OpenAI refuses an array without it.
+    return schema if field.type == "messages" else {**schema, **(field.json_schema or {})}

@@ -1,0 +1,53 @@
+"""Shorthand for agents' workflows, and for reading what they did."""
+
+from tests.support.documents import workflow
+
+
+def takes(**types):
+    return {"type": "object", "properties": {n: {"type": t} for n, t in types.items()}, "required": [*types]}
+
+
+ADD = {
+    "kind": "code",
+    "name": "add",
+    "parameters": takes(a="integer", b="integer"),
+    "source": "def run(state, a, b):\n    return a + b",
+}
+
+
+def refund_tool(service, **more):
+    return {
+        "kind": "http",
+        "name": "refund",
+        "parameters": takes(amount="integer"),
+        "method": "POST",
+        "url": f"{service.url}/refund",
+        "json": "args",
+        "approval": True,
+        **more,
+    }
+
+
+def agent(*tools, answer="string", policies=None, **config):
+    node = {
+        "agent": {"prompt": "Go.", "output": "answer", "tools": list(tools), **config},
+        **(policies or {}),
+    }
+    return workflow("START -> helper -> END", state={"answer": answer}, nodes={"helper": node})
+
+
+def told(model):
+    """The tools' results in the model's last request."""
+    return [m["content"] for m in model.requests["model"][-1]["json"]["messages"] if m["role"] == "tool"]
+
+
+def details(server, run, kind):
+    return [event["data"] for event in server.events(run, "node.detail") if event["data"]["kind"] == kind]
+
+
+def shown_text(server, run):
+    """The streamed text as a watcher has it at the end."""
+    text = ""
+    for event in server.events(run, "token"):
+        text = ("" if event["data"]["first"] else text) + event["data"]["text"]
+    return text
