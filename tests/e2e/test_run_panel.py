@@ -69,6 +69,20 @@ def test_a_failure_points_at_its_node_and_is_resumed_with_a_mended_value(page, s
     expect(region(page, "Output")).to_contain_text("2.5")
 
 
+def test_a_missing_connection_is_added_from_the_failure(page, server, service):
+    service.say("Connected")
+    ask = {"llm": {"connection": "later", "prompt": "Hi", "output": "reply"}}
+    run = server.run(workflow("START -> ask", state={"reply": "string"}, nodes={"ask": ask}))
+    page.goto(f"/runs/{run['id']}")
+    page.get_by_role("button", name="Add the connection").click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("Base URL").fill(f"{service.url}/v1")
+    dialog.get_by_label("Model").fill("scripted")
+    dialog.get_by_role("button", name="Save").click()
+    dialog.get_by_role("button", name="Resume").click()
+    expect(region(page, "Output")).to_contain_text("Connected")
+
+
 def test_retries_and_cache_hits_show_on_their_step(page, server, service):
     gate = threading.Event()
     service.script["/flaky"] = [{"status": 503}, {"json": {}, "gate": gate}]

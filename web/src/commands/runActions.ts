@@ -2,6 +2,7 @@ import { useMemo } from "react";
 import { api, isRefusal } from "@/api";
 import type { JsonObject } from "@/model/document";
 import { behaviourOf } from "@/model/graphs";
+import { runNode } from "@/model/runDocument";
 import { sameValue } from "@/model/values";
 import { flushSave, useDocument } from "@/stores/document";
 import { showProblems, useEditor } from "@/stores/editor";
@@ -20,9 +21,12 @@ async function withSavedDraft<Result>(action: () => Promise<Result>): Promise<Re
   }
 }
 
-/** Undefined outside the editor, where a run keeps the breakpoints that it has. */
-function breakpoints(): string[] | undefined {
-  return useDocument.getState().id ? useEditor.getState().breakpoints : undefined;
+/** Those on nodes that will run. Undefined outside the editor, where a run keeps the ones it has. */
+function breakpoints(latest = false): string[] | undefined {
+  const draft = useDocument.getState().document;
+  if (!draft) return undefined;
+  const all = useEditor.getState().breakpoints;
+  return latest ? all : all.filter((path) => runNode(useRun.getState().document, path));
 }
 
 export async function startRun(
@@ -31,7 +35,7 @@ export async function startRun(
   thread?: string,
 ): Promise<string> {
   const { id } = await withSavedDraft(() =>
-    api.startRun(workflowId, { input, thread, pause_before: breakpoints() }),
+    api.startRun(workflowId, { input, thread, pause_before: breakpoints(true) }),
   );
   showRun(id);
   return id;
@@ -47,14 +51,16 @@ export async function resumeRun(
   runId: string,
   changes: Changes & { scope?: string; step?: boolean },
 ): Promise<void> {
-  const resume = () => api.resumeRun(runId, { ...changes, pause_before: breakpoints() });
+  const resume = () =>
+    api.resumeRun(runId, { ...changes, pause_before: breakpoints(changes.latest) });
   await (changes.latest ? withSavedDraft(resume) : resume());
   scrubTo(null);
   await reloadRun();
 }
 
 export async function forkRun(runId: string, before: number, changes: Changes): Promise<void> {
-  const fork = () => api.forkRun(runId, { before, ...changes, pause_before: breakpoints() });
+  const fork = () =>
+    api.forkRun(runId, { before, ...changes, pause_before: breakpoints(changes.latest) });
   showRun((await (changes.latest ? withSavedDraft(fork) : fork())).id);
 }
 

@@ -27,7 +27,7 @@ export function Textarea({
     <textarea
       rows={rows}
       className={clsx(styles.control, styles.textarea, mono && styles.mono, className)}
-      style={{ minHeight: `max(var(--control), ${rows}lh + 10px)`, ...style }}
+      style={{ minHeight: `calc(var(--control) + ${rows - 1}lh)`, ...style }}
       {...rest}
     />
   );

@@ -9,6 +9,7 @@ import { scopeOf } from "@/model/runPaths";
 import type { Visit } from "@/model/runVisit";
 import { useRun } from "@/stores/run";
 import { Button, Notice } from "@/ui";
+import { useDraft } from "@/ui/useDraft";
 import { LatestSwitch } from "./ChangesDialog";
 import styles from "./debugger.module.css";
 import { StateEditor } from "./StateEditor";
@@ -48,7 +49,7 @@ function Pause({ runId, document, visit, title }: PauseProps) {
   const scope = scopeOf(visit.node);
   const differs = useDraftDiffers();
   const [latest, setLatest] = useState(true);
-  const [values, setValues] = useState<JsonObject>({});
+  const [values, setValues] = useDraft<JsonObject>(`pause.${runId}.${visit.seq}`, {});
   const resume = useMutation({
     mutationFn: (step: boolean) =>
       resumeRun(runId, { values, scope: visit.scopeKey, step, latest: differs && latest }),
@@ -87,8 +88,8 @@ function Pause({ runId, document, visit, title }: PauseProps) {
         }
       >
         {scope
-          ? `Below is the state inside \`${scope}\`. Changes apply when you go on.`
-          : "Changes to the state below apply when you go on."}
+          ? `You can change the state inside \`${scope}\` first.`
+          : "You can change the state first."}
       </Notice>
       {resume.error && <Notice tone="danger">{resume.error.message}</Notice>}
       {differs && <LatestSwitch checked={latest} onChange={setLatest} />}

@@ -86,7 +86,7 @@ export function StepDetails({ runId, visit }: { runId: string; visit: Visit }) {
       </Tabs>
       {forking && (
         <ChangesDialog
-          title={`Fork from ${title}`}
+          title={`Fork from “${title}”`}
           description="A new run starts here. Earlier steps don’t run again, and this run is kept."
           action="Start the fork"
           runId={runId}

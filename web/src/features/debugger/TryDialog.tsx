@@ -68,7 +68,7 @@ export default function TryDialog({ onClose, ...target }: TryTarget & { onClose:
   });
   return (
     <Dialog
-      title={`Try ${nodeTitle(document, target.path)}`}
+      title={`Try “${nodeTitle(document, target.path)}”`}
       description="The node runs alone, as it is now, and no run changes. Calls to models and services are real."
       width={860}
       onClose={onClose}

@@ -49,6 +49,8 @@ function Stopped({ run }: { run: Run }) {
   const path = error?.node ?? error?.loop?.[0];
   const node = path ? runNode(document, path) : undefined;
   const connection = node?.config?.connection;
+  const isMissing = error?.code === "no-connection";
+  const isRefused = error?.code === "model-error" && [401, 403, 404].includes(error.status ?? 0);
   const failure = error?.node ? `${nodeTitle(document, error.node)} failed` : "The run failed";
   return (
     <>
@@ -57,14 +59,14 @@ function Stopped({ run }: { run: Run }) {
         title={error ? failure : "This run was cancelled"}
         action={
           <>
-            {error?.code === "no-connection" && (
+            {(isMissing || isRefused) && (
               <Button
                 size="sm"
                 variant="primary"
                 icon={Plug}
                 onClick={() => setDialog("connection")}
               >
-                Add the connection
+                {isMissing ? "Add the connection" : "Edit the connection"}
               </Button>
             )}
             {path && inEditor && (

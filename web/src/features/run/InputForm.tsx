@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { Play } from "lucide-react";
-import { useState } from "react";
+
 import { ApiError } from "@/api";
 import type { WorkflowDocument } from "@/model/document";
 import { inputNames } from "@/model/runDocument";
@@ -8,6 +8,7 @@ import { useCheck } from "@/stores/check";
 import { showProblems, useEditor } from "@/stores/editor";
 import { Button, Disclosure, FormRow, Input, Notice } from "@/ui";
 import { plural } from "@/ui/format";
+import { useDraft } from "@/ui/useDraft";
 import { FieldsForm } from "@/ui/values";
 import { startRun } from "@/commands/runActions";
 import { RUN_FORM } from "@/commands/requestRun";
@@ -23,7 +24,7 @@ export function InputForm({
 }) {
   const names = inputNames(document);
   const { form, input } = useInputs(workflowId, document, names);
-  const [thread, setThread] = useState("");
+  const [thread, setThread] = useDraft(`thread.${workflowId}`, "");
   const start = useMutation({
     mutationFn: () => startRun(workflowId, input, thread.trim() || undefined),
   });
