@@ -18,7 +18,9 @@ export type Narrow<T> = unknown extends T
     : T extends object
       ? {
           [Key in keyof T]: Key extends keyof KnownKeys
-            ? KnownKeys[Key] | Extract<T[Key], null>
+            ? T[Key] extends string
+              ? T[Key]
+              : KnownKeys[Key] | Extract<T[Key], null>
             : Narrow<T[Key]>;
         }
       : T;
@@ -72,6 +74,7 @@ export type Detail = { attempt?: number } & (
       body: Json;
       status: number | null;
     }
+  | { kind: "search"; knowledge: string; query: string; passages?: Schema<"Passage">[] }
   | { kind: "print"; text: string }
   | { kind: "route"; cases: { port: string; when: string; result: boolean | null }[] }
   | { kind: "items"; count: number }

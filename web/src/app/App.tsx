@@ -12,6 +12,9 @@ const RunsPage = preloadable(async () => (await import("@/features/runs/RunsPage
 const ConnectionsPage = preloadable(
   async () => (await import("@/features/connections/ConnectionsPage")).default,
 );
+const KnowledgePage = preloadable(
+  async () => (await import("@/features/knowledge/KnowledgePage")).default,
+);
 const RunPage = preloadable(async () => (await import("./RunPage")).default);
 const EditorPage = preloadable(async () => (await import("./EditorPage")).EditorPage);
 
@@ -46,6 +49,7 @@ function Pages() {
         <RunsPage />
       </Route>
       <Route path="/runs/:id">{({ id }) => <RunPage runId={id} />}</Route>
+      <Route path="/knowledge/:name?">{({ name }) => <KnowledgePage name={name} />}</Route>
       <Route path="/connections">
         <ConnectionsPage />
       </Route>

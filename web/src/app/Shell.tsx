@@ -1,4 +1,4 @@
-import { History, Inbox, Plug, Workflow } from "lucide-react";
+import { BookOpen, History, Inbox, Plug, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { useSession } from "@/stores/session";
@@ -11,6 +11,7 @@ const PLACES = [
   { href: "/", label: "Workflows", icon: Workflow },
   { href: "/inbox", label: "Inbox", icon: Inbox },
   { href: "/runs", label: "Runs", icon: History },
+  { href: "/knowledge", label: "Knowledge", icon: BookOpen },
   { href: "/connections", label: "Connections", icon: Plug },
 ];
 

@@ -9,6 +9,7 @@ export type Role =
   | "field"
   | "port"
   | "connection"
+  | "knowledge"
   | "model"
   | "json-schema"
   | "json"

@@ -12,6 +12,7 @@ import { FormRow } from "@/ui";
 import { Problems } from "../diagnostics/Problem";
 import forms from "../forms/forms.module.css";
 import { Section } from "../forms/Section";
+import { KnowledgeSetting } from "../knowledge/KnowledgeSetting";
 import { CodeSetting } from "./CodeSetting";
 import { ConnectionSetting, ModelSetting } from "./ConnectionSettings";
 import { GraphSetting, WorkflowSetting } from "./GraphSettings";
@@ -37,6 +38,7 @@ const BY_ROLE: Record<Role, ComponentType<SettingProps>> = {
   port: PortSetting,
   connection: ConnectionSetting,
   model: ModelSetting,
+  knowledge: KnowledgeSetting,
   "json-schema": SchemaSetting,
   json: JsonSetting,
   graph: GraphSetting,

@@ -1,0 +1,51 @@
+import { ChevronRight } from "lucide-react";
+import type { Passage } from "@/api/knowledge";
+import styles from "./passages.module.css";
+
+/** What a search found, in full and with scores. */
+export function Passages({ passages }: { passages: readonly Passage[] }) {
+  return (
+    <ol className={styles.passages} aria-label="Passages">
+      {passages.map((passage, index) => (
+        <li key={index}>
+          <div className={styles.origin}>
+            <Origin passage={passage} number={index + 1} />
+            <span className={styles.end} title="Its score within this search">
+              {passage.score.toFixed(2)}
+            </span>
+          </div>
+          <p className={styles.text}>{passage.text}</p>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+/** The passages behind an answer, each folded to its source. */
+export function Sources({ passages }: { passages: readonly Passage[] }) {
+  return (
+    <ol className={styles.sources} aria-label="Sources">
+      {passages.map((passage, index) => (
+        <li key={index}>
+          <details>
+            <summary className={styles.origin}>
+              <Origin passage={passage} number={index + 1} />
+              <ChevronRight className={styles.end} size={13} aria-hidden />
+            </summary>
+            <div className={styles.text}>{passage.text}</div>
+          </details>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+function Origin({ passage: { source, page }, number }: { passage: Passage; number: number }) {
+  return (
+    <>
+      <span className={styles.number}>{number}</span>
+      <strong title={source}>{source}</strong>
+      {page && <span>page {page}</span>}
+    </>
+  );
+}
