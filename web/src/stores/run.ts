@@ -37,8 +37,8 @@ const CLOSED: RunState = {
   selectedVisit: null,
 };
 
-/** Events are drawn in batches, so that a fast stream costs a bounded number of renders. */
-const BATCH_MS = 30;
+/** Events are drawn in batches, and less often as the log, and so the cost of a batch, grows. */
+const batchMs = (log: RunLog) => Math.min(500, 30 + log.visits.size / 10);
 
 export const useRun = create<RunState>(() => CLOSED);
 
@@ -58,7 +58,7 @@ export function openRun(runId: string | null): void {
     timer = window.setTimeout(() => {
       receive(batch);
       batch = [];
-    }, BATCH_MS);
+    }, batchMs(useRun.getState().live));
   });
   stopWatching = () => {
     unwatch();

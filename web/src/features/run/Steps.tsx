@@ -150,7 +150,7 @@ function tally(statuses: readonly ItemStatus[]): string {
     .sort()
     .map(
       (status) =>
-        `${statuses.filter((other) => other === status).length} ${statusLabel(status).toLowerCase()}`,
+        `${statuses.filter((other) => other === status).length.toLocaleString()} ${statusLabel(status).toLowerCase()}`,
     )
     .join(" · ");
 }
