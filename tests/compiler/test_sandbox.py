@@ -124,7 +124,7 @@ def test_a_template(engine, template, text):
 
 
 def test_a_code_error_names_the_line_as_it_was_typed_and_keeps_what_was_printed(call):
-    source = '# A comment\n\n\ndef run(state):\n    """Two\n    lines."""\n    print("so far", _run.id)\n\n    return 1 // 0\n'
+    source = '# Note\n\n\ndef run(state):\n  """Two\n  lines"""\n  print("so far", _run.id)\n\n  1 // 0'
     printed = []
     with pytest.raises(NodeError, match="line 9: ZeroDivisionError"):
         call(source, printed.append)

@@ -38,7 +38,8 @@ class Play:
 
 
 # `draw(sheet, sources)` wires the block after those ports, and gives the ports that it goes on by.
-# `play(run)` gives a trace, and whether the block goes on. A trace is a mark, ("seq", [...]) or ("par", [...]).
+# `play(run)` gives a trace, and whether the block goes on.
+# A trace is a mark, ("seq", [...]) or ("par", [...]).
 
 
 @dataclass

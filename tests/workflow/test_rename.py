@@ -17,8 +17,10 @@ from tests.support.documents import workflow
         ("template", "old {old} {{old}} {{ {'a': {'b': old}} }}", "old {old} {{新}} {{ {'a': {'b': 新}} }}"),
         (
             "code",
-            "def run(s):\n    out = {'old': s.get('old')}\n    out['old'] += s[\"old\"] + {'old': 1}['old']\n    return out, 'old'",
-            "def run(s):\n    out = {'新': s.get('新')}\n    out['新'] += s[\"新\"] + {'old': 1}['old']\n    return out, 'old'",
+            "def run(s):\n out = {'old': s.get('old')}\n"
+            " out['old'] += s[\"old\"] + {'old': 1}['old']\n return out, 'old'",
+            "def run(s):\n out = {'新': s.get('新')}\n"
+            " out['新'] += s[\"新\"] + {'old': 1}['old']\n return out, 'old'",
         ),
     ],
 )

@@ -129,7 +129,7 @@ def _image(moves: list[int], mask: int) -> int:
 
 
 def _imaging(moves: list[int]) -> Callable[[int], int]:
-    """`_image` a word at a time: the branches of a wide fork have nearly the same sets, and share the work."""
+    """`_image` a word at a time: a wide fork's branches have nearly the same sets, and share the work."""
     of_word = cache(lambda word: _image(moves, word))
     words = [0xFFFFFFFF << shift for shift in range(0, len(moves), 32)]
     return lambda mask: reduce(or_, (of_word(mask & word) for word in words if mask & word), 0)
