@@ -22,6 +22,26 @@ def node(id, type="set", at=None, **config):
     return {"id": id, "type": type, "config": config, **({"position": at} if at else {})}
 
 
+def large_workflow(size, row=20):
+    """A chain in rows that begins with a model, and has a router with a loop at every tenth node."""
+    nodes, edges = [], ["START>n0"]
+    for index in range(size):
+        id, at = f"n{index}", [index % row * 288, index // row * 224]
+        following = f"n{index + 1}" if index + 1 < size else "END"
+        if index % 10 == 9:
+            nodes.append(node(id, "router", at, cases=[{"port": "again", "when": "count < 0"}]))
+            edges += [f"{id}.again>n{index - 3}", f"{id}.else>{following}"]
+            continue
+        if index % 10 == 0:
+            nodes.append(node(id, "llm", at, prompt="Say something about {{ count }}.", output="text"))
+        else:
+            nodes.append(node(id, at=at, values={"count": "count + 1"}))
+        edges.append(f"{id}>{following}")
+    state = {"count": {"type": "integer"}, "text": {"type": "string"}}
+    terminals = {"START": [-136, 8], "END": [row * 288, nodes[-1]["position"][1] + 8]}
+    return workflow(" ".join(edges), *nodes, state=state, input=[], terminals=terminals)
+
+
 def edges_of(graph):
     return {
         f"{edge['source']}{'.' + edge['port'] if 'port' in edge else ''}>{edge['target']}"

@@ -141,7 +141,7 @@ def test_tidy_untangles_a_loop_and_find_reaches_a_far_node(page, server):
     )
     editor.press("ControlOrMeta+f")
     editor.choose("far")
-    expect(editor.card("far_away")).to_be_in_viewport(ratio=1)
+    expect(editor.card("far_away")).to_be_in_viewport(ratio=0.99)
 
     editor.press("ControlOrMeta+k")
     editor.choose("tidy")

@@ -75,9 +75,8 @@ def test_a_save_whose_answer_was_lost_is_no_conflict(page, server):
     assert titles(editor.saved()) == ["One", "Two"]
 
 
-def test_edits_made_while_the_server_is_down_survive_a_reload(page, fresh_server):
-    page.goto(fresh_server.link)
-    expect(page.get_by_role("heading", name="Workflows").first).to_be_visible()
+def test_edits_made_while_the_server_is_down_survive_a_reload(open_page, fresh_server):
+    page = open_page(fresh_server)
     editor = Editor.create(page, fresh_server, workflow("START>a a>END"))
     fresh_server.kill()
     retitle(editor, "a", "Made offline")

@@ -24,7 +24,7 @@ import { EditorPanel } from "./EditorPanel";
 import { EditorToolbar } from "./EditorToolbar";
 
 const RETRY_MS = 2000;
-const PRELOAD_MS = 1000;
+const PRELOAD_MS = 300;
 
 export function EditorPage({ workflowId }: { workflowId: string }) {
   // Fetched once for each opening: from then on the document store owns the draft.

@@ -31,7 +31,7 @@ export function EditorPanel({ workflowId }: { workflowId: string }) {
       value: "run" as Panel,
       label: "Run",
       badge: status && (
-        <span aria-hidden>
+        <span className={styles.tabStatus} aria-hidden>
           <StatusIcon status={status} />
         </span>
       ),

@@ -1,10 +1,11 @@
-import { copyItems, parseClipboard, pasteItems } from "@/model/clipboard";
-import type { Graph, WorkflowDocument } from "@/model/document";
+import { copyItems, parseClipboard, pasteItems, type Pasted } from "@/model/clipboard";
+import type { WorkflowDocument } from "@/model/document";
 import { boundsOf, freeSpot, snap, type Point } from "@/model/geometry";
-import { allNodes, joinPath, statePath } from "@/model/graphs";
+import { allNodes, joinPath, savedWorkflowId, statePath } from "@/model/graphs";
 import { scopeOf } from "@/model/runPaths";
 import { buildScene, rectOf, rectsOf } from "@/model/scene";
 import { camera } from "@/stores/camera";
+import { useDocument } from "@/stores/document";
 import { select, useEditor } from "@/stores/editor";
 import { outlineOf, useView } from "@/stores/view";
 import { toast } from "@/ui/Toast";
@@ -22,12 +23,16 @@ function selectionAsDocument(): WorkflowDocument {
       used.add(name);
   }
   const state = Object.fromEntries(Object.entries(fields).filter(([name]) => used.has(name)));
-  return copyItems(scene, useEditor.getState().selection, state);
+  const ids = allNodes({ nodes, edges: [] }).map(({ node }) => savedWorkflowId(node));
+  // Saved workflows that came inside this file may use each other, so they travel together.
+  const { workflows } = useDocument.getState().document ?? {};
+  const copy = copyItems(scene, useEditor.getState().selection, state);
+  return ids.some((id) => id && workflows?.[id]) ? { ...copy, workflows } : copy;
 }
 
 export const selectionAsText = (): string => JSON.stringify(selectionAsDocument(), null, 2);
 
-function insert(copy: Graph, wanted: Point): void {
+function insert(copy: Pasted, wanted: Point): void {
   // A pasted file may place nothing, so it is laid out first.
   const laidOut = buildScene(copy, (node) => outlineOf(node));
   const keys = [...laidOut.cards.keys(), ...laidOut.notes.keys()];
@@ -39,6 +44,7 @@ function insert(copy: Graph, wanted: Point): void {
   let added: string[] = [];
   editGraph((graph, document) => {
     added = pasteItems(graph, editableFields(document), placed, at);
+    if (copy.workflows) document.workflows = { ...copy.workflows, ...document.workflows };
   });
   select(added);
   useEditor.setState({ keyToReveal: added[0] ?? null });

@@ -2,8 +2,9 @@
  * The shape of a node's card. Sizes are worked out, not measured, so that layout and wires are
  * known before anything is drawn. The card's stylesheet uses the same figures.
  */
-import { DEFAULT_PORT, ERROR_PORT, START } from "./document";
-import { GRID, type Size } from "./geometry";
+import { DEFAULT_PORT, END, ERROR_PORT, START } from "./document";
+import { GRID, snap, type Size } from "./geometry";
+import { textRows, textWidth } from "./textRows";
 
 export interface SummaryLine {
   text: string;
@@ -45,27 +46,32 @@ const TEXT_ROW = 16;
 const WRITES_ROW = 24;
 const PORT_ROW = 24;
 const MAX_LINES = 4;
-const CHARACTERS_A_ROW = { text: 32, template: 31, code: 30 };
+const TEXT_WIDTH = CARD_WIDTH - 24;
 
-/** East Asian scripts take about two columns a character. */
-function columnsOf(text: string): number {
-  return text.length + (text.match(/[\u2e80-\ud7ff\uff00-\uff60]/g)?.length ?? 0);
+function fitLine(line: SummaryLine, isAssignment: boolean, maxRows: number) {
+  const label = isAssignment ? `${line.label} =` : line.label;
+  const flat = line.text.slice(0, 400).replace(/\s+/g, " ").trim();
+  // Markdown's stars are noise at this size.
+  const text = line.kind === "template" ? flat.replace(/(?<!\w)\*\*(\S.*?)\*\*/g, "$1") : flat;
+  const seen = `${label ?? ""} ${text.replace(/\{\{ ?| ?\}\}/g, "|")}`.trim();
+  return {
+    ...line,
+    label,
+    text,
+    rows: Math.min(maxRows, textRows(seen, line.kind === "code", TEXT_WIDTH)),
+  };
 }
 
 export function cardShape(outline: Outline, wiredPorts: readonly string[]): CardShape {
   const plain = outline.summary.filter((line) => !line.port && line.text.trim());
   const shown = plain.length > MAX_LINES ? plain.slice(0, MAX_LINES - 1) : plain;
-  const lines = shown.map((line) => {
-    const text = line.text.replace(/\s+/g, " ").trim().slice(0, 200);
-    const columns = columnsOf(`${line.label ?? ""} ${text.replace(/\{\{ ?| ?\}\}/g, "")}`);
-    const rows = Math.ceil(columns / CHARACTERS_A_ROW[line.kind]);
-    const label =
-      line.label && outline.writes.includes(line.label) ? `${line.label} =` : line.label;
-    return { ...line, label, text, rows: Math.min(rows, Math.max(1, MAX_LINES - shown.length)) };
-  });
+  const maxRows = Math.max(1, MAX_LINES - shown.length);
+  const lines = shown.map((line) =>
+    fitLine(line, outline.writes.includes(line.label ?? ""), maxRows),
+  );
   const hiddenLines = plain.length - shown.length;
-  const textRows = lines.reduce((sum, line) => sum + line.rows, hiddenLines ? 1 : 0);
-  let height = HEADER_HEIGHT + (textRows ? textRows * TEXT_ROW + GRID : 0);
+  const rows = lines.reduce((sum, line) => sum + line.rows, hiddenLines ? 1 : 0);
+  let height = HEADER_HEIGHT + (rows ? rows * TEXT_ROW + GRID : 0);
   // A field that a line is labelled with needs no second mention.
   const writes = outline.writes.filter((name) => !shown.some(({ label }) => label === name));
   if (writes.length) height += WRITES_ROW;
@@ -82,9 +88,7 @@ export function cardShape(outline: Outline, wiredPorts: readonly string[]): Card
       continue;
     }
     const text = outline.summary.find((line) => line.port === name)?.text.trim();
-    const caption = text
-      ? { text, rows: columnsOf(text) > CHARACTERS_A_ROW.code ? 2 : 1 }
-      : undefined;
+    const caption = text ? { text, rows: textWidth(text, true) > TEXT_WIDTH ? 2 : 1 } : undefined;
     const y = height + GRID / 2 + rowsHeight + PORT_ROW / 2;
     ports.push({ name, y, place: "row", isUnknown, ...(caption && { caption }) });
     rowsHeight += PORT_ROW + (caption?.rows ?? 0) * TEXT_ROW;
@@ -101,7 +105,8 @@ export function cardShape(outline: Outline, wiredPorts: readonly string[]): Card
 /** START, END, a named exit, or a node that an edge names but that doesn't exist. */
 export function pillShape(id: string, wiredPorts: readonly string[]): CardShape {
   const names = new Set(id === START ? [DEFAULT_PORT, ...wiredPorts] : wiredPorts);
-  const width = Math.min(CARD_WIDTH, Math.max(72, (columnsOf(id.replace(/^END:/, "")) + 4) * GRID));
+  const isFixed = id === START || id === END;
+  const width = Math.min(CARD_WIDTH, isFixed ? 72 : snap(textWidth(id.replace(/^END:/, "")) + 52));
   const ports = [...names].map((name): CardPort => ({ name, y: 16, place: "header" }));
   return { width, height: 32, inputY: 16, lines: [], hiddenLines: 0, writes: [], ports };
 }

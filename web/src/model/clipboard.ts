@@ -26,8 +26,10 @@ export function copyItems(scene: Scene, keys: readonly string[], state: Fields):
   return { format: 1, name: "Copied nodes", state, nodes, edges, ...(notes.length && { notes }) };
 }
 
+export type Pasted = Graph & Pick<WorkflowDocument, "workflows">;
+
 /** The graph in pasted text, if it holds one. A whole workflow file does too. */
-export function parseClipboard(text: string): Graph | undefined {
+export function parseClipboard(text: string): Pasted | undefined {
   try {
     const value: unknown = JSON.parse(text);
     return isGraph(value) ? value : undefined;

@@ -7,8 +7,9 @@ import { edgeKey, isEnd, portOf, START, type WorkflowEdge } from "./document";
 import { snap, type Point } from "./geometry";
 import { groupBy, traceFlow } from "./loops";
 
-const CARD_GAP = 56;
+const CARD_GAP = 64;
 const WIRE_GAP = 32;
+const PILL_GAP = 48;
 const ROW_GAP = 96;
 /** The canvas of a laptop with both side panels open. */
 const TYPICAL_CANVAS = { width: 940, height: 720 };
@@ -109,7 +110,7 @@ function cutRows(count: number, length: number, crossing: number[]): number[] {
 
 function placeRows(columns: Slot[][], starts: number[]) {
   const positions = new Map<string, Point>();
-  const indent = widthOf(columns[0] ?? []) + COLUMN_GAP;
+  const indent = widthOf(columns[0] ?? []) + PILL_GAP;
   let [width, height] = [0, 0];
   starts.forEach((start, index) => {
     const row = columns.slice(start, starts[index + 1]);
@@ -120,7 +121,8 @@ function placeRows(columns: Slot[][], starts: number[]) {
       for (const slot of column) {
         if (slot.key !== undefined) positions.set(slot.key, { x, y: snap(topOf(slot) + shift) });
       }
-      x += widthOf(column) + COLUMN_GAP;
+      const isBesidePill = column === columns[0] || column === columns.at(-2);
+      x += widthOf(column) + (isBesidePill ? PILL_GAP : COLUMN_GAP);
     }
     width = Math.max(width, x - COLUMN_GAP);
     height = Math.max(...cards.map(bottomOf)) + shift;

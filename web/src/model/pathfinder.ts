@@ -3,6 +3,7 @@ import TinyQueue from "tinyqueue";
 import { distance, type Point, type Rect } from "./geometry";
 
 const BEND_COST = 48;
+const FEW_WALLS = 12;
 /** Right, down, left, up. */
 const MOVES = [
   [1, 0],
@@ -43,6 +44,8 @@ export function findPath(from: Point, to: Point, walls: readonly Rect[]): Point[
     [{ ...start, cost: 0, estimate: 0 }],
     (a, b) => a.estimate - b.estimate || b.cost - a.cost,
   );
+  // Among many walls, a good line found at once beats the best one found slowly.
+  const haste = walls.length > FEW_WALLS ? 2 : 1;
   const seen = new Uint8Array(4 * xs.length * ys.length);
   for (let step = queue.pop(); step; step = queue.pop()) {
     const state = 4 * (step.row * xs.length + step.column) + step.heading;
@@ -62,7 +65,7 @@ export function findPath(from: Point, to: Point, walls: readonly Rect[]): Point[
       const rest = distance({ x, y }, to);
       const bends = Number(heading !== step.heading) + Number(rest === 0 && heading !== 0);
       const cost = step.cost + distance(here, { x, y }) + bends * BEND_COST;
-      queue.push({ column, row, heading, cost, estimate: cost + rest, previous: step });
+      queue.push({ column, row, heading, cost, estimate: cost + rest * haste, previous: step });
     }
   }
   return undefined;

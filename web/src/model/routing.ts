@@ -1,10 +1,12 @@
 /** Right-angled wires that keep clear of cards. */
-import { sameValue } from "./values";
+
 import {
   boundsOf,
   crosses,
+  distance,
   inflate,
   overlaps,
+  sameRect,
   segmentsOf,
   spanning,
   type Point,
@@ -20,8 +22,11 @@ export interface Wire {
 }
 
 /** Room left around cards: the first that lets the wire through is used. */
-const CLEARANCES = [24, 10, 2];
-const SEARCH_MARGINS = [120, 600];
+const CLEARANCES = [32, 24, 10, 2];
+/** The same as the usual clearance, so that wires in one gap meet on one line and get lanes. */
+const ELBOW_REACH = 32;
+/** A wire with more cards than this in its way passes behind the rest, so that no search drags on. */
+const MAX_WALLS = 300;
 
 function withoutStraightPoints(points: Point[]): Point[] {
   const kept: Point[] = [];
@@ -42,7 +47,7 @@ function elbow({ from, to }: Wire, x: number): Point[] {
 function directRoute(wire: Wire, cards: readonly Rect[]): Point[] | undefined {
   const { from, to } = wire;
   if (to.x - from.x < 12) return undefined;
-  const reach = Math.min(40, Math.round((to.x - from.x) / 2));
+  const reach = Math.min(ELBOW_REACH, Math.round((to.x - from.x) / 2));
   const isAtEnd = (card: Rect) =>
     [from, to].some((end) => overlaps(inflate(card, 1), spanning(end, end)));
   const walls = cards.map((card) => (isAtEnd(card) ? card : inflate(card, 12)));
@@ -58,30 +63,44 @@ interface Route {
   area: Rect;
 }
 
+/** Searches among the cards that earlier tries ran into, which keeps the search's grid small. */
+function detour({ from, to }: Wire, cards: readonly Rect[], clearance: number, touched: Rect[]) {
+  const [start, end] = [
+    { x: from.x + clearance, y: from.y },
+    { x: to.x - clearance, y: to.y },
+  ];
+  const walls: Rect[] = [];
+  for (;;) {
+    const path = findPath(start, end, walls);
+    if (!path && walls.length) return undefined;
+    const stretches = segmentsOf(path ?? [start, end]).map(([a, b]) =>
+      inflate(spanning(a, b), clearance),
+    );
+    const reach = boundsOf(stretches);
+    touched.push(reach);
+    const hit = cards.filter(
+      (card) => overlaps(card, reach) && stretches.some((stretch) => overlaps(card, stretch)),
+    );
+    if (!hit.length || walls.length + hit.length > MAX_WALLS) return path;
+    walls.push(...hit.map((card) => inflate(card, clearance)));
+  }
+}
+
 function routeWire(wire: Wire, cards: readonly Rect[]): Route {
   const { from, to } = wire;
-  const within = (area: Rect) => cards.filter((card) => overlaps(card, area));
-  let area = inflate(spanning(from, to), 16);
-  const direct = directRoute(wire, within(area));
-  if (direct) return { wire, points: withoutStraightPoints(direct), area };
-
+  const nearby = inflate(spanning(from, to), 16);
+  const touched = [nearby];
+  let points = directRoute(
+    wire,
+    cards.filter((card) => overlaps(card, nearby)),
+  );
   for (const clearance of CLEARANCES) {
-    const [start, end] = [
-      { x: from.x + clearance, y: from.y },
-      { x: to.x - clearance, y: to.y },
-    ];
-    for (const margin of SEARCH_MARGINS) {
-      area = inflate(spanning(from, to), margin);
-      const walls = within(area).map((card) => inflate(card, clearance));
-      const path = findPath(start, end, walls);
-      if (!path) break;
-      area = boundsOf([area, ...walls]);
-      if (within(area).some((card) => crosses(path, inflate(card, clearance - 1)))) continue;
-      return { wire, points: withoutStraightPoints([from, ...path, to]), area };
-    }
+    const path = points ? undefined : detour(wire, cards, clearance, touched);
+    if (path) points = [from, ...path, to];
   }
-  // Cards lie on top of each other, so no line is clear.
-  return { wire, points: withoutStraightPoints(elbow(wire, (from.x + to.x) / 2)), area };
+  // Where cards lie on top of each other, no line is clear.
+  points ??= elbow(wire, (from.x + to.x) / 2);
+  return { wire, points: withoutStraightPoints(points), area: boundsOf(touched) };
 }
 
 export type Router = (
@@ -97,21 +116,29 @@ export function createRouter(): Router {
 
   return (cards, wires) => {
     const differing = (these: typeof cards, those: typeof cards) =>
-      [...these].filter(([key, card]) => !sameValue(card, those.get(key))).map(([, card]) => card);
+      [...these].filter(([key, card]) => !sameRect(card, those.get(key))).map(([, card]) => card);
     const changes = [...differing(cards, lastCards), ...differing(lastCards, cards)];
+    const isAsBefore = ({ key, from, to }: Wire) => {
+      const old = routes.get(key)?.wire;
+      return old && distance(old.from, from) + distance(old.to, to) === 0;
+    };
+    if (!changes.length && wires.length === routes.size && wires.every(isAsBefore)) return drawn;
     const rects = [...cards.values()];
     routes = new Map(
       wires.map((wire) => {
         const old = routes.get(wire.key);
-        const holds =
-          old && sameValue(old.wire, wire) && !changes.some((c) => overlaps(c, old.area));
+        const holds = old && isAsBefore(wire) && !changes.some((c) => overlaps(c, old.area));
         return [wire.key, holds ? old : routeWire(wire, rects)];
       }),
     );
     const fresh = separateLanes(new Map([...routes].map(([key, { points }]) => [key, points])));
     for (const [key, points] of fresh) {
       const old = drawn.get(key);
-      if (old && sameValue(old, points)) fresh.set(key, old);
+      if (
+        old?.length === points.length &&
+        old.every((at, index) => !distance(at, points[index] ?? at))
+      )
+        fresh.set(key, old);
     }
     lastCards = cards;
     drawn = fresh;

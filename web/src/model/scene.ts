@@ -26,6 +26,8 @@ export interface SceneCard {
   node?: WorkflowNode;
   shape: CardShape;
   rect: Rect;
+  /** Whether any edge leads into it. */
+  isEntered: boolean;
 }
 
 export interface SceneNote {
@@ -42,11 +44,17 @@ export interface SceneWire {
 
 export interface Scene {
   cards: ReadonlyMap<string, SceneCard>;
+  edges: readonly WorkflowEdge[];
   wires: ReadonlyMap<string, SceneWire>;
   notes: ReadonlyMap<string, SceneNote>;
 }
 
-export const EMPTY_SCENE: Scene = { cards: new Map(), wires: new Map(), notes: new Map() };
+export const EMPTY_SCENE: Scene = {
+  cards: new Map(),
+  edges: [],
+  wires: new Map(),
+  notes: new Map(),
+};
 export const NOTE_SIZE: [number, number] = [224, 128];
 
 /** Reuses each old item that is unchanged, so that React skips it. */
@@ -57,6 +65,25 @@ function keepUnchanged<T extends { key: string }>(items: T[], old: ReadonlyMap<s
       return [item.key, before && sameValue(before, item) ? before : item];
     }),
   );
+}
+
+const shapeCache = new WeakMap<Outline, Map<string, CardShape>>();
+
+/** Fitting text to cards is the slow part of a scene, and most outlines outlast an edit. */
+function shapeOf(outline: Outline, wiredPorts: string[]): CardShape {
+  const shapes = shapeCache.get(outline) ?? new Map<string, CardShape>();
+  const shape = shapes.get(wiredPorts.join()) ?? cardShape(outline, wiredPorts);
+  shapeCache.set(outline, shapes.set(wiredPorts.join(), shape));
+  return shape;
+}
+
+function wiresOf(edges: WorkflowEdge[], keys: Iterable<string>): SceneWire[] {
+  const { backEdges } = traceFlow(keys, edges);
+  return edges.map((edge) => ({
+    key: edgeKey(edge),
+    edge,
+    closesLoop: backEdges.has(edgeKey(edge)),
+  }));
 }
 
 /** What the file doesn't place stays where `previous` had it. */
@@ -75,32 +102,34 @@ export function buildScene(
     const node = nodes.get(key);
     const wired = (leaving.get(key) ?? []).map(portOf);
     const unknown = { ports: wired, reads: [], writes: [], summary: [] };
-    shapes.set(key, node ? cardShape(outlineOf(node) ?? unknown, wired) : pillShape(key, wired));
+    shapes.set(key, node ? shapeOf(outlineOf(node) ?? unknown, wired) : pillShape(key, wired));
     const position = node ? node.position : graph.terminals?.[key];
     const point = position ? { x: position[0], y: position[1] } : previous.cards.get(key)?.rect;
     if (point) known.set(key, point);
   }
 
   const points = placeMissing(shapes, graph.edges, known);
+  const entered = new Set(graph.edges.map((edge) => edge.target));
   const cards = [...shapes].map(([key, shape]): SceneCard => {
     const { x = 0, y = 0 } = points.get(key) ?? {};
     const node = nodes.get(key);
     const rect = { x, y, width: shape.width, height: shape.height };
-    if (node) return { key, kind: "node", node, shape, rect };
-    return { key, kind: isTerminal(key) ? "terminal" : "missing", shape, rect };
+    const drawn = { key, shape, rect, isEntered: entered.has(key) };
+    if (node) return { ...drawn, kind: "node", node };
+    return { ...drawn, kind: isTerminal(key) ? "terminal" : "missing" };
   });
-  const { backEdges } = traceFlow(shapes.keys(), graph.edges);
-  const wires = graph.edges.map((edge) => {
-    const key = edgeKey(edge);
-    return { key, edge, closesLoop: backEdges.has(key) };
-  });
+
   const notes = (graph.notes ?? []).map((note) => {
     const [[x, y], [width, height]] = [note.position, note.size ?? NOTE_SIZE];
     return { key: noteKey(note.id), note, rect: { x, y, width, height } };
   });
   return {
     cards: keepUnchanged(cards, previous.cards),
-    wires: keepUnchanged(wires, previous.wires),
+    edges: graph.edges,
+    wires:
+      graph.edges === previous.edges
+        ? previous.wires
+        : keepUnchanged(wiresOf(graph.edges, shapes.keys()), previous.wires),
     notes: keepUnchanged(notes, previous.notes),
   };
 }

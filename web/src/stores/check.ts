@@ -19,7 +19,7 @@ interface CheckState {
 }
 
 const UNCHECKED: CheckState = { checked: null, diagnostics: [], byNode: new Map(), outlines: null };
-const GAP_MS = 200;
+const TYPING_PAUSE_MS = 300;
 
 export const useCheck = create<CheckState>(() => UNCHECKED);
 
@@ -56,24 +56,30 @@ export function requestCheck(document: WorkflowDocument): Promise<CheckResult> {
 
 /** Checks the draft at once and after every change, one request at a time, until stopped. */
 export function startChecking(): () => void {
-  let isBusy = false;
+  let queue = Promise.resolve();
+  let timer: number | undefined;
+  let hasFailed = false;
   let isStopped = false;
+
   const catchUp = async () => {
     const { document } = useDocument.getState();
-    if (isBusy || isStopped || !document || document === useCheck.getState().checked) return;
-    isBusy = true;
+    if (isStopped || !document || document === useCheck.getState().checked) return;
     const result = await requestCheck(document).catch(() => undefined);
+    hasFailed = !result;
     if (isStopped) return;
     if (result) acceptCheck(document, result);
     else useCheck.setState((old) => ({ outlines: old.outlines ?? new Map() }));
-    setTimeout(() => {
-      isBusy = false;
-      // After a failure, the next edit or save asks again.
-      if (result || useDocument.getState().document !== document) void catchUp();
-    }, GAP_MS);
   };
-  const unsubscribe = useDocument.subscribe(() => void catchUp());
-  void catchUp();
+  const enqueue = () => void (queue = queue.then(catchUp));
+
+  const unsubscribe = useDocument.subscribe(({ history }, before) => {
+    // Autosave keeps trying while the server is away, so its news is the cue to try again.
+    if (history === before.history && !hasFailed) return;
+    clearTimeout(timer);
+    // Half-typed text is nearly always wrong, so the check waits for a pause in the typing.
+    timer = window.setTimeout(enqueue, history?.group ? TYPING_PAUSE_MS : 0);
+  });
+  enqueue();
   return () => {
     isStopped = true;
     unsubscribe();

@@ -3,7 +3,14 @@ import type { Workflow } from "@/api/types";
 import { nodeAt, savedWorkflowId, splitPath } from "@/model/graphs";
 import { rectOf } from "@/model/scene";
 import { startChecking } from "./check";
-import { closeDocument, keepLocally, openDocument, pullNewer, useDocument } from "./document";
+import {
+  closeDocument,
+  flushSave,
+  keepLocally,
+  openDocument,
+  pullNewer,
+  useDocument,
+} from "./document";
 import { resetEditor, useEditor } from "./editor";
 import { usePreferences } from "./preferences";
 import { forgetReferences } from "./references";
@@ -40,7 +47,7 @@ function followPage(): () => void {
   const listening = new AbortController();
   const { signal } = listening;
   addEventListener("beforeunload", (event) => keepLocally() || event.preventDefault(), { signal });
-  document.addEventListener("visibilitychange", keepLocally, { signal });
+  document.addEventListener("visibilitychange", () => void flushSave(), { signal });
   addEventListener("focus", pullNewer, { signal });
   return () => listening.abort();
 }

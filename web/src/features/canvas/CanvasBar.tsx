@@ -56,9 +56,20 @@ function useIsRunOutdated(): boolean {
 function VersionNotice() {
   const lock = useView((view) => view.lock);
   const savedId = useView((view) => view.location?.savedId);
+  const isEmbedded = useDocument((state) =>
+    Object.hasOwn(state.document?.workflows ?? {}, savedId ?? ""),
+  );
   const isOutdated = useIsRunOutdated();
   const showRunsOwn = () => scrubTo(useRun.getState().live.seq);
 
+  if (lock === "saved" && isEmbedded) {
+    return (
+      <div className={styles.notice} role="status">
+        <Lock size={14} aria-hidden />
+        <span>A saved workflow that came with this file, read-only</span>
+      </div>
+    );
+  }
   if (lock === "saved") {
     return (
       <div className={styles.notice} role="status">

@@ -1,31 +1,24 @@
-/** What hangs around a card: tags above it, and the model's reply below as it streams. */
-import { DatabaseZap, RotateCw, Timer } from "lucide-react";
-import type { WorkflowNode } from "@/model/document";
+/** What hangs around a card: its tags, the model's reply as it streams, and its error. */
+
 import type { NodeActivity } from "@/model/runLog";
 import { Badge } from "@/ui";
-import type { FieldUse } from "../state/fieldUse";
+import { FIELD_TONES, type FieldUse } from "../state/fieldUse";
 import styles from "./CardActivity.module.css";
 
 const TAIL_LENGTH = 240;
 
 interface CardTagsProps {
-  node: WorkflowNode | undefined;
   activity: NodeActivity | undefined;
   fieldUse: FieldUse | undefined;
   isInFailedLoop: boolean;
 }
 
-export function CardTags({ node, activity, fieldUse, isInFailedLoop }: CardTagsProps) {
+export function CardTags({ activity, fieldUse, isInFailedLoop }: CardTagsProps) {
   const { visits = 0, attempt = 0, cached, items, status } = activity ?? {};
   const count = (wanted: string) => items?.filter((item) => item === wanted).length ?? 0;
   return (
     <div className={styles.tags}>
-      {node?.retry && <RotateCw size={12} role="img" aria-label="Retries" />}
-      {node?.timeout && <Timer size={12} role="img" aria-label="Has a timeout" />}
-      {node?.cache && <DatabaseZap size={12} role="img" aria-label="Caches" />}
-      {fieldUse && fieldUse !== "none" && (
-        <Badge tone={fieldUse === "reads" ? "accent" : "paused"}>{fieldUse}</Badge>
-      )}
+      {fieldUse && fieldUse !== "none" && <Badge tone={FIELD_TONES[fieldUse]}>{fieldUse}</Badge>}
       {isInFailedLoop && <Badge tone="danger">in the loop</Badge>}
       {(attempt > 1 || status === "retrying") && (
         <Badge tone="warning">

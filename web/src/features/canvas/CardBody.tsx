@@ -4,7 +4,7 @@ import type { CardShape, SummaryLine } from "@/model/cards";
 import { ERROR_PORT } from "@/model/document";
 import styles from "./NodeCard.module.css";
 
-const CHIP_COLUMNS = 26;
+const CHIP_COLUMNS = 23;
 
 function Text({ line }: { line: SummaryLine }) {
   if (line.kind !== "template") return line.text;

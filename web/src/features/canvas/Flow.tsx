@@ -1,4 +1,12 @@
-import { Background, ReactFlow, SelectionMode, useReactFlow, type Viewport } from "@xyflow/react";
+import {
+  Background,
+  ReactFlow,
+  SelectionMode,
+  useConnection,
+  useReactFlow,
+  useViewportStore,
+  type Viewport,
+} from "@xyflow/react";
 import {
   useCallback,
   useLayoutEffect,
@@ -11,8 +19,10 @@ import {
 import { canEdit } from "@/commands/edit";
 import { canOpen, editSelected, openNode } from "@/commands/selection";
 import { GRID } from "@/model/geometry";
+import { joinPath } from "@/model/graphs";
 import { camera } from "@/stores/camera";
 import { showOverlay, showPanel, useEditor } from "@/stores/editor";
+import { selectVisit, useRun } from "@/stores/run";
 import { useView } from "@/stores/view";
 import { CanvasMenu } from "./CanvasMenu";
 import { CanvasTools } from "./CanvasTools";
@@ -34,9 +44,19 @@ const MULTI_SELECT_KEYS = ["Shift", "Meta", "Control"];
 const PAN_BUTTONS = [0, 1];
 /** From this many cards, those out of sight aren't drawn. */
 const CULL_FROM = 60;
+/** Zoomed out past this, cards show only their titles, and larger. */
+const FAR_ZOOM = 0.4;
 
 function onNodeClick(_: MouseEvent, node: CanvasNode): void {
-  if (node.type !== "note" && useEditor.getState().isPanelOpen) showPanel("node");
+  const { isPanelOpen, panel } = useEditor.getState();
+  if (node.type === "note" || !isPanelOpen) return;
+  const { shown, cursor } = useRun.getState();
+  const activity = shown.nodes.get(joinPath(useView.getState().runScope, node.id));
+  if (activity && cursor !== null) selectVisit(activity.latest.id);
+  // The Run tab has the question of a node that waits, and follows a run into a subgraph.
+  const { node: subject } = node.data.card;
+  const isAboutRun = activity && (activity.status === "waiting" || (subject && canOpen(subject)));
+  if (panel !== "run" || !isAboutRun) showPanel("node");
 }
 
 function onNodeDoubleClick(_: MouseEvent, node: CanvasNode): void {
@@ -77,6 +97,8 @@ export function Flow({ container, viewport, viewports }: FlowProps) {
   const isEditable = useView((view) => view.lock === null);
   const path = useView((view) => view.path);
   const { screenToFlowPosition } = useReactFlow();
+  const isFar = useViewportStore(({ transform: [, , zoom] }) => zoom < FAR_ZOOM);
+  const isWiring = useConnection(({ fromHandle }) => fromHandle?.type === "source");
   const dragging = useDragging(latest);
   const wiring = useWiring();
   useCamera(container);
@@ -127,6 +149,8 @@ export function Flow({ container, viewport, viewports }: FlowProps) {
       deleteKeyCode={null}
       panActivationKeyCode={null}
       aria-label="Graph"
+      data-far={isFar || undefined}
+      data-wiring={isWiring || undefined}
     >
       <Background gap={3 * GRID} size={1.5} />
       <Guides />

@@ -1,5 +1,7 @@
 import type { NodeProps } from "@xyflow/react";
+import { DatabaseZap, Maximize2, RotateCw, Timer } from "lucide-react";
 import { memo } from "react";
+import { canOpen, openNode } from "@/commands/selection";
 import { joinPath } from "@/model/graphs";
 import { useTypeInfo } from "@/stores/catalog";
 import { toggleBreakpoint, useEditor } from "@/stores/editor";
@@ -9,7 +11,7 @@ import { statusTone, StatusIcon } from "@/ui/Status";
 import { ProblemMark } from "../diagnostics/ProblemMark";
 import { cardTitle } from "../node-types/titles";
 import { TypeIcon } from "../node-types/TypeIcon";
-import { useFieldUse } from "../state/fieldUse";
+import { FIELD_TONES, useFieldUse } from "../state/fieldUse";
 import { CardBody } from "./CardBody";
 import { CardTags, StreamBubble } from "./CardActivity";
 import type { CardNode } from "./elements";
@@ -20,7 +22,7 @@ const CardContent = memo(function CardContent({
   data: { card },
   isConnectable,
 }: Pick<NodeProps<CardNode>, "data" | "isConnectable">) {
-  const { id, type, title } = card.node ?? { id: card.key, type: "" };
+  const { id, type, title, retry, timeout, cache } = card.node ?? { id: card.key, type: "" };
   const info = useTypeInfo(type);
   const path = useView((view) => joinPath(view.path, id));
   const activity = useNodeActivity(useView((view) => joinPath(view.runScope, id)));
@@ -28,11 +30,12 @@ const CardContent = memo(function CardContent({
   const hasBreakpoint = useEditor((state) => state.breakpoints.includes(path));
   const fieldUse = useFieldUse(id);
   const leftByError = activity?.status === "done" && activity.error;
-  const tone = isInFailedLoop
+  const runTone = isInFailedLoop
     ? "danger"
     : leftByError
       ? "warning"
       : activity && statusTone(activity.status);
+  const tone = fieldUse ? FIELD_TONES[fieldUse] : runTone;
 
   return (
     <div
@@ -43,22 +46,35 @@ const CardContent = memo(function CardContent({
       data-unknown={!info || undefined}
       data-dimmed={fieldUse === "none" || undefined}
     >
-      <CardTags
-        node={card.node}
-        activity={activity}
-        fieldUse={fieldUse}
-        isInFailedLoop={isInFailedLoop}
-      />
+      <CardTags activity={activity} fieldUse={fieldUse} isInFailedLoop={isInFailedLoop} />
       <div className={styles.header}>
         <TypeIcon type={type} />
         <div className={styles.names}>
           <strong title={cardTitle(card)}>{cardTitle(card)}</strong>
           <span>
+            {retry && <RotateCw size={10} role="img" aria-label="Retries" />}
+            {timeout && <Timer size={10} role="img" aria-label="Has a time limit" />}
+            {cache && <DatabaseZap size={10} role="img" aria-label="Caches" />}
             {info?.title ?? `Unknown type “${type}”`}
             {title && title !== id && ` · ${id}`}
           </span>
         </div>
         <ProblemMark path={path} />
+        {card.node && canOpen(card.node) && (
+          <button
+            type="button"
+            className={`${styles.open} nodrag`}
+            tabIndex={-1}
+            aria-label={`Open ${id}`}
+            title="Open its graph"
+            onClick={(event) => {
+              event.stopPropagation();
+              openNode(card.key);
+            }}
+          >
+            <Maximize2 size={13} aria-hidden />
+          </button>
+        )}
         {activity && <StatusIcon status={leftByError ? "failed" : activity.status} size={16} />}
       </div>
       <CardBody shape={card.shape} taken={activity?.ports} />
@@ -74,7 +90,7 @@ const CardContent = memo(function CardContent({
           toggleBreakpoint(path);
         }}
       />
-      <InputPort shape={card.shape} isConnectable={isConnectable} />
+      <InputPort card={card} isConnectable={isConnectable} />
       {card.shape.ports.map((port) => (
         <OutputPort key={port.name} port={port} isConnectable={isConnectable} />
       ))}

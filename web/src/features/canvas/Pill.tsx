@@ -20,11 +20,7 @@ export const Pill = memo(function Pill({ data: { card }, isConnectable }: NodePr
     >
       <Icon size={12} aria-hidden />
       <span>{cardTitle(card)}</span>
-      <InputPort
-        shape={shape}
-        isConnectable={isConnectable}
-        isHidden={key === START || isMissing}
-      />
+      <InputPort card={card} isConnectable={isConnectable} isHidden={key === START || isMissing} />
       {shape.ports.map((port) => (
         <OutputPort key={port.name} port={port} isConnectable={isConnectable && key === START} />
       ))}

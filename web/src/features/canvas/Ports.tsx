@@ -1,17 +1,18 @@
 import { Handle, Position, useNodeId } from "@xyflow/react";
-import type { CardPort, CardShape } from "@/model/cards";
+import type { CardPort } from "@/model/cards";
+import type { SceneCard } from "@/model/scene";
 import { showOverlay } from "@/stores/editor";
 import { INPUT } from "./elements";
 import styles from "./Ports.module.css";
 
 interface InputPortProps {
-  shape: CardShape;
+  card: SceneCard;
   isConnectable: boolean;
   /** Takes no wire, but is there to say why not. */
   isHidden?: boolean;
 }
 
-export function InputPort({ shape, isConnectable, isHidden }: InputPortProps) {
+export function InputPort({ card: { shape, isEntered }, isConnectable, isHidden }: InputPortProps) {
   const card = {
     "--card-width": `${shape.width}px`,
     "--card-height": `${shape.height}px`,
@@ -25,8 +26,8 @@ export function InputPort({ shape, isConnectable, isHidden }: InputPortProps) {
       className={styles.input}
       style={{ top: shape.inputY, ...card }}
       isConnectable={isConnectable}
-      isConnectableStart={isConnectable && !isHidden}
-      data-hidden={isHidden || undefined}
+      isConnectableStart={isConnectable && !isHidden && !isEntered}
+      data-hidden={isHidden || isEntered || undefined}
     />
   );
 }

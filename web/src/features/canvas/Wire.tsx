@@ -21,7 +21,7 @@ const ARROW = 7;
 const LABEL_FROM = 200;
 
 /** The middle of the longest stretch, a level one if any is long enough for a label. */
-function labelPlace(points: readonly Point[]): Point & { room: number } {
+function labelPlace(points: readonly Point[]): Point & { length: number; room: number } {
   const stretches = segmentsOf(points).map(([a, b]) => ({
     x: (a.x + b.x) / 2,
     y: (a.y + b.y) / 2,
@@ -122,7 +122,7 @@ const DrawnWire = memo(function DrawnWire({
         </EdgeLabelRenderer>
       ) : (
         label &&
-        place.room >= LABEL_FROM && (
+        (wire.closesLoop ? place.length : place.room) >= LABEL_FROM && (
           <EdgeLabelRenderer>
             <div className={styles.label} style={at} {...look}>
               {wire.closesLoop && <Undo2 size={11} aria-hidden />}

@@ -18,9 +18,9 @@ function sceneBounds({ cards, notes }: Scene): Rect {
 }
 
 function fitted(scene: Scene, { width, height }: Size): Viewport {
-  return getViewportForBounds(inflate(sceneBounds(scene), MARGIN), width, height, MIN_ZOOM, 1, {
-    x: "8px",
-    y: "48px",
+  return getViewportForBounds(inflate(sceneBounds(scene), MARGIN / 2), width, height, MIN_ZOOM, 1, {
+    x: "12px",
+    y: "64px",
   });
 }
 
@@ -36,6 +36,19 @@ export function openingViewport(scene: Scene, size: Size): Viewport {
       ? spare / 2 - bounds.y * zoom
       : Math.min(64 - bounds.y * zoom, size.height / 2 - start.y * zoom);
   return { zoom, x: MARGIN - start.x * zoom, y };
+}
+
+function showsAll(scene: Scene, { x, y, zoom }: Viewport, size: Size): boolean {
+  const bounds = sceneBounds(scene);
+  const [left, top] = [bounds.x * zoom + x, bounds.y * zoom + y];
+  return (
+    Math.min(
+      left,
+      top,
+      size.width - left - bounds.width * zoom,
+      size.height - top - bounds.height * zoom,
+    ) >= 0
+  );
 }
 
 /** How far to move a span so that it lies within `size`. */
@@ -66,6 +79,17 @@ export function useCamera(container: RefObject<HTMLElement | null>): void {
     element.addEventListener("pointerleave", () => (pointer = undefined), listening);
     const box = () => element.getBoundingClientRect();
 
+    // A graph that was wholly in view stays so when a drawer or a panel takes room from it.
+    let size: Size = box();
+    const resizing = new ResizeObserver(() => {
+      const { scene } = useView.getState();
+      const isCutOff =
+        showsAll(scene, getViewport(), size) && !showsAll(scene, getViewport(), box());
+      size = box();
+      if (isCutOff) void setViewport(openingViewport(scene, size));
+    });
+    resizing.observe(element);
+
     const unmount = mountCamera({
       fit: () => void setViewport(fitted(useView.getState().scene, box()), motion),
       zoomBy: (factor) => void zoomTo(getViewport().zoom * factor, motion),
@@ -84,6 +108,7 @@ export function useCamera(container: RefObject<HTMLElement | null>): void {
     });
     return () => {
       listening.abort();
+      resizing.disconnect();
       unmount();
     };
   }, [container, getViewport, setViewport, zoomTo, screenToFlowPosition, flowToScreenPosition]);

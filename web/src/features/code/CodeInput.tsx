@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { lazy, Suspense } from "react";
+import { preloadable } from "@/ui/preloadable";
 import styles from "./CodeInput.module.css";
 
 export type CodeKind = "expression" | "template" | "code";
@@ -27,16 +27,41 @@ export interface CodeInputProps {
   onChange: (value: string) => void;
 }
 
-const loadEditor = () => import("./CodeMirrorInput");
-const CodeMirrorInput = lazy(loadEditor);
-
-/** CodeMirror is a third of the editor's script, so the canvas doesn't wait for it. */
-export function preloadCodeInput(): void {
-  loadEditor().catch(() => undefined);
+/** If the server went away before CodeMirror came, a plain text box keeps the setting editable. */
+function StandIn({
+  label,
+  value,
+  readOnly,
+  onChange,
+  loadError,
+}: CodeInputProps & { loadError?: Error }) {
+  if (!loadError)
+    return (
+      <div className={styles.standIn} data-loading>
+        {value}
+      </div>
+    );
+  return (
+    <textarea
+      className={styles.standIn}
+      aria-label={label}
+      readOnly={readOnly}
+      value={value}
+      onChange={({ target }) => onChange(target.value)}
+    />
+  );
 }
 
+const CodeMirrorInput = preloadable(
+  async () => (await import("./CodeMirrorInput")).default,
+  StandIn,
+);
+
+/** CodeMirror is a third of the editor's script, so the canvas doesn't wait for it. */
+export const preloadCodeInput = CodeMirrorInput.preload;
+
 export function CodeInput(props: CodeInputProps) {
-  const { kind, value, rows = 1, invalid, readOnly, unbounded } = props;
+  const { kind, rows = 1, invalid, readOnly, unbounded } = props;
   return (
     <div
       className={clsx(styles.frame, unbounded && styles.unbounded)}
@@ -45,15 +70,7 @@ export function CodeInput(props: CodeInputProps) {
       data-invalid={invalid || undefined}
       data-readonly={readOnly || undefined}
     >
-      <Suspense
-        fallback={
-          <div className={styles.standIn} data-loading>
-            {value}
-          </div>
-        }
-      >
-        <CodeMirrorInput {...props} />
-      </Suspense>
+      <CodeMirrorInput {...props} />
     </div>
   );
 }

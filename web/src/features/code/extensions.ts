@@ -3,6 +3,9 @@ import {
   autocompletion,
   closeBrackets,
   closeBracketsKeymap,
+  closeCompletion,
+  completionKeymap,
+  completionStatus,
 } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { localCompletionSource, pythonLanguage } from "@codemirror/lang-python";
@@ -12,14 +15,13 @@ import {
   indentUnit,
   syntaxHighlighting,
 } from "@codemirror/language";
-import type { Extension } from "@codemirror/state";
+import { Prec, type Extension } from "@codemirror/state";
 import {
   Decoration,
   EditorView,
   keymap,
   lineNumbers,
   MatchDecorator,
-  tooltips,
   ViewPlugin,
   type ViewUpdate,
 } from "@codemirror/view";
@@ -50,11 +52,39 @@ const python = [
   keymap.of(closeBracketsKeymap),
 ];
 
+const RELEASE_MS = 2000;
+let releasedAt = -Infinity;
+
+/** Tab indents code, so Esc frees it to move on. A second Esc goes back to the canvas as usual. */
+function releaseTab(view: EditorView): boolean {
+  if (performance.now() - releasedAt < RELEASE_MS) return false;
+  releasedAt = performance.now();
+  view.setTabFocusMode(RELEASE_MS);
+  return true;
+}
+
 const BY_KIND: Record<CodeKind, Extension> = {
   template: [markSlots, EditorView.lineWrapping],
   expression: [python, EditorView.lineWrapping],
-  code: [python, lineNumbers(), indentUnit.of("    "), indentOnInput(), keymap.of([indentWithTab])],
+  code: [
+    python,
+    lineNumbers(),
+    indentUnit.of("    "),
+    indentOnInput(),
+    keymap.of([indentWithTab, { key: "Escape", run: releaseTab }]),
+  ],
 };
+
+// Esc is used up only by a list that can be seen, not by one that is still being worked out.
+const listKeys = completionKeymap.map((binding) =>
+  binding.key === "Escape"
+    ? {
+        ...binding,
+        run: (view: EditorView) =>
+          completionStatus(view.state) === "active" && closeCompletion(view),
+      }
+    : binding,
+);
 
 // Mod-Enter runs the workflow, from inside a setting too.
 const editingKeys = defaultKeymap.filter(({ key }) => key !== "Mod-Enter");
@@ -64,10 +94,9 @@ export function extensionsFor(kind: CodeKind, names: () => readonly ScopeName[])
   return [
     theme,
     history(),
-    // Outside the panel, whose scrolling would clip the list.
-    tooltips({ parent: document.body }),
-    autocompletion({ override: sources, icons: false }),
-    keymap.of([{ key: "Tab", run: acceptCompletion }]),
+
+    autocompletion({ override: sources, icons: false, defaultKeymap: false }),
+    Prec.highest(keymap.of([...listKeys, { key: "Tab", run: acceptCompletion }])),
     BY_KIND[kind],
     keymap.of([...editingKeys, ...historyKeymap]),
   ];

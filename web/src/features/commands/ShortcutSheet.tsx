@@ -5,7 +5,7 @@ import styles from "./ShortcutSheet.module.css";
 
 const GESTURES: [string, string][] = [
   ["Add a node here", "Double-click"],
-  ["Add a connected node", "Drop a wire on the canvas"],
+  ["Add a connected node", "Let a wire go"],
   ["Splice a node in", "Drop it on an edge"],
   ["Select an area", `${formatKeys("Shift")}+drag`],
   ["Add to the selection", `${formatKeys("Shift")}+click`],

@@ -16,7 +16,7 @@ function goTo({ graph, node, field, edge, setting }: Diagnostic): void {
   openGraph(graph);
   if (edge) {
     useEditor.setState({ selection: [], selectedWires: [edgeKey(edge)], keyToReveal: edge.source });
-  } else if (node) {
+  } else if (node && node !== graph) {
     revealNode(node);
     useEditor.setState({ settingToFocus: setting ?? null });
   } else if (field) {

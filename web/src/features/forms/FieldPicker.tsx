@@ -91,6 +91,7 @@ export function FieldPicker({
 
   const field = own(fields, value ?? "");
   const canCreate = createIn !== undefined;
+  const prompt = canCreate ? "Choose or create a field" : "Choose a field";
   return (
     <Popover.Root open={isOpen} onOpenChange={setOpen}>
       <Popover.Trigger ref={setTrigger} asChild>
@@ -109,14 +110,10 @@ export function FieldPicker({
             id={id}
             type="button"
             className={styles.picker}
-            aria-label={`${label}: ${value || "no field"}`}
+            aria-label={`${label}: ${value || prompt} ${field ? TYPE_NAMES[field.type] : ""}`.trim()}
             data-wrong={(value && !field) || undefined}
           >
-            {value ? (
-              <code>{value}</code>
-            ) : (
-              <span>{canCreate ? "Choose or create a field" : "Choose a field"}</span>
-            )}
+            {value ? <code>{value}</code> : <span>{prompt}</span>}
             {field && <small>{TYPE_NAMES[field.type]}</small>}
             <ChevronDown size={14} aria-hidden />
           </button>

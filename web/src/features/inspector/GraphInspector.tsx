@@ -19,7 +19,7 @@ const SPARE_STEPS = 100;
 export function GraphInspector() {
   const { location, path, lock } = useView();
   const problems = useCheck((state) => state.diagnostics).filter(
-    (item) => !lock && item.graph === path && !item.node,
+    (item) => !lock && item.graph === path && (item.node ?? path) === path,
   );
   if (!location) return null;
   const { owner, graph, ownPath, trail } = location;

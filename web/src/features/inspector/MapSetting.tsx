@@ -9,6 +9,7 @@ import { Problems } from "../diagnostics/Problem";
 import { FieldPicker } from "../forms/FieldPicker";
 import forms from "../forms/forms.module.css";
 import { NameInput } from "../forms/NameInput";
+import styles from "./Inspector.module.css";
 import { fieldChoice, rowKey, useNodeForm, type SettingProps } from "./nodeForm";
 import { Setting } from "./Setting";
 
@@ -64,14 +65,17 @@ export function MapSetting({ schema, value, path, label, onChange }: SettingProp
               )}
               <IconButton icon={Trash2} label={`Remove ${key}`} onClick={() => remove(key)} />
             </div>
-            <Setting
-              schema={valueSchema}
-              value={entries[key]}
-              path={[...path, key]}
-              label={`Value of ${key}`}
-              isRequired
-              onChange={(next, group) => onChange({ ...entries, [key]: next ?? null }, group)}
-            />
+            <div className={styles.assigned}>
+              <span aria-hidden>=</span>
+              <Setting
+                schema={valueSchema}
+                value={entries[key]}
+                path={[...path, key]}
+                label={`Value of ${key}`}
+                isRequired
+                onChange={(next, group) => onChange({ ...entries, [key]: next ?? null }, group)}
+              />
+            </div>
             <Problems diagnostics={form.problems.get(rowKey([...path, key])) ?? []} />
           </div>
         );

@@ -208,7 +208,8 @@ function Bounds({ schema, label, onChange }: PartProps) {
   const bound = (keyword: string, words: string) => (
     <NumberInput
       aria-label={`${words}, for ${label}`}
-      placeholder={words}
+      placeholder="No limit"
+      unit={words.toLowerCase()}
       value={schema[keyword]}
       onChange={(value) => onChange(withKeyword(schema, keyword, value))}
     />

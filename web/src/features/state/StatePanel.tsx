@@ -97,7 +97,8 @@ function FieldRow({ name, field, scope }: { name: string; field: FieldDefinition
   const isLocked = useView((view) => view.lock !== null);
   const top = useView((view) => (scope ? undefined : view.location?.owner));
   const problems = useCheck((state) => state.diagnostics).filter(
-    (item) => !isLocked && item.field === name && item.graph === scope && !item.node,
+    (item) =>
+      !isLocked && item.field === name && item.graph === scope && (item.node ?? scope) === scope,
   );
   const tag = reducerTag(reducerOf(field));
   return (

@@ -5,6 +5,13 @@ import { useView } from "@/stores/view";
 
 export type FieldUse = "reads" | "writes" | "reads and writes" | "none";
 
+export const FIELD_TONES = {
+  reads: "accent",
+  writes: "paused",
+  "reads and writes": "paused",
+  none: undefined,
+} as const;
+
 function usageOf(outline: Outline | undefined, field: string): FieldUse {
   const [reads, writes] = [outline?.reads.includes(field), outline?.writes.includes(field)];
   return reads && writes ? "reads and writes" : reads ? "reads" : writes ? "writes" : "none";

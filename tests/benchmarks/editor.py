@@ -1,0 +1,127 @@
+"""The editor with 500 nodes: time to open, frames while dragging, key-to-paint and script size.
+
+Run `python -m tests.benchmarks.editor` after building the editor. docs/editor.md has the method.
+"""
+
+import gzip
+import shutil
+import statistics
+import tempfile
+from itertools import pairwise
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.e2e.editor_page import Editor, centre, large_workflow
+from tests.support.server import Server
+
+OPENINGS = 5
+DRAG_STEPS = 120
+TYPED = "the quick brown fox jumps over the lazy dog"
+
+# A task queued from an animation frame runs once that frame has been painted.
+PROBES = """
+const afterPaint = (then) => requestAnimationFrame(() => setTimeout(then));
+window.opened = new Promise((resolve) => {
+    const watch = new MutationObserver(() => {
+        if (!document.querySelector(".react-flow__edge path")) return;
+        watch.disconnect();
+        afterPaint(() => resolve(performance.now()));
+    });
+    watch.observe(document, { childList: true, subtree: true });
+});
+window.keys = [];
+const timeKey = ({ timeStamp }) => afterPaint(() => keys.push(performance.now() - timeStamp));
+addEventListener("keydown", timeKey, true);
+window.timeFrames = () => {
+    const frames = (window.frames_ = []);
+    const tick = (time) => frames.push(time) && frames === window.frames_ && requestAnimationFrame(tick);
+    requestAnimationFrame(tick);
+};
+"""
+
+
+def open_editor(browser, server, workflow_id):
+    """In a new browser profile, so with nothing cached."""
+    context = browser.new_context(viewport={"width": 1440, "height": 900})
+    context.request.post(f"{server.url}/api/session", data={"token": server.token})
+    page = context.new_page()
+    page.add_init_script(PROBES)
+    return Editor(page, server, workflow_id)
+
+
+def opening_times(browser, server, document):
+    workflow_id, times = server.create(document)["id"], []
+    for _ in range(OPENINGS):
+        page = open_editor(browser, server, workflow_id).page
+        times.append(page.evaluate("opened"))
+        page.context.close()
+    return times
+
+
+def script_size(page):
+    addresses = page.evaluate(
+        """async () => {
+            const time = await opened;
+            const loads = performance.getEntriesByType("resource");
+            const names = loads.filter((load) => load.startTime < time).map((load) => load.name);
+            return names.filter((name) => name.endsWith(".js"));
+        }"""
+    )
+    return sum(len(gzip.compress(page.request.get(address).body())) for address in set(addresses))
+
+
+def drag_frames(editor, key):
+    page = editor.page
+    x, y = centre(editor.card(key))
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.evaluate("timeFrames()")
+    page.mouse.move(x + 240, y + 120, steps=DRAG_STEPS)
+    times = page.evaluate("() => { const times = frames_; frames_ = null; return times; }")
+    page.mouse.up()
+    editor.press("ControlOrMeta+z")
+    editor.saved()
+    return [later - earlier for earlier, later in pairwise(times)]
+
+
+def key_times(editor, key):
+    editor.page.mouse.click(*centre(editor.card(key)))
+    editor.setting("Prompt").click()
+    editor.page.evaluate("keys.length = 0")
+    editor.page.keyboard.type(TYPED, delay=100)
+    editor.saved()
+    editor.press("Escape")
+    return editor.page.evaluate("keys")
+
+
+def report(what, times, target):
+    slow = statistics.quantiles(times, n=20, method="inclusive")[-1]
+    print(f"{what:<38} median {statistics.median(times):6.1f} ms   95% {slow:6.1f} ms   target {target} ms")
+
+
+def main():
+    placed = large_workflow(500)
+    nodes = [{key: value for key, value in node.items() if key != "position"} for node in placed["nodes"]]
+    with tempfile.TemporaryDirectory() as folder, Server(folder) as server, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        report("Open", opening_times(browser, server, placed), 1000)
+        report(
+            "Open, with layout",
+            opening_times(browser, server, {**placed, "nodes": nodes, "terminals": {}}),
+            1000,
+        )
+
+        editor = open_editor(browser, server, server.create(placed)["id"])
+        size = script_size(editor.page) / 1000
+        print(f"{'Script for the first canvas':<38} {size:.0f} KB gzipped, target 400 KB")
+        report("Frame while dragging", drag_frames(editor, "n21"), 17)
+        report("Key to paint", key_times(editor, "n0"), 50)
+
+        editor.press("f")
+        expect(editor.page.locator(".react-flow__node-card")).to_have_count(500)
+        report("Frame while dragging, all 500 in view", drag_frames(editor, "n250"), 17)
+        report("Key to paint, all 500 in view", key_times(editor, "n250"), 50)
+
+
+if __name__ == "__main__":
+    main()
