@@ -20,6 +20,7 @@ from graphwright_nodes.kit.replies import ReplySettings
 from graphwright_nodes.kit.services import load
 from graphwright_nodes.kit.shapes import read_object, shape_request
 from graphwright_nodes.tools import AnyTool
+from graphwright_nodes.tools.http import HttpTool
 from graphwright_nodes.tools.mcp import McpTools, server_tools
 from graphwright_nodes.tools.tool import OwnTool, Tool
 from graphwright_nodes.tools.workflow import WorkflowTool
@@ -72,6 +73,9 @@ class Agent(NodeType[AgentConfig]):
 
     async def _tools(self, context: Context, sessions: AsyncExitStack) -> dict[str, Tool]:
         tools = {own.name: own.tool(context) for own in self.config.tools if isinstance(own, OwnTool)}
+        for own in self.config.tools:
+            if isinstance(own, HttpTool) and own.connection:
+                await context.connection(own.connection, "http")  # No model could mend its absence.
         entries = [entry for entry in self.config.tools if isinstance(entry, McpTools)]
         for server in dict.fromkeys(entry.connection for entry in entries):
             for tool in await server_tools(context, [e for e in entries if e.connection == server], sessions):

@@ -18,12 +18,13 @@ from graphwright_nodes.kit import (
     writes,
 )
 from graphwright_nodes.kit.chat import Chat, ModelSettings
+from graphwright_nodes.kit.settings import Text
 from graphwright_nodes.kit.shapes import read_object
 
 
 class Class(Settings):
     port: Port = setting("Port")
-    description: str = setting("When", "In plain words, for the model.")
+    description: Text = setting("When", "In plain words, for the model.")
 
 
 class _Sorting(Settings):

@@ -11,6 +11,7 @@ _ROLE_WORDS = {
     "json": "any JSON",
     "json-schema": "JSON Schema",
     "duration": "seconds",
+    "mcp-tools": "list: tool name",
     "workflow": "workflow id",
 }
 

@@ -81,6 +81,12 @@ def test_an_http_tool_quotes_arguments_and_keeps_secrets(server, model):
     assert "shop-secret-key" not in json.dumps(server.events(run))
 
 
+def test_a_tools_missing_connection_fails_the_run_before_the_model_is_asked(server, model):
+    run = server.run(agent({"kind": "http", "name": "get", "url": "x", "connection": "absent"}))
+    assert run["error"]["connection"] == {"name": "absent", "kind": "http"}
+    assert model.requests["model"] == []
+
+
 def test_a_knowledge_tool_gives_passages_with_their_sources(server, model):
     server.ok("POST", "/api/knowledge", {"name": "agent-policies"})
     text = b"Refunds are paid within 14 days."

@@ -24,6 +24,8 @@ class Reply:
 
     def body(self, wanted: FieldType) -> Json:
         """The body for a field of this type: parsed if it is JSON, unless the field needs its text."""
+        if wanted in ("object", "list") and not self.text.strip():
+            return {} if wanted == "object" else []
         try:
             value = from_json(self.text.removeprefix("\ufeff"), allow_inf_nan=False)
         except ValueError:

@@ -24,6 +24,8 @@ RoleName = Literal[
     "graph",
     "workflow",
     "knowledge",
+    "mcp-tools",
+    "text",
     "duration",
 ]
 
@@ -63,6 +65,8 @@ def _usable_schema(schema: dict[str, Any]) -> dict[str, Any]:
 Expression = Annotated[str, Role("expression")]
 Template = Annotated[str, Role("template")]
 Code = Annotated[str, Role("code")]
+# Sentences, taken as they are.
+Text = Annotated[str, Role("text")]
 Port = Annotated[str, Role("port")]
 ReadField = Annotated[str, Role("field", access="read")]
 WrittenField = Annotated[str, writes()]

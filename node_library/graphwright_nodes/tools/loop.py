@@ -66,7 +66,7 @@ class _Durable(AgentMiddleware):
             # Raised here, it would cut short the other calls of this turn. A failure outranks a wait.
             if self._stop is None or isinstance(self._stop, Suspended):
                 self._stop = stop
-        return ToolMessage(text, tool_call_id=call.id)
+        return ToolMessage(text, tool_call_id=call.id, name=call.name)
 
     def _numbered(self, calls: list[dict[str, str]]) -> list[ToolCall]:
         make = partial(ToolCall, self._context, self._task.tools, self._request)

@@ -21,7 +21,7 @@ class McpTools(Settings):
 
     kind: Literal["mcp"]
     connection: Annotated[str, Role("connection", kind="mcp")] = setting("Server", min_length=1)
-    only: list[str] = setting("Tools", "With none picked, the model gets them all.", default=[])
+    only: Annotated[list[str], Role("mcp-tools")] = setting("Tools", "With none picked, the model gets them all.", default=[])
     approval: bool = approval_setting()
 
 

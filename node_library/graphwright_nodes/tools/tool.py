@@ -10,6 +10,7 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from graphwright_nodes.kit import Context, Json, JsonSchema, Problem, Settings, setting
+from graphwright_nodes.kit.settings import Text
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
@@ -60,7 +61,7 @@ class OwnTool(Settings, ABC):
 
     kind: str
     name: Annotated[str, AfterValidator(_callable_name)] = setting("Name", "What the model calls it by.")
-    description: str = setting("Description", "Tells the model when to use it.", default="")
+    description: Text = setting("Description", "Tells the model when to use it.", default="")
     approval: bool = approval_setting()
 
     @abstractmethod

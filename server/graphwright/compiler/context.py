@@ -98,9 +98,10 @@ class NodeContext:
         found = await self._host.connection(name)
         if found is None or found.kind != kind:
             what = "model" if kind == "openai" else kind.upper()
-            raise NodeError(
-                "no-connection", f"There is no {what} connection `{name}`. Add it under Connections."
-            )
+            message = f"There is no {what} connection `{name}`. Add it under Connections."
+            error = NodeError("no-connection", message)
+            error.about = {"connection": {"name": name, "kind": kind}}
+            raise error
         return found
 
     async def search(self, base: str, query: str, limit: int) -> list[Json]:

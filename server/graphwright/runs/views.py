@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from sqlmodel import Session, col, select
 
 from graphwright.compiler.keys import TOP
+from graphwright.runs.connections import Kind
 from graphwright.runs.pinning import Pins
 from graphwright.runs.refusal import not_found
 from graphwright.storage import checkpoints
@@ -18,6 +19,11 @@ Status = Literal["queued", "running", "waiting", "paused", "succeeded", "failed"
 ApprovalStatus = Literal["pending", "answered", "expired", "closed"]
 
 
+class MissingConnection(BaseModel):
+    name: str
+    kind: Kind
+
+
 class RunError(BaseModel):
     code: str
     type: str
@@ -26,6 +32,7 @@ class RunError(BaseModel):
     status: int | None
     field: str | None = Field(None, exclude_if=lambda field: field is None)
     loop: list[str] | None = Field(None, exclude_if=lambda loop: loop is None)
+    connection: MissingConnection | None = Field(None, exclude_if=lambda missing: missing is None)
 
 
 class Usage(BaseModel):

@@ -1485,6 +1485,16 @@ export interface components {
              */
             at: string;
         };
+        /** MissingConnection */
+        MissingConnection: {
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "openai" | "http" | "mcp";
+        };
         /** RunError */
         RunError: {
             /** Code */
@@ -1507,6 +1517,8 @@ export interface components {
              * @default null
              */
             loop?: string[] | null;
+            /** @default null */
+            connection?: components["schemas"]["MissingConnection"] | null;
         };
         /** ToolToApprove */
         ToolToApprove: {
