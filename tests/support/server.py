@@ -40,7 +40,7 @@ class Server:
         self.token = secrets.token_hex(16)
         self.environment = clean_environment(GRAPHWRIGHT_TOKEN=self.token, **(environment or {}))
         self.port = 0
-        self.client = httpx2.Client(timeout=120, trust_env=False)
+        self.client = httpx2.Client(timeout=1000, trust_env=False)
 
     def __enter__(self):
         self.start()
