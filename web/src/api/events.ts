@@ -32,6 +32,7 @@ interface NodeEventData {
     duration_ms: number;
     usage?: Usage | null;
   };
+  "node.usage": { usage: Usage };
   token: { text: string; first: boolean };
   "approval.requested": Approval;
   "approval.answered": Answer & { id: string };

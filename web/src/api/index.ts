@@ -52,6 +52,7 @@ export const api = {
   testConnection: (name: string, body: ConnectionForm) =>
     unwrap(POST("/api/connections/{name}/test", { ...byName(name), body })),
   models: (name: string) => unwrap(GET("/api/connections/{name}/models", byName(name))),
+  mcpTools: (name: string) => unwrap(POST("/api/connections/{name}/tools", byName(name))),
 
   startRun: (id: string, body: Body<"/api/workflows/{id}/runs">) =>
     unwrap(POST("/api/workflows/{id}/runs", { ...byId(id), body })),

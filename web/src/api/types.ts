@@ -1,4 +1,4 @@
-import type { Fields, Json, WorkflowDocument } from "@/model/document";
+import type { Fields, Json, JsonObject, WorkflowDocument } from "@/model/document";
 import type { RunEvent } from "./events";
 import type { components, paths } from "./schema";
 
@@ -7,7 +7,6 @@ interface KnownKeys {
   document: WorkflowDocument;
   fields: Fields;
   details: Detail[];
-  usage: Usage;
 }
 
 /** A generated type, with those keys filled in and every other unknown value as JSON. */
@@ -48,6 +47,7 @@ export type Run = Schema<"Run">;
 export type RunError = Schema<"RunError">;
 export type StepReport = Schema<"StepReport">;
 export type Trial = Schema<"Trial">;
+export type Usage = Schema<"Usage">;
 export type Workflow = Schema<"Workflow">;
 export type Answer = Schema<"GivenAnswer">;
 export type Wait = Schema<"Waiting">;
@@ -56,11 +56,6 @@ export type RunStatus = Run["status"];
 export interface Page<Item> {
   items: Item[];
   next: string | null;
-}
-
-export interface Usage {
-  input_tokens: number;
-  output_tokens: number;
 }
 
 /** What a node recorded about one attempt. */
@@ -75,6 +70,15 @@ export type Detail = { attempt?: number } & (
       status: number | null;
     }
   | { kind: "search"; knowledge: string; query: string; passages?: Schema<"Passage">[] }
+  | { kind: "tool_call"; call: number; name: string; arguments: JsonObject; said: string }
+  | {
+      kind: "tool_result";
+      call: number;
+      name: string;
+      status: "done" | "failed" | "rejected";
+      result: string;
+      duration_ms?: number;
+    }
   | { kind: "print"; text: string }
   | { kind: "route"; cases: { port: string; when: string; result: boolean | null }[] }
   | { kind: "items"; count: number }

@@ -1,7 +1,7 @@
 import { copyItems, parseClipboard, pasteItems, type Pasted } from "@/model/clipboard";
 import type { WorkflowDocument } from "@/model/document";
 import { boundsOf, freeSpot, snap, type Point } from "@/model/geometry";
-import { allNodes, joinPath, savedWorkflowId, statePath } from "@/model/graphs";
+import { allNodes, calledWorkflows, joinPath, savedWorkflowId, statePath } from "@/model/graphs";
 import { scopeOf } from "@/model/runPaths";
 import { buildScene, rectOf, rectsOf } from "@/model/scene";
 import { camera } from "@/stores/camera";
@@ -23,7 +23,10 @@ function selectionAsDocument(): WorkflowDocument {
       used.add(name);
   }
   const state = Object.fromEntries(Object.entries(fields).filter(([name]) => used.has(name)));
-  const ids = allNodes({ nodes, edges: [] }).map(({ node }) => savedWorkflowId(node));
+  const ids = allNodes({ nodes, edges: [] }).flatMap(({ node }) => [
+    savedWorkflowId(node),
+    ...calledWorkflows(node).values(),
+  ]);
   // Saved workflows that came inside this file may use each other, so they travel together.
   const { workflows } = useDocument.getState().document ?? {};
   const copy = copyItems(scene, useEditor.getState().selection, state);

@@ -74,6 +74,7 @@ export interface WorkflowDocument extends Graph {
   description?: string;
   input?: string[];
   output?: string[];
+  budget?: { tokens?: number; cost?: number };
   workflows?: Record<string, WorkflowDocument>;
 }
 

@@ -63,6 +63,25 @@ export function savedWorkflowId(node: WorkflowNode): string | undefined {
   return typeof id === "string" && id ? id : undefined;
 }
 
+/** The saved workflows that an agent's tools call, by the tool's name. */
+export function calledWorkflows(node: WorkflowNode): Map<unknown, string> {
+  const tools: unknown = node.config?.tools;
+  return new Map(
+    (Array.isArray(tools) ? tools : [])
+      .filter(isRecord)
+      .flatMap(({ name, workflow }) => (typeof workflow === "string" ? [[name, workflow]] : [])),
+  );
+}
+
+/** The node at one step of a path. `agent.tool` stands for a node that runs that tool's workflow. */
+export function holderNamed(graph: Graph, step: string): WorkflowNode | undefined {
+  const [id = "", tool] = step.split(".");
+  const node = findNode(graph, id);
+  if (!node || tool === undefined) return node;
+  const workflow = calledWorkflows(node).get(tool);
+  return workflow ? { ...node, id: step, title: tool, config: { workflow } } : undefined;
+}
+
 export function graphAt(root: Graph, path: string): Graph | undefined {
   let graph: Graph | undefined = root;
   for (const id of splitPath(path)) {

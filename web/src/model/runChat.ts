@@ -6,6 +6,8 @@ export interface ChatMessage {
   role: string;
   text: string;
   id?: string;
+  /** The tool that a result came from. */
+  name?: string;
 }
 
 /** The field that a chat sends to: the first messages field that a run accepts. */
@@ -25,6 +27,7 @@ export function toMessages(value: Json | undefined): ChatMessage[] {
           role: plainText(message.role),
           text: plainText(message.content ?? ""),
           id: typeof message.id === "string" ? message.id : undefined,
+          name: typeof message.name === "string" ? message.name : undefined,
         }
       : { role: "user", text: plainText(message) },
   );

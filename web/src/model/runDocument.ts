@@ -1,13 +1,13 @@
 /** Reading the document that a run is pinned to, by run path, through saved workflows too. */
 import type { Fields, Graph, WorkflowDocument, WorkflowNode } from "./document";
-import { inlineGraph, savedWorkflowId, splitPath } from "./graphs";
+import { holderNamed, inlineGraph, savedWorkflowId, splitPath } from "./graphs";
 import { documentPath, nodeIdOf, scopeOf } from "./runPaths";
 import { own } from "./values";
 
 function graphOfScope(document: WorkflowDocument, scope: string): Graph | undefined {
   let graph: Graph | undefined = document;
   for (const id of splitPath(documentPath(scope))) {
-    const node: WorkflowNode | undefined = graph?.nodes.find((other) => other.id === id);
+    const node: WorkflowNode | undefined = graph && holderNamed(graph, id);
     const saved: string | undefined = node && savedWorkflowId(node);
     const used: WorkflowDocument | undefined = saved
       ? own(document.workflows ?? {}, saved)

@@ -161,9 +161,13 @@ function summarize(draft: Draft, path: string): void {
 
 /** The visits directly inside one visit of a subgraph, or inside one item of a map. */
 export function innerVisits(log: RunLog, outer: Visit, item?: number): Visit[] {
+  return visitsWithin(log, outer, item === undefined ? outer.node : `${outer.node}[${item}]`);
+}
+
+/** Those of a scope's visits that belong to this pass of the node that holds it. */
+export function visitsWithin(log: RunLog, outer: Visit, scope: string): Visit[] {
   const passes = visitsOf(log, "byNode", outer.node);
   const earlier = passes[passes.findIndex((pass) => pass.id === outer.id) - 1];
-  const scope = item === undefined ? outer.node : `${outer.node}[${item}]`;
   return visitsOf(log, "byScope", scope).filter(
     (visit) => visit.seq > (earlier?.endSeq ?? 0) && visit.seq < (outer.endSeq ?? Infinity),
   );

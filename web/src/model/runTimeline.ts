@@ -1,10 +1,15 @@
 import type { RunEvent } from "@/api/events";
-import { innerVisits, visitsOf, type RunLog } from "./runLog";
+import { callScope, type ToolCall } from "./runCalls";
+import { innerVisits, visitsOf, visitsWithin, type RunLog } from "./runLog";
 import type { Visit } from "./runVisit";
 
 /** The events worth stopping at when scrubbing. */
 export function momentsOf(events: readonly RunEvent[]): RunEvent[] {
-  return events.filter(({ type }) => type !== "token" && type !== "node.detail");
+  return events.filter(({ type, data }) =>
+    type === "node.detail"
+      ? data.kind.startsWith("tool_")
+      : type !== "token" && type !== "node.usage",
+  );
 }
 
 export interface TimeScale {
@@ -47,6 +52,8 @@ export function timeScale(moments: readonly RunEvent[], now: number): TimeScale 
 
 export interface TimelineRow {
   visit: Visit;
+  /** Set in the row of one of the visit's calls. */
+  call?: ToolCall;
   depth: number;
   /** The index of its item, directly inside a map. */
   item?: number;
@@ -62,21 +69,18 @@ export function timelineRows(log: RunLog, toggled: ReadonlySet<string>): Timelin
   const rows: TimelineRow[] = [];
   const add = (visit: Visit, depth: number, item?: number) => {
     const items = visit.itemCount ?? 0;
-    const hasInside = items > 0 || log.byScope.has(visit.node);
+    const hasInside = items > 0 || visit.calls.length > 0 || log.byScope.has(visit.node);
     const expanded = hasInside ? items <= FEW_ITEMS !== toggled.has(visit.id) : undefined;
     rows.push({ visit, depth, item, expanded });
     if (!expanded) return;
+    for (const call of visit.calls) {
+      rows.push({ visit, call, depth: depth + 1 });
+      for (const inner of visitsWithin(log, visit, callScope(visit, call))) add(inner, depth + 2);
+    }
     for (const index of items > 0 ? Array(items).keys() : [undefined]) {
       for (const inner of innerVisits(log, visit, index)) add(inner, depth + 1, index);
     }
   };
   for (const visit of visitsOf(log, "byScope", "")) add(visit, 0);
   return rows;
-}
-
-export function totalTokens(visits: Iterable<Visit>): number {
-  return [...visits].reduce(
-    (sum, { usage }) => sum + (usage ? usage.input_tokens + usage.output_tokens : 0),
-    0,
-  );
 }

@@ -1,6 +1,7 @@
 import type { NodeEvent } from "@/api/events";
 import type { Answer, RunError, RunStatus, Usage } from "@/api/types";
 import type { JsonObject } from "./document";
+import { advanceCalls, type ToolCall } from "./runCalls";
 
 export type VisitStatus =
   "running" | "retrying" | "waiting" | "paused" | "done" | "failed" | "cancelled";
@@ -29,6 +30,7 @@ export interface Visit {
   ports: string[];
   cached: boolean;
   usage?: Usage;
+  calls: readonly ToolCall[];
   /** With the status `done`, the node left by its error port. */
   error?: RunError;
   answer?: Answer;
@@ -58,18 +60,26 @@ export function newVisit(event: NodeEvent): Visit {
     overwrites: [],
     ports: [],
     cached: false,
+    calls: [],
     waited: false,
   };
 }
 
 export function advanceVisit(visit: Visit, event: NodeEvent): Visit {
+  const withCalls = advanceCalls(visit, event);
+  if (withCalls) return withCalls;
   const at = Date.parse(event.time);
   const ended = { endSeq: event.seq, endedAt: at };
   // Work that a shutdown cut off goes on without starting again.
   const reopened = { endSeq: undefined, endedAt: undefined };
   switch (event.type) {
-    case "node.started":
-      return { ...newVisit(event), itemCount: visit.itemCount };
+    case "node.started": {
+      // What a resumed visit had finished isn't done, or told, again.
+      const { itemCount, calls, usage } = visit;
+      return { ...newVisit(event), itemCount, calls, usage };
+    }
+    case "node.usage":
+      return { ...visit, usage: event.data.usage };
     case "node.paused":
       return { ...newVisit(event), status: "paused" };
     case "token":

@@ -15,6 +15,8 @@ export type Role =
   | "json"
   | "graph"
   | "workflow"
+  | "mcp-tools"
+  | "text"
   | "duration";
 
 export interface SettingSchema {
@@ -23,6 +25,10 @@ export interface SettingSchema {
   description?: string;
   default?: unknown;
   enum?: unknown[];
+  const?: unknown;
+  examples?: unknown[];
+  /** The kinds that a list's item may be. Each has a `const` as its `kind`. */
+  oneOf?: SettingSchema[];
   minimum?: number;
   maximum?: number;
   exclusiveMinimum?: number;
@@ -39,16 +45,25 @@ export interface SettingSchema {
   "x-types"?: FieldType[];
   "x-access"?: "read" | "write" | "edit";
   "x-kind"?: string;
+  "x-icon"?: string;
 }
 
 export function mapValueSchema(schema: SettingSchema): SettingSchema {
   return isRecord(schema.additionalProperties) ? schema.additionalProperties : { "x-role": "json" };
 }
 
+export function variantOf(schema: SettingSchema, value: unknown): SettingSchema | undefined {
+  return schema.oneOf?.find(
+    ({ properties }) => isRecord(value) && properties?.kind?.const === value.kind,
+  );
+}
+
 /** What a new list item or map entry starts as. */
 export function blankValue(schema: SettingSchema, newPort: string): unknown {
   if (schema["x-role"] === "port") return newPort;
   if (schema.default !== undefined) return schema.default;
+  if (schema.const !== undefined) return schema.const;
+  if (schema.examples) return schema.examples[0];
   if (schema.enum) return schema.enum[0];
   if (schema.type === "array") return [];
   if (schema.type === "boolean") return false;
@@ -89,6 +104,8 @@ function childSchema(
   if (schema.properties)
     return Object.hasOwn(schema.properties, key) ? schema.properties[key] : undefined;
   if (typeof value !== "object" || value === null || !Object.hasOwn(value, key)) return undefined;
+  if (Array.isArray(value) && schema.items?.oneOf)
+    return variantOf(schema.items, value[Number(key)]) ?? {};
   if (Array.isArray(value)) return schema.items?.properties && schema.items;
   return schema.type === "object" ? mapValueSchema(schema) : undefined;
 }

@@ -4,7 +4,7 @@ import type { Outline } from "@/model/cards";
 import type { Fields, Graph, WorkflowDocument, WorkflowNode } from "@/model/document";
 import {
   fieldsAt,
-  findNode,
+  holderNamed,
   inlineGraph,
   joinPath,
   NO_FIELDS,
@@ -66,7 +66,7 @@ export function findWorkflow(
 function locate(root: WorkflowDocument, path: string): Location | null | undefined {
   let at: Location = { owner: root, ownPath: "", graph: root, trail: [] };
   for (const id of splitPath(path)) {
-    const node = findNode(at.graph, id);
+    const node = holderNamed(at.graph, id);
     if (!node) return null;
     const [graph, savedId, trail] = [inlineGraph(node), savedWorkflowId(node), [...at.trail, node]];
     if (graph) {
@@ -85,6 +85,10 @@ function runScopeOf(path: string): string {
   let [scope, mapPath] = ["", ""];
   for (const id of splitPath(path)) {
     [scope, mapPath] = [joinPath(scope, id), joinPath(mapPath, id)];
+    const [agent = "", tool] = scope.split(/\.(?=[^/]*$)/);
+    const calls = shown.nodes.get(agent)?.latest.calls.filter(({ name }) => name === tool) ?? [];
+    const call = calls.find(({ number }) => number === items[mapPath]) ?? calls.at(-1);
+    if (call) scope += `[${call.number}]`;
     const count = shown.nodes.get(scope)?.items?.length;
     if (count) scope += `[${Math.min(items[mapPath] ?? 0, count - 1)}]`;
   }

@@ -1,6 +1,6 @@
 /** Opening a workflow for editing: everything that runs for as long as it is open. */
 import type { Workflow } from "@/api/types";
-import { nodeAt, savedWorkflowId, splitPath } from "@/model/graphs";
+import { graphAt, holderNamed, savedWorkflowId, splitPath } from "@/model/graphs";
 import { rectOf } from "@/model/scene";
 import { startChecking } from "./check";
 import {
@@ -23,8 +23,9 @@ function dropVanished(): void {
   const { document } = useDocument.getState();
   if (!location || !document || path !== graphPath) return;
   const exists = (target: string) =>
-    splitPath(target).some((_, index, ids) => {
-      const node = nodeAt(document, ids.slice(0, index + 1).join("/"));
+    splitPath(target).some((id, index, ids) => {
+      const graph = graphAt(document, ids.slice(0, index).join("/"));
+      const node = graph && holderNamed(graph, id);
       return node && (index === ids.length - 1 || savedWorkflowId(node));
     });
   const cards = selection.filter((key) => rectOf(scene, key));

@@ -23,6 +23,7 @@ const STATUSES = {
   done: { label: "Done", tone: "success", icon: CircleCheck },
   succeeded: { label: "Succeeded", tone: "success", icon: CircleCheck },
   failed: { label: "Failed", tone: "danger", icon: CircleX },
+  rejected: { label: "Rejected", tone: "neutral", icon: Ban },
   cancelled: { label: "Cancelled", tone: "neutral", icon: Ban },
 } satisfies Record<string, { label: string; tone: Tone; icon: LucideIcon | null }>;
 

@@ -60,6 +60,7 @@ export function ApprovalCard({ approval, onAnswered }: ApprovalCardProps) {
       </div>
       <div className={styles.body}>
         {message && <Markdown text={message} />}
+        {approval.tool?.description && <p className={styles.tool}>{approval.tool.description}</p>}
         {shown.length > 0 && (
           <FieldsView values={Object.fromEntries(shown)} fields={fields} prose />
         )}
@@ -72,7 +73,10 @@ export function ApprovalCard({ approval, onAnswered }: ApprovalCardProps) {
             setDraft({ ...draft, edits: changedValues(approval.values, values) })
           }
         />
-        <FormRow label="Comment" aside="Optional">
+        <FormRow
+          label={approval.tool ? "Reason" : "Comment"}
+          aside={approval.tool ? "Optional · the model sees it" : "Optional"}
+        >
           {(control) => (
             <Textarea
               {...control}

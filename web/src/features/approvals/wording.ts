@@ -3,10 +3,12 @@ import { nodeIdOf, scopeOf, splitScope } from "@/model/runPaths";
 import { own } from "@/model/values";
 import { sentenceCase } from "@/ui/format";
 
-export function approvalTitle({ title, node }: Approval): string {
-  const { item } = splitScope(scopeOf(node));
+export function approvalTitle({ title, node, tool }: Approval): string {
+  const { owner, item } = splitScope(scopeOf(node));
   const name = title ?? sentenceCase(nodeIdOf(node));
-  return item === null ? name : `${name} · item ${item + 1}`;
+  // A tool's workflow is numbered too, but by its call.
+  const isItem = item !== null && !nodeIdOf(owner).includes(".");
+  return [name, tool?.name, isItem && `item ${item + 1}`].filter(Boolean).join(" · ");
 }
 
 /** Choices name outcomes, while a button names the act. */

@@ -140,11 +140,11 @@ function Threads({ workflowId }: { workflowId: string }) {
   );
 }
 
-function Bubble({ message: { role, text } }: { message: ChatMessage }) {
+function Bubble({ message: { role, text, name } }: { message: ChatMessage }) {
   if (role === "user") return <p className={styles.user}>{text}</p>;
-  if (role === "assistant") return <Markdown text={text} />;
+  if (role === "assistant") return text && <Markdown text={text} />;
   return (
-    <Disclosure title={role === "tool" ? "Tool result" : "System message"}>
+    <Disclosure title={role === "tool" ? `Result of ${name ?? "a tool"}` : "System message"}>
       <p className={styles.aside}>{text}</p>
     </Disclosure>
   );

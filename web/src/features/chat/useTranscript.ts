@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { api } from "@/api";
+import { messagesSoFar } from "@/model/runCalls";
 import { mergeMessages, toMessages, type ChatMessage } from "@/model/runChat";
 import { runNode, stateScope } from "@/model/runDocument";
 import { fieldHistory } from "@/model/runHistory";
@@ -46,9 +47,8 @@ export function useTranscript(field: string): ChatMessage[] | undefined {
   const replies = [...live.visits.values()].filter(
     (visit) =>
       isOpen(visit) &&
-      visit.text &&
       runNode(document, visit.node)?.config?.output === field &&
       stateScope(document, scopeOf(visit.node)) === "",
   );
-  return [...written, ...replies.map(({ text }) => ({ role: "assistant", text }))];
+  return [...written, ...replies.flatMap(messagesSoFar)];
 }

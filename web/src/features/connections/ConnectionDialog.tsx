@@ -8,6 +8,13 @@ import styles from "./connections.module.css";
 import { bodyOf, draftOf, type Draft } from "./draft";
 import { HttpFields } from "./HttpFields";
 import { ModelFields } from "./ModelFields";
+import { ModelOptions } from "./ModelOptions";
+
+const WORDS = {
+  openai: { title: "Connect a model", name: "Model nodes use “default” unless they name another." },
+  http: { title: "Connect an HTTP service", name: "HTTP nodes pick it by this name." },
+  mcp: { title: "Connect an MCP server", name: "Agents pick it by this name." },
+};
 
 interface ConnectionDialogProps {
   kind: Connection["kind"];
@@ -71,10 +78,9 @@ function ConnectionForm({
   }
 
   const problem = save.error ?? test.error;
-  const newTitle = kind === "openai" ? "Connect a model" : "Connect an HTTP service";
   return (
     <Dialog
-      title={saved ? `Edit “${saved.name}”` : newTitle}
+      title={saved ? `Edit “${saved.name}”` : WORDS[kind].title}
       description={reason}
       width={500}
       onClose={onClose}
@@ -109,11 +115,7 @@ function ConnectionForm({
         <FormRow
           label="Name"
           error={taken && "Another connection has this name."}
-          hint={
-            kind === "openai"
-              ? "Model nodes use “default” unless they name another."
-              : "HTTP nodes pick it by this name."
-          }
+          hint={WORDS[kind].name}
         >
           {(control) => (
             <Input
@@ -126,9 +128,12 @@ function ConnectionForm({
         </FormRow>
       )}
       {kind === "openai" ? (
-        <ModelFields draft={draft} saved={saved} onChange={change} tested={test.data?.models} />
+        <>
+          <ModelFields draft={draft} saved={saved} onChange={change} tested={test.data?.models} />
+          <ModelOptions draft={draft} saved={saved} onChange={change} />
+        </>
       ) : (
-        <HttpFields draft={draft} saved={saved} onChange={change} />
+        <HttpFields draft={draft} saved={saved} onChange={change} isMcp={kind === "mcp"} />
       )}
       {problem ? (
         <Notice tone="danger">{problem.message}</Notice>

@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Globe, KeyRound, Plus, Sparkles, Trash2 } from "lucide-react";
+import { Globe, KeyRound, Plug, Plus, Sparkles, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api } from "@/api";
 import { connectionsQuery, refresh } from "@/api/queries";
@@ -34,6 +34,14 @@ const GROUPS = [
     add: "Add a service",
     none: "No service is connected",
     about: "A base URL and secret headers for HTTP nodes, kept out of your workflow files.",
+  },
+  {
+    kind: "mcp",
+    title: "MCP servers",
+    icon: Plug,
+    add: "Add a server",
+    none: "No MCP server is connected",
+    about: "Agents can use the tools of any server that speaks the Model Context Protocol.",
   },
 ] as const;
 
@@ -104,7 +112,7 @@ function Row({ connection, onEdit }: { connection: Connection; onEdit: () => voi
     <li className={styles.row}>
       <div className={styles.about}>
         <strong>{name}</strong>
-        <p>{[model, base_url].filter(Boolean).join(" · ")}</p>
+        <p>{[model, base_url].filter(Boolean).join(" · ") || "A program on the server"}</p>
       </div>
       {source === "environment" && <Badge>From the environment</Badge>}
       {has_key && (
@@ -119,9 +127,13 @@ function Row({ connection, onEdit }: { connection: Connection; onEdit: () => voi
           {plural(header_names.length, "secret header")}
         </Badge>
       )}
-      <Button aria-label={`Edit ${name}`} onClick={onEdit}>
-        Edit
-      </Button>
+      {source === "operator" ? (
+        <Badge>Set by the operator</Badge>
+      ) : (
+        <Button aria-label={`Edit ${name}`} onClick={onEdit}>
+          Edit
+        </Button>
+      )}
       {source === "saved" && (
         <IconButton icon={Trash2} label={`Delete ${name}`} onClick={() => setConfirming(true)} />
       )}

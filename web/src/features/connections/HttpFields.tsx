@@ -3,7 +3,7 @@ import { Button, FormRow, IconButton, Input } from "@/ui";
 import styles from "./connections.module.css";
 import { hasMoved, headerRows, type FieldsProps } from "./draft";
 
-export function HttpFields({ draft, saved, onChange }: FieldsProps) {
+export function HttpFields({ draft, saved, onChange, isMcp }: FieldsProps & { isMcp: boolean }) {
   const rows = headerRows(draft, saved);
   const moved = hasMoved(draft, saved);
   const keeping = draft.headers === null && !moved;
@@ -16,14 +16,17 @@ export function HttpFields({ draft, saved, onChange }: FieldsProps) {
 
   return (
     <>
-      <FormRow label="Base URL">
+      <FormRow
+        label={isMcp ? "URL" : "Base URL"}
+        hint={isMcp && "The server must speak Streamable HTTP."}
+      >
         {(control) => (
           <Input
             {...control}
             mono
             required
             type="url"
-            placeholder="https://api.example.com"
+            placeholder={isMcp ? "https://example.com/mcp" : "https://api.example.com"}
             value={draft.baseUrl}
             onChange={(event) => onChange({ baseUrl: event.target.value })}
           />

@@ -37,7 +37,13 @@ export function ModelFields({
             key={choice.id}
             type="button"
             aria-pressed={choice === preset}
-            onClick={() => onChange({ baseUrl: choice.base_url, dropKey: !choice.needs_key })}
+            onClick={() =>
+              onChange({
+                baseUrl: choice.base_url,
+                dropKey: !choice.needs_key,
+                structuredOutput: choice.structured_output,
+              })
+            }
           >
             {choice.title}
           </button>

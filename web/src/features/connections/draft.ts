@@ -9,6 +9,9 @@ export interface Draft {
   dropKey: boolean;
   /** Null while the saved headers are left alone. */
   headers: { name: string; value: string }[] | null;
+  structuredOutput: Connection["structured_output"];
+  /** A row that names no model is for the connection's own. */
+  prices: { model: string; input: string; output: string }[];
 }
 
 export interface FieldsProps {
@@ -24,6 +27,12 @@ export function draftOf(saved: Connection | undefined): Draft {
     apiKey: "",
     dropKey: false,
     headers: saved?.header_names.length ? null : [],
+    structuredOutput: saved?.structured_output ?? "json_schema",
+    prices: Object.entries(saved?.prices ?? {}).map(([model, { input, output }]) => ({
+      model,
+      input: String(input),
+      output: String(output),
+    })),
   };
 }
 
@@ -43,11 +52,26 @@ export function bodyOf(
   saved: Connection | undefined,
 ): ConnectionForm {
   const base_url = draft.baseUrl.trim();
-  if (kind === "http") {
+  if (kind !== "openai") {
     const headers = draft.headers?.map(({ name, value }) => [name.trim(), value.trim()] as const);
     return { kind, base_url, headers: headers && Object.fromEntries(headers) };
   }
   const key = draft.apiKey.trim();
   const keepsKey = saved?.has_key && !key && !draft.dropKey;
-  return { kind, base_url, model: draft.model.trim(), api_key: keepsKey ? undefined : key };
+  const model = draft.model.trim();
+  const prices = draft.prices.map(
+    (row) =>
+      [
+        row.model.trim() || model,
+        { input: Number(row.input), output: Number(row.output) },
+      ] as const,
+  );
+  return {
+    kind,
+    base_url,
+    model,
+    api_key: keepsKey ? undefined : key,
+    structured_output: draft.structuredOutput,
+    prices: Object.fromEntries(prices),
+  };
 }

@@ -5,7 +5,7 @@ import type { FieldDefinition, Json } from "@/model/document";
 import { alignVisits, type VisitPair } from "@/model/runCompare";
 import { nodeTitle } from "@/model/runDocument";
 import { visitsOf } from "@/model/runLog";
-import { totalTokens } from "@/model/runTimeline";
+import { totalUsage } from "@/model/runUsage";
 import { durationOf } from "@/model/runVisit";
 import { own, sameValue } from "@/model/values";
 import { Badge, StatusBadge, StatusIcon, Time } from "@/ui";
@@ -92,7 +92,7 @@ function Group({ title, children }: { title: string; children: ReactNode }) {
 }
 
 function Summary({ side: { run, log } }: { side: Side }) {
-  const tokens = totalTokens(log.visits.values());
+  const tokens = totalUsage(log.visits.values())?.total_tokens ?? 0;
   return (
     <>
       <div className={styles.line}>

@@ -1,5 +1,5 @@
-import type { Detail, Usage } from "@/api/types";
-import { Badge, Section } from "@/ui";
+import type { Detail } from "@/api/types";
+import { Badge, Section, StatusBadge } from "@/ui";
 import { FieldsView, ValueView } from "@/ui/values";
 import styles from "./debugger.module.css";
 
@@ -42,6 +42,24 @@ function DetailView({ detail, suffix }: { detail: Detail; suffix: string }) {
           {detail.body !== null && <FieldsView values={{ body: detail.body }} />}
         </Section>
       );
+    case "tool_call":
+      return (
+        <Section title={`Call ${detail.call + 1}`} aside={<code>{detail.name}</code>}>
+          {detail.said && <p className={styles.quiet}>{detail.said}</p>}
+          <FieldsView values={detail.arguments} />
+        </Section>
+      );
+    case "tool_result":
+      return (
+        <Section
+          title={`Result of call ${detail.call + 1}`}
+          aside={<StatusBadge status={detail.status} />}
+        >
+          <div className={styles.code}>
+            <ValueView value={detail.result} />
+          </div>
+        </Section>
+      );
     case "print":
       return (
         <Section title={`Printed${suffix}`}>
@@ -74,12 +92,4 @@ function DetailView({ detail, suffix }: { detail: Detail; suffix: string }) {
     default:
       return null;
   }
-}
-
-export function UsageLine({ usage }: { usage: Usage }) {
-  return (
-    <p className={styles.quiet}>
-      Tokens: {usage.input_tokens.toLocaleString()} in, {usage.output_tokens.toLocaleString()} out
-    </p>
-  );
 }

@@ -17,6 +17,12 @@ const HAPPENINGS: Record<string, string> = {
   "state.edited": "had its state edited",
 };
 
+function happening({ type, data }: RunEvent): string | undefined {
+  if (type === "node.detail" && data.kind === "tool_call") return `called ${data.name}`;
+  if (type === "node.detail" && data.kind === "tool_result") return `heard from ${data.name}`;
+  return HAPPENINGS[type] ?? type.split(".")[1];
+}
+
 /** Replays the run as of a moment, with the step that it is about selected. */
 export function goToMoment(moment: RunEvent | undefined): void {
   if (!moment) return;
@@ -31,7 +37,7 @@ export function Scrubber({ moments }: { moments: readonly RunEvent[] }) {
   const index = cursor === null ? last : moments.findLastIndex(({ seq }) => seq <= cursor);
   const moment = moments[index];
   const subject = moment?.node ? nodeTitle(document, moment.node) : "The run";
-  const text = moment ? `${subject} ${HAPPENINGS[moment.type] ?? moment.type.split(".")[1]}` : "";
+  const text = moment ? `${subject} ${happening(moment)}` : "";
   return (
     <>
       <IconButton

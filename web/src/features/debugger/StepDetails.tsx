@@ -5,6 +5,7 @@ import { api } from "@/api";
 import type { StepReport } from "@/api/types";
 import { AnswerLine } from "@/features/approvals/ApprovalRecord";
 import { forkRun } from "@/commands/runActions";
+import { UsageLine } from "@/features/run/RunUsage";
 import { Faults } from "@/features/run/Steps";
 import { VisitTags } from "@/features/run/VisitTags";
 import { nodeTitle } from "@/model/runDocument";
@@ -16,7 +17,7 @@ import { Markdown } from "@/ui/Markdown";
 import { FieldsView } from "@/ui/values";
 import { ChangesDialog } from "./ChangesDialog";
 import styles from "./debugger.module.css";
-import { Details, UsageLine } from "./Details";
+import { Details } from "./Details";
 import { StateDiff } from "./StateDiff";
 import { TryNodeButton } from "./TryNodeButton";
 
@@ -30,8 +31,17 @@ export function StepDetails({ runId, visit }: { runId: string; visit: Visit }) {
   const workflowId = useRun((state) => state.run?.workflow);
   const [tab, setTab] = useState<"what" | "before">("what");
   const [forking, setForking] = useState(false);
+  const progress = visit.calls.map(({ end }) => end?.status);
   const report = useQuery({
-    queryKey: ["step", runId, visit.seq, visit.status, visit.attempt, Boolean(visit.text)],
+    queryKey: [
+      "step",
+      runId,
+      visit.seq,
+      visit.status,
+      visit.attempt,
+      Boolean(visit.text),
+      progress,
+    ],
     queryFn: () => api.step(runId, visit.seq),
     enabled: visit.started,
     placeholderData: (previous, query) => (query?.queryKey[2] === visit.seq ? previous : undefined),

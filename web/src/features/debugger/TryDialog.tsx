@@ -3,6 +3,7 @@ import { FlaskConical } from "lucide-react";
 import { useState } from "react";
 import { api } from "@/api";
 import type { Trial } from "@/api/types";
+import { UsageLine } from "@/features/run/RunUsage";
 import type { Fields, JsonObject } from "@/model/document";
 import { fieldsOfScope, nodeTitle } from "@/model/runDocument";
 import type { RunLog } from "@/model/runLog";
@@ -13,7 +14,7 @@ import { Badge, Button, Dialog, EmptyState, Loaded, Notice, Section } from "@/ui
 import { formatDuration, shortId } from "@/ui/format";
 import { FieldsView } from "@/ui/values";
 import styles from "./debugger.module.css";
-import { Details, UsageLine } from "./Details";
+import { Details } from "./Details";
 import { loadLog } from "./loadLog";
 import { StateEditor } from "./StateEditor";
 

@@ -4,19 +4,15 @@ import { useEffect, useMemo, useRef, useState, type PointerEvent } from "react";
 import type { RunEvent } from "@/api/events";
 import { VisitTags } from "@/features/run/VisitTags";
 import { nodeTitle } from "@/model/runDocument";
-import {
-  timelineRows,
-  timeScale,
-  totalTokens,
-  type TimelineRow,
-  type TimeScale,
-} from "@/model/runTimeline";
+import { timelineRows, timeScale, type TimelineRow, type TimeScale } from "@/model/runTimeline";
+import { totalUsage, usageText } from "@/model/runUsage";
 import { durationOf, isUnderWay } from "@/model/runVisit";
 import { useRun } from "@/stores/run";
 import { StatusIcon } from "@/ui";
 import { formatDuration, plural } from "@/ui/format";
 import { statusTone } from "@/ui/Status";
 import { useNow } from "@/ui/Time";
+import { CallRow } from "./CallRow";
 import { pickVisit } from "./pickVisit";
 import { goToMoment } from "./Scrubber";
 import styles from "./Waterfall.module.css";
@@ -33,7 +29,7 @@ export function Waterfall({ moments }: { moments: readonly RunEvent[] }) {
   const now = useNow(status === "running" ? 200 : isUnderWay(status) ? 1000 : null);
   const scale = useMemo(() => timeScale(moments, now), [moments, now]);
   const rows = useMemo(() => timelineRows(log, toggled), [log, toggled]);
-  const tokens = totalTokens(log.visits.values());
+  const usage = totalUsage(log.visits.values());
 
   const scroller = useRef<HTMLDivElement>(null);
   // eslint-disable-next-line react-hooks/incompatible-library -- the React Compiler is not in use
@@ -60,7 +56,7 @@ export function Waterfall({ moments }: { moments: readonly RunEvent[] }) {
         <div className={styles.top}>
           <span>
             {plural(log.visits.size, "step")}
-            {tokens > 0 && ` · ${plural(tokens, "token")}`}
+            {usage && ` · ${usageText(usage)}`}
           </span>
           <Ruler moments={moments} scale={scale} />
           <span className={styles.notes} />
@@ -75,7 +71,7 @@ export function Waterfall({ moments }: { moments: readonly RunEvent[] }) {
               const row = rows[index]!;
               return (
                 <Row
-                  key={row.visit.id}
+                  key={`${row.visit.id} ${row.call?.number}`}
                   row={row}
                   top={start}
                   scale={scale}
@@ -148,13 +144,26 @@ interface RowProps {
   onToggle: () => void;
 }
 
-function Row({ row: { visit, depth, item, expanded }, top, scale, selected, onToggle }: RowProps) {
+function Row({
+  row: { visit, call, depth, item, expanded },
+  top,
+  scale,
+  selected,
+  onToggle,
+}: RowProps) {
   const title = useRun((state) => nodeTitle(state.document, visit.node));
   const ahead = useRun((state) => state.cursor !== null && visit.seq > state.cursor);
   const from = scale.at.get(visit.seq) ?? 0;
   const to = scale.at.get(visit.endSeq ?? -1) ?? 1;
   const duration = durationOf(visit);
   const indent = 22 + depth * 14;
+  if (call) {
+    return (
+      <div className={styles.line} style={{ top, height: ROW_HEIGHT }}>
+        <CallRow visit={visit} call={call} indent={indent} scale={scale} />
+      </div>
+    );
+  }
   return (
     <div className={styles.line} style={{ top, height: ROW_HEIGHT }}>
       <button
@@ -185,7 +194,7 @@ function Row({ row: { visit, depth, item, expanded }, top, scale, selected, onTo
         </span>
         <span className={styles.notes}>
           <VisitTags visit={visit} ports={false} />
-          {visit.usage && plural(totalTokens([visit]), "token")}
+          {visit.usage && usageText(visit.usage)}
         </span>
         <span className={styles.figure}>{duration !== null && formatDuration(duration)}</span>
       </button>

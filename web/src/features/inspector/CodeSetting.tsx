@@ -38,6 +38,8 @@ export function CodeSetting(props: SettingProps) {
   const preview = kind !== "code" &&
     hasResult &&
     !invalid &&
+    // A call's arguments exist only while it runs.
+    !schema["x-names"]?.includes("args") &&
     !form.isLocked &&
     path[0] === "config" && (
       <Preview node={form.path} kind={kind} source={value} scope={schema["x-scope"]} />

@@ -10,6 +10,7 @@ import { NumberInput } from "../forms/NumberInput";
 import { Section } from "../forms/Section";
 import { RunInterface } from "../state/RunInterface";
 import { WorkflowName } from "../workspace/WorkflowName";
+import { BudgetSettings } from "./BudgetSettings";
 import styles from "./Inspector.module.css";
 
 /** Steps that a run may take beyond one for each node, unless the workflow says otherwise. */
@@ -72,6 +73,7 @@ export function GraphInspector() {
         </FormRow>
       </fieldset>
       {!ownPath && <RunInterface document={owner} />}
+      {!ownPath && <BudgetSettings budget={owner.budget} isLocked={lock !== null} />}
       <Section title="Finding your way" isWanted>
         <p className={forms.hint}>
           Select a node to change what it does. Drag from a port to connect it, or let the wire go

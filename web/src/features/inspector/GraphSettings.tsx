@@ -8,10 +8,11 @@ import { setAt } from "@/model/edits";
 import { inlineGraph } from "@/model/graphs";
 import { typeInfo, wrapperType } from "@/stores/catalog";
 import { undo, useDocument } from "@/stores/document";
+import { openGraph } from "@/stores/editor";
 import { outlineOf } from "@/stores/view";
 import { Button, FormRow, Select, Switch, toast } from "@/ui";
 import forms from "../forms/forms.module.css";
-import { asText, useNodeForm, type NodeForm, type SettingProps } from "./nodeForm";
+import { asText, siblingOf, useNodeForm, type NodeForm, type SettingProps } from "./nodeForm";
 
 function setSource({ nodeKey, node }: NodeForm, workflow: string | undefined): void {
   const graph = workflow ? undefined : structuredClone(typeInfo(node.type)?.starter.graph);
@@ -69,8 +70,11 @@ export function GraphSetting({ onChange }: SettingProps) {
   );
 }
 
-export function WorkflowSetting({ id, label, value }: SettingProps) {
+export function WorkflowSetting({ id, label, value, path, onChange }: SettingProps) {
   const form = useNodeForm();
+  const tool = path.length > 2 ? asText(siblingOf(form, path, "name")) : undefined;
+  const open = () =>
+    tool === undefined ? openNode(form.nodeKey) : openGraph(`${form.path}.${tool}`);
   const { data: saved = [] } = useQuery(workflowsQuery);
   const ownId = useDocument((state) => state.id);
   const embedded = useDocument((state) => state.document?.workflows);
@@ -94,10 +98,12 @@ export function WorkflowSetting({ id, label, value }: SettingProps) {
         aria-label={label}
         value={asText(value)}
         options={options}
-        onChange={(chosen) => setSource(form, chosen || undefined)}
+        onChange={(chosen) =>
+          tool === undefined ? setSource(form, chosen || undefined) : onChange(chosen)
+        }
       />
       {names.has(asText(value)) && (
-        <Button icon={FolderOpen} onClick={() => openNode(form.nodeKey)}>
+        <Button icon={FolderOpen} onClick={open}>
           Open
         </Button>
       )}

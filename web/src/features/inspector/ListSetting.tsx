@@ -26,7 +26,7 @@ export function ListSetting({ schema, value, path, label, onChange }: SettingPro
     );
   }
 
-  const noun = label.replace(/s$/, "");
+  const noun = label.replace(/(?<=ss)es$|s$/, "");
   const add = () => {
     const port = freeName(
       `${noun.toLowerCase().replace(/\W+/g, "_")}_${items.length + 1}`,

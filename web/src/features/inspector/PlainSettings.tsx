@@ -3,7 +3,7 @@ import type { Json } from "@/model/document";
 import { renamePort } from "@/model/edits";
 import { nameProblem } from "@/model/names";
 import { namedPorts, sentenceCase } from "@/model/settings";
-import { Input, Select, Switch } from "@/ui";
+import { Input, Select, Switch, Textarea } from "@/ui";
 import { ValueEditor } from "@/ui/values";
 import { FieldPicker } from "../forms/FieldPicker";
 import { NameInput } from "../forms/NameInput";
@@ -26,6 +26,19 @@ export function TextSetting(props: SettingProps) {
       aria-label={label}
       placeholder={asText(schema.default)}
       value={asText(value)}
+      onChange={({ target }) => change(target.value)}
+    />
+  );
+}
+
+export function SentencesSetting(props: SettingProps) {
+  const change = useChange(props);
+  return (
+    <Textarea
+      id={props.id}
+      aria-label={props.label}
+      rows={1}
+      value={asText(props.value)}
       onChange={({ target }) => change(target.value)}
     />
   );

@@ -18,6 +18,7 @@ import { ConnectionSetting, ModelSetting } from "./ConnectionSettings";
 import { GraphSetting, WorkflowSetting } from "./GraphSettings";
 import { ListSetting } from "./ListSetting";
 import { MapSetting } from "./MapSetting";
+import { McpToolsSetting } from "./McpToolsSetting";
 import { hasProblemUnder, rowKey, useNodeForm, type SettingProps } from "./nodeForm";
 import {
   ChoiceSetting,
@@ -26,9 +27,11 @@ import {
   NumberSetting,
   PortSetting,
   SchemaSetting,
+  SentencesSetting,
   SwitchSetting,
   TextSetting,
 } from "./PlainSettings";
+import { ToolsSetting } from "./ToolsSetting";
 
 const BY_ROLE: Record<Role, ComponentType<SettingProps>> = {
   expression: CodeSetting,
@@ -43,6 +46,8 @@ const BY_ROLE: Record<Role, ComponentType<SettingProps>> = {
   json: JsonSetting,
   graph: GraphSetting,
   workflow: WorkflowSetting,
+  "mcp-tools": McpToolsSetting,
+  text: SentencesSetting,
   duration: NumberSetting,
 };
 
@@ -59,7 +64,7 @@ export function Setting(props: SettingProps) {
   const { enum: choices, properties, type = "", "x-role": role } = props.schema;
   const byShape = choices ? ChoiceSetting : properties ? BoxedSettings : BY_TYPE[type];
   const Control = (role && BY_ROLE[role]) ?? byShape ?? JsonSetting;
-  return <Control {...props} />;
+  return props.schema.items?.oneOf ? <ToolsSetting {...props} /> : <Control {...props} />;
 }
 
 /** A setting with its label, its hint and whatever the checker says of it. */

@@ -55,6 +55,14 @@ export const asText = (value: unknown): string =>
       ? ""
       : JSON.stringify(value);
 
+/** The value of the setting `key` beside the one at `path`. */
+export function siblingOf(form: NodeForm, path: SettingPath, key: string): unknown {
+  return [...path.slice(0, -1), key].reduce<unknown>(
+    (holder, part) => Reflect.get(Object(holder) as object, part),
+    form.node,
+  );
+}
+
 export function hasProblemUnder(form: NodeForm, path: SettingPath): boolean {
   return [...form.problems.keys()].some((key) => `${key}/`.startsWith(`${rowKey(path)}/`));
 }
@@ -70,6 +78,7 @@ export function fieldChoice(form: NodeForm, schema: SettingSchema, path: Setting
 const GIVEN_NAMES: Record<string, Omit<ScopeName, "name">> = {
   item: { detail: "the list’s item" },
   index: { detail: "its place, from 0" },
+  args: { detail: "the call’s arguments" },
   error: { detail: "what failed", keys: ["code", "type", "message", "node", "status"] },
 };
 

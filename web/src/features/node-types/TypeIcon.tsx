@@ -13,6 +13,7 @@ import {
   MessageSquare,
   OctagonX,
   PencilLine,
+  Plug,
   Puzzle,
   Repeat,
   Search,
@@ -41,6 +42,7 @@ const ICONS: Record<string, LucideIcon> = {
   "message-square": MessageSquare,
   "octagon-x": OctagonX,
   "pencil-line": PencilLine,
+  plug: Plug,
   repeat: Repeat,
   search: Search,
   sparkles: Sparkles,
@@ -50,6 +52,8 @@ const ICONS: Record<string, LucideIcon> = {
   "user-check": UserCheck,
   wrench: Wrench,
 };
+
+export const iconNamed = (name = ""): LucideIcon => ICONS[name] ?? Puzzle;
 
 /** A node type's icon, tinted by its category. Without a type it stands for an end of the graph. */
 export function TypeIcon({ type, size = 28 }: { type: string | undefined; size?: number }) {

@@ -48,9 +48,11 @@ function Stopped({ run }: { run: Run }) {
   const { error } = run;
   const path = error?.node ?? error?.loop?.[0];
   const node = path ? runNode(document, path) : undefined;
-  const connection = node?.config?.connection;
+  const connection = error?.connection?.name ?? node?.config?.connection;
   const isMissing = error?.code === "no-connection";
-  const isRefused = error?.code === "model-error" && [401, 403, 404].includes(error.status ?? 0);
+  const isRefused =
+    error?.code === "no-prices" ||
+    (error?.code === "model-error" && [401, 403, 404].includes(error.status ?? 0));
   const failure = error?.node ? `${nodeTitle(document, error.node)} failed` : "The run failed";
   return (
     <>
@@ -85,7 +87,7 @@ function Stopped({ run }: { run: Run }) {
       {dialog === "resume" && <ResumeDialog runId={run.id} onClose={() => setDialog(null)} />}
       {dialog === "connection" && (
         <ConnectionDialog
-          kind={node?.type === "http" ? "http" : "openai"}
+          kind={error?.connection?.kind ?? "openai"}
           name={typeof connection === "string" ? connection : "default"}
           onSaved={() => setDialog("resume")}
           onClose={() => setDialog((open) => (open === "connection" ? null : open))}

@@ -16,14 +16,16 @@ import { Markdown } from "@/ui/Markdown";
 import { statusLabel, statusTone } from "@/ui/Status";
 import { usePaged } from "@/ui/usePaged";
 import { FieldsView } from "@/ui/values";
+import { RunUsage, UsageLine } from "./RunUsage";
 import styles from "./Steps.module.css";
+import { ToolCalls } from "./ToolCalls";
 import { VisitTags } from "./VisitTags";
 
 export function Steps() {
   const visits = useRun(useShallow((state) => visitsOf(state.live, "byScope", "")));
   return (
     visits.length > 0 && (
-      <Section title="Steps">
+      <Section title="Steps" aside={<RunUsage />}>
         <StepList visits={visits} />
       </Section>
     )
@@ -46,10 +48,11 @@ function StepList({ visits }: { visits: Visit[] }) {
 
 const GIST_LENGTH = 120;
 
-function gistOf({ error, retries, writes, itemCount, status }: Visit): string {
+function gistOf({ error, retries, writes, itemCount, status, calls }: Visit): string {
   const fault = error ?? (status === "retrying" ? retries.at(-1)?.error : undefined);
   if (fault) return fault.message.replaceAll("`", "");
   if (itemCount !== undefined) return plural(itemCount, "item");
+  if (calls.length > 0) return [...new Set(calls.map(({ name }) => name))].join(" · ");
   return Object.entries(writes)
     .filter(([, value]) => value !== "")
     .map(([name, value]) => `${name}: ${plainText(value).slice(0, GIST_LENGTH)}`)
@@ -61,8 +64,9 @@ const Step = memo(function Step({ visit }: { visit: Visit }) {
   const hasInside = useRun(
     (state) => Boolean(visit.itemCount) || state.live.byScope.has(visit.node),
   );
+  const hasCalls = visit.calls.length > 0;
   const [chosen, setChosen] = useState<boolean | null>(null);
-  const open = chosen ?? (hasInside && visit.status !== "done");
+  const open = chosen ?? ((hasInside || hasCalls) && visit.status !== "done");
   const duration = durationOf(visit);
   const gist = gistOf(visit);
   return (
@@ -85,7 +89,9 @@ const Step = memo(function Step({ visit }: { visit: Visit }) {
       {open && (
         <div className={styles.inside}>
           {hasInside && (visit.itemCount ? <Items map={visit} /> : <InnerSteps outer={visit} />)}
+          {hasCalls && <ToolCalls visit={visit} steps={(inner) => <StepList visits={inner} />} />}
           <Outcome visit={visit} />
+          {visit.usage && <UsageLine usage={visit.usage} />}
           <Button size="sm" icon={ScanSearch} onClick={() => inspectVisit(visit.id)}>
             Inspect
           </Button>

@@ -5,6 +5,7 @@ import { Link, useSearchParams } from "wouter";
 import { api } from "@/api";
 import { paged } from "@/api/queries";
 import type { Run } from "@/api/types";
+import { usageText } from "@/model/runUsage";
 import { Button, EmptyState, Loaded, Page, StatusBadge, Time } from "@/ui";
 import { formatDuration, shortId, threadLabel } from "@/ui/format";
 import { preloadable, Unseen } from "@/ui/preloadable";
@@ -69,6 +70,7 @@ export default function RunsPage() {
                     <th>Run</th>
                     <th>Thread</th>
                     <th>Started</th>
+                    <th className={styles.figure}>Model use</th>
                     <th className={styles.figure}>Took</th>
                   </tr>
                 </thead>
@@ -145,6 +147,7 @@ function Row({ run, picked, onPick, onThread }: RowProps) {
       <td className={styles.muted}>
         <Time at={run.created_at} />
       </td>
+      <td className={styles.figure}>{run.usage && usageText(run.usage)}</td>
       <td className={styles.figure}>
         {run.finished_at &&
           formatDuration(Date.parse(run.finished_at) - Date.parse(run.created_at))}

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import type { FieldDefinition, Fields, Json, JsonObject } from "@/model/document";
-import { ANY, isObject, own, rowShape, shapeOfField, type Shape } from "@/model/values";
+import { ANY, isObject, own, plainText, rowShape, shapeOfField, type Shape } from "@/model/values";
 import { Button } from "../Button";
 import { Markdown } from "../Markdown";
 import { usePaged } from "../usePaged";
@@ -101,6 +101,25 @@ function ObjectView({ value, shape, prose }: ViewProps<JsonObject>) {
   );
 }
 
+function MessageView({ message, prose }: { message: JsonObject; prose?: boolean }) {
+  const made = [message.tool_calls ?? []].flat().filter(isObject);
+  const calls = made.map((call) => call.function).filter(isObject);
+  return (
+    <>
+      {(message.content || calls.length === 0) && (
+        <ShapeView value={message.content} shape={ANY} prose={prose && message.role !== "tool"} />
+      )}
+      {calls.map((call, index) => (
+        <div key={index} className={styles.text}>
+          <code>
+            {plainText(call.name)}({plainText(call.arguments)})
+          </code>
+        </div>
+      ))}
+    </>
+  );
+}
+
 function ListView({ value, shape, prose }: ViewProps<Json[]>) {
   const { shown, more } = usePaged(value);
   const columns = shape.kind === "messages" ? undefined : rowShape(shape, shown)?.properties;
@@ -138,7 +157,7 @@ function ListView({ value, shape, prose }: ViewProps<Json[]>) {
               {shape.kind === "messages" && isObject(item) && typeof item.role === "string" ? (
                 <>
                   <div className={styles.speaker}>{item.role}</div>
-                  <ShapeView value={item.content} shape={ANY} prose={prose} />
+                  <MessageView message={item} prose={prose} />
                 </>
               ) : (
                 <ShapeView value={item} shape={shape.items ?? ANY} prose={prose} />
