@@ -42,6 +42,7 @@ generate: $(PYTHON_READY) $(NODE_READY)
 
 # Plays the article story against a real model; see docs/development.md.
 test-real-model: install .cache/llama .cache/smol.gguf
+	$(BIN)/pip install --quiet --constraint requirements.txt --editable '.[local]'
 	$(BIN)/pytest -m real_model --timeout 1800
 
 .cache/llama:

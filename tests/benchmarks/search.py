@@ -10,6 +10,7 @@ import tempfile
 import time
 from itertools import accumulate
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from sqlalchemy import insert
@@ -18,6 +19,7 @@ from graphwright.runs.knowledge import bases
 from graphwright.runs.knowledge.documents import require_base
 from graphwright.runs.knowledge.terms import chunk_terms
 from graphwright.runs.knowledge.vectors import pack
+from graphwright.storage import word_index
 from graphwright.storage.knowledge_tables import READY, ChunkRow, EditionRow
 from graphwright.storage.word_index import WordIndex
 from tests.support.engine import open_engine
@@ -72,6 +74,20 @@ def report(engine, name, write, dimensions):
     print(f"{name}, {way}: median {median:.0f} ms, 95th percentile {slow:.0f} ms, first {first:.0f} ms")
 
 
+def report_agreement(engine, name, write):
+    """How much is lost by scoring only the chunks that hold a query's rarer words."""
+    queries = [write(QUERY_WORDS) for _ in range(QUERIES)]
+
+    def found():
+        return {
+            (q, passage.text) for q in queries for passage in engine.knowledge.rank(name, q, 4, None, None)
+        }
+
+    with mock.patch.object(word_index, "MOST_SCORED", 10**9):
+        exhaustive = found()
+    print(f"{name}: {len(found() & exhaustive) / len(exhaustive):.1%} of an exhaustive search's passages")
+
+
 def main():
     han = [chr(code) for code in range(0x4E00, 0x4E00 + 3000)]
     for name, write, dimensions in (
@@ -83,6 +99,7 @@ def main():
             fill(engine, name, write, dimensions)
             report(engine, name, write, 0)
             report(engine, name, write, dimensions)
+            report_agreement(engine, name, write)
 
 
 if __name__ == "__main__":

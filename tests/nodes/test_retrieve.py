@@ -29,14 +29,14 @@ def test_passages_come_with_their_sources_on_the_server_and_at_the_terminal(serv
 
 def test_a_missing_base_is_named(server):
     error = server.run(searching("Gone"))["error"]
-    assert (error["code"], error["node"]) == ("no-knowledge", "look")
+    assert (error["code"], error["node"], error["knowledge"]) == ("no-knowledge", "look", "Gone")
     assert "`Gone`" in error["message"]
 
 
 def test_each_answer_of_a_thread_keeps_its_own_sources_in_a_fork_too(server, model):
     assert server.ok("POST", "/api/knowledge-sample") == server.ok("POST", "/api/knowledge-sample")
     saved = server.create(gallery()["question-answering"])
-    search, chat = '{"search": true}', '{"search": false}'
+    search, chat = "search", "reply"
     model.say(search, "helmets", "No [1].", chat, "Welcome.", search, "batteries", "Two years [1].")
     for message in ("Can I return a helmet?", "Thanks", "And batteries?"):
         run = server.run(saved, {"messages": message}, thread="one")

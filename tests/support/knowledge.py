@@ -35,20 +35,14 @@ class Base:
         return [passage["source"] for passage in self.search(query, **options)]
 
 
-def embed(request):
-    """A scripted reply that knows three topics, and lists its vectors backwards, as a service may."""
-    vectors = [
-        [*(float(any(word in text.lower() for word in topic)) for topic in TOPICS), 0.1234567]
-        for text in request["json"]["input"]
-    ]
-    return {"json": {"data": [{"index": n, "embedding": v} for n, v in enumerate(vectors)][::-1]}}
+def by_topic(text):
+    return [*(float(any(word in text.lower() for word in topic)) for topic in TOPICS), 0.1234567]
 
 
 def connect_embeddings(server, service, key="sk-embedding-key"):
-    """Saves a connection, whose replies are `service.script["/embed"]`. Gives a base's `embeddings`."""
-    service.script["/embed"] = [embed]
-    connection = {"kind": "openai", "base_url": f"{service.url}/embed", "api_key": key}
-    server.ok("PUT", "/api/connections/embedder", connection)
+    """Saves a connection to a model that knows three topics, and gives a base's `embeddings`."""
+    service.embed = by_topic
+    server.ok("PUT", "/api/connections/embedder", {**service.connection, "api_key": key})
     return {"connection": "embedder", "model": "topics"}
 
 

@@ -32,6 +32,7 @@ class RunError(BaseModel):
     status: int | None
     field: str | None = Field(None, exclude_if=lambda field: field is None)
     loop: list[str] | None = Field(None, exclude_if=lambda loop: loop is None)
+    knowledge: str | None = Field(None, exclude_if=lambda missing: missing is None)
     connection: MissingConnection | None = Field(None, exclude_if=lambda missing: missing is None)
 
 

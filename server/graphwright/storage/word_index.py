@@ -4,8 +4,10 @@ Each base has a table of its own, so that a word's rarity is judged within the b
 """
 
 from collections.abc import Collection, Sequence
+from heapq import nlargest
+from operator import itemgetter
 
-from sqlalchemy import bindparam, text
+from sqlalchemy import text
 from sqlmodel import Session
 
 # A chunk, as its edition's number and its position there.
@@ -13,6 +15,7 @@ ChunkKey = tuple[int, int]
 
 # A row's id holds both, so an edition is a range of rows.
 _SPAN = 2**20
+MOST_SCORED = 3000
 
 
 class WordIndex:
@@ -41,17 +44,33 @@ class WordIndex:
 
     def best(self, terms: Sequence[str], hidden: Collection[int], limit: int) -> dict[ChunkKey, float]:
         """The BM25 scores of the best chunks that hold any of the terms, outside `hidden` editions."""
-        if not terms:
-            return {}
-        query = text(
-            f"SELECT rowid, -bm25({self._table}) AS score FROM {self._table}"
-            f" WHERE {self._table} MATCH :match AND rowid / {_SPAN} NOT IN :hidden"
-            " ORDER BY score DESC, rowid LIMIT :limit"
-        ).bindparams(bindparam("hidden", expanding=True))
-        match = " OR ".join(map(_quoted, terms))
-        rows = self._sql.execute(query, {"match": match, "hidden": list(hidden), "limit": limit})
-        return {divmod(id, _SPAN): score for id, score in rows}
+        counts = {term: self._count(term, hidden) for term in terms}
+        common = sorted((term for term in terms if counts[term]), key=counts.__getitem__)
+        rare: list[str] = []
+        # FTS5 scores every match, which is slow for a common word. So the rarest terms choose the
+        # chunks, and the others only add to their scores.
+        while common and (
+            not rare or counts[rare[-1]] < limit or sum(counts[t] for t in [*rare, common[0]]) <= MOST_SCORED
+        ):
+            rare.append(common.pop(0))
+        scores = self._ranked(_any(rare), hidden, limit) if rare else {}
+        if common:
+            scores |= self._ranked(f"({_any(rare)}) AND ({_any(common)})", hidden, limit)
+        return dict(nlargest(limit, scores.items(), key=itemgetter(1)))
+
+    def _count(self, term: str, hidden: Collection[int]) -> int:
+        """How many chunks hold the term, as far as that matters."""
+        sql = f"SELECT count(*) FROM (SELECT 1 {self._matching(hidden)} LIMIT ?)"
+        return int(self._sql.exec_driver_sql(sql, (_any([term]), MOST_SCORED + 1)).scalar_one())
+
+    def _ranked(self, match: str, hidden: Collection[int], limit: int) -> dict[ChunkKey, float]:
+        sql = f"SELECT rowid, -bm25({self._table}) {self._matching(hidden)} ORDER BY 2 DESC, 1 LIMIT ?"
+        return {divmod(id, _SPAN): score for id, score in self._sql.exec_driver_sql(sql, (match, limit))}
+
+    def _matching(self, hidden: Collection[int]) -> str:
+        editions = ", ".join(f"{number:d}" for number in hidden)
+        return f"FROM {self._table} WHERE {self._table} MATCH ? AND rowid / {_SPAN} NOT IN ({editions})"
 
 
-def _quoted(term: str) -> str:
-    return '"' + term.replace('"', '""') + '"'
+def _any(terms: Sequence[str]) -> str:
+    return " OR ".join('"' + term.replace('"', '""') + '"' for term in terms)

@@ -3,7 +3,7 @@ import threading
 from contextlib import closing
 
 from graphwright.runs.engine import DATABASE_FILE
-from tests.support.knowledge import Base, connect_embeddings, embed, pdf
+from tests.support.knowledge import Base, connect_embeddings, pdf
 from tests.support.server import eventually
 
 
@@ -64,9 +64,9 @@ def test_a_replacement_goes_on_after_a_crash_and_deleting_leaves_nothing(fresh_s
     def hold_the_second_round(request):
         if any(f"part{number}." in "".join(request["json"]["input"]) for number in range(40, 50)):
             gate.wait(120)
-        return embed(request)
+        return service.embeddings(request)
 
-    service.script["/embed"] = [hold_the_second_round]
+    service.script["embeddings"] = [hold_the_second_round]
     base.add("new.txt", long_text(50, "Refunds"), replacing=old, wait=0)
     eventually(lambda: [base.look(old)[key] for key in ("status", "progress")] == ["embedding", 0.8])
     assert base.sources("refunds") == ["old.txt"]
@@ -78,7 +78,7 @@ def test_a_replacement_goes_on_after_a_crash_and_deleting_leaves_nothing(fresh_s
     assert base.look(old, wait=60)["chunks"] == 50
     assert base.look(unread, wait=60)["status"] == "ready"
     assert set(base.sources("refunds week", limit=50)) == {"new.txt"}
-    assert sum(b"part0." in request["body"] for request in service.requests["/embed"]) == 1
+    assert sum(b"part0." in request["body"] for request in service.requests["embeddings"]) == 1
 
     server.ok("DELETE", base.at(old))
     assert base.sources("refunds") == ["late.txt"]
@@ -95,7 +95,7 @@ def test_adding_embeddings_indexes_again_and_a_failure_can_be_retried(server, se
     document = base.add("refunds.txt", "Refunds take a week.")
     embeddings = connect_embeddings(server, service)
     busy = {"status": 429, "headers": {"Retry-After": "0"}}
-    service.script["/embed"] = [embed, busy, {"status": 401}, embed]
+    service.script["embeddings"] = [service.embeddings, busy, {"status": 401}, service.embeddings]
     server.ok("PUT", base.path, {"embeddings": embeddings})
     assert "`embedder` was refused" in base.look(document, wait=60)["error"]
     assert (base.sources("week"), base.sources("money")) == (["refunds.txt"], [])

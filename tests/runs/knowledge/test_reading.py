@@ -46,7 +46,8 @@ def test_a_guessed_encoding_is_owned_up_to(text, encoding):
 
 def test_html_keeps_its_prose_and_its_declared_encoding():
     page = """<html><head><meta charset="gbk"><style>p {}</style></head><body><nav>Home</nav>
-        <h1>退款</h1><script>steal()</script><p>Re<b>funds</b> &amp; <a href="/x">returns_2</a><ul><li>a<li>b"""
+        <h1>退款</h1><script>steal()</script><p>Re<b>funds</b> &amp; <a href="/x">returns_2</a>
+        <ul><li>a<li>b"""
     assert read("HTML", page.encode("gbk")) == ([Piece("# 退款\n\nRefunds & returns_2\n\n- a\n- b")], None)
 
 
@@ -60,7 +61,7 @@ def test_docx_keeps_headings_and_tables():
 def test_a_pdf_keeps_its_pages_and_names_those_that_are_scans():
     pieces, warning = read_apart("a.pdf", pdf("First line\nsecond line", None, "", "退款政策"))
     assert pieces == [Piece("First line\nsecond line", 1), Piece("退款政策", 4)]
-    assert warning.endswith("can't be searched: 2.")
+    assert warning.endswith("can't be searched: page 2.")
 
 
 @pytest.mark.parametrize(
@@ -72,6 +73,9 @@ def test_a_pdf_keeps_its_pages_and_names_those_that_are_scans():
         ('sep=;\n item ; price\nHelmet; 1,5\n"Lock; long";20', ROWS),
         ('Prices, 2026;\n\nitem;price\nHelmet;1,5\n"Lock; long";20', f"Prices, 2026\n\n{ROWS}"),
         ('q,a\nWhy?,"One\nand ""two""",extra', 'q: Why?\na: One\nand "two"\nextra'),
+        ("```csv\nq,a\nWhy?,\x1b[32mSo\x1b[0m\n```\n", "q: Why?\na: So"),
+        ("Exported,today,\na,b,c\n1,2,3", "Exported today\n\na: 1\nb: 2\nc: 3"),
+        (",a,b\n0,1,2\n1,3,4,5,6,7,8", "0\na: 1\nb: 2\n\n1\na: 3\nb: 4\n5\n6\n7\n8"),
         ("tip\nOil the chain\nPump the tyres", "tip\n\nOil the chain\n\nPump the tyres"),
     ],
 )

@@ -57,11 +57,11 @@ def test_hybrid_search_finds_by_meaning_and_by_exact_words(server, service):
     base = filled(server, connect_embeddings(server, service, key="123456"))
     assert base.sources("my money back")[0] == "refunds.md"
     assert base.sources("ZX-81")[0] == "shipping.txt"
-    request = service.requests["/embed"][-1]
+    request = service.requests["embeddings"][-1]
     assert request["json"] == {"model": "topics", "input": ["ZX-81"]}
     assert request["headers"]["Authorization"] == "Bearer 123456"
 
-    service.script["/embed"] = [{"json": {"data": [{"embedding": [1, 0]}]}}]
+    service.script["embeddings"] = [{"json": {"data": [{"embedding": [1, 0]}]}}]
     status, answer = server.call("POST", f"{base.path}/search", {"query": "money"})
     assert status == 424
     assert "Index the documents again" in answer["error"]["message"]
@@ -76,7 +76,7 @@ def test_hybrid_search_finds_by_meaning_and_by_exact_words(server, service):
 )
 def test_embeddings_are_tried_before_they_are_saved(server, service, reply, cause):
     embeddings = connect_embeddings(server, service)
-    service.script["/embed"] = [reply]
+    service.script["embeddings"] = [reply]
     status, answer = server.call("POST", "/api/knowledge", {"name": "Untried", "embeddings": embeddings})
     assert status == 422
     assert cause in answer["error"]["message"]

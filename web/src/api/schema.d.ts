@@ -1517,6 +1517,11 @@ export interface components {
              * @default null
              */
             loop?: string[] | null;
+            /**
+             * Knowledge
+             * @default null
+             */
+            knowledge?: string | null;
             /** @default null */
             connection?: components["schemas"]["MissingConnection"] | null;
         };

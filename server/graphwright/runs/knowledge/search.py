@@ -1,6 +1,7 @@
 """Searching a knowledge base."""
 
 import asyncio
+import threading
 from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field
@@ -14,7 +15,7 @@ from graphwright.storage.word_index import ChunkKey, WordIndex
 from graphwright_nodes.kit import Json, NodeError
 
 if TYPE_CHECKING:
-    from graphwright.runs.knowledge.vectors import Matrix
+    from graphwright.runs.knowledge.vectors import Vectors
 
 MAX_QUERY_LENGTH = 1000
 # How many chunks each way of searching puts forward.
@@ -36,8 +37,9 @@ def find_base(session: Session, name: str) -> BaseRow | None:
 class Knowledge:
     def __init__(self, database: Database, embedder: Embedder) -> None:
         self._database, self.embedder = database, embedder
-        # By base and edition. An edition that is ready never changes.
-        self._matrices: dict[str, dict[int, Matrix]] = {}
+        self._vectors: dict[str, Vectors] = {}
+        # A map's items search at once, and must not each load a copy.
+        self._loading = threading.Lock()
 
     async def search(self, base: str, query: str, limit: int) -> list[Json]:
         """The best passages, as `Passage` describes them. Raises `NodeError`."""
@@ -65,18 +67,24 @@ class Knowledge:
             # After a change of model, an edition is found by its words alone until it has been replaced.
             embedded = [number for number, stage, used in editions if stage == READY and used == embeddings]
             if meaning and embedded:
-                from graphwright.runs.knowledge import vectors
-
-                kept = self._matrices.get(base.id, {})
-                matrices = {n: kept[n] if n in kept else vectors.load(session, n) for n in embedded}
-                self._matrices[base.id] = matrices
-                near = vectors.nearest(matrices, meaning, candidates, scores)
+                near = self._vectors_of(session, base.id, sorted(embedded)).nearest(
+                    meaning, candidates, scores
+                )
                 scores = {key: (scores.get(key, 0) + near.get(key, 0)) / 2 for key in {*scores, *near}}
             best = sorted(scores, key=lambda key: (-scores[key], key))[:limit]
             return [_passage(session, key, scores[key]) for key in best]
 
     def forget(self, base: str) -> None:
-        self._matrices.pop(base, None)
+        self._vectors.pop(base, None)
+
+    def _vectors_of(self, session: Session, base: str, editions: list[int]) -> "Vectors":
+        from graphwright.runs.knowledge.vectors import Vectors
+
+        with self._loading:
+            kept = self._vectors.get(base)
+            if kept is None or kept.editions != editions:
+                kept = self._vectors[base] = Vectors(session, editions, kept)
+        return kept
 
     def _embeddings(self, name: str) -> Json:
         with self._database.read() as session:
@@ -86,7 +94,9 @@ class Knowledge:
 def _require(session: Session, name: str) -> BaseRow:
     if (base := find_base(session, name)) is None:
         message = f"There is no knowledge base `{name[:64]}`. Create it on the Knowledge page."
-        raise NodeError("no-knowledge", message)
+        error = NodeError("no-knowledge", message)
+        error.about = {"knowledge": name}
+        raise error
     return base
 
 

@@ -1,16 +1,18 @@
 """Exact search by cosine, over vectors held in memory. Import this late: NumPy is slow to load."""
 
-from collections.abc import Collection, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Collection, Sequence
+from itertools import accumulate
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from sqlmodel import Session, col, select
 
 from graphwright.storage.knowledge_tables import ChunkRow
 from graphwright.storage.word_index import ChunkKey
 from graphwright_nodes.kit import NodeError
 
-Matrix = NDArray[np.float32]
+_Floats = NDArray[np.float32]
 _STORED = "<f4"
 
 
@@ -18,44 +20,58 @@ def pack(vector: Sequence[float]) -> bytes:
     return _unit(vector).tobytes()
 
 
-def load(session: Session, edition: int) -> Matrix:
+class Vectors:
+    """Those of some editions, as one matrix. An edition never changes, so `earlier` lends what it has."""
+
+    def __init__(self, session: Session, editions: list[int], earlier: "Vectors | None") -> None:
+        lent = earlier._parts if earlier else {}
+        parts = [lent[edition] if edition in lent else _load(session, edition) for edition in editions]
+        _require_one_length({part.shape[1] for part in parts})
+        self.editions = editions
+        self._matrix = np.concatenate(parts)
+        self._starts = [0, *accumulate(map(len, parts))]
+        self._parts: dict[int, _Floats] = dict(
+            zip(editions, np.split(self._matrix, self._starts[1:-1]), strict=True)
+        )
+
+    def nearest(
+        self, query: Sequence[float], limit: int, also: Collection[ChunkKey]
+    ) -> dict[ChunkKey, float]:
+        """The `limit` nearest chunks, scored from 1 for the first to 0 for the last, and those in `also`."""
+        _require_one_length({self._matrix.shape[1], len(query)})
+        # Not `@`: BLAS would start threads, which spin on cores that the runs need.
+        cosines = np.vecdot(self._matrix, _unit(query))
+        count = min(limit, len(cosines))
+        best = np.argpartition(cosines, -count)[-count:]
+        low, high = float(cosines[best].min()), float(cosines[best].max())
+        starts = dict(zip(self.editions, self._starts, strict=False))
+        rows = [
+            *best.tolist(),
+            *(starts[edition] + position for edition, position in also if edition in starts),
+        ]
+        return {
+            self._key(row): max(0, (float(cosines[row]) - low) / (high - low)) if high > low else 1
+            for row in rows
+        }
+
+    def _key(self, row: int) -> ChunkKey:
+        index = bisect_right(self._starts, row) - 1
+        return self.editions[index], row - self._starts[index]
+
+
+def _load(session: Session, edition: int) -> _Floats:
     query = select(ChunkRow.vector).where(ChunkRow.edition == edition).order_by(col(ChunkRow.position))
     rows = [row or b"" for row in session.exec(query)]
-    if len(set(map(len, rows))) > 1:
-        raise _changed_model()
+    _require_one_length(set(map(len, rows)))
     return np.frombuffer(b"".join(rows), _STORED).reshape(len(rows), -1)
 
 
-def nearest(
-    matrices: Mapping[int, Matrix], query: Sequence[float], limit: int, also: Collection[ChunkKey]
-) -> dict[ChunkKey, float]:
-    """The `limit` nearest chunks and those in `also`, scored from 1 for the first to 0 for the last."""
-    if any(matrix.shape[1] != len(query) for matrix in matrices.values()):
-        raise _changed_model()
-    unit = _unit(query)
-    # Not `@`: BLAS would start threads, which spin on cores that the runs need.
-    cosines = {edition: np.einsum("ij,j->i", matrix, unit) for edition, matrix in matrices.items()}
-    every = np.concatenate(list(cosines.values()))
-    editions, starts = list(cosines), np.cumsum([0, *map(len, cosines.values())])
-    count = min(limit, len(every))
-    best = np.argpartition(every, -count)[-count:]
-    owners = np.searchsorted(starts, best, side="right") - 1
-    keys = [(editions[owner], int(index - starts[owner])) for owner, index in zip(owners, best, strict=True)]
-    low, high = float(every[best].min()), float(every[best].max())
-    return {
-        (edition, position): max(0, (float(cosines[edition][position]) - low) / (high - low))
-        if high > low
-        else 1
-        for edition, position in [*keys, *also]
-        if edition in cosines
-    }
-
-
-def _unit(vector: ArrayLike) -> Matrix:
+def _unit(vector: Sequence[float]) -> _Floats:
     values = np.asarray(vector, np.float64)
     return np.asarray(values / (np.linalg.norm(values) or 1), _STORED)
 
 
-def _changed_model() -> NodeError:
-    message = "The embedding model's vectors have changed in length. Index the documents again."
-    return NodeError("model-error", message)
+def _require_one_length(lengths: set[int]) -> None:
+    if len(lengths) > 1:
+        message = "The embedding model's vectors have changed in length. Index the documents again."
+        raise NodeError("model-error", message)

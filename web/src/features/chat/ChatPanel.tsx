@@ -1,8 +1,10 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { MessagesSquare, SquarePen } from "lucide-react";
-import { useState } from "react";
+import { Fragment, useState } from "react";
 import { api } from "@/api";
 import { startRun } from "@/commands/runActions";
+import { Sources } from "@/features/knowledge/Passages";
+import { useSources } from "@/features/knowledge/useSources";
 import { Attention } from "@/features/run/Attention";
 import { showRun } from "@/commands/showRun";
 import { useInputs } from "@/features/run/useInputs";
@@ -68,6 +70,7 @@ function Chat({
     onMutate: (text) => setSent([...(transcript ?? []), { role: "user", text }]),
   });
   const messages = send.isPending ? sent : (transcript ?? (send.data === runId ? sent : undefined));
+  const sources = useSources(runId, messages);
   const busy = send.isPending || (runId !== null && (!run || isUnderWay(run.status)));
   const settings = <FieldsForm names={others} {...form} />;
 
@@ -98,7 +101,12 @@ function Chat({
             </>
           )}
           {messages
-            ? messages.map((message, index) => <Bubble key={index} message={message} />)
+            ? messages.map((message, index) => (
+                <Fragment key={index}>
+                  <Bubble message={message} />
+                  <Sources passages={sources?.get(message.id)} />
+                </Fragment>
+              ))
             : !loadError && <Loading />}
           {loadError && !run && <Notice tone="danger">{loadError.message}</Notice>}
           {run && !send.isPending && <Attention run={run} />}

@@ -1,4 +1,5 @@
 import type { Detail } from "@/api/types";
+import { Passages } from "@/features/knowledge/Passages";
 import { Badge, Section, StatusBadge } from "@/ui";
 import { FieldsView, ValueView } from "@/ui/values";
 import styles from "./debugger.module.css";
@@ -58,6 +59,13 @@ function DetailView({ detail, suffix }: { detail: Detail; suffix: string }) {
           <div className={styles.code}>
             <ValueView value={detail.result} />
           </div>
+        </Section>
+      );
+    case "search":
+      return (
+        <Section title={`Searched for${suffix}`} aside={detail.knowledge}>
+          <pre className={styles.code}>{detail.query}</pre>
+          {!!detail.passages?.length && <Passages passages={detail.passages} />}
         </Section>
       );
     case "print":

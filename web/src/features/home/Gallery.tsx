@@ -6,6 +6,7 @@ import { api } from "@/api";
 import { connectionsQuery, queryClient } from "@/api/queries";
 import type { Example } from "@/api/types";
 import { ConnectionDialog } from "@/features/connections/ConnectionDialog";
+import { prepareSample } from "@/features/knowledge/sample";
 import { chatField } from "@/model/runChat";
 import { Badge, Loaded, toastError } from "@/ui";
 import styles from "./home.module.css";
@@ -16,7 +17,10 @@ export function Gallery({ first }: { first: boolean }) {
   const examples = useQuery({ queryKey: ["examples"], queryFn: api.examples, staleTime: Infinity });
   const [awaitingModel, setAwaitingModel] = useState<Example | null>(null);
   const open = useMutation({
-    mutationFn: ({ document }: Example) => api.createWorkflow(document),
+    mutationFn: async ({ document }: Example) => {
+      await prepareSample(document);
+      return api.createWorkflow(document);
+    },
     onSuccess: ({ id, document }) =>
       navigate(`/workflows/${id}?panel=${chatField(document) ? "chat" : "run"}`),
     onError: toastError,

@@ -22,7 +22,8 @@ export function Passages({ passages }: { passages: readonly Passage[] }) {
 }
 
 /** The passages behind an answer, each folded to its source. */
-export function Sources({ passages }: { passages: readonly Passage[] }) {
+export function Sources({ passages }: { passages?: readonly Passage[] }) {
+  if (!passages) return null;
   return (
     <ol className={styles.sources} aria-label="Sources">
       {passages.map((passage, index) => (

@@ -11,11 +11,12 @@ interface SetUpBaseProps {
   /** A base that a node names, and that isn't there. */
   name: string;
   size?: "sm";
+  variant?: "primary";
   onReady?: () => void;
 }
 
 /** The sample comes with its documents. Any other base is created, and opened for them to be added. */
-export function SetUpBase({ name, size, onReady }: SetUpBaseProps) {
+export function SetUpBase({ name, onReady, ...look }: SetUpBaseProps) {
   const [, navigate] = useLocation();
   const [creating, setCreating] = useState(false);
   const isSample = useQuery(knowledgeOptionsQuery).data?.sample === name;
@@ -27,7 +28,7 @@ export function SetUpBase({ name, size, onReady }: SetUpBaseProps) {
   return (
     <>
       <Button
-        size={size}
+        {...look}
         icon={BookOpen}
         busy={sample.isPending}
         onClick={() => (isSample ? sample.mutate() : setCreating(true))}

@@ -10,6 +10,7 @@ import { Button, Notice } from "@/ui";
 import { usePaged } from "@/ui/usePaged";
 import { preloadable, Unseen } from "@/ui/preloadable";
 import { ConnectionDialog } from "../connections/ConnectionDialog";
+import { SetUpBase } from "../knowledge/SetUpBase";
 import { WaitCard } from "./WaitCard";
 
 const PausedCard = preloadable(
@@ -70,6 +71,14 @@ function Stopped({ run }: { run: Run }) {
               >
                 {isMissing ? "Add the connection" : "Edit the connection"}
               </Button>
+            )}
+            {error?.knowledge && (
+              <SetUpBase
+                name={error.knowledge}
+                size="sm"
+                variant="primary"
+                onReady={() => setDialog("resume")}
+              />
             )}
             {path && inEditor && (
               <Button size="sm" icon={Crosshair} onClick={() => revealNode(path)}>

@@ -83,7 +83,7 @@ def _pdf(data: bytes) -> Reading:
     if scans and not any(text.strip() for text, number in pages if number not in scans):
         raise Unreadable("This PDF is scanned: its pages are pictures. Run text recognition (OCR) on it.")
     listed = ", ".join(map(str, scans[:10])) + ("…" if len(scans) > 10 else "")
-    return Reading(pages, f"Pages that are scans or pictures can't be searched: {listed}." if scans else None)
+    return Reading(pages, f"Scanned pages can't be searched: page {listed}." if scans else None)
 
 
 READERS: dict[str, Callable[[bytes], Reading]] = {

@@ -16,6 +16,7 @@ _MAX_TEXT_BYTES = 2 * MAX_CHUNKS * CHUNK_BYTES
 
 # Soft hyphens, zero-width spaces, stray byte order marks, controls, and PDFium's mark of a broken word.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ufffe]")
+_COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
 _SPACES = re.compile("[\xa0\u2007\u2009\u202f]")
 
 
@@ -34,7 +35,8 @@ def read(kind: str, data: bytes) -> Reading:
 
 
 def _tidy(text: str) -> str:
-    lines = (_INVISIBLE.sub("", line).rstrip() for line in _SPACES.sub(" ", text).splitlines())
+    text = _SPACES.sub(" ", _INVISIBLE.sub("", _COLOUR_CODES.sub("", text)))
+    lines = (line.rstrip() for line in text.splitlines())
     return unicodedata.normalize("NFC", re.sub(r"\n{3,}", "\n\n", "\n".join(lines))).strip()
 
 

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, zip_longest
+from statistics import median_low
 
 from graphwright.runs.knowledge.reading import Unreadable
 
@@ -13,25 +14,35 @@ _DELIMITERS = "\t;,|"
 _SAMPLE_ROWS = 200
 # Excel's way to name the delimiter.
 _DECLARATION = re.compile(r'"?sep=(.)"?[\r\n]')
+# As a table is copied from a chat.
+_FENCED = re.compile(r"```\w*\s(.*)```", re.DOTALL)
 
 
 def labelled_rows(text: str) -> str:
     csv.field_size_limit(len(text) + 1)
+    if fenced := _FENCED.fullmatch(text.strip()):
+        text = fenced[1].lstrip("\n")
     if declared := _DECLARATION.match(text):
         text, delimiter = text[declared.end() :], declared[1]
     else:
         # csv.Sniffer gives up on a title above the header, and on rows of uneven length.
         delimiter = max(_DELIMITERS, key=lambda tried: _evenness(text, tried))
     rows = list(_rows(text, delimiter))
-    filled = [sum(map(bool, row)) for row in rows[:_SAMPLE_ROWS]]
-    widest = max(filled, default=0)
-    if widest < 2 or len(rows) < 2:
+    if (top := _header_at(rows[:_SAMPLE_ROWS])) is None:
         return "\n\n".join(delimiter.join(filter(None, row)) for row in rows)
-    # The rows above the header, such as a title, fill few of the columns.
-    top = next(index for index, count in enumerate(filled) if count > widest / 2)
     body = [_paragraph(rows[top], row) for row in rows[top + 1 :] if row != rows[top]]
     plain = [" ".join(filter(None, row)) for row in rows[: top if body else None]]
     return "\n\n".join([*plain, *body])
+
+
+def _header_at(rows: list[list[str]]) -> int | None:
+    """The first row that is about as full as most. Titles and notes above it end early, or have gaps."""
+    filled = [[column for column, cell in enumerate(row) if cell] for row in rows]
+    wide = {index: columns for index, columns in enumerate(filled) if len(columns) > 1}
+    if len(wide) < 2:
+        return None
+    end, count = median_low(row[-1] for row in wide.values()), median_low(map(len, wide.values()))
+    return next((index for index, row in wide.items() if row[-1] >= end and len(row) > count / 2), None)
 
 
 def _paragraph(header: list[str], row: list[str]) -> str:

@@ -1,0 +1,99 @@
+import threading
+
+from playwright.sync_api import expect
+
+from tests.e2e.axe import faults
+from tests.e2e.editor_page import Editor, node, workflow
+from tests.support.knowledge import connect_embeddings, pdf
+
+
+def files(contents):
+    return [{"name": name, "mimeType": "", "buffer": data} for name, data in contents.items()]
+
+
+def test_a_base_is_made_from_the_inspector_filled_tried_and_mended(page, server, service):
+    connect_embeddings(server, service)
+    look = node("look", "retrieve", knowledge="", query="refund", output="found")
+    editor = Editor.create(page, server, workflow("START>look", look, state={"found": {"type": "list"}}))
+    editor.card("look").click()
+    editor.panel.get_by_label("Knowledge base").select_option(label="New knowledge base…")
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("Name").fill("店铺 policies")
+    dialog.get_by_label("Embeddings").select_option("embedder")
+    dialog.get_by_label("Embedding model").fill("topics")
+    dialog.get_by_role("button", name="Create").click()
+    editor.panel.get_by_role("link", name="Add files").click()
+
+    service.script["embeddings"] = [lambda request: {**service.embeddings(request), "gate": gate}]
+    gate = threading.Event()
+    uploads = {
+        "terms.pdf": pdf("Welcome", "<b>Refunds</b> take a week."),
+        "scan.pdf": pdf(None),
+        "huge.txt": b"a" * (11 * 1024**2),
+    }
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Add files").click()
+    chooser.value.set_files(files(uploads))
+    rows = page.get_by_role("region", name="Documents").get_by_role("listitem")
+    terms = rows.filter(has_text="terms.")
+    expect(terms.get_by_role("progressbar")).to_be_visible()
+    gate.set()
+    expect(rows.filter(has_text="scan.pdf")).to_contain_text("This PDF is scanned")
+    expect(rows.filter(has_text="huge.txt")).to_contain_text("the limit is 10 MB")
+
+    terms.get_by_role("button", name="terms.pdf", exact=True).click()
+    expect(dialog.get_by_role("paragraph").last).to_have_text("<b>Refunds</b> take a week.")
+    dialog.get_by_role("button", name="Close").click()
+    page.get_by_label("Query", exact=True).fill("my money back")
+    page.keyboard.press("Enter")
+    best = page.get_by_role("list", name="Passages").get_by_role("listitem").first
+    expect(best).to_contain_text("terms.pdfpage 2")
+    assert faults(page) == []
+
+    terms.get_by_role("button", name="Actions").click()
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("menuitem", name="Replace").click()
+    chooser.value.set_files(files({"terms.md": b"Refunds take a day."}))
+    expect(best).to_contain_text("Refunds take a day.")
+    [passage] = server.run(server.ok("GET", f"/api/workflows/{editor.id}"))["output"]["found"]
+    assert passage["source"] == "terms.md"
+
+    terms.get_by_role("button", name="Actions").click()
+    page.get_by_role("menuitem", name="Delete").click()
+    dialog.get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("Nothing matches")).to_be_visible()
+
+
+def test_the_example_opens_with_its_sample_and_shows_each_answers_sources(page, server, model):
+    server.call("DELETE", "/api/knowledge/Sample shop")
+    search, reply = '{"choice": "search"}', '{"choice": "reply"}'
+    model.say(
+        reply, "Hello.", search, "helmet seal", "Not once opened [1].", search, "batteries", "2 years [1]."
+    )
+    page.goto("/")
+    page.get_by_role("region", name="Example").get_by_role("button", name="Answers from your").click()
+    page.wait_for_url("**/workflows/*")
+    assert server.ok("GET", "/api/knowledge/Sample shop")["documents"] == 3
+    log = page.get_by_role("log", name="Conversation")
+    sources = log.get_by_role("list", name="Sources")
+
+    def ask(text):
+        page.get_by_label("Message", exact=True).fill(text)
+        expect(page.get_by_role("button", name="Send")).to_be_enabled()
+        page.keyboard.press("Enter")
+
+    ask("Hi")
+    expect(log).to_contain_text("Hello.")
+    ask("Can I send this helmet back?")
+    sources.get_by_text("Refunds.md").click()
+    expect(sources.get_by_text("once their seal is broken")).to_be_visible()
+    assert "[1] Refunds.md\n# Refunds" in model.requests["model"][-1]["json"]["messages"][0]["content"]
+
+    # Whoever imports the example's file has no sample yet.
+    server.ok("DELETE", "/api/knowledge/Sample shop")
+    ask("And how long is the battery covered?")
+    log.get_by_role("button", name="Add the sample").click()
+    page.get_by_role("dialog").get_by_role("button", name="Resume").click()
+    expect(sources.locator("summary")).to_have_text(["1Refunds.md", "1Warranty.md"])
+    page.reload()
+    expect(sources.locator("summary")).to_have_text(["1Refunds.md", "1Warranty.md"])
