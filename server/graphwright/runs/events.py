@@ -14,6 +14,8 @@ from graphwright_nodes.kit import Json
 
 APPROVALS = "approvals"
 
+_ADD_EVENTS = insert(EventRow)
+
 
 def status_topic(run: str) -> str:
     return f"{run}:status"
@@ -33,12 +35,17 @@ def draft(type: str, node: str | None = None, data: Json = None) -> dict[str, Js
 
 
 def append(transaction: Transaction, run: RunRow, drafts: Sequence[dict[str, Json]]) -> None:
+    insert_after(transaction, run.id, run.last_seq, drafts)
+    run.last_seq += len(drafts)
+
+
+def insert_after(transaction: Transaction, run: str, seq: int, drafts: Sequence[dict[str, Json]]) -> None:
+    """For a caller that moves the run's `last_seq` on itself."""
     if not drafts:
         return
-    rows = [{**event, "run": run.id, "seq": run.last_seq + n} for n, event in enumerate(drafts, 1)]
-    transaction.connection().execute(insert(EventRow), rows)
-    run.last_seq += len(rows)
-    transaction.changed.add(run.id)
+    rows = [{**event, "run": run, "seq": seq + n} for n, event in enumerate(drafts, 1)]
+    transaction.connection().execute(_ADD_EVENTS, rows)
+    transaction.changed.add(run)
     if any(event["type"].startswith("approval.") for event in drafts):
         transaction.changed.add(APPROVALS)
 

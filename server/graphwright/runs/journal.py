@@ -5,21 +5,32 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
-from sqlalchemy import insert
-from sqlmodel import col, delete
+from sqlalchemy import Connection, bindparam, insert, text
 
 from graphwright.compiler.host import HostError
 from graphwright.runs import events
 from graphwright.runs.engine import Engine
 from graphwright.runs.views import require_run
 from graphwright.storage.database import Transaction
-from graphwright.storage.tables import CheckpointRow, MemoRow, RunRow
+from graphwright.storage.tables import CheckpointRow, JsonText, RunRow
 from graphwright_nodes.kit import Json
 
 # How long an event may wait for others to share its commit.
 _GATHER_SECONDS = 0.015
 
 Action = Callable[[Transaction, RunRow], None]
+_Draft = dict[str, Json]
+
+# One statement checks the lease, locks the run and numbers its events.
+_TAKE_SEQS = text(
+    "UPDATE run SET last_seq = last_seq + :count WHERE id = :run AND lease = :held RETURNING last_seq"
+)
+_ADD_CHECKPOINT = insert(CheckpointRow)
+_FORGET = text("DELETE FROM memo WHERE run = :run AND step = :step")
+_REMEMBER = text("""
+    INSERT INTO memo (run, step, key, value) VALUES (:run, :step, :key, :value)
+    ON CONFLICT (run, step, key) DO UPDATE SET value = excluded.value
+""").bindparams(bindparam("value", type_=JsonText))
 
 
 class LostLease(HostError):
@@ -27,9 +38,14 @@ class LostLease(HostError):
 
 
 @dataclass
+class _Checkpoint:
+    row: dict[str, Json]
+
+
+@dataclass
 class _Batch:
-    # Events, as drafts, and whatever must keep its place among them.
-    entries: list[dict[str, Json] | Action] = field(default_factory=list)
+    # Events, and whatever must keep its place among them.
+    entries: list[_Draft | _Checkpoint | Action] = field(default_factory=list)
     memos: dict[str, dict[str, Json]] = field(default_factory=dict)
     forgotten: list[str] = field(default_factory=list)
 
@@ -56,7 +72,7 @@ class Journal:
         self._open().entries.append(action)
 
     def checkpoint(self, row: dict[str, Json]) -> None:
-        self.act(partial(_insert_checkpoint, row))
+        self._open().entries.append(_Checkpoint(row))
 
     def memo(self, step: str, key: str, value: Json) -> None:
         self._open().memos.setdefault(step, {})[key] = value
@@ -99,31 +115,45 @@ class Journal:
                 self._failure = error if isinstance(error, HostError) else HostError(str(error))
 
     def _store(self, batch: _Batch, transaction: Transaction) -> None:
-        run = require_run(transaction, self._run)
-        if run.lease != self._lease:
+        # If the lease turns out to be lost, the transaction is rolled back, memos and all.
+        self._store_memos(batch, transaction.connection())
+        entries: list[_Draft | _Checkpoint] = []
+        for entry in batch.entries:
+            if isinstance(entry, dict | _Checkpoint):
+                entries.append(entry)
+                continue
+            self._append(transaction, entries)
+            entries = []
+            entry(transaction, require_run(transaction, self._run))
+            transaction.flush()
+            transaction.expunge_all()  # What follows changes the run's row behind the session's back.
+        if entries or not batch.entries:
+            self._append(transaction, entries)
+
+    def _append(self, transaction: Transaction, entries: list[_Draft | _Checkpoint]) -> None:
+        """The path of every step, so it goes round the ORM."""
+        connection, count = transaction.connection(), sum(isinstance(entry, dict) for entry in entries)
+        transaction.flush()
+        last = connection.execute(
+            _TAKE_SEQS, {"run": self._run, "held": self._lease, "count": count}
+        ).scalar()
+        if last is None:
             raise LostLease
-        connection = transaction.connection()
+        drafts: list[_Draft] = []
+        for entry in entries:
+            if isinstance(entry, dict):
+                drafts.append(entry)
+            else:
+                connection.execute(_ADD_CHECKPOINT, {**entry.row, "seq": last - count + len(drafts)})
+        events.insert_after(transaction, self._run, last - count, drafts)
+
+    def _store_memos(self, batch: _Batch, connection: Connection) -> None:
         if batch.forgotten:
-            connection.execute(
-                delete(MemoRow).where(col(MemoRow.run) == run.id, col(MemoRow.step).in_(batch.forgotten))
-            )
+            connection.execute(_FORGET, [{"run": self._run, "step": step} for step in batch.forgotten])
         memos = [
-            {"run": run.id, "step": step, "key": key, "value": value}
+            {"run": self._run, "step": step, "key": key, "value": value}
             for step, values in batch.memos.items()
             for key, value in values.items()
         ]
         if memos:
-            connection.execute(insert(MemoRow).prefix_with("OR REPLACE"), memos)
-        drafts: list[dict[str, Json]] = []
-        for entry in batch.entries:
-            if isinstance(entry, dict):
-                drafts.append(entry)
-            else:
-                events.append(transaction, run, drafts)
-                drafts = []
-                entry(transaction, run)
-        events.append(transaction, run, drafts)
-
-
-def _insert_checkpoint(row: dict[str, Json], transaction: Transaction, run: RunRow) -> None:
-    transaction.connection().execute(insert(CheckpointRow), {**row, "seq": run.last_seq})
+            connection.execute(_REMEMBER, memos)
