@@ -9,7 +9,7 @@ const server = { target: `http://127.0.0.1:${env.GRAPHWRIGHT_PORT ?? 7440}`, cha
 export default defineConfig({
   plugins: [react()],
   resolve: { alias: { "@": fileURLToPath(import.meta.resolve("./src")) } },
-  server: { proxy: { "/api": server, "/socket.io": { ...server, ws: true } } },
+  server: { proxy: { "/api": server, "/v1": server, "/socket.io": { ...server, ws: true } } },
   build: {
     outDir: "../server/graphwright/static",
     emptyOutDir: true,

@@ -90,6 +90,11 @@ class Agent(NodeType[AgentConfig]):
     def may_wait(self) -> bool:
         return bool(self.workflows()) or any(tool.approval for tool in self.config.tools)
 
+    def streams_to(self, fields: Mapping[str, StateField]) -> str | None:
+        # Only a messages field keeps what the model says on the turns before its answer.
+        keeps_all = not self.config.tools or fields[self.config.output].type == "messages"
+        return self.config.output if keeps_all else None
+
     def summary(self) -> list[Line]:
         names = [tool.name if isinstance(tool, OwnTool) else tool.connection for tool in self.config.tools]
         tools = [Line(", ".join(dict.fromkeys(names)), "code", label="tools")] if names else []

@@ -39,6 +39,9 @@ class Llm(NodeType[LlmConfig]):
         is_chat = context.fields[config.output].type == "messages"
         return Outcome([Write(config.output, {"role": "assistant", "content": text} if is_chat else text)])
 
+    def streams_to(self, fields: Mapping[str, StateField]) -> str | None:
+        return self.config.output
+
     def summary(self) -> list[Line]:
         return self.config.reply_lines(self.config.history)
 

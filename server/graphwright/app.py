@@ -8,14 +8,18 @@ from graphwright.api import (
     access,
     approvals,
     catalog,
+    chat,
     connections,
     debugging,
     editing,
     knowledge,
     runs,
+    triggers,
+    versions,
     workflows,
 )
 from graphwright.api.editor import serve_editor
+from graphwright.api.permissions import guard_routes
 from graphwright.api.shapes import ErrorAnswer
 from graphwright.api.sockets import attach_sockets
 from graphwright.api.wire import JsonApp, handle_errors, refuse_invalid
@@ -35,7 +39,20 @@ def describe_api() -> JsonApp:
         doc_ui=False,
         static_folder=None,
     )
-    for module in (access, catalog, workflows, editing, connections, knowledge, runs, debugging, approvals):
+    for module in (
+        access,
+        catalog,
+        workflows,
+        editing,
+        connections,
+        knowledge,
+        runs,
+        debugging,
+        approvals,
+        versions,
+        triggers,
+        chat,
+    ):
         app.register_api(module.routes)
     return app
 
@@ -44,6 +61,7 @@ def create_app(settings: Settings, engine: Engine) -> JsonApp:
     app = describe_api()
     app.extensions["engine"] = engine
     access.Access(app, settings.token or owner_token(settings.data_dir), engine.vault.key, settings.port)
+    guard_routes(app)
     handle_errors(app)
     serve_editor(app, settings.editor_dir)
     attach_sockets(app, engine)

@@ -113,6 +113,10 @@ class NodeType(ABC, Generic[ConfigT]):
         """The ids of the saved workflows that a visit may call, by names of letters, digits, `_` and `-`."""
         return {}
 
+    def streams_to(self, fields: Mapping[str, StateField]) -> str | None:
+        """The field that all the text it streams is saved to. If that is an output, API keys see the stream."""
+        return None
+
     def may_wait(self) -> bool:
         """For a repeatable type: whether this node may wait for a person, which rules out a cache."""
         return False

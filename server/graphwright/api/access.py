@@ -1,4 +1,4 @@
-"""Who may come in: the token, the session cookie, and the Host and Origin checks."""
+"""Who is calling: the token, the session cookie, and the Host and Origin checks."""
 
 import hashlib
 import hmac
@@ -18,7 +18,6 @@ from graphwright.runs.refusal import Refusal
 
 OWNER = "owner"
 LINK_LIFETIME = timedelta(days=1)
-_OPEN_ROUTES = {("GET", "/api/health"), ("HEAD", "/api/health"), ("POST", "/api/session")}
 
 routes = blueprint("session")
 
@@ -38,7 +37,6 @@ class Access:
             PERMANENT_SESSION_LIFETIME=timedelta(days=30),
         )
         app.extensions["access"] = self
-        app.before_request(_require_sign_in)
 
     def sign_in_code(self) -> str:
         """For the printed link, which ends up in logs and browser history where the token must not."""
@@ -66,15 +64,6 @@ def caller(token: object = None) -> str | None:
     if token is not None:
         return OWNER if access().is_token(token) else None
     return OWNER if session.get("name") == OWNER else None
-
-
-def _require_sign_in() -> None:
-    if (
-        request.path.startswith("/api/")
-        and (request.method, request.path) not in _OPEN_ROUTES
-        and not caller()
-    ):
-        raise Refusal(401, "unauthorized", "Sign in, or send the header `Authorization: Bearer TOKEN`.")
 
 
 class SameOrigin:

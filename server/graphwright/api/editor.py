@@ -5,6 +5,8 @@ from pathlib import Path
 from flask import Flask, Response, request, send_from_directory
 from werkzeug.exceptions import NotFound
 
+from graphwright.api.permissions import API_PREFIXES
+
 _POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
     "font-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -18,7 +20,7 @@ def serve_editor(app: Flask, folder: Path) -> None:
     @app.before_request
     def editor() -> Response | None:
         # Not a route: one that matched every path would turn the API's 404s into 405s.
-        if request.path.startswith("/api/") or request.method not in ("GET", "HEAD"):
+        if request.path.startswith(API_PREFIXES) or request.method not in ("GET", "HEAD"):
             return None
         if request.path.startswith("/assets/"):  # These have their content's hash in their names.
             return send_from_directory(folder, request.path[1:], max_age=_YEAR)

@@ -61,11 +61,11 @@ class ErrorAnswer(BaseModel):
     error: Fault
 
 
-def blueprint(name: str) -> APIBlueprint:
+def blueprint(name: str, prefix: str = "/api") -> APIBlueprint:
     return APIBlueprint(
         name,
         __name__,
-        url_prefix="/api",
+        url_prefix=prefix,
         abp_tags=[Tag(name=name)],
         abp_security=[{"token": []}],
         abp_responses={"default": ErrorAnswer, 422: ErrorAnswer},

@@ -94,7 +94,7 @@ def _settle(
 ) -> None:
     unseen = select(PauseRow.id).where(PauseRow.run == run.id, col(PauseRow.unseen))
     if ending != "suspended":
-        status.finish(transaction, run, ending, error)
+        status.finish(engine, transaction, run, ending, error)
     elif transaction.exec(unseen.limit(1)).first():
         status.enqueue(engine, transaction, run, "run.resumed")  # An answer came during this pass.
     else:

@@ -2,8 +2,6 @@
 
 import time
 
-from sqlmodel import Session, col, select
-
 from graphwright.compiler.keys import digest
 from graphwright.runs import events, status
 from graphwright.runs.advance import stop_work
@@ -11,15 +9,13 @@ from graphwright.runs.engine import Engine
 from graphwright.runs.inputs import check_breakpoints, check_input
 from graphwright.runs.pinning import Pinned
 from graphwright.runs.refusal import Refusal
+from graphwright.runs.threads import in_line, newest_on_thread
 from graphwright.runs.views import Run, last_checkpoint, require_run, run_view
 from graphwright.storage.database import Transaction
 from graphwright.storage.tables import ACTIVE, UNFINISHED, RunRow, new_id
 from graphwright_nodes.kit import Json
 
-
-def newest_on_thread(session: Session, workflow: str, thread: str) -> RunRow | None:
-    query = select(RunRow).where(RunRow.thread_key == digest(thread), RunRow.workflow == workflow)
-    return session.exec(query.order_by(col(RunRow.number).desc()).limit(1)).first()
+MOST_IN_LINE = 100
 
 
 def add_run(
@@ -42,20 +38,41 @@ def add_run(
 def start(
     engine: Engine, workflow: str, input: dict[str, Json], thread: str | None, pause_before: list[str]
 ) -> str:
+    """A run of the draft."""
     pinned = engine.pins.current(workflow)
-    check_breakpoints(pinned.plan, pause_before)
     with engine.database.write() as transaction:
-        earlier = None if thread is None else newest_on_thread(transaction, workflow, thread)
-        if earlier and earlier.status in UNFINISHED:
+        return admit(engine, transaction, pinned, workflow, input, thread, pause_before=pause_before).id
+
+
+def admit(
+    engine: Engine,
+    transaction: Transaction,
+    pinned: Pinned,
+    workflow: str,
+    input: dict[str, Json],
+    thread: str | None,
+    *,
+    queue: bool = False,
+    **facts: Json,
+) -> RunRow:
+    """Starts a run or, with `queue` and a busy thread, puts it in line. It refuses before it writes."""
+    check_breakpoints(pinned.plan, facts.get("pause_before", []))
+    earlier = None if thread is None else newest_on_thread(transaction, workflow, thread)
+    if earlier and earlier.status in UNFINISHED:
+        if not queue:
             message = f"This thread has a run that is {earlier.status}. Answer it, cancel it, or wait."
             raise Refusal(409, "thread-busy", message, run=earlier.id)
-        follows = last_checkpoint(transaction, earlier) if earlier else None
-        check_input(pinned.document, input, new_thread=follows is None)
-        run = add_run(
-            transaction, pinned, workflow, thread, input=input, follows=follows, pause_before=pause_before
-        )
-        status.enqueue(engine, transaction, run, "run.started")
-    return run.id
+        if in_line(transaction, workflow, earlier.thread, MOST_IN_LINE):
+            raise Refusal(429, "queue-full", f"{MOST_IN_LINE} runs already wait their turn on this thread.")
+        check_input(pinned.document, input, new_thread=False)
+        run = add_run(transaction, pinned, workflow, thread, input=input, held=True, **facts)
+        events.log(transaction, run, "run.queued")
+        return run
+    follows = last_checkpoint(transaction, earlier) if earlier else None
+    check_input(pinned.document, input, new_thread=follows is None)
+    run = add_run(transaction, pinned, workflow, thread, input=input, follows=follows, **facts)
+    status.enqueue(engine, transaction, run, "run.started")
+    return run
 
 
 def cancel(engine: Engine, run_id: str) -> None:
@@ -63,11 +80,11 @@ def cancel(engine: Engine, run_id: str) -> None:
     with engine.database.write() as transaction:
         run = require_run(transaction, run_id)
         if run.status in UNFINISHED:
-            status.finish(transaction, run, "cancelled")
+            status.finish(engine, transaction, run, "cancelled")
     engine.call(stop_work(engine, run_id))
 
 
-def settled(engine: Engine, run_id: str, seconds: float = 0) -> Run:
+def settled(engine: Engine, run_id: str, seconds: float = 0, *, while_in: tuple[str, ...] = ACTIVE) -> Run:
     """The run once it is neither queued nor running, or as it is after `seconds`."""
     deadline = time.monotonic() + seconds
     with engine.changes.listen(events.status_topic(run_id)) as changed:
@@ -75,6 +92,6 @@ def settled(engine: Engine, run_id: str, seconds: float = 0) -> Run:
             changed.clear()
             with engine.database.read() as session:
                 run = require_run(session, run_id)
-                if run.status not in ACTIVE or time.monotonic() >= deadline:
+                if run.status not in while_in or time.monotonic() >= deadline:
                     return run_view(session, engine.pins, run)
             changed.wait(deadline - time.monotonic())

@@ -67,8 +67,10 @@ def threads(engine: Engine, workflow: str, cursor: int | None, limit: int) -> tu
         col(newer.thread_key) == RunRow.thread_key,
         col(newer.workflow) == workflow,
         col(newer.number) > RunRow.number,
+        ~col(newer.held),
     )
-    query = select(RunRow).where(RunRow.workflow == workflow, ~superseded).order_by(col(RunRow.number).desc())
+    query = select(RunRow).where(RunRow.workflow == workflow, ~col(RunRow.held), ~superseded)
+    query = query.order_by(col(RunRow.number).desc())
     if cursor is not None:
         query = query.where(col(RunRow.number) < cursor)
     with engine.database.read() as session:

@@ -31,6 +31,10 @@ class Pinned:
         assert isinstance(self.plan.spec, Document)
         return self.plan.spec
 
+    @property
+    def outputs(self) -> list[str]:
+        return list(self.document.state if self.document.output is None else self.document.output)
+
     @cached_property
     def program(self) -> Program:
         return Program(self.plan, self.sandbox)

@@ -9,9 +9,10 @@ from graphwright.runs import events, status
 from graphwright.runs.engine import Engine
 from graphwright.runs.history import frame_before, require_start
 from graphwright.runs.inputs import accept_values, check_breakpoints
-from graphwright.runs.lifecycle import add_run, newest_on_thread
+from graphwright.runs.lifecycle import add_run
 from graphwright.runs.pinning import Pinned
 from graphwright.runs.refusal import Refusal, bad_input
+from graphwright.runs.threads import newest_on_thread
 from graphwright.runs.views import current_values, open_pauses, require_run
 from graphwright.storage import checkpoints
 from graphwright.storage.database import Transaction
@@ -56,6 +57,7 @@ def resume(
                 delete(MemoRow).where(col(MemoRow.run) == run_id, col(MemoRow.key).endswith(STARTED))
             )
         pinned.store(transaction)
+        run.version = _version_of(run, pinned)
         run.document, run.workflow_name, run.stepping = pinned.hash, pinned.document.name, step
         run.pause_before = run.pause_before if pause_before is None else pause_before
         status.enqueue(engine, transaction, run, "run.resumed")
@@ -83,7 +85,9 @@ def fork(
         base = frame_before(transaction, start)
         frame = _refit(pinned.plan, Frame(**base.data).edited(values))
         facts = {"input": source.input, "forked_from": run_id, "pause_before": pause_before}
-        run = add_run(transaction, pinned, source.workflow, None, **facts)
+        run = add_run(
+            transaction, pinned, source.workflow, None, version=_version_of(source, pinned), **facts
+        )
         _save(transaction, run, keys.TOP, frame, base)
         status.enqueue(engine, transaction, run, "run.started")
         if values:
@@ -97,7 +101,13 @@ def _document_for(engine: Engine, run_id: str, latest: bool) -> Pinned:
     return engine.pins.current(run.workflow) if latest else engine.pins.get(run.document)
 
 
+def _version_of(run: RunRow, pinned: Pinned) -> int | None:
+    return run.version if pinned.hash == run.document else None
+
+
 def _require_resumable(session: Session, run: RunRow) -> None:
+    if run.held:
+        raise Refusal(409, "not-resumable", "This run hasn't had its turn on its thread, so it can't go on.")
     newest = newest_on_thread(session, run.workflow, run.thread)
     if newest and newest.id != run.id:
         raise Refusal(

@@ -7,7 +7,8 @@ from sqlmodel import col, delete
 
 from graphwright.runs import events
 from graphwright.runs.engine import Engine
-from graphwright.runs.views import open_pauses
+from graphwright.runs.threads import in_line
+from graphwright.runs.views import last_checkpoint, open_pauses
 from graphwright.storage.database import Transaction
 from graphwright.storage.tables import MemoRow, PauseRow, RunRow, SignalRow, now
 from graphwright_nodes.kit import Json
@@ -27,13 +28,18 @@ def rest(transaction: Transaction, run: RunRow) -> None:
     _change(transaction, run, status, f"run.{status}", {})
 
 
-def finish(transaction: Transaction, run: RunRow, status: str, error: dict[str, Json] | None = None) -> None:
+def finish(
+    engine: Engine, transaction: Transaction, run: RunRow, status: str, error: dict[str, Json] | None = None
+) -> None:
     close(transaction, run, open_pauses(transaction, run.id), "closed")
     if status == "succeeded":  # Any other run may be resumed.
         transaction.exec(delete(MemoRow).where(col(MemoRow.run) == run.id))
         transaction.exec(delete(SignalRow).where(col(SignalRow.run) == run.id))
     run.error, run.finished_at = error, now()
     _change(transaction, run, status, f"run.{status}", {"error": error} if error else {})
+    if not run.held and (successor := in_line(transaction, run.workflow, run.thread)):
+        successor.held, successor.follows = False, last_checkpoint(transaction, run)
+        enqueue(engine, transaction, successor, "run.started")
 
 
 def close(transaction: Transaction, run: RunRow, pauses: Iterable[PauseRow], status: str) -> None:

@@ -1,4 +1,4 @@
-"""Finds the work that a crash or a fault left behind, and clears what is no longer needed."""
+"""Starts what is due, finds the work that a crash or a fault left behind, and clears what is no longer needed."""
 
 import logging
 import threading
@@ -12,6 +12,7 @@ from sqlmodel import col, delete, select
 
 from graphwright.runs import pauses, status
 from graphwright.runs.engine import Engine
+from graphwright.runs.publishing import schedules
 from graphwright.runs.views import require_run
 from graphwright.storage.tables import ACTIVE, CacheRow, EventRow, PauseRow, RunRow, now
 
@@ -46,7 +47,8 @@ class Upkeep:
 
     def _unattended(self) -> set[tuple[str, int]]:
         with self._engine.database.read() as session:
-            active = session.exec(select(RunRow.id, RunRow.turn).where(col(RunRow.status).in_(ACTIVE)))
+            needs_job = col(RunRow.status).in_(ACTIVE) & ~col(RunRow.held)
+            active = session.exec(select(RunRow.id, RunRow.turn).where(needs_job))
             return {(run, turn) for run, turn in active if run not in self._engine.working}
 
     def _recover(self) -> None:
@@ -64,6 +66,7 @@ class Upkeep:
             overdue = list(session.exec(due))
         for pause in overdue:
             pauses.expire(engine, pause)
+        schedules.start_due(engine, now())
 
 
 def prune(engine: Engine) -> None:

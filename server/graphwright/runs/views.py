@@ -85,10 +85,20 @@ class Waiting(BaseModel):
     until: datetime | None
 
 
+class Trigger(BaseModel):
+    kind: Literal["key", "webhook", "schedule"]
+    id: str
+    name: str
+
+
 class Run(BaseModel):
+    """`version` is the published version that it runs, or null for the draft."""
+
     id: str
     workflow: str
     workflow_name: str
+    version: int | None
+    trigger: Trigger | None
     thread: str
     status: Status
     input: dict[str, Any] | None
@@ -136,9 +146,9 @@ def run_view(session: Session, pins: Pins, run: RunRow, *, brief: bool = False) 
     pauses = [] if run.finished_at else open_pauses(session, run.id)
     output = None
     if not brief:
-        document = pins.get(run.document).document
-        state = read_all(document.state, current_values(session, run))
-        output = state if document.output is None else {name: state[name] for name in document.output}
+        pinned = pins.get(run.document)
+        state = read_all(pinned.document.state, current_values(session, run))
+        output = {name: state[name] for name in pinned.outputs}
     return Run.model_validate(
         {
             **vars(run),

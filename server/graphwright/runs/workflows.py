@@ -6,10 +6,11 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy.orm.attributes import flag_modified
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, delete, select
 
 from graphwright.runs.refusal import Refusal, not_found
 from graphwright.storage.database import Database
+from graphwright.storage.publishing_tables import OWNED_BY_WORKFLOW
 from graphwright.storage.tables import WorkflowRow, now
 from graphwright.workflow.checks import Checked, check
 from graphwright.workflow.document import parse_document
@@ -21,6 +22,7 @@ class Workflow(BaseModel):
 
     id: str
     revision: int
+    live: int | None
     document: dict[str, Any]
     created_at: datetime
     updated_at: datetime
@@ -30,6 +32,12 @@ def require_workflow(session: Session, id: str) -> WorkflowRow:
     if (row := session.get(WorkflowRow, id)) is None:
         raise not_found("workflow")
     return row
+
+
+def require_revision(current: int, given: int) -> None:
+    if current != given:
+        message = f"The workflow was saved elsewhere since revision {given}. Load it again."
+        raise Refusal(409, "stale-revision", message, revision=current)
 
 
 def saved_document(session: Session, id: str) -> Json:
@@ -61,9 +69,7 @@ class Workflows:
         parse_document(document)
         with self._database.write() as transaction:
             row = require_workflow(transaction, id)
-            if row.revision != revision:
-                message = f"The workflow was saved elsewhere since revision {revision}. Load it again."
-                raise Refusal(409, "stale-revision", message, revision=row.revision)
+            require_revision(row.revision, revision)
             row.document, row.revision, row.updated_at = document, revision + 1, now()
             # The session would take 1 for True, and a new order of keys for no change.
             flag_modified(row, "document")
@@ -72,6 +78,8 @@ class Workflows:
     def delete(self, id: str) -> None:
         with self._database.write() as transaction:
             transaction.delete(require_workflow(transaction, id))
+            for table in OWNED_BY_WORKFLOW:
+                transaction.exec(delete(table).where(col(table.workflow) == id))
 
     def check(self, document: Json, id: str | None = None) -> Checked:
         with self._database.read() as session:

@@ -49,6 +49,8 @@ class WorkflowRow(SQLModel, table=True):
 
     id: str = Field(default_factory=new_id, primary_key=True)
     revision: int = 1
+    # The published version that triggers run.
+    live: int | None = None
     document: dict[str, Any] = Field(sa_type=JsonText)
     created_at: datetime = Field(default_factory=now, sa_type=Moment)
     updated_at: datetime = Field(default_factory=now, sa_type=Moment, index=True)
@@ -82,6 +84,12 @@ class RunRow(SQLModel, table=True):
     status: str = "queued"
     input: dict[str, Any] = Field(sa_type=JsonText)
     error: dict[str, Any] | None = Field(default=None, sa_type=JsonText)
+    # None for a run of the draft.
+    version: int | None = None
+    # The key, webhook or schedule that started it.
+    trigger: dict[str, Any] | None = Field(default=None, sa_type=JsonText)
+    # True until its turn on its thread comes, and for good if it is cancelled before that.
+    held: bool = False
     # The checkpoint that the thread stood at when this run began.
     follows: str | None = None
     forked_from: str | None = None

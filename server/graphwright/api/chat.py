@@ -1,0 +1,202 @@
+"""Published chat workflows, as models of OpenAI's chat completions API."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from flask import Response
+from pydantic import BaseModel, Field
+
+from graphwright.api.permissions import outsider
+from graphwright.api.runs import RepeatSafe, shown_run
+from graphwright.api.shapes import ById, Query, blueprint, engine
+from graphwright.api.streams import EVENT_STREAM, KEEP_ALIVE, event_stream, follow_as, message
+from graphwright.runs import lifecycle
+from graphwright.runs.engine import Engine
+from graphwright.runs.publishing import starting
+from graphwright.runs.publishing.chat import ChatWorkflow, GrowingReply, live_chats
+from graphwright.runs.publishing.credentials import Credential
+from graphwright.runs.refusal import Refusal, bad_input
+from graphwright.runs.views import Run
+from graphwright.storage.tables import UNFINISHED
+from graphwright_nodes.kit import Json
+
+routes = blueprint("chat", "/v1")
+
+_COMPLETION = {"content": {"application/json": {"schema": {"type": "object"}}, "text/event-stream": {}}}
+
+
+class ChatPart(BaseModel):
+    type: str
+    text: str = ""
+
+
+class ChatMessage(BaseModel):
+    role: Literal["user", "assistant", "system", "developer"]
+    content: str | list[ChatPart] | None = None
+
+    def plain(self) -> dict[str, str]:
+        parts = (
+            self.content
+            if isinstance(self.content, list)
+            else [ChatPart(type="text", text=self.content or "")]
+        )
+        if any(part.type != "text" for part in parts):
+            raise bad_input("A workflow takes only text in its messages.", field="messages")
+        role = "system" if self.role == "developer" else self.role
+        return {"role": role, "content": "\n".join(part.text for part in parts)}
+
+
+class StreamOptions(BaseModel):
+    include_usage: bool | None = None
+
+
+class ChatRequest(BaseModel):
+    """Other keys, such as `temperature` and `tools`, are ignored: those are the workflow's to set."""
+
+    model: str = Field(description="The workflow's id, or its name.")
+    messages: list[ChatMessage] = Field(min_length=1)
+    stream: bool | None = None
+    stream_options: StreamOptions | None = None
+    n: Literal[1] | None = None
+    input: dict[str, Any] = Field({}, description="The workflow's other inputs.")
+
+
+class ChatWait(Query):
+    wait: float = Field(
+        300, ge=0, le=3600, description="Seconds until a reply that isn't streamed times out."
+    )
+
+
+class ChatModel(BaseModel):
+    id: str
+    name: str
+    created: int
+    object: Literal["model"] = "model"
+    owned_by: str = "graphwright"
+
+
+class ChatModels(BaseModel):
+    data: list[ChatModel]
+    object: Literal["list"] = "list"
+
+
+@routes.after_request
+def forbid_retries(response: Response) -> Response:
+    # OpenAI's clients would send a 409 or a 5xx again, and so run the workflow three times.
+    response.headers["X-Should-Retry"] = "false"
+    return response
+
+
+def _offered() -> list[ChatWorkflow]:
+    key = outsider()
+    return live_chats(engine(), key.workflow if key else None)
+
+
+def _find(model: str) -> ChatWorkflow:
+    by_id = [] if outsider() else live_chats(engine(), model)
+    found = by_id or [chat for chat in _offered() if model in (chat.id, chat.pinned.document.name)]
+    if len(found) > 1:
+        raise bad_input("Several workflows have this name. Give the id of one.", field="model")
+    if not found:
+        message = "No live workflow of this id or name has a messages field that is both input and output."
+        raise Refusal(404, "model_not_found", message)
+    return found[0]
+
+
+def _model(chat: ChatWorkflow) -> ChatModel:
+    return ChatModel(id=chat.id, name=chat.pinned.document.name, created=int(chat.published_at.timestamp()))
+
+
+@routes.get("/models", responses={200: ChatModels})
+def list_chat_models() -> ChatModels:
+    """The live chat workflows"""
+    return ChatModels(data=[_model(chat) for chat in _offered()])
+
+
+@routes.get("/models/<id>", responses={200: ChatModel})
+def get_chat_model(path: ById) -> ChatModel:
+    """One live chat workflow"""
+    return _model(_find(path.id))
+
+
+@routes.post("/chat/completions", responses={200: {**EVENT_STREAM, **_COMPLETION}})
+def complete_chat(query: ChatWait, header: RepeatSafe, body: ChatRequest) -> Response | dict[str, Json]:
+    """Run the live version on a conversation, and answer with what it adds"""
+    chat = _find(body.model)
+    input = {**body.input, **chat.input([given.plain() for given in body.messages])}
+    run, _ = starting.start(engine(), starting.Order(chat.id, input), outsider(), header.key)
+    completion = _Completion(engine(), outsider(), chat, run, int(time.time()))
+    if body.stream:
+        return event_stream(
+            completion.chunks(bool(body.stream_options and body.stream_options.include_usage))
+        )
+    return completion.whole(query.wait)
+
+
+@dataclass(frozen=True)
+class _Completion:
+    engine: Engine
+    key: Credential | None
+    chat: ChatWorkflow
+    run: str
+    created: int
+
+    def whole(self, seconds: float) -> dict[str, Json]:
+        lifecycle.settled(self.engine, self.run, seconds, while_in=UNFINISHED)
+        run = self._succeeded()
+        reply = {"role": "assistant", "content": self.chat.reply(run.output)}
+        choice = {"index": 0, "message": reply, "finish_reason": "stop"}
+        return {**self._head("chat.completion"), "choices": [choice], "usage": _usage(run)}
+
+    def chunks(self, with_usage: bool) -> Iterator[bytes]:
+        yield self._chunk({"role": "assistant", "content": ""})
+        reply = GrowingReply(self.chat)
+        for row, events in follow_as(self.engine, self.key, self.run, 0):
+            text = reply.more(events) if row.document == self.chat.pinned.hash else ""
+            yield self._chunk({"content": text}) if text else KEEP_ALIVE
+        try:
+            run = self._succeeded()
+            if (rest := reply.rest_of(self.chat.reply(run.output))) is None:
+                reason = "The reply changed after a part of it was sent. The run's output has all of it."
+                raise Refusal(502, "reply-changed", reason, run=self.run)
+        except Refusal as refusal:
+            yield message({"error": {"code": refusal.code, "message": refusal.message, **refusal.facts}})
+            return
+        if rest:
+            yield self._chunk({"content": rest})
+        yield self._chunk({}, "stop")
+        if with_usage and run.usage:
+            yield message({**self._head("chat.completion.chunk"), "choices": [], "usage": _usage(run)})
+        yield b"data: [DONE]\n\n"
+
+    def _succeeded(self) -> Run:
+        run = shown_run(self.engine, self.key, self.run)
+        if run.error:
+            raise Refusal(502, run.error.code, run.error.message, run=run.id)
+        if run.status == "cancelled":
+            raise Refusal(409, "cancelled", "The run was cancelled.", run=run.id)
+        if run.status != "succeeded":
+            reason = (
+                f"The run is still {run.status}. It goes on, and /api/runs/{run.id} will have its output."
+            )
+            raise Refusal(504, "timeout", reason, run=run.id)
+        return run
+
+    def _head(self, kind: str) -> dict[str, Json]:
+        return {"id": self.run, "object": kind, "created": self.created, "model": self.chat.id}
+
+    def _chunk(self, delta: dict[str, str], finish: str | None = None) -> bytes:
+        choice = {"index": 0, "delta": delta, "finish_reason": finish}
+        return message({**self._head("chat.completion.chunk"), "choices": [choice]})
+
+
+def _usage(run: Run) -> dict[str, int] | None:
+    if (used := run.usage) is None:
+        return None
+    return {
+        "prompt_tokens": used.input_tokens,
+        "completion_tokens": used.output_tokens,
+        "total_tokens": used.total_tokens,
+    }

@@ -1,0 +1,37 @@
+"""Server-sent events."""
+
+from collections.abc import Iterator
+
+from flask import Response
+from pydantic_core import to_json
+
+from graphwright.runs.engine import Engine
+from graphwright.runs.events import Event
+from graphwright.runs.following import follow
+from graphwright.runs.publishing.credentials import Credential, is_revoked
+from graphwright.storage.tables import RunRow
+from graphwright_nodes.kit import Json
+
+EVENT_STREAM = {"description": "Server-sent events", "content": {"text/event-stream": {}}}
+# A comment. It keeps proxies from hanging up, and writing it shows that a client has.
+KEEP_ALIVE = b":\n\n"
+
+
+def message(data: Json, *, event: str | None = None, id: int | None = None) -> bytes:
+    head = (f"id: {id}\n" if id else "") + (f"event: {event}\n" if event else "")
+    return head.encode() + b"data: " + to_json(data) + b"\n\n"
+
+
+def event_stream(messages: Iterator[bytes]) -> Response:
+    # Without that header, nginx would hold the messages back.
+    return Response(messages, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
+
+
+def follow_as(
+    engine: Engine, watcher: Credential | None, run: str, after: int
+) -> Iterator[tuple[RunRow, list[Event]]]:
+    """Stops early if the watcher is revoked."""
+    for news in follow(engine, run, after):
+        if watcher and is_revoked(engine, watcher):
+            return
+        yield news

@@ -1,0 +1,146 @@
+"""What starts runs of the live version: API keys, webhooks and schedules."""
+
+from typing import Annotated, Any, Literal, cast
+
+from flask import request
+from pydantic import Field, StringConstraints
+
+from graphwright.api.permissions import outsider
+from graphwright.api.runs import RepeatSafe, start_and_answer
+from graphwright.api.shapes import Body, ById, Page, Waits, blueprint, engine
+from graphwright.api.wire import JsonRequest
+from graphwright.runs.publishing import credentials, schedules
+from graphwright.runs.publishing.credentials import Credential, NewCredential
+from graphwright.runs.publishing.cron import Cron
+from graphwright.runs.publishing.schedules import Schedule, Times
+from graphwright.runs.publishing.starting import Order
+from graphwright.runs.refusal import Refusal
+from graphwright.runs.views import Run
+from graphwright.storage.tables import now
+from graphwright.workflow.document import read_json
+
+routes = blueprint("triggers")
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
+
+_ANY_JSON: dict[str, Any] = {"content": {"application/json": {"schema": {}}}}
+
+
+class ByTrigger(ById):
+    trigger: str
+
+
+class NewKey(Body):
+    name: Name
+
+
+class NewWebhook(NewKey):
+    field: Name | None = Field(None, description="The input that takes the whole body.")
+
+
+class CredentialPage(Page[Credential]):
+    pass
+
+
+class WebhookQuery(Waits):
+    thread: str | None = None
+    if_busy: Literal["refuse", "queue"] = "refuse"
+
+
+class When(Body):
+    cron: str = Field(max_length=200)
+    timezone: str = "UTC"
+
+    def parsed(self) -> Cron:
+        return Cron.parse(self.cron, self.timezone, now())
+
+
+class ScheduleForm(When):
+    input: dict[str, Any] = {}
+    enabled: bool = True
+
+
+class SchedulePage(Page[Schedule]):
+    pass
+
+
+@routes.post("/workflows/<id>/keys", responses={201: NewCredential})
+def create_key(path: ById, body: NewKey) -> tuple[NewCredential, int]:
+    """Make an API key for this workflow; only this answer has its secret"""
+    return credentials.create(engine(), path.id, "key", body.name), 201
+
+
+@routes.get("/workflows/<id>/keys", responses={200: CredentialPage})
+def list_keys(path: ById) -> CredentialPage:
+    """A workflow's API keys"""
+    return CredentialPage(items=credentials.of_workflow(engine(), path.id, "key"), next=None)
+
+
+@routes.delete("/workflows/<id>/keys/<trigger>", responses={204: None})
+def revoke_key(path: ByTrigger) -> tuple[str, int]:
+    """Revoke an API key; its runs go on"""
+    credentials.revoke(engine(), path.id, "key", path.trigger)
+    return "", 204
+
+
+@routes.post("/workflows/<id>/webhooks", responses={201: NewCredential})
+def create_webhook(path: ById, body: NewWebhook) -> tuple[NewCredential, int]:
+    """Make a webhook; only this answer has its secret"""
+    return credentials.create(engine(), path.id, "webhook", body.name, body.field), 201
+
+
+@routes.get("/workflows/<id>/webhooks", responses={200: CredentialPage})
+def list_webhooks(path: ById) -> CredentialPage:
+    """A workflow's webhooks"""
+    return CredentialPage(items=credentials.of_workflow(engine(), path.id, "webhook"), next=None)
+
+
+@routes.delete("/workflows/<id>/webhooks/<trigger>", responses={204: None})
+def revoke_webhook(path: ByTrigger) -> tuple[str, int]:
+    """Revoke a webhook; its runs go on"""
+    credentials.revoke(engine(), path.id, "webhook", path.trigger)
+    return "", 204
+
+
+@routes.post("/hooks/<id>", responses={200: Run, 201: Run}, openapi_extensions={"requestBody": _ANY_JSON})
+def call_webhook(path: ById, query: WebhookQuery, header: RepeatSafe) -> tuple[Run, int]:
+    """Run the live version with the body as input; the token is the webhook's own secret"""
+    if (webhook := outsider()) is None:
+        raise Refusal(401, "unauthorized", "A webhook takes only its own secret.")
+    if webhook.field:
+        input = {webhook.field: read_json(cast(JsonRequest, request).whole_body())}
+    else:
+        input = request.get_json()
+    order = Order(webhook.workflow, input, thread=query.thread, queue=query.if_busy == "queue")
+    return start_and_answer(order, header, query.wait)
+
+
+@routes.post("/schedule-times", responses={200: Times})
+def preview_times(body: When) -> Times:
+    """A cron expression in words, and its next times"""
+    return schedules.times(body.parsed())
+
+
+@routes.post("/workflows/<id>/schedules", responses={201: Schedule})
+def create_schedule(path: ById, body: ScheduleForm) -> tuple[Schedule, int]:
+    """Run the live version at set times"""
+    return schedules.save(engine(), path.id, None, body.parsed(), body.input, enabled=body.enabled), 201
+
+
+@routes.get("/workflows/<id>/schedules", responses={200: SchedulePage})
+def list_schedules(path: ById) -> SchedulePage:
+    """A workflow's schedules, with their next times"""
+    return SchedulePage(items=schedules.of_workflow(engine(), path.id), next=None)
+
+
+@routes.put("/workflows/<id>/schedules/<trigger>", responses={200: Schedule})
+def update_schedule(path: ByTrigger, body: ScheduleForm) -> Schedule:
+    """Change a schedule, or switch it off or on"""
+    return schedules.save(engine(), path.id, path.trigger, body.parsed(), body.input, enabled=body.enabled)
+
+
+@routes.delete("/workflows/<id>/schedules/<trigger>", responses={204: None})
+def delete_schedule(path: ByTrigger) -> tuple[str, int]:
+    """Delete a schedule; its runs go on"""
+    schedules.delete(engine(), path.id, path.trigger)
+    return "", 204

@@ -1,0 +1,75 @@
+"""Publishing a workflow, and going back to what was published."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from graphwright.api.access import caller
+from graphwright.api.shapes import Body, ById, Page, Paging, Query, blueprint, engine
+from graphwright.runs.publishing import versions
+from graphwright.runs.publishing.versions import Version, WholeVersion
+from graphwright.runs.workflows import Workflow
+
+routes = blueprint("versions")
+
+VersionNumber = Annotated[int, Field(ge=1, lt=2**31)]
+
+
+class ByNumber(ById):
+    number: VersionNumber
+
+
+class NewVersion(Body):
+    note: str = Field("", max_length=2000)
+    live: bool = True
+    revision: int | None = Field(None, description="Refuse if the draft has been saved since this one.")
+
+
+class VersionPage(Page[Version]):
+    pass
+
+
+class VersionAs(Query):
+    form: Literal["published", "draft"] = Field("published", alias="as")
+
+
+class LiveVersion(Body):
+    version: VersionNumber | None
+
+
+class Restore(Body):
+    revision: int
+
+
+@routes.post("/workflows/<id>/versions", responses={201: Version})
+def publish(path: ById, body: NewVersion) -> tuple[Version, int]:
+    """Publish the draft as the next version, with the saved workflows that it uses inside it"""
+    by = caller() or ""
+    return versions.publish(engine(), path.id, body.note, by, live=body.live, revision=body.revision), 201
+
+
+@routes.get("/workflows/<id>/versions", responses={200: VersionPage})
+def list_versions(path: ById, query: Paging) -> VersionPage:
+    """A workflow's versions, the newest first"""
+    items, cursor = versions.page(engine(), path.id, query.cursor, query.limit)
+    return VersionPage(items=items, next=cursor)
+
+
+@routes.get("/workflows/<id>/versions/<number>", responses={200: WholeVersion})
+def get_version(path: ByNumber, query: VersionAs) -> WholeVersion:
+    """One version with its document; `as=draft` gives the document that restoring it would save"""
+    return versions.get(engine(), path.id, path.number, as_draft=query.form == "draft")
+
+
+@routes.post("/workflows/<id>/versions/<number>/restore", responses={200: Workflow})
+def restore_version(path: ByNumber, body: Restore) -> Workflow:
+    """Make a version the draft again, unless the draft has been saved since `revision`"""
+    version = versions.get(engine(), path.id, path.number, as_draft=True)
+    return engine().workflows.update(path.id, version.document, body.revision)
+
+
+@routes.put("/workflows/<id>/live", responses={200: Workflow})
+def set_live(path: ById, body: LiveVersion) -> Workflow:
+    """Choose the version that triggers run, or with null, none"""
+    versions.set_live(engine(), path.id, body.version)
+    return engine().workflows.get(path.id)

@@ -1,0 +1,132 @@
+"""Runs of the live version at set times.
+
+A run is started and the next time is stored in one transaction, so a crash can't double one. The next time
+counts from now, so all the times that a stopped server missed make one run.
+"""
+
+import logging
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel
+from sqlalchemy.orm.attributes import flag_modified
+from sqlmodel import Session, col, select
+
+from graphwright.runs import lifecycle
+from graphwright.runs.engine import Engine
+from graphwright.runs.inputs import check_input
+from graphwright.runs.publishing import versions
+from graphwright.runs.publishing.cron import Cron
+from graphwright.runs.refusal import Refusal, not_found
+from graphwright.runs.workflows import require_workflow
+from graphwright.storage.database import Transaction
+from graphwright.storage.publishing_tables import ScheduleRow
+from graphwright.storage.tables import UNFINISHED, RunRow, now
+from graphwright_nodes.kit import Json
+
+_TIMES_SHOWN = 5
+
+log = logging.getLogger(__name__)
+
+
+class Times(BaseModel):
+    description: str
+    timezone: str
+    next_times: list[datetime]
+
+
+class Schedule(Times):
+    """`skipped` says why its last time started no run."""
+
+    id: str
+    cron: str
+    input: dict[str, Any]
+    enabled: bool
+    last_run: str | None
+    skipped: str | None
+
+
+def times(cron: Cron) -> Times:
+    upcoming = cron.upcoming(now(), _TIMES_SHOWN)
+    return Times(description=cron.in_words, timezone=cron.timezone, next_times=upcoming)
+
+
+def _view(row: ScheduleRow) -> Schedule:
+    off: dict[str, Json] = {} if row.next_at else {"next_times": []}
+    return Schedule.model_validate(
+        {**vars(row), **vars(times(Cron(row.cron, row.timezone))), **off, "enabled": not off}
+    )
+
+
+def _require(session: Session, workflow: str, id: str) -> ScheduleRow:
+    row = session.get(ScheduleRow, id)
+    if row is None or row.workflow != workflow:
+        raise not_found("schedule")
+    return row
+
+
+def _next_time(cron: Cron, after: datetime) -> datetime | None:
+    return next(iter(cron.upcoming(after, 1)), None)
+
+
+def of_workflow(engine: Engine, workflow: str) -> list[Schedule]:
+    query = select(ScheduleRow).where(ScheduleRow.workflow == workflow).order_by(col(ScheduleRow.created_at))
+    with engine.database.read() as session:
+        require_workflow(session, workflow)
+        return [_view(row) for row in session.exec(query)]
+
+
+def save(
+    engine: Engine, workflow: str, id: str | None, cron: Cron, input: dict[str, Json], *, enabled: bool
+) -> Schedule:
+    """A new schedule, if there is no `id`."""
+    if enabled:
+        check_input(versions.pinned(engine, workflow, "live")[0].document, input, new_thread=True)
+    with engine.database.write() as transaction:
+        require_workflow(transaction, workflow)
+        blank = ScheduleRow(workflow=workflow, cron="", timezone="", input={})
+        row = blank if id is None else _require(transaction, workflow, id)
+        # A time that has just come is still owed if only the input changes.
+        owed = row.next_at if Cron(row.cron, row.timezone) == cron else None
+        row.next_at = (owed or _next_time(cron, now())) if enabled else None
+        row.cron, row.timezone, row.input, row.skipped = cron.expression, cron.timezone, input, None
+        transaction.add(row)
+        if id:
+            flag_modified(row, "input")  # The session would take 1 for True.
+    return _view(row)
+
+
+def delete(engine: Engine, workflow: str, id: str) -> None:
+    with engine.database.write() as transaction:
+        transaction.delete(_require(transaction, workflow, id))
+
+
+def start_due(engine: Engine, moment: datetime) -> None:
+    due = select(ScheduleRow).where(col(ScheduleRow.next_at) <= moment)
+    with engine.database.read() as session:
+        ids = [row.id for row in session.exec(due)]
+    for id in ids:
+        try:
+            with engine.database.write() as transaction:
+                if row := transaction.exec(due.where(ScheduleRow.id == id).with_for_update()).first():
+                    row.next_at = _next_time(Cron(row.cron, row.timezone), moment)
+                    row.skipped = _start(engine, transaction, row)
+        except Exception:
+            log.exception("The schedule %s can't start its run; it will be tried again", id)
+
+
+def _start(engine: Engine, transaction: Transaction, row: ScheduleRow) -> str | None:
+    """Why there is no new run, if there isn't."""
+    last = transaction.exec(select(RunRow.status).where(RunRow.id == row.last_run)).first()
+    if last in UNFINISHED:
+        return f"The run before it was still {last}."
+    try:
+        pinned, version = versions.pinned(engine, row.workflow, "live")
+        trigger = {"kind": "schedule", "id": row.id, "name": row.cron}
+        run = lifecycle.admit(
+            engine, transaction, pinned, row.workflow, row.input, None, version=version, trigger=trigger
+        )
+    except Refusal as refusal:
+        return refusal.message
+    row.last_run = run.id
+    return None

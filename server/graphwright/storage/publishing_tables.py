@@ -1,0 +1,71 @@
+"""The tables of published versions, and of what triggers them."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlmodel import Field, SQLModel
+
+from graphwright.storage.tables import JsonText, Moment, new_id, now
+
+
+class VersionRow(SQLModel, table=True):
+    """Never changed. Which one is live is the workflow's to say."""
+
+    __tablename__ = "version"
+
+    workflow: str = Field(primary_key=True)
+    number: int = Field(primary_key=True)
+    document: str
+    # The saved workflows that were filled in, which the draft only named.
+    filled_in: list[str] = Field(sa_type=JsonText)
+    note: str = Field(sa_type=JsonText)
+    by: str = Field(sa_type=JsonText)
+    created_at: datetime = Field(default_factory=now, sa_type=Moment)
+
+
+class CredentialRow(SQLModel, table=True):
+    """An API key or a webhook."""
+
+    __tablename__ = "credential"
+
+    id: str = Field(default_factory=new_id, primary_key=True)
+    workflow: str = Field(index=True)
+    kind: str
+    name: str = Field(sa_type=JsonText)
+    secret_hash: str = Field(unique=True)
+    hint: str
+    # The input field that takes a webhook's whole body.
+    field: str | None = Field(default=None, sa_type=JsonText)
+    created_at: datetime = Field(default_factory=now, sa_type=Moment)
+    used_at: datetime | None = Field(default=None, sa_type=Moment)
+
+
+class ScheduleRow(SQLModel, table=True):
+    __tablename__ = "schedule"
+
+    id: str = Field(default_factory=new_id, primary_key=True)
+    workflow: str = Field(index=True)
+    cron: str
+    timezone: str
+    input: dict[str, Any] = Field(sa_type=JsonText)
+    # None while it is switched off.
+    next_at: datetime | None = Field(default=None, sa_type=Moment, index=True)
+    last_run: str | None = None
+    # Why its last time started no run.
+    skipped: str | None = Field(default=None, sa_type=JsonText)
+    created_at: datetime = Field(default_factory=now, sa_type=Moment)
+
+
+class ReceiptRow(SQLModel, table=True):
+    """An idempotency key that has started a run. The key and the request are hashes."""
+
+    __tablename__ = "receipt"
+
+    key: str = Field(primary_key=True)
+    workflow: str = Field(index=True)
+    request: str
+    run: str
+
+
+# What is deleted with its workflow.
+OWNED_BY_WORKFLOW = (VersionRow, CredentialRow, ScheduleRow, ReceiptRow)

@@ -1,0 +1,123 @@
+import threading
+
+import httpx2
+import openai
+import pytest
+
+from tests.support.documents import workflow
+from tests.support.publishing import Published, greeter
+
+HELLO = [{"role": "user", "content": "Hello"}]
+REPLY = {"llm": {"history": "messages", "output": "messages"}}
+
+
+def chat(server, *chains, name="Helper", **nodes):
+    state = {"messages": "messages", "notes": "string"}
+    document = workflow(*chains, name=name, state=state, nodes=nodes, input=["messages"], output=["messages"])
+    return Published(server, document)
+
+
+def client(server, secret):
+    return openai.OpenAI(
+        base_url=f"{server.url}/v1", api_key=secret, http_client=httpx2.Client(trust_env=False)
+    )
+
+
+def completions(flow):
+    return client(flow.server, flow.add("keys")["secret"]).chat.completions
+
+
+def streamed(flow):
+    chunks = completions(flow).create(model=flow.id, messages=HELLO, stream=True)
+    return (text for chunk in chunks if (text := chunk.choices[0].delta.content))
+
+
+def test_the_openai_client_chats_with_a_published_workflow(server, model):
+    think = {"llm": {"prompt": "Think", "output": "notes"}}
+    flow = chat(server, "START -> think -> reply -> END", think=think, reply=REPLY)
+    model.say("Private", "Grüße 👋")
+    messages = [
+        {"role": "developer", "content": "Be brief"},
+        *HELLO,
+        {"role": "assistant", "content": "Yes?"},
+        {"role": "user", "content": [{"type": "text", "text": "Greet me"}]},
+    ]
+    answer = completions(flow).create(model="Helper", messages=messages, temperature=0)
+    assert (answer.choices[0].message.content, answer.choices[0].finish_reason) == ("Grüße 👋", "stop")
+    assert answer.usage is None
+    sent = [
+        (message["role"], message["content"]) for message in model.requests["model"][1]["json"]["messages"]
+    ]
+    assert sent == [("system", "Be brief"), ("user", "Hello"), ("assistant", "Yes?"), ("user", "Greet me")]
+
+    model.say("Private", {"text": "Good day", "hold": (hold := threading.Event())})
+    pieces = streamed(flow)
+    assert next(pieces) == "Good"
+    hold.set()
+    assert "".join(pieces) == " day"
+
+    options = {"model": flow.id, "messages": HELLO, "stream_options": {"include_usage": True}}
+    with client(server, server.token).chat.completions.stream(**options) as stream:
+        whole = stream.get_final_completion()
+    assert (whole.choices[0].message.content, whole.usage.total_tokens) == ("Good day", 24)
+
+
+def test_the_models_are_the_live_chat_workflows_that_the_caller_may_run(server):
+    mine, other = (chat(server, "START -> reply -> END", reply=REPLY) for _ in range(2))
+    plain = Published(server, greeter())
+    api = client(server, mine.add("keys")["secret"])
+    assert [model.id for model in api.models.list()] == [api.models.retrieve(mine.id).id] == [mine.id]
+    offered = {model.id for model in client(server, server.token).models.list()}
+    assert offered & {mine.id, other.id, plain.id} == {mine.id, other.id}
+    with pytest.raises(openai.NotFoundError):
+        api.chat.completions.create(model=other.id, messages=HELLO)
+    with pytest.raises(openai.AuthenticationError):
+        client(server, "wrong").models.list()
+    picture = [{"role": "user", "content": [{"type": "image_url", "image_url": {"url": "data:,"}}]}]
+    with pytest.raises(openai.UnprocessableEntityError, match="only text"):
+        api.chat.completions.create(model=mine.id, messages=picture)
+    assert server.refusal("GET", "/v1/nothing") == (404, "not-found")
+
+
+def test_a_stream_gives_the_same_reply_as_a_whole_answer_when_several_nodes_speak(server, model):
+    def speaker(word):
+        return {"llm": {"prompt": word, "output": "messages"}}
+
+    welcome = {"set": {"values": {"messages": "{'role': 'assistant', 'content': 'Welcome'}"}}}
+    chains = "START -> welcome -> right -> END", "welcome -> left -> END"
+    flow = chat(
+        server, *chains, welcome=welcome, left=speaker("From the left"), right=speaker("From the right")
+    )
+    model.say(lambda request: request["json"]["messages"][-1]["content"])
+    whole = completions(flow).create(model=flow.id, messages=HELLO).choices[0].message.content
+    assert "".join(streamed(flow)) == whole == "Welcome\n\nFrom the left\n\nFrom the right"
+
+
+@pytest.mark.parametrize("second", ["Good day", "Other words"])
+def test_a_retry_in_mid_stream_is_not_sent_twice_or_passed_off_as_the_reply(server, model, second):
+    flow = chat(server, "START -> reply -> END", reply={**REPLY, "retry": {"initial_interval": 0.01}})
+    model.say({"text": "Good day", "cut": True}, {"text": second, "gate": (gate := threading.Event())})
+    pieces = streamed(flow)
+    if second == "Good day":
+        gate.set()
+        assert "".join(pieces) == second
+    else:
+        assert next(pieces) == "Good"
+        gate.set()
+        with pytest.raises(openai.APIError, match="reply changed"):
+            list(pieces)
+
+
+def test_a_failed_or_waiting_run_is_an_error_that_the_client_does_not_send_again(server):
+    flow = chat(server, "START -> stop", stop={"fail": {"message": "Private"}})
+    with pytest.raises(openai.InternalServerError, match="owner can see why"):
+        completions(flow).create(model=flow.id, messages=HELLO)
+    assert len(server.ok("GET", f"/api/runs?workflow={flow.id}")["items"]) == 1
+    with pytest.raises(openai.APIError, match="owner can see why"):
+        list(streamed(flow))
+
+    flow = chat(server, "START -> hold -> END", hold={"wait": {"event": "go"}})
+    with pytest.raises(openai.InternalServerError) as raised:
+        completions(flow).create(model=flow.id, messages=HELLO, extra_query={"wait": 0})
+    assert raised.value.code == "timeout"
+    assert server.settled({"id": raised.value.body["run"]})["status"] == "waiting"
