@@ -122,7 +122,9 @@ class Editor:
         self.settle()
 
     def drop(self, type, at):
-        self.drag(centre(self.page.locator(f'[data-type="{type}"]')), at)
+        entry = self.page.locator(f'[data-type="{type}"]')
+        entry.scroll_into_view_if_needed()
+        self.drag(centre(entry), at)
 
     def connect(self, source, target, port="out"):
         self.card(source).hover(position={"x": 30, "y": 12})

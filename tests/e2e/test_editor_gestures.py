@@ -91,6 +91,16 @@ def test_an_area_is_selected_duplicated_and_deleted(editor):
     assert [item["id"] for item in editor.saved()["nodes"]] == ["a", "b"]
 
 
+def test_a_selection_moves_together_and_a_click_narrows_it(editor):
+    editor.select("a", "b")
+    x, y = editor.grip("a")
+    editor.drag((x, y), (x + 3, y + 120))
+    a, b = (item["position"] for item in editor.saved()["nodes"])
+    assert a[1] == b[1] > 0
+    editor.select("b")
+    expect(editor.setting("Node id")).to_have_value("b")
+
+
 def test_nodes_are_pasted_into_another_tab_with_the_fields_they_need(editor, server):
     editor.page.context.grant_permissions(["clipboard-read"])
     editor.select("a", "b")

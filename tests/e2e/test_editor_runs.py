@@ -35,6 +35,7 @@ def test_a_workflow_is_drawn_run_watched_and_approved(page, server, model):
     editor.write("Message", "Publish this?")
     editor.button("Add: Let them edit").click()
     editor.choose("draft")
+    expect(editor.card("approval")).to_contain_text("draft")
     editor.connect("START", "llm")
     editor.connect("llm", "approval")
     editor.connect("approval", "END", port="approved")

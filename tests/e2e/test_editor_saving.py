@@ -68,10 +68,11 @@ def test_a_save_whose_answer_was_lost_is_no_conflict(page, server):
         route.fetch()
         route.abort()
 
-    page.route(SAVES, lose_the_answer, times=1)
+    page.route(SAVES, lose_the_answer)
     retitle(editor, "a", "One")
     expect(editor.save_status).to_contain_text("Offline")
     retitle(editor, "b", "Two")
+    page.unroute_all(behavior="wait")
     assert titles(editor.saved()) == ["One", "Two"]
 
 

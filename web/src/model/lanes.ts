@@ -1,6 +1,5 @@
 /** Moves apart wires that would be drawn on top of each other, so that each can be followed. */
 import type { Point } from "./geometry";
-import { groupBy } from "./loops";
 
 const LANE_GAP = 10;
 /** Less than the room that the router leaves on both sides of a wire. */
@@ -35,15 +34,20 @@ function stretchesOf(points: Point[], across: "x" | "y"): Stretch[] {
   return stretches;
 }
 
-function overlappingRuns(stretches: Stretch[]): Stretch[][] {
-  const runs: Stretch[][] = [];
+/** Splits stretches into the groups whose spans overlap, directly or through others. */
+function overlapping(
+  stretches: Stretch[],
+  spanOf: (stretch: Stretch) => [number, number],
+): Stretch[][] {
+  const groups: Stretch[][] = [];
   let reach = -Infinity;
-  for (const stretch of stretches.sort((a, b) => a.low - b.low)) {
-    if (stretch.low > reach) runs.push([]);
-    runs.at(-1)?.push(stretch);
-    reach = Math.max(reach, stretch.high);
+  for (const stretch of stretches.sort((a, b) => spanOf(a)[0] - spanOf(b)[0])) {
+    const [low, high] = spanOf(stretch);
+    if (low > reach) groups.push([]);
+    groups.at(-1)?.push(stretch);
+    reach = Math.max(reach, high);
   }
-  return runs;
+  return groups;
 }
 
 function spread(run: Stretch[], across: "x" | "y"): void {
@@ -56,11 +60,15 @@ function spread(run: Stretch[], across: "x" | "y"): void {
     if (shared) shared.push(stretch);
     else lanes.push([stretch]);
   }
-  if (lanes.length < 2) return;
+  if (run.length < 2) return;
+  const places = run.map(({ ends }) => ends[0][across]);
+  const [first, last] = [Math.min(...places), Math.max(...places)];
+  // Stretches that are already far apart were only linked through others, and stay.
+  if (last - first > MAX_SPREAD) return;
   const gap = Math.min(LANE_GAP, MAX_SPREAD / (lanes.length - 1));
   lanes.forEach((lane, index) => {
-    const offset = Math.round((index - (lanes.length - 1) / 2) * gap);
-    for (const point of lane.flatMap((stretch) => stretch.ends)) point[across] += offset;
+    const place = Math.round((first + last) / 2 + (index - (lanes.length - 1) / 2) * gap);
+    for (const point of lane.flatMap((stretch) => stretch.ends)) point[across] = place;
   });
 }
 
@@ -70,8 +78,12 @@ export function separateLanes(routes: ReadonlyMap<string, Point[]>): Map<string,
   );
   for (const across of ["x", "y"] as const) {
     const stretches = [...moved.values()].flatMap((points) => stretchesOf(points, across));
-    for (const line of groupBy(stretches, (stretch) => stretch.ends[0][across]).values()) {
-      for (const run of overlappingRuns(line)) spread(run, across);
+    const widthOf = ({ ends: [end] }: Stretch): [number, number] => [
+      end[across],
+      end[across] + LANE_GAP - 1,
+    ];
+    for (const line of overlapping(stretches, widthOf)) {
+      for (const run of overlapping(line, ({ low, high }) => [low, high])) spread(run, across);
     }
   }
   return moved;

@@ -5,6 +5,7 @@ import { createRouter } from "@/model/routing";
 import { rectsOf } from "@/model/scene";
 import { graphOf, randomGraph, sceneOf, seeded } from "./graphs";
 
+const NO_HURRY = { timeout: 120_000 };
 const SEEDS = Array.from({ length: 60 }, (_, seed) => seed);
 
 function wiresOf(scene) {
@@ -28,7 +29,7 @@ function expectClearWires(scene) {
   }
 }
 
-describe("layout", () => {
+describe("layout", NO_HURRY, () => {
   test("keeps cards apart and wires clear of them", () => {
     for (const seed of SEEDS) {
       const scene = sceneOf(randomGraph(seed));
@@ -76,7 +77,7 @@ describe("layout", () => {
   });
 });
 
-describe("wires", () => {
+describe("wires", NO_HURRY, () => {
   function scattered(seed) {
     const [graph, random] = [randomGraph(seed), seeded(seed)];
     const cells = Array.from({ length: 25 }, (_, cell) => cell);

@@ -21,7 +21,7 @@ import { canOpen, editSelected, openNode } from "@/commands/selection";
 import { GRID } from "@/model/geometry";
 import { joinPath } from "@/model/graphs";
 import { camera } from "@/stores/camera";
-import { showOverlay, showPanel, useEditor } from "@/stores/editor";
+import { select, showOverlay, showPanel, useEditor } from "@/stores/editor";
 import { selectVisit, useRun } from "@/stores/run";
 import { useView } from "@/stores/view";
 import { CanvasMenu } from "./CanvasMenu";
@@ -31,6 +31,7 @@ import { createElementMaker, type CanvasNode, type Elements } from "./elements";
 import { useGesture } from "./gesture";
 import { Guides } from "./Guides";
 import { NodeCard } from "./NodeCard";
+import { PendingWire } from "./PendingWire";
 import { Pill } from "./Pill";
 import { StickyNote } from "./StickyNote";
 import { MAX_ZOOM, MIN_ZOOM, useCamera } from "./useCamera";
@@ -47,7 +48,9 @@ const CULL_FROM = 60;
 /** Zoomed out past this, cards show only their titles, and larger. */
 const FAR_ZOOM = 0.4;
 
-function onNodeClick(_: MouseEvent, node: CanvasNode): void {
+function onNodeClick(event: MouseEvent, node: CanvasNode): void {
+  // React Flow keeps a whole selection when one of its members is clicked.
+  if (!event.shiftKey && !event.ctrlKey && !event.metaKey) select([node.id]);
   const { isPanelOpen, panel } = useEditor.getState();
   if (node.type === "note" || !isPanelOpen) return;
   const { shown, cursor } = useRun.getState();
@@ -154,6 +157,7 @@ export function Flow({ container, viewport, viewports }: FlowProps) {
     >
       <Background gap={3 * GRID} size={1.5} />
       <Guides />
+      <PendingWire />
       <CanvasTools />
       <CanvasMenu container={container} />
     </ReactFlow>

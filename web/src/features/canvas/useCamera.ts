@@ -12,16 +12,28 @@ export const MAX_ZOOM = 2;
 /** Below this a card's text can't be read, so a larger graph opens at its start. */
 const LEGIBLE_ZOOM = 0.55;
 const MARGIN = 32;
+const WIRE_ROOM = 44;
 
 function sceneBounds({ cards, notes }: Scene): Rect {
   return boundsOf([...cards.values(), ...notes.values()].map(({ rect }) => rect));
 }
 
 function fitted(scene: Scene, { width, height }: Size): Viewport {
-  return getViewportForBounds(inflate(sceneBounds(scene), MARGIN / 2), width, height, MIN_ZOOM, 1, {
-    x: "12px",
-    y: "64px",
-  });
+  // Wires run around nodes, and need room too.
+  const withWires = [...scene.cards.values()].map(({ node, rect }) =>
+    inflate(rect, node ? WIRE_ROOM : 0),
+  );
+  return getViewportForBounds(
+    boundsOf([inflate(sceneBounds(scene), MARGIN / 2), ...withWires]),
+    width,
+    height,
+    MIN_ZOOM,
+    1,
+    {
+      x: "12px",
+      y: "48px",
+    },
+  );
 }
 
 export function openingViewport(scene: Scene, size: Size): Viewport {

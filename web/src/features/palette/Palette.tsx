@@ -42,7 +42,7 @@ export function Palette() {
                   camera()?.focus();
                 }}
               >
-                <TypeIcon type={info.type} />
+                <TypeIcon type={info.type} size={26} />
                 {info.title}
               </Toolbar.Button>
             </Tooltip>
