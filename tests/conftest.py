@@ -1,6 +1,9 @@
+import os
+
 import pytest
 
 from tests.support.engine import open_engine
+from tests.support.postgres import MISSING, Postgres, programs
 from tests.support.server import Server
 from tests.support.services import Service
 
@@ -34,3 +37,18 @@ def model(server, service):
 @pytest.fixture(scope="session")
 def engine(tmp_path_factory):
     return open_engine(tmp_path_factory.mktemp("engine"))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A private cluster. Where PostgreSQL isn't installed its tests are skipped, except in CI."""
+    if programs() is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(MISSING)
+    with Postgres() as running:
+        yield running
+
+
+@pytest.fixture
+def database_url(postgres):
+    """An empty PostgreSQL database."""
+    return postgres.database()

@@ -37,11 +37,13 @@ class Engine:
     # Set by whoever starts the engine.
     dispatcher: Dispatcher
 
-    def __init__(self, folder: Path, rule: AddressRule) -> None:
+    def __init__(
+        self, folder: Path, rule: AddressRule, url: str | None = None, key: str | None = None
+    ) -> None:
         self.folder = folder
-        self.database = Database(folder / DATABASE_FILE)
+        self.database = Database(url or folder / DATABASE_FILE)
         self.writer = BatchWriter(self.database)
-        self.vault = Vault(folder)
+        self.vault = Vault(folder, key)
         self.changes = Changes()
         self.database.listeners.append(self.changes.publish)
         self.sandbox = Sandbox()

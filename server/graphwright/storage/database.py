@@ -1,23 +1,36 @@
-"""Opening the database, and transactions on it."""
+"""Opening the database, and transactions on it, which behave alike on SQLite and PostgreSQL."""
 
 import logging
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 from sqlalchemy import URL, Engine, create_engine, event
+from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session
+
+if TYPE_CHECKING:
+    from graphwright.storage.postgres import Postgres
+
+# The topic that stands for every topic, when changes may have gone unheard.
+EVERYTHING = "*"
+# PostgreSQL takes 100 connections by default, and a server has more threads than that.
+_READERS = 8
 
 log = logging.getLogger(__name__)
 
 
-class NewerDatabase(Exception):
+class UnusableDatabase(Exception):
+    """Its message is for the operator."""
+
+
+class NewerDatabase(UnusableDatabase):
     pass
 
 
@@ -35,6 +48,19 @@ def sqlite_engine(file: Path, *, synchronous: str = "FULL") -> Engine:
     return engine
 
 
+def _open_postgres(url: str) -> "Postgres":
+    from graphwright.storage.postgres import Postgres
+
+    try:
+        postgres = Postgres(url)
+        objection = postgres.objection()
+    except DBAPIError as error:
+        objection = f"Can't connect to PostgreSQL: {error.orig}"
+    if objection:
+        raise UnusableDatabase(objection)
+    return postgres
+
+
 class Transaction(Session):
     """A session that writes. What it asks for with `after_commit` happens only if it commits."""
 
@@ -48,12 +74,17 @@ class Transaction(Session):
 
 
 class Database:
-    def __init__(self, file: Path) -> None:
-        self.engine = sqlite_engine(file)
-        # Called with the topics that a commit changed: run ids, and "approvals".
+    def __init__(self, place: Path | str) -> None:
+        """`place` is a SQLite file, or a PostgreSQL URL."""
+        self.postgres = _open_postgres(place) if isinstance(place, str) else None
+        self.engine = self.postgres.engine if self.postgres else sqlite_engine(Path(place))
+        # Called with the topics that a commit changed, such as run ids and "approvals", or with EVERYTHING.
         self.listeners: list[Callable[[set[str]], None]] = []
-        # SQLite has one writer, and queueing here is fairer and quicker than its retries.
+        # Queueing here is fairer and quicker than SQLite's retries. And a process that freezes has
+        # then one write at most in others' way.
         self._writer = threading.Lock()
+        self._readers = threading.Semaphore(_READERS) if self.postgres else nullcontext()
+        self._thread = threading.local()
         self._migrate()
 
     def _migrate(self) -> None:
@@ -71,21 +102,63 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Session]:
         """A session whose queries all see the same moment."""
-        with Session(self.engine, expire_on_commit=False) as session:
-            session.connection().exec_driver_sql("BEGIN")
+        # A thread that has a connection already mustn't wait for those that may be waiting for it.
+        turn = nullcontext() if getattr(self._thread, "depth", 0) else self._readers
+        with turn, self._connected(), Session(self.engine, expire_on_commit=False) as session:
+            if self.postgres:
+                self.postgres.begin_reading(session.connection())
+            else:
+                session.connection().exec_driver_sql("BEGIN")
             yield session
 
     @contextmanager
-    def write(self) -> Iterator[Transaction]:
-        with self._writer, Transaction(self.engine) as transaction:
-            transaction.connection().exec_driver_sql("BEGIN IMMEDIATE")
+    def write(self, *, side_by_side: bool = False) -> Iterator[Transaction]:
+        """A transaction during which no other writes, in any process.
+
+        Those that ask to go `side_by_side` may overlap with each other, though with no others. Each must
+        lock a run's row first, and keep to what belongs to that run.
+        """
+        with self._writer, self._connected(), Transaction(self.engine) as transaction:
+            if self.postgres:
+                self.postgres.begin_writing(transaction.connection(), side_by_side)
+            else:
+                transaction.connection().exec_driver_sql("BEGIN IMMEDIATE")
             yield transaction
+            if self.postgres:
+                self.postgres.notify(transaction.connection(), transaction.changed)
             transaction.commit()
-        for listener in self.listeners if transaction.changed else ():
-            listener(transaction.changed)
+        self._hear(transaction.changed)
         for action in transaction.follow_ups:
             try:
                 action()
             except Exception:
                 # What was committed stands, and the caller must hear so.
                 log.exception("A follow-up to a commit failed")
+
+    def announce(self, topic: str) -> None:
+        """Wake the listeners of every process, with nothing to store. This one gets no head start."""
+        if self.postgres:
+            with self._readers, self.engine.connect() as connection:
+                alone = connection.execution_options(isolation_level="AUTOCOMMIT")
+                self.postgres.notify(alone, {topic}, here_too=True)
+        else:
+            self._hear({topic})
+
+    def hear_other_processes(self) -> None:
+        if self.postgres:
+            self.postgres.listen(self._hear, lambda: self._hear({EVERYTHING}))
+
+    def _hear(self, topics: set[str]) -> None:
+        for listener in self.listeners if topics else ():
+            try:
+                listener(topics)
+            except Exception:
+                log.exception("A listener to commits failed")
+
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        self._thread.depth = getattr(self._thread, "depth", 0) + 1
+        try:
+            yield
+        finally:
+            self._thread.depth -= 1

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from cryptography.fernet import Fernet, InvalidToken
+from filelock import FileLock
 
 from graphwright_nodes.kit import Json
 
@@ -16,9 +17,11 @@ KEY_FILE = "secret.key"
 def kept_secret(file: Path, make: Callable[[], str]) -> str:
     if not file.exists():
         # Only its owner can read a temporary file, and a crash leaves no half-written secret.
-        with tempfile.NamedTemporaryFile("w", dir=file.parent, delete=False) as draft:
-            draft.write(make())
-        Path(draft.name).replace(file)
+        with FileLock(file.with_name("secrets.lock")):  # Several processes may start at once.
+            if not file.exists():
+                with tempfile.NamedTemporaryFile("w", dir=file.parent, delete=False) as draft:
+                    draft.write(make())
+                Path(draft.name).replace(file)
     return file.read_text().strip()
 
 
@@ -27,8 +30,8 @@ def owner_token(folder: Path) -> str:
 
 
 class Vault:
-    def __init__(self, folder: Path) -> None:
-        self.key = kept_secret(folder / KEY_FILE, lambda: Fernet.generate_key().decode())
+    def __init__(self, folder: Path, key: str | None = None) -> None:
+        self.key = key or kept_secret(folder / KEY_FILE, lambda: Fernet.generate_key().decode())
         self._fernet = Fernet(self.key)
 
     def seal(self, value: Json) -> str:

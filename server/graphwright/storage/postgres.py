@@ -1,0 +1,134 @@
+"""What is particular to PostgreSQL: connecting, the lock that orders writers, and notifications."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import psycopg
+from psycopg.errors import LockNotAvailable
+from psycopg.types.string import StrDumperUnknown
+from sqlalchemy import Connection, Engine, Integer, create_engine, event, make_url, text
+from sqlalchemy.exc import OperationalError
+
+from graphwright.storage.tables import new_id
+
+# Advisory locks have two numbers. The first is one of these.
+WRITING, WORKERS, TOKENS = range(0x67770001, 0x67770004)
+# A writer that keeps others waiting, and has said nothing for this long, is taken for frozen.
+SILENT_SECONDS = 5
+_CHANNEL = "graphwright"
+# A notification holds 8,000 bytes, and a topic has fewer than 80.
+_TOPICS_A_NOTIFICATION = 90
+# So that a server which has vanished is noticed in seconds. The URL may say otherwise.
+_CONNECTING = {
+    "application_name": "graphwright",
+    "client_encoding": "utf8",
+    "connect_timeout": "10",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "tcp_user_timeout": "30000",
+}
+
+HOLDERS = """
+    FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE locktype = 'advisory' AND granted AND objsubid = 2 AND datname = current_database() AND classid =
+"""
+# Not left to idle_in_transaction_session_timeout, which misses a client that froze in mid-statement.
+_EVICT = f"""
+    SELECT pg_terminate_backend(pid) {HOLDERS} {WRITING}
+    AND wait_event_type = 'Client' AND state_change < now() - interval '{SILENT_SECONDS} seconds'
+"""
+
+log = logging.getLogger(__name__)
+
+
+class _TextDumper(StrDumperUnknown):
+    """PostgreSQL's text can't hold NUL. Users' text is stored as JSON, so this is an id that matches nothing."""
+
+    def dump(self, obj: str) -> Any:
+        return super().dump(obj.replace("\0", "\ufffd"))
+
+
+def postgres_engine(url: str, *, idle_seconds: int = 60, pool_size: int = 12) -> Engine:
+    given = make_url(url)
+    address = given.set(drivername="postgresql+psycopg", query={**_CONNECTING, **given.query})
+    engine = create_engine(address, pool_size=pool_size, max_overflow=-1, pool_pre_ping=True)
+    # Without the dialect's cast to 32 bits, a huge number in a filter compares as it does in SQLite.
+    engine.dialect.colspecs = {**engine.dialect.colspecs, Integer: Integer}
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: psycopg.Connection[Any], _: Any) -> None:
+        connection.adapters.register_dumper(str, _TextDumper)
+        connection.execute(f"SET idle_in_transaction_session_timeout = '{idle_seconds}s'")
+        connection.execute("SET default_transaction_isolation = 'read committed'")
+        connection.commit()
+
+    return engine
+
+
+@contextmanager
+def own_session(engine: Engine) -> Iterator[psycopg.Connection[Any]]:
+    """A connection outside the pool and outside transactions, for what lasts as long as a session."""
+    _, options = engine.dialect.create_connect_args(engine.url)
+    with psycopg.connect(**options, autocommit=True) as connection:
+        yield connection
+
+
+class Postgres:
+    def __init__(self, url: str) -> None:
+        self.engine = postgres_engine(url)
+        self._origin = new_id()
+
+    def objection(self) -> str | None:
+        with self.engine.connect() as connection:
+            if (connection.dialect.server_version_info or ()) < (14,):
+                return "Graphwright needs PostgreSQL 14 or later."
+            if connection.exec_driver_sql("SHOW server_encoding").scalar() != "UTF8":
+                return "The database's encoding must be UTF8. Make one with `createdb -E UTF8 -T template0`."
+        return None
+
+    def begin_reading(self, connection: Connection) -> None:
+        connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+
+    def begin_writing(self, connection: Connection, side_by_side: bool) -> None:
+        """Each later statement sees all that was committed before the lock was had."""
+        lock = f"pg_advisory_xact_lock{'_shared' if side_by_side else ''}({WRITING}, 0)"
+        attempt = f"SET LOCAL lock_timeout = '1s'; SELECT {lock}; SET LOCAL lock_timeout = DEFAULT"
+        while True:
+            try:
+                connection.exec_driver_sql(attempt)
+                return
+            except OperationalError as error:
+                if not isinstance(error.orig, LockNotAvailable):
+                    raise
+            connection.exec_driver_sql("ROLLBACK; BEGIN")
+            if connection.exec_driver_sql(_EVICT).all():
+                log.warning("A process stalled in the middle of a write, so that write was rolled back")
+
+    def notify(self, connection: Connection, topics: set[str], *, here_too: bool = False) -> None:
+        """Delivered when the transaction commits."""
+        listed, origin = list(topics), "anyone" if here_too else self._origin
+        for start in range(0, len(listed), _TOPICS_A_NOTIFICATION):
+            payload = " ".join([origin, *listed[start : start + _TOPICS_A_NOTIFICATION]])
+            connection.execute(text(f"SELECT pg_notify('{_CHANNEL}', :payload)"), {"payload": payload})
+
+    def listen(self, hear: Callable[[set[str]], None], catch_up: Callable[[], None]) -> None:
+        """What is sent while the connection is down is lost, so each new one calls `catch_up`."""
+
+        def serve() -> None:
+            while True:
+                try:
+                    with own_session(self.engine) as session:
+                        session.execute(f"LISTEN {_CHANNEL}")
+                        catch_up()
+                        for notice in session.notifies():
+                            origin, *topics = notice.payload.split(" ")
+                            if origin != self._origin:
+                                hear(set(topics))
+                except psycopg.Error:
+                    time.sleep(0.5)
+
+        threading.Thread(target=serve, name="notifications", daemon=True).start()

@@ -1,0 +1,72 @@
+"""A private PostgreSQL cluster in a temporary folder, reached only by a socket in that folder."""
+
+import itertools
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import psycopg
+
+MISSING = "PostgreSQL isn't installed (Debian: apt-get install postgresql)"
+
+
+def programs():
+    """The folder with initdb, or None."""
+    if on_path := shutil.which("initdb"):
+        return Path(on_path).resolve().parent
+    debian = Path("/usr/lib/postgresql").glob("*/bin/initdb")
+    return max((path.parent for path in debian), key=lambda path: float(path.parent.name), default=None)
+
+
+class Postgres:
+    def __init__(self, *, durable=False):
+        """Unless it is `durable`, it outlasts its own crash but not the machine's, which is much quicker."""
+        self.durable = durable
+        self._names = (f"test_{number}" for number in itertools.count())
+        # PostgreSQL refuses to run as root.
+        self._user = None if os.geteuid() else "nobody"
+
+    def __enter__(self):
+        # Not in pytest's folders: only their owner may enter them, and a socket's path must be short.
+        self.folder = Path(tempfile.mkdtemp(prefix="graphwright-pg-"))
+        if self._user:
+            shutil.chown(self.folder, self._user)
+        self._run("initdb", "--no-sync", "--username=test", "--auth=trust", "--encoding=UTF8", "--locale=C")
+        with (self.folder / "data/postgresql.conf").open("a") as settings:
+            settings.write(f"listen_addresses = ''\nunix_socket_directories = '{self.folder}'\n")
+            settings.write(f"port = 5432\nfsync = {self.durable}\n")
+        self.start()
+        # The servers get no more rights than they would in production.
+        self.sql("CREATE ROLE graphwright LOGIN")
+        return self
+
+    def __exit__(self, *_):
+        if (self.folder / "data/postmaster.pid").exists():
+            self.crash()
+        shutil.rmtree(self.folder)
+
+    def _run(self, program, *arguments):
+        command = [programs() / program, "--pgdata", self.folder / "data", *arguments]
+        done = subprocess.run(command, user=self._user, cwd=self.folder, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    def start(self):
+        self._run("pg_ctl", "start", "--wait", "--timeout=120", "--log", self.folder / "log")
+
+    def crash(self):
+        self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
+
+    def sql(self, statement, url=None):
+        """Its rows, if it gives any. With no `url`, as the superuser."""
+        url = url or f"postgresql://test@/postgres?host={self.folder}&port=5432"
+        with psycopg.connect(url, autocommit=True) as connection:
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else None
+
+    def database(self):
+        """The URL of a new, empty database."""
+        name = next(self._names)
+        self.sql(f"CREATE DATABASE {name} OWNER graphwright")
+        return f"postgresql://graphwright@/{name}?host={self.folder}&port=5432"
