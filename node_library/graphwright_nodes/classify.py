@@ -24,12 +24,14 @@ from graphwright_nodes.kit.shapes import read_object
 
 class Class(Settings):
     port: Port = setting("Port")
-    description: Text = setting("When", "In plain words, for the model.")
+    description: Text = setting("When")
 
 
 class _Sorting(Settings):
     prompt: Template | None = setting("Text to classify", "Put fields in with {{ name }}.", default=None)
-    classes: list[Class] = setting("Classes", "The model picks exactly one.", min_length=2)
+    classes: list[Class] = setting(
+        "Classes", "Describe each in plain words. The model picks one.", min_length=2
+    )
     output: Annotated[str, writes("string")] | None = setting("Save the choice to", default=None)
     system: Template | None = setting("Instructions", "Sent before the classes.", default=None, advanced=True)
 

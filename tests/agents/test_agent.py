@@ -144,6 +144,23 @@ def test_stored_calls_are_sent_again_as_they_were_made(server, model):
 
 
 @pytest.mark.parametrize(
+    ("most", "roles"), [(3, ["assistant", "user"]), (4, ["assistant", "tool", "assistant", "user"])]
+)
+def test_a_history_is_never_cut_between_a_call_and_its_result(server, model, most, roles):
+    chat = [
+        "1 + 2?",
+        {"role": "assistant", "content": "", "tool_calls": [call("add", {"a": 1, "b": 2}, id="sum")]},
+        {"role": "tool", "content": "3", "tool_call_id": "sum"},
+        {"role": "assistant", "content": "Three."},
+        "Thanks.",
+    ]
+    node = {"llm": {"history": "chat", "history_messages": most, "output": "chat"}}
+    model.say("You're welcome.")
+    server.run(workflow("START -> ask", state={"chat": "messages"}, nodes={"ask": node}), {"chat": chat})
+    assert [message["role"] for message in model.requests["model"][0]["json"]["messages"]] == roles
+
+
+@pytest.mark.parametrize(
     ("tools", "code", "setting"),
     [
         ([{"kind": "shell", "command": "ls"}], "bad-config", [0]),

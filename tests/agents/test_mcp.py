@@ -71,9 +71,17 @@ def test_a_program_comes_only_from_the_operators_configuration(tmp_path, service
         server.ok("PUT", "/api/connections/default", service.connection)
         variables = [call("variable", {"name": name}) for name in ("KEY", "GRAPHWRIGHT_TOKEN")]
         save, read = call("notes_save", {"text": "tea"}), call("read", {"number": 1})
-        service.say({"calls": [save]}, {"calls": [read, *variables]}, "Done.")
+        service.say(
+            {"calls": [save]},
+            {"calls": [read, *variables]},
+            {"calls": [call("crash")]},
+            {"calls": [save]},
+            "Done.",
+        )
         assert server.run(agent(NOTES))["status"] == "succeeded"
-        assert told(service) == ["Saved note 1.", "tea", "[secret]", "unset"]
+        *before, crashed, after = told(service)
+        assert before == ["Saved note 1.", "tea", "[secret]", "unset"]
+        assert (crashed.startswith("Error: The MCP server `notes` failed"), after) == (True, "Saved note 1.")
         assert server.refusal("POST", "/api/connections/gone/tools") == (424, "mcp-error")
 
         listed = server.ok("GET", "/api/connections")["items"]

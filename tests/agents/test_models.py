@@ -55,6 +55,12 @@ def test_a_retry_waits_as_long_as_the_service_asks(server, model):
     assert waited.total_seconds() >= retrying["data"]["delay"] == 0.3
 
 
+def test_a_character_that_is_split_between_chunks_arrives_whole(server, model):
+    model.say("Tea\ud83c\udf75 ok")
+    run = server.run(asking(), wait=20)
+    assert run["output"]["answer"] == shown_text(server, run) == "Tea🍵 ok"
+
+
 def test_a_cut_stream_is_tried_again_and_shown_once(server, model):
     model.say({"text": "The whole reply.", "cut": True}, "The whole reply.")
     run = server.run(asking(attempts=2))

@@ -13,7 +13,7 @@ from starlette.responses import PlainTextResponse
 KEY = "Bearer mcp-secret-key"
 
 
-def make_server(notes):
+def make_server(notes, can_crash=False):
     server = MCPServer("notes", log_level="CRITICAL")
 
     @server.tool(name="notes.save")
@@ -34,6 +34,8 @@ def make_server(notes):
         """Read an environment variable."""
         return os.environ.get(name, "unset")
 
+    if can_crash:
+        server.add_tool(lambda: os._exit(1), name="crash")
     return server
 
 
@@ -59,4 +61,4 @@ def serving(notes):
 
 
 if __name__ == "__main__":
-    make_server([]).run()
+    make_server([], can_crash=True).run()

@@ -1,8 +1,10 @@
 """Calling a chat model: what every call has in common, from its budget to its errors."""
 
+import codecs
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import SecretStr
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from langchain_openai import ChatOpenAI
 
 _SILENCE_SECONDS = 300
+_new_decoder = partial(codecs.getincrementaldecoder("utf-16-le"), "replace")
 
 
 class ModelSettings(Settings):
@@ -64,6 +67,7 @@ class Reply:
     finish: str = ""
     usage: tuple[int, int] | None = None
     size: int = 0
+    _decoder: codecs.IncrementalDecoder = field(default_factory=_new_decoder)
     _places: dict[int | None, dict[str, str]] = field(default_factory=dict)
 
     @property
@@ -71,7 +75,8 @@ class Reply:
         return "".join(self.parts)
 
     def add(self, chunk: "AIMessageChunk") -> None:
-        self.parts.append(str(chunk.text))
+        # JSON spells an emoji as two UTF-16 units, and a chunk may end between them.
+        self.parts.append(self._decoder.decode(chunk.text.encode("utf-16-le", "surrogatepass")))
         self.size += len(self.parts[-1])
         for piece in chunk.tool_call_chunks:
             call = self._places.get(piece["index"])
@@ -166,6 +171,8 @@ class Chat:
                 self.context.count_tokens(*used, cost=cost, estimated=not reply.usage)
         if not reply.finish:
             raise cut_off()
+        for call in reply.calls:
+            call["args"] = _new_decoder().decode(call["args"].encode("utf-16-le", "surrogatepass"), True)
         return reply
 
     def _body(self, schema: Json, tools: Sequence[Json]) -> dict[str, Json]:

@@ -9,6 +9,7 @@ from typing import TypeVar
 import httpx2
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.exceptions import ConnectionClosedError
 from mcp.types import CallToolResult, EmbeddedResource, ResourceLink, TextContent, TextResourceContents
 from pydantic_core import from_json, to_json
 
@@ -61,8 +62,8 @@ class McpSession:
 
     def __init__(self, http: httpx2.AsyncClient, connection: Connection) -> None:
         self._connection, self._transport = connection, _Through(http)
-        self._holder: asyncio.Task[None] | None = None
-        self._client: asyncio.Future[Client]
+        self._holders: list[asyncio.Task[None]] = []
+        self._client: asyncio.Future[Client] | None = None
         self._closing = asyncio.Event()
 
     async def tools(self) -> list[Json]:
@@ -96,20 +97,23 @@ class McpSession:
 
     async def aclose(self) -> None:
         self._closing.set()
-        if self._holder:
-            if not self._client.done():
-                self._holder.cancel()
-            await asyncio.wait([self._holder])
+        if self._client and not self._client.done():
+            self._holders[-1].cancel()
+        if self._holders:
+            await asyncio.wait(self._holders)
 
     async def _use(self, work: Callable[[Client], Awaitable[T]]) -> T:
-        if self._holder is None or self._holder.done():
+        if self._client is None or self._holders[-1].done():
             self._client = asyncio.get_running_loop().create_future()
-            self._holder = asyncio.create_task(self._hold(self._client))
+            self._holders.append(asyncio.create_task(self._hold(self._client)))
+        opened = self._client
         try:
             async with asyncio.timeout(_OPENING_SECONDS):
-                client = await asyncio.shield(self._client)
+                client = await asyncio.shield(opened)
             return await work(client)
         except Exception as fault:
+            if isinstance(fault, ConnectionClosedError) and self._client is opened:
+                self._client = None
             raise self._explained(fault) from None
 
     async def _hold(self, opened: "asyncio.Future[Client]") -> None:

@@ -4,6 +4,7 @@ import type { Answer } from "@/api/types";
 import type { JsonObject } from "./document";
 import type { ChatMessage } from "./runChat";
 import type { Visit, VisitStatus } from "./runVisit";
+import { isObject } from "./values";
 
 export interface ToolCall {
   number: number;
@@ -50,6 +51,11 @@ export function callStatus(visit: Visit, call: ToolCall): VisitStatus | "rejecte
   if (call.end) return call.end.status;
   if (visit.endSeq !== undefined) return "cancelled";
   return call.approval && !call.answer ? "waiting" : visit.status;
+}
+
+export function editedArguments({ answer }: ToolCall): JsonObject | undefined {
+  const edited = answer?.values.arguments;
+  return isObject(edited) ? edited : undefined;
 }
 
 /** Where a call's saved workflow runs. */

@@ -74,8 +74,8 @@ export function ApprovalCard({ approval, onAnswered }: ApprovalCardProps) {
           }
         />
         <FormRow
-          label={approval.tool ? "Reason" : "Comment"}
-          aside={approval.tool ? "Optional · the model sees it" : "Optional"}
+          label={approval.tool ? "Note to the model" : "Comment"}
+          aside={approval.tool ? "Such as why you reject it" : "Optional"}
         >
           {(control) => (
             <Textarea

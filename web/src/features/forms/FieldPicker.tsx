@@ -113,7 +113,7 @@ export function FieldPicker({
             aria-label={`${label}: ${value || prompt} ${field ? TYPE_NAMES[field.type] : ""}`.trim()}
             data-wrong={(value && !field) || undefined}
           >
-            {value ? <code>{value}</code> : <span>{prompt}</span>}
+            {value ? <code>{value}</code> : <span>{prompt}</span>}{" "}
             {field && <small>{TYPE_NAMES[field.type]}</small>}
             <ChevronDown size={14} aria-hidden />
           </button>

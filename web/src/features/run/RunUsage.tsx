@@ -8,7 +8,7 @@ export function UsageLine({ usage }: { usage: Usage }) {
   const { input_tokens, output_tokens } = usage;
   return (
     <p className={styles.quiet}>
-      {usageText(usage)} ({input_tokens.toLocaleString()} in, {output_tokens.toLocaleString()} out)
+      {input_tokens.toLocaleString()} in + {output_tokens.toLocaleString()} out = {usageText(usage)}
     </p>
   );
 }

@@ -2,7 +2,7 @@ import { ChevronRight } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { AnswerLine } from "@/features/approvals/ApprovalRecord";
-import { callScope, callStatus, type ToolCall } from "@/model/runCalls";
+import { callScope, callStatus, editedArguments, type ToolCall } from "@/model/runCalls";
 import { visitsWithin } from "@/model/runLog";
 import type { Visit } from "@/model/runVisit";
 import { plainText } from "@/model/values";
@@ -35,7 +35,7 @@ export function ToolCalls(props: ToolCallsProps) {
 
 export function CallTags({ call }: { call: ToolCall }) {
   if (call.end?.status === "rejected") return <Badge>rejected</Badge>;
-  return call.answer?.values.arguments !== undefined && <Badge tone="accent">edited</Badge>;
+  return editedArguments(call) && <Badge tone="accent">edited</Badge>;
 }
 
 function Call({ visit, call, steps }: ToolCallsProps & { call: ToolCall }) {
@@ -43,7 +43,8 @@ function Call({ visit, call, steps }: ToolCallsProps & { call: ToolCall }) {
   const [chosen, setChosen] = useState<boolean | null>(null);
   const { name, end, said, answer } = call;
   const open = chosen ?? (inner.length > 0 && !end);
-  const given = Object.entries(call.arguments).map(([key, value]) => `${key}: ${plainText(value)}`);
+  const used = editedArguments(call) ?? call.arguments;
+  const given = Object.entries(used).map(([key, value]) => `${key}: ${plainText(value)}`);
   const gist = end?.status === "failed" ? end.result : given.join(" · ");
   return (
     <li className={styles.step}>
@@ -60,7 +61,7 @@ function Call({ visit, call, steps }: ToolCallsProps & { call: ToolCall }) {
       {open && (
         <div className={styles.inside}>
           {said && <p className={styles.quiet}>{said}</p>}
-          <FieldsView values={call.arguments} />
+          <FieldsView values={used} />
           {answer && <AnswerLine answer={answer} />}
           {inner.length > 0 && steps(inner)}
           {end && <FieldsView values={{ Result: end.result }} />}
