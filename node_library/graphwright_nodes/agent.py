@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from graphwright_nodes.kit import (
     Context,
+    Exporter,
     Json,
     Line,
     NodeError,
@@ -21,7 +22,7 @@ from graphwright_nodes.kit.services import load
 from graphwright_nodes.kit.shapes import read_object, shape_request
 from graphwright_nodes.tools import AnyTool
 from graphwright_nodes.tools.http import HttpTool
-from graphwright_nodes.tools.mcp import McpTools, server_tools
+from graphwright_nodes.tools.mcp import McpTools, exported_servers, server_tools
 from graphwright_nodes.tools.tool import OwnTool, Tool
 from graphwright_nodes.tools.workflow import WorkflowTool
 
@@ -51,6 +52,14 @@ class Agent(NodeType[AgentConfig]):
     category = "Models"
     icon = "bot"
     Config = AgentConfig
+    export_helpers = (
+        "graphwright_nodes.exported.models",
+        "graphwright_nodes.exported.agents",
+        "graphwright_nodes.exported.requests",
+        "graphwright_nodes.exported.mcp_tools",
+        "graphwright_nodes.exported.passages",
+        "graphwright_nodes.kit.passages",
+    )
     starter: ClassVar[Mapping[str, Json]] = {"prompt": "", "output": ""}
     retries_by_default = True
     always_writes = True
@@ -83,6 +92,26 @@ class Agent(NodeType[AgentConfig]):
                     message = f"Two tools are named `{tool.name}`. Leave out the one of `{server}`."
                     raise NodeError("mcp-error", message)
         return tools
+
+    def export(self, code: Exporter) -> list[str]:
+        config, schema = self.config, self.config.shape(code.fields)
+        if any(tool.approval for tool in config.tools):
+            code.expect_approvals()
+        tools = [tool.export(code) for tool in config.tools if isinstance(tool, OwnTool)]
+        tools += exported_servers(code, [entry for entry in config.tools if isinstance(entry, McpTools)])
+        rule = shape_request(schema) if schema else ""
+        options = f"{', schema=schema' if schema else ''}{config.exported_options(code)}"
+        answer = "parse_reply(added[-1]['content'], schema)" if schema else "added[-1]['content']"
+        return [
+            f"tools = [{', '.join(tools)}]",
+            f"messages = {config.exported_messages(code, config.system, config.prompt, rule)}",
+            *([f"schema = {code.literal(schema)}"] if schema else []),
+            f"retry = {code.take_retry_policy()}",
+            f"added = run_agent(messages, tools, retry, max_turns={config.max_turns}{options})",
+            code.leave(
+                Write(config.output, "added" if code.fields[config.output].type == "messages" else answer)
+            ),
+        ]
 
     def workflows(self) -> Mapping[str, str]:
         return {tool.name: tool.workflow for tool in self.config.tools if isinstance(tool, WorkflowTool)}

@@ -5,6 +5,7 @@ from pydantic_core import to_json
 
 from graphwright_nodes.kit import (
     Context,
+    Exporter,
     Json,
     Line,
     NodeType,
@@ -17,6 +18,7 @@ from graphwright_nodes.kit import (
     Settings,
     Template,
     Write,
+    Writes,
     setting,
     writes,
 )
@@ -82,6 +84,27 @@ class Approval(NodeType[ApprovalConfig]):
                 Write(config.answer_to, {"choice": answer.choice, "by": answer.by, "at": answer.at})
             )
         return Outcome(written, [answer.choice])
+
+    def export(self, code: Exporter) -> list[str]:
+        config = self.config
+        shown = ", ".join(
+            f"{name!r}: {code.read(name)}" for name in dict.fromkeys([*config.show, *config.edit])
+        )
+        question = {
+            "message": code.template(config.message),
+            "choices": code.literal(list(dict.fromkeys(config.choices))),
+            "values": shown and f"{{{shown}}}",
+            "edit": config.edit and code.literal(config.edit),
+            "comment": config.comment_to and "True",
+            "deadline": config.deadline and code.literal(config.deadline),
+        }
+        lines = [f"answer = {code.pause({key: str(value) for key, value in question.items() if value})}"]
+        if config.deadline:
+            lines += ["if answer['choice'] == 'expired':", f"    {code.leave(port='expired')}"]
+        written: list[Write | Writes] = [Writes("answer.get('values', {})", config.edit, overwrite=True)]
+        written += [Write(config.comment_to, "answer.get('comment', '')")] if config.comment_to else []
+        written += [Write(config.answer_to, "signed(answer)")] if config.answer_to else []
+        return [*lines, code.leave(*written, chosen="answer['choice']")]
 
     def ports(self) -> list[str]:
         return [*self.config.choices, *(["expired"] if self.config.deadline else [])]

@@ -4,6 +4,7 @@ from typing import Annotated, ClassVar
 
 from graphwright_nodes.kit import (
     Context,
+    Exporter,
     Json,
     Line,
     NodeType,
@@ -53,6 +54,7 @@ class Classify(NodeType[ClassifyConfig]):
     category = "Models"
     icon = "tags"
     Config = ClassifyConfig
+    export_helpers = ("graphwright_nodes.exported.models",)
     starter: ClassVar[Mapping[str, Json]] = {
         "classes": [
             {"port": "question", "description": "It asks for information."},
@@ -69,15 +71,8 @@ class Classify(NodeType[ClassifyConfig]):
             "properties": {"choice": {"type": "string", "enum": ports}},
             "required": ["choice"],
         }
-        rule = "\n".join(
-            [
-                "Put the user's last message into exactly one of these classes. Don't answer it.",
-                *(f"- {each.port}: {each.description}" for each in config.classes),
-                'Reply with one JSON object and nothing else: {"choice": "the name of the class"}',
-            ]
-        )
         chat = await Chat.open(context, config)
-        conversation = await chat.conversation(config.system, config.prompt, rule)
+        conversation = await chat.conversation(config.system, config.prompt, self._rule())
         chat.record(conversation)
         closed = {**schema, "additionalProperties": False}
         text = (await chat.reply(conversation.messages, schema=closed, quiet=True)).text
@@ -85,6 +80,23 @@ class Classify(NodeType[ClassifyConfig]):
         bare = text.strip(" \n\"'`.")
         choice = bare if bare in ports else read_object(text, schema)["choice"]
         return Outcome([Write(config.output, choice)] if config.output else [], [choice])
+
+    def export(self, code: Exporter) -> list[str]:
+        config = self.config
+        return [
+            f"messages = {config.exported_messages(code, config.system, config.prompt, self._rule())}",
+            f"choice = ask_for_class(messages, {code.literal(self.ports())}{config.exported_options(code)})",
+            code.leave(*([Write(config.output, "choice")] if config.output else []), chosen="choice"),
+        ]
+
+    def _rule(self) -> str:
+        return "\n".join(
+            [
+                "Put the user's last message into exactly one of these classes. Don't answer it.",
+                *(f"- {each.port}: {each.description}" for each in self.config.classes),
+                'Reply with one JSON object and nothing else: {"choice": "the name of the class"}',
+            ]
+        )
 
     def ports(self) -> list[str]:
         return [each.port for each in self.config.classes]

@@ -4,6 +4,7 @@ from typing import Annotated, ClassVar
 from graphwright_nodes import kit
 from graphwright_nodes.kit import (
     Context,
+    Exporter,
     Json,
     Line,
     NodeError,
@@ -13,6 +14,7 @@ from graphwright_nodes.kit import (
     Role,
     Settings,
     Write,
+    Writes,
     WrittenField,
     setting,
 )
@@ -58,6 +60,16 @@ class Code(NodeType[CodeConfig]):
             if field not in self.config.writes:
                 raise NodeError("bad-write", f"The code wrote `{field:.80}`. Add it to the node's writes.")
         return Outcome([Write(field, value) for field, value in (values or {}).items()], [port])
+
+    def export(self, code: Exporter) -> list[str]:
+        config = self.config
+        chooses = config.ports != ["out"]
+        results = f"{'writes' if config.writes else '_'}, {'port' if chooses else '_'}"
+        return [
+            f"result = {code.call(config.source, code.literal(config.params))}",
+            f"{results} = code_result(result, {code.literal(config.writes)}, {code.literal(config.ports)})",
+            code.leave(Writes("writes", config.writes), chosen="port" if chooses else None),
+        ]
 
     def ports(self) -> list[str]:
         return self.config.ports

@@ -3,6 +3,7 @@ from typing import ClassVar
 
 from graphwright_nodes.kit import (
     Context,
+    Exporter,
     Json,
     Line,
     NodeError,
@@ -33,6 +34,9 @@ class Fail(NodeType[FailConfig]):
 
     async def run(self, context: Context) -> Outcome:
         raise NodeError("stopped", await context.render(self.config.message), type="Stopped")
+
+    def export(self, code: Exporter) -> list[str]:
+        return [f"raise Failure('stopped', {code.template(self.config.message)})"]
 
     def ports(self) -> list[str]:
         return []

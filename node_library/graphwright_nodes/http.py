@@ -3,6 +3,7 @@ from typing import Annotated, ClassVar
 
 from graphwright_nodes.kit import (
     Context,
+    Exporter,
     Json,
     Line,
     NodeType,
@@ -37,6 +38,7 @@ class Http(NodeType[HttpConfig]):
     category = "Data"
     icon = "globe"
     Config = HttpConfig
+    export_helpers = ("graphwright_nodes.exported.requests",)
     starter: ClassVar[Mapping[str, Json]] = {"url": ""}
     always_writes = True
 
@@ -49,6 +51,18 @@ class Http(NodeType[HttpConfig]):
         if config.response_to:
             written.append(Write(config.response_to, {"status": reply.status, "headers": reply.headers}))
         return Outcome(written)
+
+    def export(self, code: Exporter) -> list[str]:
+        config, written = self.config, []
+        if config.output:
+            wanted = {"object": ", dict", "list": ", list", "string": ", str"}.get(
+                code.fields[config.output].type, ""
+            )
+            written.append(Write(config.output, f"response_body(response{wanted})"))
+        if config.response_to:
+            facts = "{'status': response.status_code, 'headers': dict(response.headers)}"
+            written.append(Write(config.response_to, facts))
+        return [f"{'response = ' if written else ''}{config.exported(code)}", code.leave(*written)]
 
     def summary(self) -> list[Line]:
         return [Line(self.config.url, "template", label=self.config.method)]

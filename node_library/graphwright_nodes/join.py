@@ -1,6 +1,6 @@
 from typing import Literal
 
-from graphwright_nodes.kit import Context, Line, NodeType, Outcome, Settings, setting
+from graphwright_nodes.kit import Context, Exporter, Line, NodeType, Outcome, Settings, setting
 
 
 class JoinConfig(Settings):
@@ -26,6 +26,11 @@ class Join(NodeType[JoinConfig]):
 
     async def run(self, context: Context) -> Outcome:
         return Outcome(ports=["out" if self.config.require == "any" or context.all_arrived else "incomplete"])
+
+    def export(self, code: Exporter) -> list[str]:
+        if self.config.require == "any":
+            return [code.leave()]
+        return [f"if {code.all_arrived}:", f"    {code.leave()}", code.leave(port="incomplete")]
 
     def ports(self) -> list[str]:
         return ["out", "incomplete"] if self.config.require == "all" else ["out"]

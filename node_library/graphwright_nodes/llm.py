@@ -1,7 +1,7 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
-from graphwright_nodes.kit import Context, Json, Line, NodeType, Outcome, Problem, StateField, Write
+from graphwright_nodes.kit import Context, Exporter, Json, Line, NodeType, Outcome, Problem, StateField, Write
 from graphwright_nodes.kit.chat import Chat, ModelSettings
 from graphwright_nodes.kit.replies import ReplySettings
 from graphwright_nodes.kit.shapes import read_object
@@ -24,6 +24,7 @@ class Llm(NodeType[LlmConfig]):
     category = "Models"
     icon = "sparkles"
     Config = LlmConfig
+    export_helpers = ("graphwright_nodes.exported.models",)
     starter: ClassVar[Mapping[str, Json]] = {"prompt": "", "output": ""}
     retries_by_default = True
     always_writes = True
@@ -41,6 +42,19 @@ class Llm(NodeType[LlmConfig]):
 
     def streams_to(self, fields: Mapping[str, StateField]) -> str | None:
         return self.config.output
+
+    def export(self, code: Exporter) -> list[str]:
+        config, schema = self.config, self.config.shape(code.fields)
+        messages = f"messages = {config.exported_messages(code, config.system, config.prompt)}"
+        options = config.exported_options(code)
+        if schema:
+            reply = Write(config.output, f"ask_for_object(messages, schema{options})")
+            return [messages, f"schema = {code.literal(schema)}", code.leave(reply)]
+        is_chat = code.fields[config.output].type == "messages"
+        reply = Write(
+            config.output, "{'role': 'assistant', 'content': reply.text}" if is_chat else "reply.text"
+        )
+        return [messages, f"reply = ask_model(messages{options})", code.leave(reply)]
 
     def summary(self) -> list[Line]:
         return self.config.reply_lines(self.config.history)

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Literal
 
 from graphwright_nodes.kit import (
     Context,
+    Exporter,
     Expression,
     Inner,
     Json,
@@ -17,6 +18,7 @@ from graphwright_nodes.kit import (
     StateField,
     Suspended,
     Write,
+    Writes,
     WrittenField,
     setting,
     writes,
@@ -121,6 +123,36 @@ class Map(NodeType[MapConfig]):
                 raise
             return {"index": index, "error": error.as_value()}
         return {"collect": collect, "outputs": outputs}
+
+    def export(self, code: Exporter) -> list[str]:
+        config, skips = self.config, self.config.on_item_error == "skip"
+        run = code.run_graph(config.inputs, names=("item", "index"), handled=skips)
+        # A field's name has no space, so these keys can't be taken for the others.
+        kept = {f"for {name}": code.expression(e, inner="result") for name, e in config.collect.items()}
+        done = "done" if skips else "results"
+        written: list[Write | Writes] = [
+            Write(n, f"[r[{f'for {n}'!r}] for r in {done}]") for n in config.collect
+        ]
+        if config.outputs:
+            kept["writes"] = code.pairs([code.write(n, e, inner="result") for n, e in config.outputs.items()])
+            written.append(
+                Writes(f"[w for r in {done} for w in r['writes']]", [*config.outputs], ordered=True)
+            )
+        if config.errors_to:
+            written.append(Write(config.errors_to, "[r for r in results if 'error' in r]"))
+        returned = ", ".join(f"{key!r}: {source}" for key, source in kept.items())
+        each = f"for_each({code.expression(config.over)}, run_item, concurrency={config.concurrency})"
+        return [
+            *(["@indexed"] if code.locates_errors else []),
+            *(["@skipping_failures"] if skips else []),
+            "def run_item(item: Any, index: int) -> dict:",
+            f"    result = {run}" if "result" in returned else f"    {run}",
+            f"    return {{{returned}}}",
+            "",
+            f"results = {each}" if written else each,
+            *(["done = [r for r in results if 'error' not in r]"] if skips and kept else []),
+            code.leave(*written),
+        ]
 
     def inner(self) -> Inner:
         return Inner(self.config.graph, self.config.workflow, [*self.config.inputs])

@@ -1,8 +1,9 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Annotated, ClassVar
 
 from graphwright_nodes.kit import (
     Context,
+    Exporter,
     Json,
     Line,
     NodeType,
@@ -14,6 +15,7 @@ from graphwright_nodes.kit import (
     setting,
     writes,
 )
+from graphwright_nodes.kit.passages import numbered
 
 
 class RetrieveConfig(Settings):
@@ -21,7 +23,7 @@ class RetrieveConfig(Settings):
     query: Template = setting("Search for", "Put fields in with {{ name }}.", min_length=1)
     output: Annotated[str, writes("list")] = setting("Save the passages to")
     text_to: Annotated[str, writes("string")] | None = setting(
-        "Save them as text to", "Numbered and ready for a prompt, so that a model can cite [1].", default=None
+        "Save them as text to", "For a prompt: numbered, so that a model can cite them.", default=None
     )
     limit: int = setting("Most passages", default=4, ge=1, le=100)
 
@@ -38,6 +40,7 @@ class Retrieve(NodeType[RetrieveConfig]):
     category = "Data"
     icon = "book-open"
     Config = RetrieveConfig
+    export_helpers = ("graphwright_nodes.exported.passages", "graphwright_nodes.kit.passages")
     starter: ClassVar[Mapping[str, Json]] = {"knowledge": "", "query": "", "output": ""}
     # A hybrid search calls an embedding model.
     retries_by_default = True
@@ -48,16 +51,17 @@ class Retrieve(NodeType[RetrieveConfig]):
         query = await context.render(config.query)
         context.record("search", knowledge=config.knowledge, query=query)
         passages = await context.search(config.knowledge, query, config.limit)
-        as_text = [Write(config.text_to, _numbered(passages))] if config.text_to else []
+        as_text = [Write(config.text_to, numbered(passages))] if config.text_to else []
         return Outcome([Write(config.output, passages), *as_text])
+
+    def export(self, code: Exporter) -> list[str]:
+        config = self.config
+        as_text = [Write(config.text_to, "numbered(passages)")] if config.text_to else []
+        return [
+            f"search = {code.passages(config.knowledge)}",
+            f"passages = search({code.template(config.query)}, {config.limit})",
+            code.leave(Write(config.output, "passages"), *as_text),
+        ]
 
     def summary(self) -> list[Line]:
         return [Line(self.config.query, "template"), Line(self.config.knowledge, label="in")]
-
-
-def _numbered(passages: Sequence[Json]) -> str:
-    parts = []
-    for number, passage in enumerate(passages, 1):
-        page = f", page {passage['page']}" if passage["page"] else ""
-        parts.append(f"[{number}] {passage['source']}{page}\n{passage['text']}")
-    return "\n\n".join(parts)

@@ -3,6 +3,7 @@ from typing import ClassVar, Literal
 
 from graphwright_nodes.kit import (
     Context,
+    Exporter,
     Expression,
     Json,
     Line,
@@ -11,6 +12,7 @@ from graphwright_nodes.kit import (
     Port,
     Settings,
     Write,
+    Writes,
     WrittenField,
     setting,
 )
@@ -63,6 +65,27 @@ class Router(NodeType[RouterConfig]):
             for field, expression in case.values.items()
         ]
         return Outcome(writes, list(dict.fromkeys(case.port for case in taken)) or ["else"])
+
+    def export(self, code: Exporter) -> list[str]:
+        cases, lines = self.config.cases, []
+        written = [name for case in cases for name in case.values]
+        for case in cases:
+            writes = [code.write(name, source) for name, source in case.values.items()]
+            lines.append(f"if {code.condition(case.when)}:")
+            if self.config.mode == "first":
+                lines.append(f"    {code.leave(*writes, port=case.port)}")
+            else:
+                lines.append(f"    ports.append({code.literal(case.port)})")
+                lines += [f"    writes += {code.pairs(writes)}"] if writes else []
+        if self.config.mode == "first" or not cases:
+            return [*lines, code.leave(port="else")]
+        gathered = [Writes("writes", written, ordered=True)] if written else []
+        return [
+            "ports, writes = [], []" if written else "ports = []",
+            *lines,
+            "ports = ports or ['else']",
+            code.leave(*gathered, chosen="ports", several=True),
+        ]
 
     def ports(self) -> list[str]:
         return [*(case.port for case in self.config.cases), "else"]

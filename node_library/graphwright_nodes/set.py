@@ -3,6 +3,7 @@ from typing import ClassVar
 
 from graphwright_nodes.kit import (
     Context,
+    Exporter,
     Expression,
     Json,
     Line,
@@ -46,6 +47,12 @@ class Set(NodeType[SetConfig]):
                 for field, expression in self.config.values.items()
             ]
         )
+
+    def export(self, code: Exporter) -> list[str]:
+        values, skipping = self.config.values.items(), self.config.overwrite
+        return [
+            code.leave(*(code.write(name, source, overwrite=name in skipping) for name, source in values))
+        ]
 
     def overwrites(self) -> list[str]:
         return self.config.overwrite

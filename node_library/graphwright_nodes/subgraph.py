@@ -3,6 +3,7 @@ from typing import ClassVar
 
 from graphwright_nodes.kit import (
     Context,
+    Exporter,
     Expression,
     Inner,
     Json,
@@ -49,6 +50,16 @@ class Subgraph(NodeType[SubgraphConfig]):
         result = await context.run_graph(self.config.inputs)
         outputs = await take_outputs(context, self.config.outputs, result)
         return Outcome([*result.writes, *outputs], result.exits or ["out"])
+
+    def export(self, code: Exporter) -> list[str]:
+        run = code.run_graph(self.config.inputs)
+        shared, exits = code.inner_outcome("result")
+        outputs = [code.write(name, source, inner="result") for name, source in self.config.outputs.items()]
+        if exits:
+            leave = code.leave(*shared, *outputs, chosen="ports", several=True)
+            return [f"result = {run}", f"ports = {exits} or ['out']", leave]
+        leave = code.leave(*shared, *outputs)
+        return [f"result = {run}" if "result" in leave else run, leave]
 
     def inner(self) -> Inner:
         config = self.config

@@ -5,6 +5,7 @@ from pydantic import field_validator
 
 from graphwright_nodes.kit import (
     Context,
+    Exporter,
     Expression,
     Json,
     Line,
@@ -62,6 +63,18 @@ class Wait(NodeType[WaitConfig]):
         if signal is None:
             return Outcome(ports=["expired" if config.event else "out"])
         return Outcome([Write(config.output, signal.data)] if config.output else [])
+
+    def export(self, code: Exporter) -> list[str]:
+        config = self.config
+        seconds = None if config.seconds is None else code.expression(config.seconds)
+        if not config.event:
+            return [f"time.sleep(max({seconds}, 0))", code.leave()]
+        pause = code.pause(
+            {"event": code.literal(config.event), **({"deadline": seconds} if seconds else {})}
+        )
+        lines = [f"answer = {pause}" if seconds or config.output else pause]
+        lines += ["if answer['choice'] == 'expired':", f"    {code.leave(port='expired')}"] if seconds else []
+        return [*lines, code.leave(*([Write(config.output, "answer['data']")] if config.output else []))]
 
     def ports(self) -> list[str]:
         return ["out", "expired"] if self.config.event and self.config.seconds else ["out"]

@@ -12,8 +12,10 @@ from graphwright.api import (
     connections,
     debugging,
     editing,
+    export,
     knowledge,
     runs,
+    testing,
     triggers,
     versions,
     workflows,
@@ -44,6 +46,7 @@ def describe_api() -> JsonApp:
         catalog,
         workflows,
         editing,
+        export,
         connections,
         knowledge,
         runs,
@@ -51,6 +54,7 @@ def describe_api() -> JsonApp:
         approvals,
         versions,
         triggers,
+        testing,
         chat,
     ):
         app.register_api(module.routes)

@@ -17,11 +17,11 @@ from sqlalchemy import insert
 
 from graphwright.runs.knowledge import bases
 from graphwright.runs.knowledge.documents import require_base
-from graphwright.runs.knowledge.terms import chunk_terms
 from graphwright.runs.knowledge.vectors import pack
 from graphwright.storage import word_index
 from graphwright.storage.knowledge_tables import READY, ChunkRow, EditionRow
 from graphwright.storage.word_index import WordIndex
+from graphwright_nodes.kit.terms import chunk_terms
 from tests.support.engine import open_engine
 
 DOCUMENTS, CHUNKS_EACH, WORDS_EACH = 500, 100, 140
@@ -60,32 +60,28 @@ def fill(engine, name, write, dimensions):
             WordIndex(transaction, base.id).add(edition.number, 0, [chunk_terms(text) for text in texts])
 
 
-def report(engine, name, write, dimensions):
-    times = []
-    for _ in range(QUERIES + 1):
-        query, meaning = write(QUERY_WORDS), noise.normal(size=dimensions).tolist()
-        started = time.perf_counter()
-        found = engine.knowledge.rank(name, query, 4, EMBEDDINGS, meaning)
-        times.append((time.perf_counter() - started) * 1000)
-        assert found
-    first, *rest = times
-    median, slow = statistics.median(rest), statistics.quantiles(rest, n=20)[-1]
+def measure(engine, name, queries, dimensions=0):
+    """The passages found, and the median processor time, which other programs disturb little."""
+    found, times = set(), []
+    for query in queries:
+        meaning = noise.normal(size=dimensions).tolist()
+        started = time.process_time()
+        passages = engine.knowledge.rank(name, query, 4, EMBEDDINGS, meaning)
+        times.append((time.process_time() - started) * 1000)
+        found |= {(query, passage.text) for passage in passages}
     way = f"hybrid, {dimensions} dimensions" if dimensions else "keywords"
-    print(f"{name}, {way}: median {median:.0f} ms, 95th percentile {slow:.0f} ms, first {first:.0f} ms")
+    middle, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+    print(f"{name}, {way}: median {middle:.0f} ms, 95th percentile {slow:.0f} ms, first {times[0]:.0f} ms")
+    return found, middle
 
 
-def report_agreement(engine, name, write):
-    """How much is lost by scoring only the chunks that hold a query's rarer words."""
-    queries = [write(QUERY_WORDS) for _ in range(QUERIES)]
-
-    def found():
-        return {
-            (q, passage.text) for q in queries for passage in engine.knowledge.rank(name, q, 4, None, None)
-        }
-
+def report(engine, name, queries, dimensions):
+    measure(engine, name, queries, dimensions)
+    found, quick = measure(engine, name, queries)
+    print("Scoring every chunk that matches:")
     with mock.patch.object(word_index, "MOST_SCORED", 10**9):
-        exhaustive = found()
-    print(f"{name}: {len(found() & exhaustive) / len(exhaustive):.1%} of an exhaustive search's passages")
+        exact, slow = measure(engine, name, queries)
+    print(f"That takes {slow / quick:.1f} times as long, and {len(found & exact) / len(exact):.1%} agree.\n")
 
 
 def main():
@@ -97,9 +93,7 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             engine = open_engine(Path(folder))
             fill(engine, name, write, dimensions)
-            report(engine, name, write, 0)
-            report(engine, name, write, dimensions)
-            report_agreement(engine, name, write)
+            report(engine, name, [write(QUERY_WORDS) for _ in range(QUERIES)], dimensions)
 
 
 if __name__ == "__main__":

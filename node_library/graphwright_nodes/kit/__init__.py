@@ -9,7 +9,8 @@ from graphwright_nodes.kit.context import (
     Signal,
     Suspended,
 )
-from graphwright_nodes.kit.errors import NodeError
+from graphwright_nodes.kit.errors import NodeError, NotExportable
+from graphwright_nodes.kit.export import Exporter, Writes
 from graphwright_nodes.kit.graph import Graph, StateField
 from graphwright_nodes.kit.node_type import Inner, Line, NodeType, Outcome, Problem, Write
 from graphwright_nodes.kit.settings import (
@@ -33,6 +34,7 @@ __all__ = [
     "Code",
     "Connection",
     "Context",
+    "Exporter",
     "Expression",
     "Graph",
     "GraphResult",
@@ -42,6 +44,7 @@ __all__ = [
     "Line",
     "NodeError",
     "NodeType",
+    "NotExportable",
     "Outcome",
     "Port",
     "Problem",
@@ -55,6 +58,7 @@ __all__ = [
     "Suspended",
     "Template",
     "Write",
+    "Writes",
     "WrittenField",
     "setting",
     "writes",

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,8 +12,10 @@ from pydantic import SecretStr
 
 from graphwright_nodes.kit.context import Connection, Context
 from graphwright_nodes.kit.errors import NodeError
+from graphwright_nodes.kit.export import Exporter
 from graphwright_nodes.kit.history import estimate_tokens, history_start, paired
 from graphwright_nodes.kit.model_errors import cut_off, model_errors
+from graphwright_nodes.kit.model_request import request_summary
 from graphwright_nodes.kit.services import load
 from graphwright_nodes.kit.settings import Role, Settings, setting
 from graphwright_nodes.kit.shapes import instructed, response_format, shape_request
@@ -44,6 +47,31 @@ class ModelSettings(Settings):
     history_tokens: int | None = setting(
         "Most tokens of history", "Estimated at four bytes a token.", default=None, ge=1, advanced=True
     )
+
+    def exported_messages(
+        self, code: Exporter, system: str | None, prompt: str | None, rule: str = ""
+    ) -> str:
+        """The Python for what `Chat.conversation` gives."""
+        # As an expression, none of the rule's braces can open a slot.
+        rule = rule.replace("{{", "{{ '{{' }}")
+        instructions = "\n\n".join(filter(None, [system, rule]))
+        parts = [f"('system', {code.template(instructions)})"] if instructions else []
+        if self.history:
+            limits = {"most": self.history_messages, "tokens": self.history_tokens}
+            history = code.read(self.history) + (" or []" if code.fields[self.history].nullable else "")
+            given = [history, *(f"{name}={limit}" for name, limit in limits.items() if limit)]
+            parts.append(f"*recent_messages({', '.join(given)})")
+        parts += [f"('user', {code.template(prompt)})"] if prompt else []
+        return f"[{', '.join(parts)}]"
+
+    def exported_options(self, code: Exporter) -> str:
+        """Keyword arguments for the helpers that call a model, each after a comma."""
+        prefix = code.connection(self.connection, "openai")
+        own = [] if self.connection == "default" else [f"connection={prefix}"]
+        options = [*own, *([f"model={code.literal(self.model)}"] if self.model else [])]
+        options += [] if self.temperature is None else [f"temperature={self.temperature}"]
+        options += [f"**reply_limit({', '.join([str(self.max_tokens), *own])})"] if self.max_tokens else []
+        return "".join(f", {option}" for option in options)
 
 
 @dataclass(frozen=True)
@@ -154,6 +182,19 @@ class Chat:
         quiet: bool = False,
     ) -> Reply:
         """The model's whole reply. Unless `quiet`, watchers see its text as it comes."""
+
+        async def ask() -> Json:
+            reply = await self._stream(messages, schema, tools, quiet)
+            return {"text": reply.text, "calls": reply.calls}
+
+        settings = self.settings.model_dump(include={"temperature", "max_tokens"})
+        request = request_summary(messages, tools, model=self.client.model_name, schema=schema, **settings)
+        said = await self.context.outside("model", request, ask)
+        return Reply([said["text"]], said["calls"])
+
+    async def _stream(
+        self, messages: Sequence[Json], schema: Json, tools: Sequence[Json], quiet: bool
+    ) -> Reply:
         prices = self.connection.prices.get(self.client.model_name)
         self.context.check_budget(priced=prices is not None)
         reply, shown = Reply(), False
@@ -173,6 +214,10 @@ class Chat:
             raise cut_off()
         for call in reply.calls:
             call["args"] = _new_decoder().decode(call["args"].encode("utf-16-le", "surrogatepass"), True)
+        ids = [call["id"] for call in reply.calls]
+        if "" in ids or len(set(ids)) < len(ids):
+            for call in reply.calls:
+                call["id"] = f"call_{uuid.uuid4().hex[:24]}"
         return reply
 
     def _body(self, schema: Json, tools: Sequence[Json]) -> dict[str, Json]:

@@ -144,6 +144,20 @@ class Context(Protocol):
         self, input_tokens: int, output_tokens: int, *, cost: float | None = None, estimated: bool = False
     ) -> None: ...
 
+    async def outside(
+        self,
+        kind: str,
+        request: Mapping[str, Json],
+        work: Callable[[], Awaitable[Json]],
+        *,
+        key: str | None = None,
+    ) -> Json:
+        """The result of `work`, which reaches outside the run. A test's replay gives it without calling `work`.
+
+        `request` says what is asked, with no secret in it. Calls are told apart by their order, or by `key`
+        where that order may vary.
+        """
+
     async def connection(self, name: str, kind: str) -> Connection: ...
 
     async def search(self, base: str, query: str, limit: int) -> list[Json]:

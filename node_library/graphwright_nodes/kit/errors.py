@@ -7,6 +7,10 @@ class TooLarge(ValueError):
     """Something is past a stated limit, which the message names."""
 
 
+class NotExportable(Exception):
+    """A workflow can't be written as Python. The message says why, and what to do."""
+
+
 class NodeError(Exception):
     """A failure that a workflow can see, retry and route on.
 

@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
+from graphwright_nodes.kit.errors import NotExportable
 from graphwright_nodes.kit.graph import Graph, StateField
 from graphwright_nodes.kit.settings import Settings
 from graphwright_nodes.kit.values import Json
 
 if TYPE_CHECKING:
     from graphwright_nodes.kit.context import Context
+    from graphwright_nodes.kit.export import Exporter
 
 ConfigT = TypeVar("ConfigT", bound=Settings)
 
@@ -79,6 +81,8 @@ class NodeType(ABC, Generic[ConfigT]):
     always_writes: ClassVar[bool] = False
     # True if a visit waits until every branch that can still reach the node has arrived.
     gathers: ClassVar[bool] = False
+    # Modules whose functions and imports `export` may use by name. An export copies in those that it does.
+    export_helpers: ClassVar[Sequence[str]] = ()
 
     def __init__(self, config: ConfigT) -> None:
         self.config = config
@@ -86,6 +90,13 @@ class NodeType(ABC, Generic[ConfigT]):
     @abstractmethod
     async def run(self, context: "Context") -> Outcome:
         """Do the work of one attempt. Raise `NodeError` to fail."""
+
+    def export(self, code: "Exporter") -> list[str]:
+        """The lines of the node's function in exported Python. Each way through ends with `code.leave`."""
+        raise NotExportable(
+            f"The node type `{self.name}` can't be exported to Python. "
+            "Replace the node, or ask the type's author to give it an `export` method."
+        )
 
     def ports(self) -> list[str]:
         """The ports that a visit may leave by, `error` aside."""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 from urllib.parse import quote
@@ -10,6 +10,7 @@ from urllib.parse import quote
 from graphwright_nodes.kit.context import Connection, Context
 from graphwright_nodes.kit.errors import NodeError
 from graphwright_nodes.kit.exchange import Reply, exchange
+from graphwright_nodes.kit.export import Exporter
 from graphwright_nodes.kit.node_type import Problem
 from graphwright_nodes.kit.services import refusal
 from graphwright_nodes.kit.settings import Expression, Role, Settings, Template, setting
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _ABSOLUTE = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
+_CREDENTIAL = re.compile(r"auth|cookie|key|secret|token", re.IGNORECASE)
 _SILENCE_SECONDS = 300
 
 
@@ -42,6 +44,26 @@ class RequestSettings(Settings):
         """`key` is the idempotency key, and the templates also see `names`."""
         connection = await context.connection(self.connection, "http") if self.connection else None
         request = await self._request(context, connection, key, names)
+        asked = self._summary(request, connection)
+        return Reply(
+            **await context.outside("http", asked, partial(self._exchange, context, request, connection))
+        )
+
+    def _summary(self, request: "Request", connection: Connection | None) -> dict[str, Json]:
+        """The request as a test keeps it: without what the connection gives, and without credentials."""
+        import httpx2
+
+        base = str(httpx2.URL(connection.base_url).copy_with(userinfo=b"")).rstrip("/") if connection else ""
+        summary = {
+            "method": request.method,
+            "connection": self.connection,
+            "url": str(request.url.copy_with(userinfo=b"")).removeprefix(base),
+            "headers": {name: request.headers[name] for name in self.headers if not _CREDENTIAL.search(name)},
+            "body": request.content.decode(),
+        }
+        return {part: value for part, value in summary.items() if value}
+
+    async def _exchange(self, context: Context, request: "Request", connection: Connection | None) -> Json:
         facts: dict[str, Json] = {
             "method": request.method,
             "url": str(request.url.copy_with(userinfo=b"")),
@@ -57,7 +79,7 @@ class RequestSettings(Settings):
         if reply.status >= 400:
             message = f"{request.url.host} answered with status {reply.status}: {reply.text[:300]}"
             raise refusal("http-error", message, reply.status, reply.headers, "HTTPStatusError")
-        return reply
+        return vars(reply)
 
     async def _request(
         self, context: Context, connection: Connection | None, key: str, names: Mapping[str, Json] | None
@@ -92,6 +114,17 @@ class RequestSettings(Settings):
         return context.http.build_request(
             self.method, url, headers=headers, content=content, data=form, timeout=_SILENCE_SECONDS
         )
+
+    def exported(self, code: Exporter, names: Sequence[str] = ()) -> str:
+        """The Python that sends the request, and gives its response."""
+        parts = [code.literal(self.method), code.template(self.url, names=names, quote="url_part")]
+        parts += [f"connection={code.connection(self.connection, 'http')}"] if self.connection else []
+        for option, templates in {"query": self.query, "headers": self.headers}.items():
+            entries = [f"{name!r}: {code.template(value, names=names)}" for name, value in templates.items()]
+            parts += [f"{option}={{{', '.join(entries)}}}"] if entries else []
+        for option, body in {"json": self.json_body, "data": self.form}.items():
+            parts += [] if body is None else [f"{option}={code.expression(body, names=names)}"]
+        return f"send_request({', '.join(parts)})"
 
     def request_problems(self) -> list[Problem]:
         found = [

@@ -4,7 +4,7 @@ import json
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 
 from pydantic_core import from_json
@@ -96,7 +96,9 @@ class ToolCall:
         for earlier in count():
             answer = await self._ask(earlier, arguments)
             arguments = answer.values.get("arguments", arguments)
-            if answer.choice != "approved" or not tool.acts_outside or await self._claim(earlier):
+            if answer.choice != "approved" or not tool.acts_outside:
+                break
+            if await self.context.outside("first try", {}, partial(self._claim, earlier)):
                 break
         return answer, arguments, earlier > 0
 

@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict
 
-from graphwright_nodes.kit import Context, Json, Problem, Role, setting
+from graphwright_nodes.kit import Context, Exporter, Json, Problem, Role, setting
 from graphwright_nodes.tools.tool import Call, ToolWithArguments
 
 
@@ -20,6 +20,11 @@ class CodeTool(ToolWithArguments):
 
     async def run(self, context: Context, call: Call) -> Json:
         return await context.call(self.source, call.arguments)
+
+    def export(self, code: Exporter) -> str:
+        return self._exported(
+            code, self.description, self.parameters, code.call(self.source, "args", self.name)
+        )
 
     def problems(self) -> list[Problem]:
         if "state" in self.parameters.get("properties", {}):

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict
 from pydantic_core import to_json
 
-from graphwright_nodes.kit import Context, Json, Problem, Role, setting
+from graphwright_nodes.kit import Context, Exporter, Json, Problem, Role, setting
 from graphwright_nodes.kit.request import RequestSettings
 from graphwright_nodes.tools.tool import Call, ToolWithArguments
 
@@ -32,6 +32,11 @@ class HttpTool(RequestSettings, ToolWithArguments):
         key = hashlib.sha256(to_json([context.visit_key, self.name, call])).hexdigest()[:32]
         reply = await self.send(context, key, {"args": call.arguments})
         return reply.text or f"Done, with status {reply.status}."
+
+    def export(self, code: Exporter) -> str:
+        return self._exported(
+            code, self.description, self.parameters, f"response_told({self.exported(code, ['args'])})"
+        )
 
     def problems(self) -> list[Problem]:
         return super().problems() + self.request_problems()

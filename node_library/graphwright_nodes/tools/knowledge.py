@@ -2,8 +2,15 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict
 
-from graphwright_nodes.kit import Context, Json, Role, setting
+from graphwright_nodes.kit import Context, Exporter, Json, Role, setting
+from graphwright_nodes.kit.passages import cited
 from graphwright_nodes.tools.tool import Call, OwnTool
+
+_DESCRIPTION = "Search the documents. Gives the best passages, each with its source."
+_ARGUMENTS = {
+    "properties": {"query": {"type": "string", "description": "What to look for."}},
+    "required": ["query"],
+}
 
 
 class KnowledgeTool(OwnTool):
@@ -16,17 +23,17 @@ class KnowledgeTool(OwnTool):
     limit: int = setting("Passages", "The most that one search gives.", default=4, ge=1, le=50)
 
     def described(self, context: Context) -> str:
-        return self.description or "Search the documents. Gives the best passages, each with its source."
+        return self.description or _DESCRIPTION
 
     def arguments_schema(self, context: Context) -> Json:
-        query = {"type": "string", "description": "What to look for."}
-        return {"properties": {"query": query}, "required": ["query"]}
+        return _ARGUMENTS
 
     async def run(self, context: Context, call: Call) -> Json:
         query = call.arguments["query"]
         passages = await context.search(self.base, query, self.limit)
         context.record("search", knowledge=self.base, query=query, passages=passages)
-        told = [
-            {key: found[key] for key in ("source", "page", "text") if found.get(key)} for found in passages
-        ]
-        return told or "No passage matches. Try other words."
+        return cited(passages)
+
+    def export(self, code: Exporter) -> str:
+        result = f"cited({code.passages(self.base)}(args['query'], {self.limit}))"
+        return self._exported(code, self.description or _DESCRIPTION, _ARGUMENTS, result)

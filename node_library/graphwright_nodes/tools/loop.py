@@ -7,7 +7,6 @@ saves each turn and each result with the run, and plays back those that it alrea
 import asyncio
 import contextvars
 import sys
-import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -89,10 +88,6 @@ class _Durable(AgentMiddleware):
                 "Give it more turns, or tell it when to stop."
             )
             raise NodeError("turn-limit", message)
-        ids = [call["id"] for call in reply.calls]
-        if "" in ids or len(set(ids)) < len(ids):
-            for made in reply.calls:
-                made["id"] = f"call_{uuid.uuid4().hex[:24]}"
         for place, call in enumerate(self._numbered(reply.calls)):
             call.announce("" if place else reply.text)
         return {"text": reply.text, "calls": reply.calls}

@@ -9,7 +9,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from graphwright_nodes.kit import Context, Json, JsonSchema, Problem, Settings, setting
+from graphwright_nodes.kit import Context, Exporter, Json, JsonSchema, Problem, Settings, setting
 from graphwright_nodes.kit.settings import Text
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -70,6 +70,18 @@ class OwnTool(Settings, ABC):
     @abstractmethod
     async def run(self, context: Context, call: Call) -> Json:
         """The call's result. A `NodeError` goes back to the model."""
+
+    @abstractmethod
+    def export(self, code: Exporter) -> str:
+        """The Python that makes this tool."""
+
+    def _exported(self, code: Exporter, description: str, schema: Json, result: str) -> str:
+        """`result` is Python over the call's `args`."""
+        parts = [
+            *map(code.literal, [self.name, description, as_parameters(schema)]),
+            f"lambda args: {result}",
+        ]
+        return f"Tool({', '.join(parts)}{', needs_approval=True' if self.approval else ''})"
 
     def described(self, context: Context) -> str:
         return self.description

@@ -2,7 +2,9 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict
 
-from graphwright_nodes.kit import Context, Json, Role, StateField, setting
+from graphwright_nodes.kit import Context, Exporter, Json, Role, StateField, setting
+from graphwright_nodes.kit.context import SavedWorkflow
+from graphwright_nodes.kit.export import CalledWorkflow
 from graphwright_nodes.tools.tool import Call, OwnTool
 
 # A conversation is started with one message, so a model gives it as text.
@@ -23,12 +25,7 @@ class WorkflowTool(OwnTool):
         return self.description or context.workflow(self.name).description
 
     def arguments_schema(self, context: Context) -> Json:
-        saved = context.workflow(self.name)
-        return {
-            "properties": {name: _parameter(field) for name, field in saved.inputs.items()},
-            "required": list(saved.required),
-            "additionalProperties": False,
-        }
+        return _arguments(context.workflow(self.name))
 
     async def run(self, context: Context, call: Call) -> Json:
         saved = context.workflow(self.name)
@@ -37,6 +34,20 @@ class WorkflowTool(OwnTool):
             if field.type == "messages":
                 output[name] = output[name][-1]["content"] if output[name] else ""
         return next(iter(output.values())) if len(output) == 1 else output
+
+    def export(self, code: Exporter) -> str:
+        saved = code.workflow(self.name)
+        chats = "".join(f", {name!r}" for name, field in saved.outputs.items() if field.type == "messages")
+        result = f"workflow_answer({saved.function}(args){chats})"
+        return self._exported(code, self.description or saved.description, _arguments(saved), result)
+
+
+def _arguments(saved: SavedWorkflow | CalledWorkflow) -> Json:
+    return {
+        "properties": {name: _parameter(field) for name, field in saved.inputs.items()},
+        "required": list(saved.required),
+        "additionalProperties": False,
+    }
 
 
 def _parameter(field: StateField) -> Json:

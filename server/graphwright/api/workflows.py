@@ -1,15 +1,14 @@
 """Saved workflows."""
 
-from typing import Any, Literal, cast
+from typing import Any, cast
 
-from flask import Response, request
-from pydantic import Field
+from flask import request
 
-from graphwright.api.shapes import Body, ById, Page, Paging, Query, blueprint, engine
+from graphwright.api.shapes import Body, ById, Page, Paging, blueprint, engine
 from graphwright.api.wire import JsonRequest
 from graphwright.runs import listing
 from graphwright.runs.workflows import Workflow
-from graphwright.workflow.document import read_json, write_document
+from graphwright.workflow.document import read_json
 
 routes = blueprint("workflows")
 
@@ -30,10 +29,6 @@ class WorkflowPage(Page[Workflow]):
 
 class ThreadPage(Page[listing.Thread]):
     pass
-
-
-class ExportAs(Query):
-    form: Literal["json"] = Field("json", alias="as")
 
 
 @routes.post("/workflows", responses={201: Workflow})
@@ -74,14 +69,6 @@ def delete_workflow(path: ById) -> tuple[str, int]:
     """Delete a workflow; its runs go on"""
     engine().workflows.delete(path.id)
     return "", 204
-
-
-@routes.get("/workflows/<id>/export", responses={200: dict(_FILE)})
-def export_workflow(path: ById, query: ExportAs) -> Response:
-    """The workflow's file, with the saved workflows that it uses inside it"""
-    workflows = engine().workflows
-    checked = workflows.check(workflows.get(path.id).document, path.id)
-    return Response(write_document(checked.standalone), mimetype="application/json")
 
 
 @routes.get("/workflows/<id>/threads", responses={200: ThreadPage})

@@ -54,6 +54,16 @@ def run(file: IO[bytes], given: str, data_dir: Path | None) -> None:
 
 @main.command()
 @_file
+@click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML here too.")
+def test(file: IO[bytes], junit: Path | None) -> None:
+    """Replay a workflow file's tests, offline. Exits with 1 if any fails, and 2 if none can run."""
+    from graphwright.cli.testing import test_file
+
+    test_file(file, junit)
+
+
+@main.command()
+@_file
 def check(file: IO[bytes]) -> None:
     """Print a workflow file's diagnostics. Exits with 1 if any is an error."""
     from graphwright.cli.files import check_file, describe
@@ -64,3 +74,14 @@ def check(file: IO[bytes]) -> None:
     if not checked.diagnostics:
         click.echo("No problems found.")
     raise SystemExit(1 if checked.errors else 0)
+
+
+@main.command()
+@_file
+@click.option("--as", "form", type=click.Choice(["python", "mermaid", "ascii", "passages"]), default="python")
+@_data_dir
+def export(file: IO[bytes], form: Any, data_dir: Path | None) -> None:
+    """Print a workflow file as plain LangGraph Python, as a diagram, or as the passages that it searches."""
+    from graphwright.cli.exporting import export_file
+
+    export_file(file, form, _settings(data_dir=data_dir))

@@ -13,11 +13,11 @@ from graphwright.runs.engine import Engine
 from graphwright.runs.knowledge.documents import TOPIC, editions_of
 from graphwright.runs.knowledge.embedding import BATCH, Embeddings, Vector
 from graphwright.runs.knowledge.reading import Unreadable, read_apart
-from graphwright.runs.knowledge.terms import chunk_terms
 from graphwright.storage.database import Transaction
 from graphwright.storage.knowledge_tables import DISCARDED, READY, BaseRow, ChunkRow, EditionRow, UploadRow
 from graphwright.storage.word_index import WordIndex
 from graphwright_nodes.kit import NodeError
+from graphwright_nodes.kit.terms import chunk_terms
 
 # Runs wait for the database while a commit lasts.
 _CHUNKS_A_COMMIT = 200

@@ -8,11 +8,11 @@ from pydantic import BaseModel, Field
 from sqlmodel import Session, select
 
 from graphwright.runs.knowledge.embedding import Embedder, Embeddings, Vector
-from graphwright.runs.knowledge.terms import query_terms
 from graphwright.storage.database import Database
 from graphwright.storage.knowledge_tables import READY, BaseRow, ChunkRow, EditionRow
 from graphwright.storage.word_index import ChunkKey, WordIndex
 from graphwright_nodes.kit import Json, NodeError
+from graphwright_nodes.kit.terms import query_terms
 
 if TYPE_CHECKING:
     from graphwright.runs.knowledge.vectors import Vectors

@@ -1,0 +1,58 @@
+"""Calling a chat model."""
+
+import os
+from typing import Any
+
+import openai
+from langchain_core.messages import AIMessage
+from langchain_openai import ChatOpenAI
+from pydantic import SecretStr
+
+from graphwright_nodes.exported.failures import Failure
+from graphwright_nodes.exported.schemas import parse_reply
+from graphwright_nodes.kit.history import history_start, paired
+
+
+def ask_model(messages: list[Any], connection: str = "OPENAI", model: str = "", **body: Any) -> AIMessage:
+    if not (model := model or os.getenv(f"{connection}_MODEL", "")):
+        raise Failure("no-connection", f"Set {connection}_MODEL to a model's name.")
+    chat = ChatOpenAI(
+        model=model,
+        base_url=os.getenv(f"{connection}_BASE_URL", "https://api.openai.com/v1"),
+        api_key=SecretStr(os.getenv(f"{connection}_API_KEY") or "none"),
+        max_retries=0,  # The node's RetryPolicy decides.
+        timeout=300,
+        use_responses_api=False,
+    )
+    try:
+        return chat.invoke(messages, extra_body=body)
+    except openai.APIError as error:
+        raise Failure("model-error", str(error), getattr(error, "status_code", None)) from error
+
+
+def reply_limit(tokens: int, connection: str = "OPENAI") -> dict[str, int]:
+    """OpenAI has renamed this limit, and many other services ignore the new name."""
+    is_openai = "api.openai.com" in os.getenv(f"{connection}_BASE_URL", "api.openai.com")
+    return {"max_completion_tokens" if is_openai else "max_tokens": tokens}
+
+
+def shaped_as(schema: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
+
+
+def ask_for_object(messages: list[Any], schema: dict[str, Any], **options: Any) -> dict[str, Any]:
+    return parse_reply(ask_model(messages, response_format=shaped_as(schema), **options).text, schema)
+
+
+def ask_for_class(messages: list[Any], classes: list[str], **options: Any) -> str:
+    choice = {"type": "string", "enum": classes}
+    schema = {"type": "object", "properties": {"choice": choice}, "required": ["choice"]}
+    shape = shaped_as({**schema, "additionalProperties": False})
+    text = ask_model(messages, response_format=shape, **options).text
+    # A model that no schema holds often gives the bare name.
+    bare = text.strip(" \n\"'`.")
+    return bare if bare in classes else str(parse_reply(text, schema)["choice"])
+
+
+def recent_messages(history: list[Any], most: int | None = None, tokens: int | None = None) -> list[Any]:
+    return paired(history[history_start(history, most, tokens) :])

@@ -1,0 +1,44 @@
+"""Taking a workflow away."""
+
+from typing import Any
+
+from flask import Response
+from pydantic import Field
+
+from graphwright.api.shapes import Body, ById, Query, blueprint, engine
+from graphwright.runs.exporting import Export, Form, export
+
+routes = blueprint("export")
+
+_TEXT = {
+    "content": {
+        "application/json": {"schema": {"type": "object", "additionalProperties": True}},
+        "text/plain": {"schema": {"type": "string"}},
+    }
+}
+
+
+class ExportAs(Query):
+    form: Form = Field("json", alias="as")
+
+
+class ExportRequest(Body):
+    document: dict[str, Any]
+    workflow: str | None = None
+    form: Form = Field(alias="as")
+
+
+@routes.get("/workflows/<id>/export", responses={200: _TEXT})
+def export_workflow(path: ById, query: ExportAs) -> Response:
+    """The workflow's file with the saved workflows that it uses inside it, or another form of it"""
+    workflows = engine().workflows
+    made = export(workflows.check(workflows.get(path.id).document, path.id), query.form, engine().database)
+    return Response(
+        made.text, mimetype="application/json" if made.filename.endswith(".json") else "text/plain"
+    )
+
+
+@routes.post("/export", responses={200: Export})
+def export_draft(body: ExportRequest) -> Export:
+    """The same of a document that need not be saved, with a file name and each node's lines"""
+    return export(engine().workflows.check(body.document, body.workflow), body.form, engine().database)

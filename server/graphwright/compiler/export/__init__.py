@@ -1,0 +1,1 @@
+"""A plan as plain LangGraph Python, as Mermaid, and as ASCII."""

@@ -1,0 +1,114 @@
+"""Finds the helpers and imports that generated code names, and only those."""
+
+import ast
+import builtins
+import symtable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from graphwright_nodes.kit import NotExportable
+
+_OWN_PACKAGE = "graphwright_nodes"
+CORE = tuple(
+    f"{_OWN_PACKAGE}.exported.{name}" for name in ("values", "failures", "schemas", "nesting", "terminal")
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One top-level name of a module. `origin` is the module that it is imported from, if it is."""
+
+    source: str
+    origin: str | None = None
+
+
+@cache
+def entries(module: str) -> dict[str, Entry]:
+    """Read, not imported: some of what helpers import takes seconds."""
+    spec = find_spec(module)
+    assert spec and spec.origin, module
+    text = Path(spec.origin).read_text(encoding="utf-8")
+    lines, found = text.split("\n"), {}
+    for node in ast.parse(text).body:
+        first = min(part.lineno for part in [node, *getattr(node, "decorator_list", ())])
+        match node:
+            case ast.Import(aliases):
+                for alias in aliases:
+                    name = alias.asname or alias.name.partition(".")[0]
+                    found[name] = Entry(f"import {ast.unparse(alias)}", alias.name)
+            case ast.ImportFrom(str(origin), aliases):
+                for alias in aliases:
+                    found[alias.asname or alias.name] = Entry(
+                        f"from {origin} import {ast.unparse(alias)}", origin
+                    )
+            case (
+                ast.FunctionDef(name)
+                | ast.AsyncFunctionDef(name)
+                | ast.ClassDef(name)
+                | ast.Assign([ast.Name(name)])
+                | ast.AnnAssign(ast.Name(name))
+            ):
+                found[name] = Entry("\n".join(lines[first - 1 : node.end_lineno]))
+    return found
+
+
+def _is_copied(entry: Entry) -> bool:
+    return entry.origin is not None and entry.origin.partition(".")[0] == _OWN_PACKAGE
+
+
+@cache
+def names_within(module: str) -> frozenset[str]:
+    """Every name that copying from this module may bring along."""
+    found: dict[str, Entry] = {}
+    for name in entries(module):
+        _gather(name, module, found, strict=False)
+    return frozenset(found)
+
+
+def global_names(code: str) -> Iterator[str]:
+    """The names that the code uses and doesn't define."""
+    top = symtable.symtable(code, "<export>", "exec")
+    defined = {symbol.get_name() for symbol in top.get_symbols() if symbol.is_assigned()}
+    tables = [top]
+    for table in tables:
+        tables += table.get_children()
+        for symbol in table.get_symbols():
+            is_free = symbol.is_referenced() and not (table is not top and _is_enclosed(symbol))
+            if is_free and symbol.get_name() not in defined and not hasattr(builtins, symbol.get_name()):
+                yield symbol.get_name()
+
+
+def _is_enclosed(symbol: symtable.Symbol) -> bool:
+    return symbol.is_parameter() or symbol.is_assigned() or symbol.is_imported() or symbol.is_free()
+
+
+@cache
+def _needs(source: str) -> tuple[str, ...]:
+    return tuple(global_names(source))
+
+
+def _gather(name: str, module: str, found: dict[str, Entry], *, strict: bool = True) -> None:
+    if (entry := entries(module).get(name)) is None or found.get(name) == entry:
+        return
+    if entry.origin and _is_copied(entry):
+        _gather(name, entry.origin, found, strict=strict)
+        return
+    if strict and name in found:
+        raise NotExportable(f"Two node types bring a helper named `{name}`. Ask their authors to rename one.")
+    found[name] = entry
+    for needed in () if entry.origin else _needs(entry.source):
+        _gather(needed, module, found, strict=strict)
+    found[name] = found.pop(name)  # After what it needs.
+
+
+def needed_by(code: str, modules: Iterable[str]) -> list[Entry]:
+    found: dict[str, Entry] = {}
+    wanted = set(global_names(code))
+    for module in modules:
+        for name in entries(module):
+            if name in wanted:
+                _gather(name, module, found)
+    return list(found.values())
