@@ -6,6 +6,12 @@ from tests.e2e.axe import faults
 from tests.e2e.editor_page import Editor, node, workflow
 from tests.support.knowledge import connect_embeddings, pdf
 
+DROPPED_FILE = """() => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File(["Refunds take an hour."], "terms.md"));
+    return transfer;
+}"""
+
 
 def files(contents):
     return [{"name": name, "mimeType": "", "buffer": data} for name, data in contents.items()]
@@ -38,7 +44,7 @@ def test_a_base_is_made_from_the_inspector_filled_tried_and_mended(page, server,
     terms = rows.filter(has_text="terms.")
     expect(terms.get_by_role("progressbar")).to_be_visible()
     gate.set()
-    expect(rows.filter(has_text="scan.pdf")).to_contain_text("This PDF is scanned")
+    expect(rows.filter(has_text="scan.pdf").get_by_role("alert")).to_contain_text("This PDF is scanned")
     expect(rows.filter(has_text="huge.txt")).to_contain_text("the limit is 10 MB")
 
     terms.get_by_role("button", name="terms.pdf", exact=True).click()
@@ -55,6 +61,11 @@ def test_a_base_is_made_from_the_inspector_filled_tried_and_mended(page, server,
         page.get_by_role("menuitem", name="Replace").click()
     chooser.value.set_files(files({"terms.md": b"Refunds take a day."}))
     expect(best).to_contain_text("Refunds take a day.")
+
+    dropped = page.evaluate_handle(DROPPED_FILE)
+    page.get_by_role("region", name="Documents").dispatch_event("drop", {"dataTransfer": dropped})
+    rows.filter(has_text="already").get_by_role("button", name="Replace").click()
+    expect(best).to_contain_text("Refunds take an hour.")
     [passage] = server.run(server.ok("GET", f"/api/workflows/{editor.id}"))["output"]["found"]
     assert passage["source"] == "terms.md"
 
@@ -62,6 +73,15 @@ def test_a_base_is_made_from_the_inspector_filled_tried_and_mended(page, server,
     page.get_by_role("menuitem", name="Delete").click()
     dialog.get_by_role("button", name="Delete").click()
     expect(page.get_by_text("Nothing matches")).to_be_visible()
+
+    page.get_by_role("button", name="Search settings").click()
+    dialog.get_by_label("Embeddings").select_option(index=0)
+    dialog.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("Searched by keywords.")).to_be_visible()
+    page.get_by_role("button", name="Delete this knowledge base").click()
+    dialog.get_by_role("button", name="Delete").click()
+    expect(page.get_by_role("heading", name="Knowledge", exact=True)).to_be_visible()
+    expect(page.get_by_role("link", name="店铺 policies")).to_have_count(0)
 
 
 def test_the_example_opens_with_its_sample_and_shows_each_answers_sources(page, server, model):

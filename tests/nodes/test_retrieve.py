@@ -3,8 +3,9 @@ import subprocess
 
 from graphwright.examples import gallery
 from tests.support.documents import workflow
-from tests.support.knowledge import Base, pdf
+from tests.support.knowledge import Base, connect_embeddings, pdf
 from tests.support.server import COMMAND, clean_environment
+from tests.support.services import call
 
 
 def searching(name):
@@ -27,10 +28,30 @@ def test_passages_come_with_their_sources_on_the_server_and_at_the_terminal(serv
     assert json.loads(subprocess.check_output(command, env=clean_environment())) == output
 
 
+def test_an_agents_answer_has_the_sources_that_its_tool_found(server, model):
+    base = Base(server)
+    base.add("terms.txt", "Refunds take a week")
+    tool = {"kind": "knowledge", "name": "look", "base": base.name}
+    agent = {"agent": {"history": "messages", "output": "messages", "tools": [tool]}}
+    model.say({"calls": [call("look", {"query": "refund"})]}, "A week.")
+    document = workflow("START -> agent", state={"messages": "messages"}, nodes={"agent": agent})
+    run = server.run(document, {"messages": "How long?"})
+    assert server.ok("GET", f"/api/runs/{run['id']}/sources")["messages"] == {
+        run["output"]["messages"][-1]["id"]: base.search("refund")
+    }
+
+
 def test_a_missing_base_is_named(server):
     error = server.run(searching("Gone"))["error"]
     assert (error["code"], error["node"], error["knowledge"]) == ("no-knowledge", "look", "Gone")
     assert "`Gone`" in error["message"]
+
+
+def test_a_lost_embeddings_connection_is_named(server, service):
+    base = Base(server, embeddings=connect_embeddings(server, service))
+    server.ok("DELETE", "/api/connections/embedder")
+    error = server.run(searching(base.name), {"question": "refunds"})["error"]
+    assert (error["code"], error["connection"]["name"]) == ("no-connection", "embedder")
 
 
 def test_each_answer_of_a_thread_keeps_its_own_sources_in_a_fork_too(server, model):

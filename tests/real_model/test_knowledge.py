@@ -1,7 +1,8 @@
 import pytest
 
 from graphwright.examples import gallery, sample_documents
-from tests.support.knowledge import Base
+from graphwright.runs.knowledge import local_model
+from tests.support.knowledge import Base, connect_embeddings
 
 pytestmark = pytest.mark.real_model
 
@@ -27,6 +28,12 @@ def test_hybrid_search_with_the_local_extra(server):
     model = server.ok("GET", "/api/knowledge-options")["local_model"]
     assert model, "Install the local extra."
     check_hybrid_search(server, {"model": model})
+
+
+def test_hybrid_search_with_real_vectors_through_a_connection(server, service):
+    embeddings = connect_embeddings(server, service)
+    service.embed = lambda text: local_model.embed(local_model.DEFAULT_MODEL, [text], as_query=False)[0]
+    check_hybrid_search(server, embeddings)
 
 
 def test_the_example_searches_and_answers_with_sources(server, real_model):

@@ -85,7 +85,7 @@ def test_a_csv_row_is_labelled_by_its_header(table, expected):
 
 @pytest.mark.parametrize("sentence", ["Sentence number {} is here. ", "这是第{}个句子，里面有退款政策。"])
 def test_splitting_loses_no_sentence_and_leaves_no_heading_alone(sentence):
-    sentences = [sentence.format(number) for number in range(300)]
+    sentences = [sentence.format(number) for number in range(1500)]
     chunks = texts("a.md", f"# Title\n\n## Part\n\n{''.join(sentences)}")
     assert chunks[0].startswith(f"# Title\n\n## Part\n\n{sentences[0]}")
     assert all(any(part.strip() in chunk for chunk in chunks) for part in sentences)

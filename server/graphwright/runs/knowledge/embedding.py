@@ -48,12 +48,20 @@ class Embedder:
     async def embed(self, choice: Embeddings, texts: list[str], *, as_query: bool = False) -> list[Vector]:
         if choice.connection is None:
             return await asyncio.to_thread(local_model.embed, choice.model, texts, as_query)
-        connection = await asyncio.to_thread(self._connections.get, choice.connection)
+        try:
+            return await self._through(choice.connection, choice.model, texts)
+        except NodeError as error:
+            # The node doesn't name the connection, so the editor couldn't lead to it otherwise.
+            error.about = {"connection": {"name": choice.connection, "kind": "openai"}}
+            raise
+
+    async def _through(self, name: str, model: str, texts: list[str]) -> list[Vector]:
+        connection = await asyncio.to_thread(self._connections.get, name)
         if connection is None or connection.kind != "openai":
-            message = f"The embeddings need the model connection `{choice.connection}`. Add it again."
-            raise NodeError("model-error", message)
+            message = f"The embeddings need the model connection `{name}`. Add it again."
+            raise NodeError("no-connection", message)
         batches = [texts[start : start + BATCH] for start in range(0, len(texts), BATCH)]
-        answers = await asyncio.gather(*(self._ask(connection, choice.model, batch) for batch in batches))
+        answers = await asyncio.gather(*(self._ask(connection, model, batch) for batch in batches))
         return [vector for answer in answers for vector in answer]
 
     async def _ask(self, connection: Connection, model: str, texts: list[str]) -> list[Vector]:

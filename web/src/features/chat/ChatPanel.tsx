@@ -89,8 +89,8 @@ function Chat({
           {!runId && !send.isPending && (
             <>
               <EmptyState icon={MessagesSquare} title="Start a conversation">
-                Each message starts a run on the same thread, so the workflow remembers what was
-                said.
+                {document.description ||
+                  "Each message starts a run on the same thread, so the workflow remembers what was said."}
               </EmptyState>
               {others.length > 0 &&
                 (document.input ? (

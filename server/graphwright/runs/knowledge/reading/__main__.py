@@ -9,10 +9,8 @@ from graphwright.runs.knowledge.reading.splitting import read
 
 def _confine() -> None:
     if sys.platform == "linux":
-        import os
         import resource
 
-        os.nice(10)
         # The limit on time also ends a reader whose server has gone.
         for limit, most in ((resource.RLIMIT_AS, MAX_MEMORY_BYTES), (resource.RLIMIT_CPU, MAX_SECONDS + 5)):
             if resource.getrlimit(limit)[0] not in range(most):

@@ -13,6 +13,7 @@ from graphwright.runs.knowledge.reading.formats import READERS
 CHUNK_BYTES = 1000
 # Far more than MAX_CHUNKS can hold, which is told without the wait for splitting.
 _MAX_TEXT_BYTES = 2 * MAX_CHUNKS * CHUNK_BYTES
+_BLOCK_LENGTH = 20_000
 
 # Soft hyphens, zero-width spaces, stray byte order marks, controls, and PDFium's mark of a broken word.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ufffe]")
@@ -26,7 +27,12 @@ def read(kind: str, data: bytes) -> Reading:
     if sum(len(page.text) for page in pages) > _MAX_TEXT_BYTES:
         raise too_long
     is_markdown = kind in ("Markdown", "HTML", "DOCX")
-    chunks = [Piece(part, page) for text, page in pages for part in _split(_tidy(text), is_markdown)]
+    chunks = [
+        Piece(part, page)
+        for text, page in pages
+        for block in _blocks(_tidy(text))
+        for part in _split(block, is_markdown)
+    ]
     if not chunks:
         raise Unreadable("This file holds no text.")
     if len(chunks) > MAX_CHUNKS:
@@ -38,6 +44,19 @@ def _tidy(text: str) -> str:
     text = _SPACES.sub(" ", _INVISIBLE.sub("", _COLOUR_CODES.sub("", text)))
     lines = (line.rstrip() for line in text.splitlines())
     return unicodedata.normalize("NFC", re.sub(r"\n{3,}", "\n\n", "\n".join(lines))).strip()
+
+
+def _blocks(text: str) -> Iterator[str]:
+    """The splitter's time grows with the square of its input, so a long text goes to it in parts."""
+    start = 0
+    while (end := start + _BLOCK_LENGTH) < len(text):
+        breaks = (
+            text.rfind(mark, end - _BLOCK_LENGTH // 2, end) for mark in ("\n#", "\n\n", "\n", ". ", "。", " ")
+        )
+        end = next((found + 1 for found in breaks if found >= 0), end)
+        yield text[start:end]
+        start = end
+    yield text[start:]
 
 
 def _split(text: str, is_markdown: bool) -> Iterator[str]:
