@@ -96,14 +96,13 @@ def test_a_stream_gives_the_same_reply_as_a_whole_answer_when_several_nodes_spea
 @pytest.mark.parametrize("second", ["Good day", "Other words"])
 def test_a_retry_in_mid_stream_is_not_sent_twice_or_passed_off_as_the_reply(server, model, second):
     flow = chat(server, "START -> reply -> END", reply={**REPLY, "retry": {"initial_interval": 0.01}})
-    model.say({"text": "Good day", "cut": True}, {"text": second, "gate": (gate := threading.Event())})
+    model.say({"text": "Good day", "cut": True, "hold": (hold := threading.Event())}, second)
     pieces = streamed(flow)
+    assert next(pieces) == "Good"
+    hold.set()
     if second == "Good day":
-        gate.set()
-        assert "".join(pieces) == second
+        assert "".join(pieces) == " day"
     else:
-        assert next(pieces) == "Good"
-        gate.set()
         with pytest.raises(openai.APIError, match="reply changed"):
             list(pieces)
 

@@ -148,10 +148,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
         pieces(text[: len(text) // 2])
-        if cut:
-            return None
         if hold:
             hold.wait(120)
+        if cut:
+            return None
         pieces(text[len(text) // 2 :])
         for index, made in enumerate(calls):
             name, arguments = made["function"]["name"], made["function"]["arguments"]

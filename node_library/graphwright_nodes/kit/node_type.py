@@ -125,7 +125,7 @@ class NodeType(ABC, Generic[ConfigT]):
         return {}
 
     def streams_to(self, fields: Mapping[str, StateField]) -> str | None:
-        """The field that all the text it streams is saved to. If that is an output, API keys see the stream."""
+        """The field that all the text it streams is saved to. API keys see the stream of an output."""
         return None
 
     def may_wait(self) -> bool:

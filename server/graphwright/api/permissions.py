@@ -14,7 +14,7 @@ API_PREFIXES = ("/api/", "/v1/")
 _OPEN_TO_ALL = {("GET", "/api/health"), ("HEAD", "/api/health"), ("POST", "/api/session")}
 # For each kind of credential: its routes, and what the `id` in each one's path stands for.
 _READING = {"runs.get_run": "run", "runs.list_events": "run", "runs.stream_events": "run"}
-_OPEN_TO = {
+_OPEN_TO: dict[str, dict[str, str | None]] = {
     "key": {
         **_READING,
         "runs.start_run": "workflow",

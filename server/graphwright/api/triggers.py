@@ -56,7 +56,7 @@ class When(Body):
 
 
 class ScheduleForm(When):
-    input: dict[str, Any] = {}
+    input: dict[str, Any] = Field({})
     enabled: bool = True
 
 

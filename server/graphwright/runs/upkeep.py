@@ -1,4 +1,4 @@
-"""Starts what is due, finds the work that a crash or a fault left behind, and clears what is no longer needed."""
+"""Starts what is due, finds the work that a crash left behind, and clears what is no longer needed."""
 
 import logging
 import threading
