@@ -41,6 +41,13 @@ class Restore(Body):
     revision: int
 
 
+@routes.get("/workflows/<id>/draft", responses={200: Workflow})
+def get_whole_draft(path: ById) -> Workflow:
+    """The draft as it would be published, with the saved workflows that it uses inside it"""
+    draft = engine().workflows.get(path.id)
+    return draft.model_copy(update={"document": engine().workflows.check(draft.document, path.id).standalone})
+
+
 @routes.post("/workflows/<id>/versions", responses={201: Version})
 def publish(path: ById, body: NewVersion) -> tuple[Version, int]:
     """Publish the draft as the next version, with the saved workflows that it uses inside it"""
