@@ -40,19 +40,21 @@ window.timeFrames = () => {
 """
 
 
-def open_editor(browser, server, workflow_id):
+def new_page(browser, server):
     """In a new browser profile, so with nothing cached."""
     context = browser.new_context(viewport={"width": 1440, "height": 900})
     context.request.post(f"{server.url}/api/session", data={"token": server.token})
     page = context.new_page()
     page.add_init_script(PROBES)
-    return Editor(page, server, workflow_id)
+    return page
 
 
 def opening_times(browser, server, document):
     workflow_id, times = server.create(document)["id"], []
     for _ in range(OPENINGS):
-        page = open_editor(browser, server, workflow_id).page
+        page = new_page(browser, server)
+        # Not through Editor: Playwright's locators run script of their own in the page.
+        page.goto(f"{server.url}/workflows/{workflow_id}")
         times.append(page.evaluate("opened"))
         page.context.close()
     return times
@@ -111,7 +113,7 @@ def main():
             1000,
         )
 
-        editor = open_editor(browser, server, server.create(placed)["id"])
+        editor = Editor.create(new_page(browser, server), server, placed)
         size = script_size(editor.page) / 1000
         print(f"{'Script for the first canvas':<38} {size:.0f} KB gzipped, target 400 KB")
         report("Frame while dragging", drag_frames(editor, "n21"), 17)

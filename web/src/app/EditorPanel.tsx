@@ -1,5 +1,5 @@
 import { PanelRightClose } from "lucide-react";
-import { lazy, Suspense } from "react";
+import { lazy, Suspense, useEffect } from "react";
 import { COMMANDS, runCommand, shortcutOf } from "@/commands/registry";
 import { Inspector } from "@/features/inspector/Inspector";
 import { StatePanel } from "@/features/state/StatePanel";
@@ -11,14 +11,22 @@ import { usePreferences } from "@/stores/preferences";
 import { useRun } from "@/stores/run";
 import { IconButton, Loading, Tabs } from "@/ui";
 import { StatusIcon } from "@/ui/Status";
-import { RunPanel } from "@/features/run/RunPanel";
+import { preloadable } from "@/ui/preloadable";
 import styles from "./EditorPage.module.css";
 
+const PRELOAD_MS = 300;
+
+const RunPanel = preloadable(async () => (await import("@/features/run/RunPanel")).RunPanel);
 const ChatPanel = lazy(async () => ({
   default: (await import("@/features/chat/ChatPanel")).ChatPanel,
 }));
 
 export function EditorPanel({ workflowId }: { workflowId: string }) {
+  // Fetched once the canvas is up, so that opening a workflow doesn't wait for it.
+  useEffect(() => {
+    const timer = setTimeout(RunPanel.preload, PRELOAD_MS);
+    return () => clearTimeout(timer);
+  }, []);
   const chosen = useEditor((state) => state.panel);
   const width = usePreferences((preferences) => preferences.panelWidth);
   const hasChat = useDocument(({ document }) => Boolean(document && chatField(document)));
