@@ -17,6 +17,7 @@ import styles from "./EditorPage.module.css";
 const PRELOAD_MS = 300;
 
 const RunPanel = preloadable(async () => (await import("@/features/run/RunPanel")).RunPanel);
+const CodePanel = preloadable(async () => (await import("@/features/export/CodePanel")).CodePanel);
 const ChatPanel = lazy(async () => ({
   default: (await import("@/features/chat/ChatPanel")).ChatPanel,
 }));
@@ -45,6 +46,7 @@ export function EditorPanel({ workflowId }: { workflowId: string }) {
       ),
     },
     ...(hasChat ? [{ value: "chat" as Panel, label: "Chat" }] : []),
+    { value: "code" as Panel, label: "Code" },
   ];
   const hide = (
     <IconButton
@@ -66,6 +68,7 @@ export function EditorPanel({ workflowId }: { workflowId: string }) {
         aside={hide}
       >
         {panel === "node" && <Inspector />}
+        {panel === "code" && <CodePanel />}
         {panel === "state" && <StatePanel />}
         {panel === "run" && <RunPanel workflowId={workflowId} />}
         {panel === "chat" && (

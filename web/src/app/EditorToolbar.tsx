@@ -4,6 +4,7 @@ import { COMMANDS, runCommand, shortcutOf } from "@/commands/registry";
 import { InboxLink } from "@/features/approvals/InboxLink";
 import { CommandButton, CommandItem } from "@/features/commands/CommandControls";
 import { ProblemsButton } from "@/features/diagnostics/ProblemsButton";
+import { ExportMenu } from "@/features/export/ExportMenu";
 import { SaveStatus } from "@/features/workspace/SaveStatus";
 import { WorkflowName } from "@/features/workspace/WorkflowName";
 import { Button, IconButton, Menu, MenuSeparator, Tooltip } from "@/ui";
@@ -29,12 +30,12 @@ export function EditorToolbar() {
       <CommandButton id="undo" />
       <CommandButton id="redo" />
       <CommandButton id="find" />
+      <ExportMenu />
       <Menu trigger={<IconButton icon={Ellipsis} label="More commands" />}>
         <CommandItem id="commands" />
         <CommandItem id="shortcuts" />
         <MenuSeparator />
         <CommandItem id="settings" />
-        <CommandItem id="export" />
         <CommandItem id="clearBreakpoints" hideDisabled />
         <MenuSeparator />
         <CommandItem id="snapping" />

@@ -1,6 +1,7 @@
 /** Every command, once. Menus, buttons, keys, the palette and the shortcut sheet all read this. */
 import type { Command } from "./command";
 import { EDITING } from "./editing";
+import { EXPORTING } from "./exporting";
 import { formatKeys } from "./keys";
 import { SELECTING, VIEWING } from "./navigating";
 import { RUNNING } from "./running";
@@ -10,9 +11,10 @@ export const COMMAND_GROUPS: Record<string, Record<string, Command>> = {
   Select: SELECTING,
   Run: RUNNING,
   View: VIEWING,
+  Export: EXPORTING,
 };
 
-const ALL = { ...EDITING, ...SELECTING, ...RUNNING, ...VIEWING };
+const ALL = { ...EDITING, ...SELECTING, ...RUNNING, ...VIEWING, ...EXPORTING };
 
 export type CommandId = keyof typeof ALL;
 

@@ -12,6 +12,8 @@ export interface Camera {
   pointer: () => Point | undefined;
   toScreen: (point: Point) => Point;
   focus: () => void;
+  /** The whole graph as an image file. */
+  picture: (format: "png" | "svg") => Promise<Blob>;
 }
 
 let mounted: Camera | undefined;

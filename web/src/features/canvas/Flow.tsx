@@ -52,7 +52,7 @@ function onNodeClick(event: MouseEvent, node: CanvasNode): void {
   // React Flow keeps a whole selection when one of its members is clicked.
   if (!event.shiftKey && !event.ctrlKey && !event.metaKey) select([node.id]);
   const { isPanelOpen, panel } = useEditor.getState();
-  if (node.type === "note" || !isPanelOpen) return;
+  if (node.type === "note" || !isPanelOpen || panel === "code") return;
   const { shown, cursor } = useRun.getState();
   const activity = shown.nodes.get(joinPath(useView.getState().runScope, node.id));
   if (activity && cursor !== null) selectVisit(activity.latest.id);

@@ -116,6 +116,7 @@ export function useCamera(container: RefObject<HTMLElement | null>): void {
         screenToFlowPosition({ x: box().x + box().width / 2, y: box().y + box().height / 2 }),
       pointer: () => pointer && screenToFlowPosition(pointer),
       toScreen: flowToScreenPosition,
+      picture: async (format) => (await import("../export/pictureFile")).pictureFile(format),
       focus: () => element.focus({ preventScroll: true }),
     });
     return () => {

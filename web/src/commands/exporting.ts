@@ -1,0 +1,56 @@
+import { Braces, FileCode, FileImage, FileText, PenTool, Workflow } from "lucide-react";
+import { exportDraft, type ExportForm } from "@/api/export";
+import { camera } from "@/stores/camera";
+import { useDocument } from "@/stores/document";
+import { showPanel } from "@/stores/editor";
+import { toast, toastError } from "@/ui/Toast";
+import type { Command } from "./command";
+
+const KEEP_URL_MS = 60_000;
+
+function save(content: Blob, name: string): void {
+  const href = URL.createObjectURL(content);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), KEEP_URL_MS);
+}
+
+/** Saves the draft as it is on the canvas, whether or not the server has it yet. */
+export async function saveExport(form: ExportForm): Promise<void> {
+  const { document, id } = useDocument.getState();
+  if (!document) return;
+  try {
+    const { text, filename, passages } = await exportDraft(document, id, form);
+    save(new Blob([text]), filename);
+    if (form !== "python") return;
+    const needs = passages ? " It needs its passages beside it." : "";
+    toast(`This code runs outside the sandbox.${needs}`, {
+      tone: "warning",
+      ...(passages && {
+        action: { label: "Download them", run: () => void saveExport("passages") },
+      }),
+    });
+  } catch (error) {
+    toastError(error);
+  }
+}
+
+async function savePicture(format: "png" | "svg"): Promise<void> {
+  try {
+    const picture = await camera()?.picture(format);
+    if (picture) save(picture, `${useDocument.getState().document?.name || "Workflow"}.${format}`);
+  } catch (error) {
+    toastError(error);
+  }
+}
+
+const asText = (form: ExportForm) => () => void saveExport(form);
+
+export const EXPORTING = {
+  code: { title: "Show the Python", icon: FileCode, run: () => showPanel("code") },
+  exportPython: { title: "Export as Python", icon: FileCode, run: asText("python") },
+  export: { title: "Export as JSON", icon: Braces, run: asText("json") },
+  exportMermaid: { title: "Export as Mermaid", icon: Workflow, run: asText("mermaid") },
+  exportAscii: { title: "Export as ASCII", icon: FileText, run: asText("ascii") },
+  exportPng: { title: "Export as PNG", icon: FileImage, run: () => void savePicture("png") },
+  exportSvg: { title: "Export as SVG", icon: PenTool, run: () => void savePicture("svg") },
+} satisfies Record<string, Command>;
