@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 
 from graphwright_nodes.kit.graph import StateField
 from graphwright_nodes.kit.node_type import Write
+from graphwright_nodes.kit.people import Deciders
 from graphwright_nodes.kit.values import Json
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ class Question:
     deadline: float | None = None
     # For the approval of a tool's call: its {name, description, call}.
     tool: Mapping[str, Json] | None = None
+    deciders: Deciders = field(default_factory=Deciders)
 
 
 @dataclass(frozen=True)
@@ -152,7 +154,7 @@ class Context(Protocol):
         *,
         key: str | None = None,
     ) -> Json:
-        """The result of `work`, which reaches outside the run. A test's replay gives it without calling `work`.
+        """The result of `work`, which reaches outside the run. A test replays it without calling `work`.
 
         `request` says what is asked, with no secret in it. Calls are told apart by their order, or by `key`
         where that order may vary.

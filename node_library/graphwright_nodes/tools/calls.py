@@ -126,6 +126,7 @@ class ToolCall:
             fields=fields,
             edit=["arguments"],
             tool={"name": tool.name, "description": tool.description, "call": self.number},
+            deciders=tool.deciders,
         )
         answer = await self.context.ask(question, key=f"call {self.number} try {earlier}")
         assert answer  # It has no deadline.

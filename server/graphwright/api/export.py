@@ -1,5 +1,6 @@
 """Taking a workflow away."""
 
+from dataclasses import replace
 from typing import Any
 
 from flask import Response
@@ -28,11 +29,18 @@ class ExportRequest(Body):
     form: Form = Field(alias="as")
 
 
+def _export(document: dict[str, Any], workflow: str | None, form: Form) -> Export:
+    workflows = engine().workflows
+    checked = workflows.check(document, workflow)
+    if workflow and form == "json":
+        checked = replace(checked, standalone=workflows.with_tests(workflow, checked.standalone))
+    return export(checked, form, engine().database)
+
+
 @routes.get("/workflows/<id>/export", responses={200: _TEXT})
 def export_workflow(path: ById, query: ExportAs) -> Response:
     """The workflow's file with the saved workflows that it uses inside it, or another form of it"""
-    workflows = engine().workflows
-    made = export(workflows.check(workflows.get(path.id).document, path.id), query.form, engine().database)
+    made = _export(engine().workflows.get(path.id).document, path.id, query.form)
     return Response(
         made.text, mimetype="application/json" if made.filename.endswith(".json") else "text/plain"
     )
@@ -41,4 +49,4 @@ def export_workflow(path: ById, query: ExportAs) -> Response:
 @routes.post("/export", responses={200: Export})
 def export_draft(body: ExportRequest) -> Export:
     """The same of a document that need not be saved, with a file name and each node's lines"""
-    return export(engine().workflows.check(body.document, body.workflow), body.form, engine().database)
+    return _export(body.document, body.workflow, body.form)

@@ -34,6 +34,11 @@ def mcp_programs(settings: Settings) -> dict[str, Connection]:
         raise click.ClickException(f"GRAPHWRIGHT_MCP_CONFIG: {error}") from None
 
 
+def printable(text: str) -> str:
+    """Models and services write some of what is printed, and must not get to steer the terminal."""
+    return "".join(c for c in text if c.isprintable() or c in "\n\t")
+
+
 def describe(diagnostic: Diagnostic) -> str:
     place = f" at {diagnostic.node}" if diagnostic.node else ""
     return f"{diagnostic.severity} {diagnostic.code}{place}: {diagnostic.message}"

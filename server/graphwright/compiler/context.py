@@ -1,17 +1,23 @@
 """The `Context` that a node gets for one attempt."""
 
 from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING
 
+from pydantic_core import to_json
+
 from graphwright.compiler import keys, spending
+from graphwright.compiler.calls import Calls, part_of_visit
 from graphwright.compiler.frame import opening_values
-from graphwright.compiler.host import Pause, PauseKind
+from graphwright.compiler.host import Call, Pause, PauseKind
 from graphwright.compiler.sandbox import CODE_SECONDS
+from graphwright.compiler.sandbox.moment import Moment, draw_moment, needs_moment
 from graphwright.workflow.document import Document
 from graphwright.workflow.source import code_state_use, expression_names
 from graphwright.workflow.state import Fields, read_all
 from graphwright_nodes.kit import Answer, Connection, GraphResult, Json, NodeError, Question, Signal, Write
 from graphwright_nodes.kit.context import SavedWorkflow
+from graphwright_nodes.kit.people import Deciders
 
 if TYPE_CHECKING:
     from httpx2 import AsyncClient
@@ -25,6 +31,7 @@ class NodeContext:
         self._sandbox = visit.scope.program.sandbox
         self._has_streamed = False
         self._pauses = 0
+        self._calls = Calls(visit.host, visit.key)
 
     @property
     def state(self) -> Mapping[str, Json]:
@@ -52,10 +59,12 @@ class NodeContext:
         self, expression: str, *, inner: GraphResult | None = None, names: Mapping[str, Json] | None = None
     ) -> Json:
         seen = {**inner.state, "_run": self._visit.names["_run"]} if inner else self._visit.names
-        return await self._sandbox.evaluate(expression, {**seen, **names} if names else seen)
+        seen = {**seen, **names} if names else seen
+        return await self._sandbox.evaluate(expression, seen, "value", await self._moment(expression))
 
     async def test(self, expression: str) -> bool:
-        return bool(await self._sandbox.evaluate(expression, self._visit.names, "truth"))
+        moment = await self._moment(expression)
+        return bool(await self._sandbox.evaluate(expression, self._visit.names, "truth", moment))
 
     async def render(
         self,
@@ -64,7 +73,8 @@ class NodeContext:
         quote: Callable[[str], str] | None = None,
         names: Mapping[str, Json] | None = None,
     ) -> str:
-        return await self._sandbox.render(template, {**self._visit.names, **(names or {})}, quote)
+        seen = {**self._visit.names, **(names or {})}
+        return await self._sandbox.render(template, seen, quote, await self._moment(template))
 
     async def call(self, source: str, params: Mapping[str, Json]) -> Json:
         use, timeout = code_state_use(source), self._visit.node.spec.timeout
@@ -72,7 +82,24 @@ class NodeContext:
         inputs = {"_state": state, "_params": dict(params), "_run": self._visit.names["_run"]}
         # With a timeout, that ends the attempt, and the sandbox's own limit is only a backstop.
         seconds = timeout + 1 if timeout else CODE_SECONDS
-        return await self._sandbox.call(source, inputs, seconds, lambda text: self.record("print", text=text))
+        moment = await self._moment(source)
+        return await self._sandbox.call(
+            source, inputs, seconds, lambda text: self.record("print", text=text), moment
+        )
+
+    async def _moment(self, source: str) -> Moment:
+        moment: Moment = await self.outside("clock", {}, draw_moment) if needs_moment(source) else None
+        return moment
+
+    async def outside(
+        self,
+        kind: str,
+        request: Mapping[str, Json],
+        work: Callable[[], Awaitable[Json]],
+        *,
+        key: str | None = None,
+    ) -> Json:
+        return await self._calls.make(kind, request, work, key)
 
     def stream(self, text: str, *, afresh: bool = False) -> None:
         self._visit.emit("token", text=text, first=afresh or not self._has_streamed)
@@ -95,6 +122,19 @@ class NodeContext:
         self._visit.spend({**tokens, "cost": cost, "estimated": estimated})
 
     async def connection(self, name: str, kind: str) -> Connection:
+        found: Connection | None = None
+
+        async def look() -> Json:
+            nonlocal found
+            found = await self._connection(name, kind)
+            shape = {"model": found.model, "structured_output": found.structured_output}
+            return shape if kind == "openai" else {}
+
+        shape = await self.outside("connection", {}, look, key=f"connection {name}")
+        # A replay gets one that leads nowhere, and has only what shapes a request.
+        return found or Connection(name, kind, "http://replay.invalid", **{"model": "unknown", **shape})
+
+    async def _connection(self, name: str, kind: str) -> Connection:
         found = await self._host.connection(name)
         if found is None or found.kind != kind:
             what = "model" if kind == "openai" else kind.upper()
@@ -105,7 +145,8 @@ class NodeContext:
         return found
 
     async def search(self, base: str, query: str, limit: int) -> list[Json]:
-        return await self._host.search(base, query, limit)
+        request = {"knowledge": base, "query": query, "limit": limit}
+        return list(await self.outside("search", request, partial(self._host.search, base, query, limit)))
 
     async def ask(self, question: Question, *, key: str | None = None) -> Answer | None:
         request = {
@@ -116,15 +157,26 @@ class NodeContext:
             "edit": list(question.edit),
             "choices": list(question.choices),
             "tool": question.tool,
+            **question.deciders.model_dump(include=set(Deciders.model_fields)),
         }
         # After an edit the node may ask something else under the same key, and needs a new answer.
         name = key and keys.digest([self._visit.fingerprint, key], 16)
-        answer = self._pause("approval", "approval.requested", request, question.deadline, name)
+        call = self._call_of_pause("answer", {"message": question.message}, key)
+        answer = self._pause("approval", "approval.requested", request, question.deadline, call, name)
+        edits = answer and {
+            f: v for f, v in answer["values"].items() if to_json(v) != to_json(question.values.get(f))
+        }
+        self._host.record_call(call, {"reply": answer and {**answer, "values": edits}})
         return None if answer is None else Answer(**answer)
 
     async def wait(self, seconds: float | None, event: str | None) -> Signal | None:
-        answer = self._pause("wait", "node.waiting", {"event": event}, seconds)
+        call = self._call_of_pause("event", {"event": event, "seconds": seconds})
+        answer = self._pause("wait", "node.waiting", {"event": event}, seconds, call)
+        self._host.record_call(call, {"reply": answer})
         return None if answer is None else Signal(answer["data"])
+
+    def _call_of_pause(self, kind: str, request: dict[str, Json], key: str | None = None) -> Call:
+        return Call(self._visit.key, f"{kind} {key or self._pauses + 1}", kind, request)
 
     def _pause(
         self,
@@ -132,13 +184,14 @@ class NodeContext:
         announcement: str,
         request: dict[str, Json],
         seconds: float | None,
+        call: Call,
         name: str | None = None,
     ) -> Json:
         visit = self._visit
         self._pauses += name is None
         key = f"{keys.inside(visit.key)}{name or self._pauses}"
         events = [(announcement, visit.path, visit.place)]
-        pause = Pause(key, kind, visit.path, {**request, **visit.place}, events, seconds)
+        pause = Pause(key, kind, visit.path, {**request, **visit.place}, events, seconds, call)
         return self._scope.wait_for(pause, visit).answer
 
     async def run_graph(
@@ -151,7 +204,7 @@ class NodeContext:
         async def opening() -> dict[str, Json]:
             if plan.shares_state:
                 return visit.frame.values
-            given = {field: await self._sandbox.evaluate(source, seen) for field, source in inputs.items()}
+            given = {field: await self.evaluate(source, names=names) for field, source in inputs.items()}
             return opening_values(plan.fields, given, None, self._sandbox.reduce)
 
         # An edit to what the inputs are made from starts the inner run anew; a clock in them doesn't.
@@ -183,10 +236,11 @@ class NodeContext:
 
     async def once(self, key: str, work: Callable[[], Awaitable[Json]], *, durable: bool = False) -> Json:
         visit = self._visit
-        key = f"{visit.node.id}#{visit.fingerprint[:12]}#{key}"
-        if (saved := self._host.recall(visit.step_key, key)) is None:
-            saved = [await work()]
-            self._host.remember(visit.step_key, key, saved)
+        memo = f"{visit.node.id}#{visit.fingerprint[:12]}#{key}"
+        if (saved := self._host.recall(visit.step_key, memo)) is None:
+            with part_of_visit(key):
+                saved = [await work()]
+            self._host.remember(visit.step_key, memo, saved)
             if durable:
                 await self._host.flush()
         return saved[0]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
+from graphwright.compiler.keys import parent_scope
 from graphwright.workflow.names import exit_name
 from graphwright.workflow.plan import GraphPlan
 from graphwright.workflow.state import BadValue, Fields, Reduce, accept, apply_write
@@ -186,6 +187,13 @@ def _routed(plan: GraphPlan, frame: Frame, results: list[Result]) -> Frame:
                 elif (edge := [result.node, port]) not in arrivals.get(target, []):
                     arrivals[target] = [*arrivals.get(target, []), edge]
     return replace(frame, next=sorted(coming), arrivals=arrivals, exits=exits)
+
+
+def owning_scope(scope: str, frames: Mapping[str, Frame]) -> str:
+    """The scope whose fields this one sees."""
+    while frames[scope].log is not None:
+        scope = parent_scope(scope)
+    return scope
 
 
 def fitted(plan: GraphPlan, frame: Frame) -> Frame:

@@ -19,6 +19,19 @@ class HostError(Exception):
 
 
 @dataclass(frozen=True)
+class Call:
+    """Something that a visit gets from outside the run. `key` tells it from the visit's other calls."""
+
+    visit: str
+    key: str
+    kind: str
+    request: dict[str, Json]
+
+    def with_result(self, result: dict[str, Json] | None) -> dict[str, Json]:
+        return {"key": self.key, "kind": self.kind, "request": self.request, "result": result}
+
+
+@dataclass(frozen=True)
 class Pause:
     """Something that a run waits for. `key` is the same each time that its step comes to it."""
 
@@ -29,6 +42,8 @@ class Pause:
     # The events that announce it, as (type, node, data).
     announce: Sequence[tuple[str, str, dict[str, Json]]]
     seconds: float | None = None
+    # What its end is recorded as.
+    call: Call | None = None
 
 
 @dataclass(frozen=True)
@@ -55,6 +70,12 @@ class Host(Protocol):
     async def search(self, base: str, query: str, limit: int) -> list[Json]: ...
 
     def emit(self, type: str, node: str, data: dict[str, Json]) -> None: ...
+
+    def replayed(self, call: Call) -> Resolution | None:
+        """In a test's replay, the call's recorded reply; or it raises the recorded error."""
+
+    def record_call(self, call: Call, result: dict[str, Json] | None) -> None:
+        """`result` has the call's `reply` or `error`, and is None if it was cut short."""
 
     def spend(self, usage: Usage) -> None: ...
 

@@ -40,6 +40,14 @@ def parent_scope(scope: str) -> str:
     return scope.rpartition("/")[0]
 
 
+def visit_holding(scope: str) -> str:
+    return scope and f"{parent_scope(scope)}/{scope.rpartition('/')[2].partition('~')[0]}"
+
+
+def item_of(scope: str) -> int:
+    return int(scope.rpartition("/")[2].split("~")[1] or 0)
+
+
 def scope_path(scope: str) -> str:
     """The scope as events name it, such as `each[2]/check` or `agent.research[2]`."""
     parts = [segment.partition(".")[2].split("~") for segment in scope.split("/")[1:]]

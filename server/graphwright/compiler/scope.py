@@ -19,6 +19,8 @@ Opening = Callable[[], Awaitable[dict[str, Json]]]
 
 
 class Scope:
+    visit_type = Visit
+
     def __init__(
         self, program: Program, host: Host, plan: GraphPlan, key: str = keys.TOP, parent: Visit | None = None
     ) -> None:
@@ -32,7 +34,7 @@ class Scope:
         return f"{self.path}/{node}" if self.path else node
 
     def inner(self, plan: GraphPlan, key: str, parent: Visit) -> "Scope":
-        return Scope(self.program, self.host, plan, key, parent)
+        return type(self)(self.program, self.host, plan, key, parent)
 
     async def run(self, opening: Opening) -> Frame:
         """Start with the values that `opening` gives, or go on. Raises Suspended if it has to wait."""
@@ -90,7 +92,7 @@ class Scope:
         await self.host.save_frame(self.key, vars(frame), like)
 
     async def visit(self, node: NodePlan, frame: Frame) -> Result:
-        visit = Visit(self, node, frame)
+        visit = self.visit_type(self, node, frame)
         if finished := visit.finished():
             return finished
         if breakpoint := self._breakpoint(frame):

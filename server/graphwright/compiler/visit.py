@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from graphwright.compiler import keys
 from graphwright.compiler.context import NodeContext
 from graphwright.compiler.frame import Frame, Result, checked_write
-from graphwright.compiler.host import HostError
+from graphwright.compiler.host import Call, HostError
 from graphwright.compiler.spending import Usage, added
 from graphwright.workflow.mentions import mentions_of
 from graphwright.workflow.plan import NodePlan
@@ -58,6 +58,10 @@ class Visit:
         read = {name: self.names[name] for name in self.node.depends_on}
         shapes = {name: (fields[name].type, fields[name].json_schema) for name in self.node.writes}
         return keys.digest([self.host.workflow, spec.type, spec.config, read, shapes])
+
+    @property
+    def time_limit(self) -> float | None:
+        return self.node.spec.timeout
 
     def emit(self, type: str, **data: Json) -> None:
         self.host.emit(type, self.path, {**data, **self.place})
@@ -134,10 +138,12 @@ class Visit:
         key = keys.digest([self.fingerprint, cache.ttl, await self._connections()])
         if hit := await self.host.cached(key):
             self._cached = True
+            self.host.record_call(Call(self.key, "cache", "cache", {}), {"reply": hit["made_by"]})
             return self._checked(Outcome([Write(*write) for write in hit["writes"]], hit["ports"]))
         # Kept as the node gave it, so that a cached message gets a new id each time.
         given, outcome = await self._with_retries()
-        self.host.cache(key, {"writes": list(given.writes), "ports": list(given.ports)}, cache.ttl)
+        entry = {"writes": list(given.writes), "ports": list(given.ports)}
+        self.host.cache(key, {**entry, "made_by": [self.host.run_id, self.key]}, cache.ttl)
         return outcome
 
     async def _connections(self) -> list[Json]:
@@ -162,8 +168,11 @@ class Visit:
                 self.emit(
                     "node.retrying", attempt=self.attempt, error=error.as_value(), delay=round(delay, 3)
                 )
-            await asyncio.sleep(delay)
+            await self.back_off(delay)
             interval = min(interval * policy.backoff_factor, policy.max_interval)
+
+    async def back_off(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
 
     async def _should_retry(self, policy: Retry, error: NodeError) -> bool:
         if policy.when is None or error.fatal:
@@ -179,7 +188,7 @@ class Visit:
         """The outcome as the node gave it, and with its writes checked."""
         assert self.node.behaviour
         self.attempt += 1
-        limit = asyncio.timeout(self.node.spec.timeout)
+        limit = asyncio.timeout(self.time_limit)
         try:
             async with limit:
                 outcome = await self.node.behaviour.run(NodeContext(self))
@@ -191,15 +200,17 @@ class Visit:
             raise
         except Exception as fault:
             if limit.expired():
-                message = f"`{self.path}` took longer than its timeout of {self.node.spec.timeout:g} s."
-                failure = NodeError("timeout", message, type="TimeoutError", transient=True)
-            else:
-                log.exception("The node type %s raised", self.node.spec.type)
-                failure = NodeError(
-                    "node-error", f"{type(fault).__name__}: {fault}", type=type(fault).__name__
-                )
+                raise self.timeout_error() from None
+            log.exception("The node type %s raised", self.node.spec.type)
+            failure = NodeError("node-error", f"{type(fault).__name__}: {fault}", type=type(fault).__name__)
             failure.node = self.path
             raise failure from None
+
+    def timeout_error(self) -> NodeError:
+        message = f"`{self.path}` took longer than its timeout of {self.node.spec.timeout:g} s."
+        error = NodeError("timeout", message, type="TimeoutError", transient=True)
+        error.node = self.path
+        return error
 
     def _checked(self, outcome: Outcome) -> Outcome:
         if unknown := set(outcome.ports) - {*self.node.ports, "error"}:

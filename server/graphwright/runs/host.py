@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from copy import deepcopy
 from datetime import timedelta
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 from sqlalchemy.exc import SQLAlchemyError
 from sqlmodel import col, select
 
-from graphwright.compiler.host import HostError, Pause, Resolution
+from graphwright.compiler.host import Call, HostError, Pause, Resolution
 from graphwright.compiler.keys import TOP, without_indexes
 from graphwright.compiler.spending import Usage, added
 from graphwright.runs import status
@@ -28,6 +29,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+class Draining(HostError):
+    """The process is stopping, and the run is between two steps."""
+
+
 class RunHost:
     """Loads what the run remembers and waits for at the start, and answers from memory after that."""
 
@@ -39,7 +44,8 @@ class RunHost:
         self._breakpoints, self._stepping = set(run.pause_before), run.stepping
         self._stored_scopes = set(checkpoints.scopes(transaction, run.id))
         self._heads: dict[str, checkpoints.Checkpoint] = {}
-        self._follows = run.follows
+        self._follows, self._turn = run.follows, run.turn
+        self._between_steps = True
         self._memos: dict[str, dict[str, Json]] = {}
         for memo in transaction.exec(select(MemoRow).where(MemoRow.run == run.id)):
             self._memos.setdefault(memo.step, {})[memo.key] = memo.value
@@ -65,6 +71,13 @@ class RunHost:
 
     def emit(self, type: str, node: str, data: dict[str, Json]) -> None:
         self.journal.event(type, node, data)
+
+    def replayed(self, call: Call) -> None: ...
+
+    def record_call(self, call: Call, result: dict[str, Json] | None) -> None:
+        # A copy, since the node may change its reply before this is stored.
+        body = deepcopy(call.with_result(result))
+        self.journal.call({"run": self.run_id, "visit": call.visit, "turn": self._turn, "body": body})
 
     def spend(self, usage: Usage) -> None:
         total = self.usage = added(self.usage, usage)
@@ -98,11 +111,16 @@ class RunHost:
         self._stored_scopes.add(scope)
         self.journal.checkpoint(row)
         await self.journal.flush()
+        self._between_steps = scope == TOP
 
     def release(self, scope: str) -> None:
         self._heads.pop(scope, None)
 
     def recall(self, step: str, key: str) -> Json:
+        # Every visit begins by asking this.
+        if self._between_steps and self._engine.draining:
+            raise Draining
+        self._between_steps = False
         return self._memos.get(step, {}).get(key)
 
     def remember(self, step: str, key: str, value: Json) -> None:

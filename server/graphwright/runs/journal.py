@@ -13,6 +13,7 @@ from graphwright.runs.engine import Engine
 from graphwright.runs.views import require_run
 from graphwright.storage.database import Transaction
 from graphwright.storage.tables import CheckpointRow, JsonText, RunRow
+from graphwright.storage.testing_tables import CallRow
 from graphwright_nodes.kit import Json
 
 # How long an event may wait for others to share its commit.
@@ -26,6 +27,7 @@ _TAKE_SEQS = text(
     "UPDATE run SET last_seq = last_seq + :count WHERE id = :run AND lease = :held RETURNING last_seq"
 )
 _ADD_CHECKPOINT = insert(CheckpointRow)
+_ADD_CALLS = insert(CallRow)
 _FORGET = text("DELETE FROM memo WHERE run = :run AND step = :step")
 _REMEMBER = text("""
     INSERT INTO memo (run, step, key, value) VALUES (:run, :step, :key, :value)
@@ -48,6 +50,7 @@ class _Batch:
     entries: list[_Draft | _Checkpoint | Action] = field(default_factory=list)
     memos: dict[str, dict[str, Json]] = field(default_factory=dict)
     forgotten: list[str] = field(default_factory=list)
+    calls: list[dict[str, Json]] = field(default_factory=list)
 
 
 class Journal:
@@ -73,6 +76,9 @@ class Journal:
 
     def checkpoint(self, row: dict[str, Json]) -> None:
         self._open().entries.append(_Checkpoint(row))
+
+    def call(self, row: dict[str, Json]) -> None:
+        self._open().calls.append(row)
 
     def memo(self, step: str, key: str, value: Json) -> None:
         self._open().memos.setdefault(step, {})[key] = value
@@ -106,7 +112,7 @@ class Journal:
             if self._timer:
                 self._timer.cancel()
             batch, self._batch, self._timer = self._batch, _Batch(), None
-            if self._failure or not (batch.entries or batch.memos or batch.forgotten):
+            if self._failure or not (batch.entries or batch.memos or batch.forgotten or batch.calls):
                 return
             self._stored_steps.update(batch.memos)
             try:
@@ -115,8 +121,11 @@ class Journal:
                 self._failure = error if isinstance(error, HostError) else HostError(str(error))
 
     def _store(self, batch: _Batch, transaction: Transaction) -> None:
-        # If the lease turns out to be lost, the transaction is rolled back, memos and all.
+        # If the lease turns out to be lost, the transaction is rolled back, memos and all. The lease
+        # can't change meanwhile, since only a write that has the database to itself takes one away.
         self._store_memos(batch, transaction.connection())
+        if batch.calls:
+            transaction.connection().execute(_ADD_CALLS, batch.calls)
         entries: list[_Draft | _Checkpoint] = []
         for entry in batch.entries:
             if isinstance(entry, dict | _Checkpoint):

@@ -3,9 +3,10 @@
 from sqlmodel import Session, col, delete
 
 from graphwright.compiler import keys
-from graphwright.compiler.frame import Frame, fitted, opening_frame, opening_values
+from graphwright.compiler.frame import Frame, fitted, opening_frame, opening_values, owning_scope
 from graphwright.compiler.visit import STARTED
 from graphwright.runs import events, status
+from graphwright.runs.backlog import require_room
 from graphwright.runs.engine import Engine
 from graphwright.runs.history import frame_before, require_start
 from graphwright.runs.inputs import accept_values, check_breakpoints
@@ -27,6 +28,7 @@ def resume(
     run_id: str,
     values: dict[str, Json],
     *,
+    by: str,
     scope: str = keys.TOP,
     latest: bool = False,
     step: bool = False,
@@ -41,9 +43,10 @@ def resume(
         if scope not in frames:
             raise bad_input("`scope` must be that of a node where the run stopped.", field="scope")
         values = accept_values(_plan_of(pinned.plan, scope).fields, values)
-        owner = _owner(scope, frames)
+        standing = {key: frame for key, (frame, _) in frames.items()}
+        owner = owning_scope(scope, standing)
         for key, (frame, base) in frames.items():
-            changed = frame.edited(values if _owner(key, frames) == owner else {})
+            changed = frame.edited(values if owning_scope(key, standing) == owner else {})
             if latest:
                 changed = _refit(_plan_of(pinned.plan, key), changed)
             _save(transaction, run, key, changed, base)
@@ -57,7 +60,7 @@ def resume(
                 delete(MemoRow).where(col(MemoRow.run) == run_id, col(MemoRow.key).endswith(STARTED))
             )
         pinned.store(transaction)
-        run.version = _version_of(run, pinned)
+        run.version, run.started_by = _version_of(run, pinned), _starters(run, by)
         run.document, run.workflow_name, run.stepping = pinned.hash, pinned.document.name, step
         run.pause_before = run.pause_before if pause_before is None else pause_before
         status.enqueue(engine, transaction, run, "run.resumed")
@@ -69,6 +72,7 @@ def fork(
     before: int,
     values: dict[str, Json],
     *,
+    by: str,
     latest: bool,
     pause_before: list[str],
 ) -> str:
@@ -82,12 +86,14 @@ def fork(
             raise bad_input(
                 "A fork starts at a top-level step. Fork at the node that holds this one.", field="before"
             )
+        require_room(transaction, source.workflow, engine.capacity)
         base = frame_before(transaction, start)
         frame = _refit(pinned.plan, Frame(**base.data).edited(values))
         facts = {"input": source.input, "forked_from": run_id, "pause_before": pause_before}
         run = add_run(
             transaction, pinned, source.workflow, None, version=_version_of(source, pinned), **facts
         )
+        run.started_by = _starters(source, by)
         _save(transaction, run, keys.TOP, frame, base)
         status.enqueue(engine, transaction, run, "run.started")
         if values:
@@ -103,6 +109,11 @@ def _document_for(engine: Engine, run_id: str, latest: bool) -> Pinned:
 
 def _version_of(run: RunRow, pinned: Pinned) -> int | None:
     return run.version if pinned.hash == run.document else None
+
+
+def _starters(run: RunRow, by: str) -> list[str]:
+    """Whoever forks or resumes can set any field, and so has as much say as whoever gave the input."""
+    return list(dict.fromkeys([*run.started_by, by]))
 
 
 def _require_resumable(session: Session, run: RunRow) -> None:
@@ -143,13 +154,6 @@ def _open_frames(engine: Engine, session: Session, run: RunRow, pinned: Pinned) 
             if head and Frame(**head.data).pending and pinned.plan.graph_at(keys.scope_path(scope)):
                 frames[scope] = Frame(**head.data), head
     return frames
-
-
-def _owner(scope: str, frames: _Frames) -> str:
-    """The scope whose fields this one sees."""
-    while frames[scope][0].log is not None:
-        scope = keys.parent_scope(scope)
-    return scope
 
 
 def _plan_of(plan: GraphPlan, scope: str) -> GraphPlan:

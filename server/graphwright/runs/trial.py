@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
-from graphwright.compiler import spending
 from graphwright.compiler.frame import Frame
-from graphwright.compiler.host import Pause, Resolution
+from graphwright.compiler.host import Call, Pause, Resolution
 from graphwright.compiler.keys import without_indexes
 from graphwright.compiler.program import Program
 from graphwright.compiler.scope import Scope
@@ -17,6 +16,7 @@ from graphwright.runs.engine import Engine
 from graphwright.runs.history import expanded, frame_before, require_start
 from graphwright.runs.inputs import accept_values
 from graphwright.runs.refusal import Refusal, bad_input
+from graphwright.runs.unstored import UnstoredHost
 from graphwright.runs.views import RunError, Usage, require_run
 from graphwright.storage.tables import RunRow, new_id
 from graphwright_nodes.kit import Connection, Json, NodeError
@@ -34,14 +34,13 @@ class Trial(BaseModel):
     usage: Usage | None
 
 
-class _PassingHost:
+class _PassingHost(UnstoredHost):
     """A host that keeps only the details, and has nobody to wait for."""
 
     def __init__(self, engine: Engine, run: RunRow) -> None:
+        super().__init__(new_id(), run.thread, run.workflow)
         self._engine = engine
-        self.run_id, self.thread, self.workflow = new_id(), run.thread, run.workflow
         self.details: list[dict[str, Json]] = []
-        self.usage: spending.Usage = {}
 
     @property
     def http(self) -> "AsyncClient":
@@ -57,10 +56,9 @@ class _PassingHost:
         if type == "node.detail" and not data["scope"]:
             self.details.append(data)
 
-    def spend(self, usage: spending.Usage) -> None:
-        self.usage = spending.added(self.usage, usage)
+    def replayed(self, call: Call) -> None: ...
 
-    async def flush(self) -> None: ...
+    def record_call(self, call: Call, result: dict[str, Json] | None) -> None: ...
 
     def pause(self, pause: Pause) -> Resolution | None:
         error = NodeError("needs-a-run", "A node that waits can't be tried alone. Fork the run here instead.")
@@ -71,25 +69,11 @@ class _PassingHost:
 
     async def save_frame(self, scope: str, frame: dict[str, Json], like: str | None) -> None: ...
 
-    def release(self, scope: str) -> None: ...
-
     def recall(self, step: str, key: str) -> None: ...
 
     def remember(self, step: str, key: str, value: Json) -> None: ...
 
     def forget(self, step: str) -> None: ...
-
-    def close_pauses(self, prefix: str) -> None: ...
-
-    async def cached(self, key: str) -> None: ...
-
-    def cache(self, key: str, value: Json, seconds: float) -> None: ...
-
-    def is_open(self, pause: str) -> bool:
-        return False
-
-    def breaks_at(self, path: str) -> bool:
-        return False
 
 
 def try_node(engine: Engine, run_id: str, before: int, document: Json, values: dict[str, Json]) -> Trial:

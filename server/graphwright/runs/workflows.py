@@ -9,11 +9,13 @@ from sqlalchemy.orm.attributes import flag_modified
 from sqlmodel import Session, col, delete, select
 
 from graphwright.runs.refusal import Refusal, not_found
+from graphwright.runs.testing.store import take_in, with_tests
 from graphwright.storage.database import Database
 from graphwright.storage.publishing_tables import OWNED_BY_WORKFLOW
 from graphwright.storage.tables import WorkflowRow, now
+from graphwright.storage.testing_tables import SavedTestRow
 from graphwright.workflow.checks import Checked, check
-from graphwright.workflow.document import parse_document
+from graphwright.workflow.document import parse_document, without_tests
 from graphwright_nodes.kit import Json
 
 
@@ -50,10 +52,11 @@ class Workflows:
         self._database = database
 
     def create(self, document: Json) -> Workflow:
-        parse_document(document)
-        row = WorkflowRow(document=document)
+        tests = parse_document(document).tests
+        row = WorkflowRow(document=without_tests(document))
         with self._database.write() as transaction:
             transaction.add(row)
+            take_in(transaction, row.id, tests)
         return Workflow.model_validate(row)
 
     def get(self, id: str) -> Workflow:
@@ -66,11 +69,12 @@ class Workflows:
             return [Workflow.model_validate(row) for row in session.exec(query.offset(offset).limit(limit))]
 
     def update(self, id: str, document: Json, revision: int) -> Workflow:
-        parse_document(document)
+        tests = parse_document(document).tests
         with self._database.write() as transaction:
             row = require_workflow(transaction, id)
             require_revision(row.revision, revision)
-            row.document, row.revision, row.updated_at = document, revision + 1, now()
+            row.document, row.revision, row.updated_at = without_tests(document), revision + 1, now()
+            take_in(transaction, id, tests)
             # The session would take 1 for True, and a new order of keys for no change.
             flag_modified(row, "document")
         return Workflow.model_validate(row)
@@ -78,8 +82,12 @@ class Workflows:
     def delete(self, id: str) -> None:
         with self._database.write() as transaction:
             transaction.delete(require_workflow(transaction, id))
-            for table in OWNED_BY_WORKFLOW:
+            for table in (*OWNED_BY_WORKFLOW, SavedTestRow):
                 transaction.exec(delete(table).where(col(table.workflow) == id))
+
+    def with_tests(self, id: str, document: Json) -> Json:
+        with self._database.read() as session:
+            return with_tests(session, id, document)
 
     def check(self, document: Json, id: str | None = None) -> Checked:
         with self._database.read() as session:

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import Field, ValidationError
 from pydantic_core import ErrorDetails, PydanticSerializationError, to_json
 
+from graphwright.workflow.saved_test import SavedTest
 from graphwright_nodes.kit import Graph, Json, StateField
 from graphwright_nodes.kit.errors import TooLarge
 from graphwright_nodes.kit.graph import Shape
@@ -15,6 +16,7 @@ from graphwright_nodes.kit.values import MAX_DEPTH, require_json
 
 FORMAT = 1
 MAX_FILE_BYTES = 5 * 1024 * 1024
+MAX_TESTS_BYTES = 4 * 1024 * 1024
 MAX_NODES = 2000
 MAX_NESTING = 10
 
@@ -46,6 +48,7 @@ class Document(Graph):
     output: list[str] | None = None
     budget: Budget | None = None
     workflows: dict[str, "Document"] = Field(default={})
+    tests: list[SavedTest] = Field(default=[])
 
 
 class BadDocument(ValueError):
@@ -99,8 +102,14 @@ def parse_document(raw: Json) -> Document:
         raise BadDocument(plain_words(fault), dotted(fault_path(fault))) from None
 
 
+def without_tests(raw: dict[str, Json]) -> dict[str, Json]:
+    return {key: value for key, value in raw.items() if key != "tests"}
+
+
 def _require_within_limits(raw: dict[str, Json]) -> None:
-    if len(to_json(raw)) > MAX_FILE_BYTES:
+    if len(to_json(raw.get("tests"))) > MAX_TESTS_BYTES:
+        raise TooLarge("A workflow's tests may be at most 4 MB together.")
+    if len(to_json(without_tests(raw))) > MAX_FILE_BYTES:
         raise TooLarge("A workflow file may be at most 5 MB.")
     saved = raw.get("workflows")
     for document in [raw, *(saved.values() if isinstance(saved, dict) else ())]:

@@ -1,11 +1,13 @@
 """Runs expressions, templates, code and reducers in Monty's worker processes."""
 
 import asyncio
+import copy
 import json
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from pydantic_monty import (
@@ -18,6 +20,7 @@ from pydantic_monty import (
     ResourceLimits,
 )
 
+from graphwright.compiler.sandbox.moment import Moment, policy_at
 from graphwright.compiler.sandbox.programs import Program, Want, code_program, expression_program
 from graphwright.workflow.source import BadSource, Slot, expression_names, split_template
 from graphwright_nodes.kit import Json, NodeError
@@ -34,12 +37,21 @@ _SHORT_WORK: dict[str, Any] = (
     {"execution_clock": "cpu", "request_timeout": 20} if sys.platform == "linux" else {}
 )
 _WORKERS = {"expression": {"max_processes": 4, **_SHORT_WORK}, "code": {"max_processes": 16}}
+# How many of each pool's workers one workflow may hold.
+_PORTIONS = {"expression": 2, "code": 4}
 # There is no host to call, so each of these raises.
 _NO_CLOCK_OR_CHANCE: OSPolicy = {"datetime": "call_host", "random_start": "call_host", "sleep": "call_host"}
 
 
 def _limits(seconds: float) -> ResourceLimits:
     return {"max_feed_duration_secs": seconds, "max_total_sleep_secs": seconds, "max_memory": MAX_MEMORY}
+
+
+def _lower_priority(worker: int | None) -> None:
+    """So that spinning code leaves the processor to the server."""
+    if worker and sys.platform != "win32":
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, worker, 5)
 
 
 def _ignore(stream: str, text: str) -> None:
@@ -52,24 +64,40 @@ class Sandbox:
     def __init__(self) -> None:
         self._pools: dict[str, AsyncMonty] = {}
         self._starting = asyncio.Lock()
-        self._reducers: Monty | None = None
+        self._reducers: list[Monty] = []
         self._starting_reducers = threading.Lock()
+        self._slots = {pool: asyncio.Semaphore(size) for pool, size in _PORTIONS.items()}
 
-    async def evaluate(self, source: str, names: Mapping[str, Json], want: Want = "value") -> Json:
+    def portion(self) -> "Sandbox":
+        """The same workers, for a workflow that may hold only some of them at a time."""
+        portion = copy.copy(self)
+        portion._slots = Sandbox()._slots
+        return portion
+
+    async def evaluate(
+        self, source: str, names: Mapping[str, Json], want: Want = "value", moment: Moment = None
+    ) -> Json:
         with _failing_as("expression-error", f"`{source.strip():.100}`"):
             given = tuple(name for name in expression_names(source) if name in names)
             program = expression_program(source, given, want)
             inputs = {"_given": [names[name] for name in given]}
-            return _receive(await self._run("expression", program, inputs, EXPRESSION_SECONDS), want)
+            policy = policy_at(moment, source)
+            return _receive(await self._run("expression", program, inputs, EXPRESSION_SECONDS, policy), want)
 
     async def render(
-        self, template: str, names: Mapping[str, Json], quote: Callable[[str], str] | None
+        self,
+        template: str,
+        names: Mapping[str, Json],
+        quote: Callable[[str], str] | None,
+        moment: Moment = None,
     ) -> str:
         pieces, size = [], 0
         for position, part in enumerate(split_template(template)):
             if isinstance(part, Slot):
                 bare = part.source.strip()
-                value = names[bare] if bare in names else await self.evaluate(part.source, names, "text")
+                value = (
+                    names[bare] if bare in names else await self.evaluate(part.source, names, "text", moment)
+                )
                 text = _as_text(value)
                 part = quote(text) if quote and position > 0 else text
             pieces.append(part)
@@ -78,16 +106,21 @@ class Sandbox:
         return "".join(pieces)
 
     async def call(
-        self, source: str, inputs: dict[str, Json], seconds: float, printed: Callable[[str], None]
+        self,
+        source: str,
+        inputs: dict[str, Json],
+        seconds: float,
+        printed: Callable[[str], None],
+        moment: Moment = None,
     ) -> Json:
-        program, output = code_program(source), [""]
+        program, policy, output = code_program(source), policy_at(moment, source), [""]
 
         def collect(stream: str, text: str) -> None:
             output[0] += text[: MAX_PRINTED - len(output[0])]
 
         try:
             with _failing_as("code-error", "The code", program):
-                return _receive(await self._run("code", program, inputs, seconds, collect), "value")
+                return _receive(await self._run("code", program, inputs, seconds, policy, collect), "value")
         finally:
             if output[0]:
                 printed(output[0])
@@ -95,9 +128,10 @@ class Sandbox:
     def reduce(self, source: str, old: Json, new: Json) -> Json:
         """Blocks, since LangGraph merges a step's writes synchronously; hence a reducer's short limit."""
         with self._starting_reducers:
-            self._reducers = self._reducers or Monty(max_processes=2, **_SHORT_WORK).__enter__()
+            if not self._reducers:
+                self._reducers.append(Monty(max_processes=2, **_SHORT_WORK).__enter__())
         program = expression_program(source, ("old", "new"), "value")
-        checkout = self._reducers.checkout(limits=_limits(REDUCER_SECONDS), os_policy=_NO_CLOCK_OR_CHANCE)
+        checkout = self._reducers[0].checkout(limits=_limits(REDUCER_SECONDS), os_policy=_NO_CLOCK_OR_CHANCE)
         with _failing_as("bad-write", f"`{source.strip():.100}`"), checkout as session:
             given = {"_given": [old, new]}
             return _receive(session.feed_run(program.text, inputs=given, print_callback=_ignore), "value")
@@ -108,6 +142,7 @@ class Sandbox:
         program: Program,
         inputs: dict[str, Json],
         seconds: float,
+        policy: OSPolicy,
         printed: Callable[[str, str], None] = _ignore,
     ) -> Any:
         if pool not in self._pools:
@@ -116,7 +151,10 @@ class Sandbox:
                     self._pools[pool] = await AsyncMonty(**_WORKERS[pool]).__aenter__()
 
         async def feed() -> Any:
-            async with self._pools[pool].checkout(limits=_limits(seconds)) as session:
+            checkout = self._pools[pool].checkout(limits=_limits(seconds), os_policy=policy)
+            async with self._slots[pool], checkout as session:
+                if pool == "code":
+                    _lower_priority(session.worker_pid)
                 return await session.feed_run(program.text, inputs=inputs, print_callback=printed)
 
         try:

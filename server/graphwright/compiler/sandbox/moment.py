@@ -1,0 +1,33 @@
+"""The time and the chance that users' Python sees. Given from outside, they can be given again in a test."""
+
+import random
+import re
+import time
+from datetime import UTC, datetime
+
+from pydantic_monty import OSPolicy
+
+from graphwright_nodes.kit import Json
+
+Moment = dict[str, Json] | None
+
+_READS = re.compile(r"\b(?:now|utcnow|today)\b\s*\(|\b(?:import|from)\b.*\b(?:time|random)\b")
+# With the clock held still, such code might never end.
+_LETS_TIME_PASS = re.compile(r"\b(?:while|sleep)\b")
+
+
+def needs_moment(source: str) -> bool:
+    return bool(_READS.search(source))
+
+
+async def draw_moment() -> Moment:
+    return {"time": time.time(), "seed": random.getrandbits(48)}
+
+
+def policy_at(moment: Moment, source: str) -> OSPolicy:
+    if moment is None:
+        return {}
+    policy: OSPolicy = {"random_start": {"seed": moment["seed"]}}
+    if not _LETS_TIME_PASS.search(source):
+        policy["datetime"] = datetime.fromtimestamp(moment["time"], UTC)
+    return policy

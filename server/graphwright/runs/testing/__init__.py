@@ -1,0 +1,1 @@
+"""Runs that are saved as tests, and their replay."""

@@ -1,0 +1,80 @@
+"""A test as a workflow file holds it. It is stored too, so its keys are only added to, with defaults."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from graphwright_nodes.kit.graph import Shape
+
+# `stopped` is a run that was cancelled or paused, or a visit that was cut short: nothing is expected of it.
+Ending = Literal["succeeded", "failed", "waiting", "stopped"]
+TestName = Annotated[str, Field(min_length=1, max_length=200, pattern=r"\S")]
+
+
+class Failure(Shape):
+    code: str
+    message: str
+    node: str | None = None
+
+
+class CallError(Shape):
+    code: str
+    message: str
+    type: str = "NodeError"
+    status: int | None = None
+    transient: bool = False
+    fatal: bool = False
+
+
+class CallResult(Shape):
+    reply: Any = None
+    error: CallError | None = None
+
+
+class RecordedCall(Shape):
+    key: str
+    kind: str
+    request: dict[str, Any] = Field(default={})
+    # One for each attempt. The last also serves any later one.
+    results: list[CallResult] = Field(min_length=1)
+
+
+class Step(Shape):
+    """One visit to a node."""
+
+    node: str
+    status: Ending = "succeeded"
+    ports: list[str] = Field(default=[])
+    writes: dict[str, Any] = Field(default={})
+    error: Failure | None = None
+    calls: list[RecordedCall] = Field(default=[])
+    # How many of the test's `resumes` came before it.
+    after: int = Field(0, ge=0)
+
+
+class Resume(Shape):
+    """The run went on after a stop, with these values set in the graph at the path `scope`."""
+
+    scope: str = ""
+    values: dict[str, Any] = Field(default={})
+
+
+class ForkPoint(Shape):
+    next: list[str]
+    arrivals: dict[str, list[list[str]]] = Field(default={})
+
+
+class SavedTest(Shape):
+    name: TestName
+    # What expressions saw as `_run`.
+    run: str = "test"
+    thread: str = "test"
+    input: dict[str, Any] = Field(default={})
+    # What earlier runs left on the thread or, with `fork`, the state that the run began with.
+    state: dict[str, Any] | None = None
+    fork: ForkPoint | None = None
+    resumes: list[Resume] = Field(default=[])
+    status: Ending
+    error: Failure | None = None
+    output: dict[str, Any]
+    steps: list[Step]
