@@ -1,11 +1,13 @@
 """Configuration. Each setting is the environment variable GRAPHWRIGHT_ and its name."""
 
 import ipaddress
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, IPvAnyNetwork, field_validator
+from pydantic_core import PydanticCustomError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 
@@ -32,6 +34,14 @@ class Settings(BaseSettings):
     no_browser: bool = False
     token: str | None = Field(None, repr=False)
     database_url: str | None = Field(None, repr=False)
+    # What connections are sealed with. Without it, one is made and kept in the data folder.
+    secret_key: str | None = Field(None, repr=False)
+    no_worker: bool = False
+    drain_seconds: int = Field(25, ge=0, le=86400)
+    # How many sockets and event streams may be open, and as many requests that wait.
+    max_sockets: int = Field(500, ge=1, le=10000)
+    # The addresses and networks whose X-Forwarded-For and -Proto are believed.
+    trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode, BeforeValidator(_split)] = []
     # Host names that the server answers to, beside localhost and IP addresses.
     allowed_hosts: Words = []
     # Host names and networks that nodes may reach although they are private.
@@ -39,3 +49,24 @@ class Settings(BaseSettings):
     # A JSON file that lists the MCP servers which Graphwright may start as programs.
     mcp_config: Path | None = None
     editor_dir: Path = Path(__file__).with_name("static")
+
+    @property
+    def is_exposed(self) -> bool:
+        """Whether other machines can reach the server, directly or through a proxy."""
+        return bool(self.trusted_proxies) or not is_loopback(self.host)
+
+    @field_validator("database_url")
+    @classmethod
+    def _is_postgres(cls, url: str | None) -> str | None:
+        if url and not re.match(r"postgres(ql)?(\+psycopg2?)?://", url):
+            raise PydanticCustomError("url", "it must look like postgresql://USER:PASSWORD@HOST/DATABASE")
+        return url
+
+    @field_validator("secret_key")
+    @classmethod
+    def _is_key(cls, key: str | None) -> str | None:
+        if key and not re.fullmatch(r"[A-Za-z0-9+/_-]{43}=", key.strip()):
+            raise PydanticCustomError(
+                "key", "it must be 32 bytes in base64, as from `openssl rand -base64 32`"
+            )
+        return key and key.strip().replace("+", "-").replace("/", "_")

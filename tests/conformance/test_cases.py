@@ -1,4 +1,7 @@
-"""Plays each case in `cases/` against a real server. Each step does one thing, then checks what it lists."""
+"""Plays each case in `cases/` against a real server, on SQLite and on PostgreSQL.
+
+Each step does one thing, then checks what it lists.
+"""
 
 import json
 import re
@@ -9,6 +12,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.support.cluster import Cluster
 from tests.support.documents import workflow
 from tests.support.server import eventually
 
@@ -110,9 +114,21 @@ class Play:
             assert narrowed(requests[name][-1], want) == want
 
 
+@pytest.fixture(scope="module", params=["sqlite", "postgres"])
+def played_on(request, tmp_path_factory):
+    if request.param == "sqlite":
+        yield request.getfixturevalue("server")
+        return
+    url = request.getfixturevalue("postgres").database()
+    with Cluster(tmp_path_factory.mktemp("cluster"), url) as cluster:
+        yield cluster.server(works=True)
+
+
 @pytest.mark.parametrize("case", CASES)
-def test_case(server, model, case):
-    play = Play(server, model, case)
+def test_case(played_on, service, case):
+    server = played_on
+    server.ok("PUT", "/api/connections/default", service.connection)
+    play = Play(server, service, case)
     for step in case["steps"]:
         play.prepare(step)
         request = play.request(step)

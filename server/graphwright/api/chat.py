@@ -8,6 +8,8 @@ from typing import Any, Literal
 from flask import Response
 from pydantic import BaseModel, Field
 
+from graphwright.api.access import caller
+from graphwright.api.capacity import admit_stream
 from graphwright.api.permissions import outsider
 from graphwright.api.runs import RepeatSafe, shown_run
 from graphwright.api.shapes import ById, Query, blueprint, engine
@@ -126,7 +128,9 @@ def complete_chat(query: ChatWait, header: RepeatSafe, body: ChatRequest) -> Res
     """Run the live version on a conversation, and answer with what it adds"""
     chat = _find(body.model)
     input = {**body.input, **chat.input([given.plain() for given in body.messages])}
-    run, _ = starting.start(engine(), starting.Order(chat.id, input), outsider(), header.key)
+    if body.stream:
+        admit_stream()
+    run, _ = starting.start(engine(), starting.Order(chat.id, input), outsider(), header.key, caller())
     completion = _Completion(engine(), outsider(), chat, run, int(time.time()))
     if body.stream:
         return event_stream(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from flask import Response
 from pydantic_core import to_json
 
+from graphwright.api.capacity import admit_stream
 from graphwright.runs.engine import Engine
 from graphwright.runs.events import Event
 from graphwright.runs.following import follow
@@ -23,6 +24,7 @@ def message(data: Json, *, event: str | None = None, id: int | None = None) -> b
 
 
 def event_stream(messages: Iterator[bytes]) -> Response:
+    admit_stream()
     # Without that header, nginx would hold the messages back.
     return Response(messages, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
 

@@ -34,11 +34,21 @@ def main() -> None:
 @click.option("--port", type=int, help="The port to listen on.  [default: 7440]")
 @_data_dir
 @click.option("--no-browser", is_flag=True, default=None, help="Print the link, but don't open it.")
+@click.option("--no-worker", is_flag=True, default=None, help="Leave the runs to `graphwright worker`.")
 def serve(**flags: Any) -> None:
     """Serve the editor and the API, and run workflows."""
     from graphwright.cli.serving import serve
 
     serve(_settings(**flags))
+
+
+@main.command()
+@_data_dir
+def worker(**flags: Any) -> None:
+    """Run workflows for the servers on a PostgreSQL database."""
+    from graphwright.cli.process import work
+
+    work(_settings(**flags))
 
 
 @main.command()
@@ -60,6 +70,16 @@ def test(file: IO[bytes], junit: Path | None) -> None:
     from graphwright.cli.testing import test_file
 
     test_file(file, junit)
+
+
+@main.command()
+@_data_dir
+@click.option("--url", help="Where you reach the server.  [default: http://localhost:7440]")
+def recover_owner(data_dir: Path | None, url: str | None) -> None:
+    """Sign the owner out everywhere, and print a link that sets their password."""
+    from graphwright.cli.recovering import recover_owner
+
+    recover_owner(_settings(data_dir=data_dir), url)
 
 
 @main.command()

@@ -9,7 +9,8 @@ from typing import IO
 
 import click
 
-from graphwright.cli.files import check_file, describe, mcp_programs
+from graphwright.cli.faults import explained
+from graphwright.cli.files import check_file, describe, mcp_programs, printable
 from graphwright.runs import events, lifecycle, pauses
 from graphwright.runs.addresses import AddressRule
 from graphwright.runs.connections import Connections
@@ -36,9 +37,11 @@ def run_file(file: IO[bytes], given: str, settings: Settings) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         engine = Engine(Path(scratch), AddressRule(server_on_loopback=True))
         DirectDispatcher(engine)
-        if (saved := settings.data_dir / DATABASE_FILE).exists():
-            database = Database(saved)
-            engine.connections = Connections(database, Vault(settings.data_dir))
+        saved = settings.data_dir / DATABASE_FILE
+        if settings.database_url or saved.exists():
+            with explained(settings):
+                database = Database(settings.database_url or saved)
+                engine.connections = Connections(database, Vault(settings.data_dir, settings.secret_key))
             engine.knowledge = Knowledge(database, Embedder(engine.connections, lambda: engine.http))
         engine.connections.programs = mcp_programs(settings)
         try:
@@ -57,8 +60,7 @@ def run_file(file: IO[bytes], given: str, settings: Settings) -> None:
 
 
 def _say(text: str, *, end: bool = True) -> None:
-    # Models and services write some of this, and must not get to steer the terminal.
-    click.echo("".join(c for c in text if c.isprintable() or c in "\n\t"), err=True, nl=end)
+    click.echo(printable(text), err=True, nl=end)
 
 
 def _follow(engine: Engine, run_id: str) -> Run:

@@ -1,26 +1,18 @@
 """`graphwright serve`."""
 
-import logging
-import os
-import signal
 import socket
+import sys
 import threading
 import webbrowser
-from typing import Any
+from functools import partial
 
 import click
-from filelock import FileLock, Timeout
+from flask import Flask
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from graphwright.app import create_app
-from graphwright.cli.files import mcp_programs
-from graphwright.runs.addresses import AddressRule
-from graphwright.runs.dispatch import DurableDispatcher
-from graphwright.runs.engine import Engine
-from graphwright.runs.knowledge.ingestion import Ingestion
-from graphwright.runs.upkeep import Upkeep
-from graphwright.settings import Settings, is_loopback
-from graphwright.storage.database import NewerDatabase
+from graphwright.cli.process import Process, prepare
+from graphwright.settings import Settings
 
 
 class _Handler(WSGIRequestHandler):
@@ -31,26 +23,21 @@ class _Handler(WSGIRequestHandler):
 
 
 def serve(settings: Settings) -> None:
-    if settings.database_url:
-        raise click.ClickException(
-            "This version stores its data in SQLite only. Unset GRAPHWRIGHT_DATABASE_URL."
-        )
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    # All that was acknowledged is on disk, so stopping takes the same path as a crash, which is well worn.
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, lambda *_: os._exit(0))
+    if settings.no_worker and not settings.database_url:
+        raise click.UsageError("--no-worker needs GRAPHWRIGHT_DATABASE_URL, or nothing could run workflows.")
+    prepare()
     listener = _listen(settings)
     settings.port = listener.getsockname()[1]
-    try:
-        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(settings.data_dir / "lock", timeout=2):
-            _serve(settings, listener)
-    except Timeout:
-        raise click.ClickException(
-            f"Another Graphwright is using {settings.data_dir}. Stop it first."
-        ) from None
-    except (NewerDatabase, PermissionError) as error:
-        raise click.ClickException(str(error)) from None
+    # Gunicorn needs fork, which Windows lacks.
+    if settings.is_exposed and sys.platform != "win32":
+        from graphwright.cli.gunicorn_server import serve_with_gunicorn
+
+        serve_with_gunicorn(settings, listener, partial(_start, settings))
+    else:
+        app = _start(settings)
+        make_server(
+            settings.host, settings.port, app, threaded=True, request_handler=_Handler, fd=listener.fileno()
+        ).serve_forever()
 
 
 def _listen(settings: Settings) -> socket.socket:
@@ -64,21 +51,16 @@ def _listen(settings: Settings) -> socket.socket:
         raise click.ClickException(message) from None
 
 
-def _serve(settings: Settings, listener: socket.socket) -> None:
-    engine = Engine(settings.data_dir, AddressRule(is_loopback(settings.host), settings.outbound_allow))
-    engine.connections.programs = mcp_programs(settings)
-    app: Any = create_app(settings, engine)
-    Upkeep(engine, DurableDispatcher(engine).prune).start()
-    Ingestion(engine).start()
-    server = make_server(
-        settings.host, settings.port, app, threaded=True, request_handler=_Handler, fd=listener.fileno()
-    )
+def _start(settings: Settings) -> Flask:
+    process = Process(settings, serves=True)
+    app = create_app(settings, process.engine)
+    process.before_exit = app.extensions["capacity"].close
+    process.start(works=not settings.no_worker)
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
     address = f"[{host}]" if ":" in host else host
     link = f"http://{address}:{settings.port}/#signin={app.extensions['access'].sign_in_code()}"
-    click.echo(
-        f"Graphwright is running, with its data in {settings.data_dir}. This link signs you in:\n\n  {link}\n"
-    )
+    place = "PostgreSQL" if settings.database_url else settings.data_dir
+    click.echo(f"Graphwright is running, with its data in {place}. This link signs you in:\n\n  {link}\n")
     if not settings.no_browser:
         threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
-    server.serve_forever()
+    return app

@@ -12,9 +12,8 @@ from graphwright.compiler.host import HostError
 from graphwright.compiler.scope import Scope
 from graphwright.runs import status
 from graphwright.runs.engine import Engine
-from graphwright.runs.host import RunHost
+from graphwright.runs.host import Draining, RunHost
 from graphwright.runs.journal import LostLease
-from graphwright.runs.views import require_run
 from graphwright.storage.database import Transaction
 from graphwright.storage.tables import ACTIVE, PauseRow, RunRow, new_id
 from graphwright_nodes.kit import Json, NodeError, Suspended
@@ -25,22 +24,14 @@ log = logging.getLogger(__name__)
 async def advance(engine: Engine, run_id: str, turn: int) -> None:
     # In a task of its own, the work can be cancelled and its job still end in good order.
     task = asyncio.create_task(_work(engine, run_id, turn), context=contextvars.Context())
-    tasks = engine.working.setdefault(run_id, set())
-    tasks.add(task)
+    tasks = engine.working.setdefault(run_id, {})
+    tasks[task] = turn
     try:
         await asyncio.wait([task])
     finally:
-        tasks.discard(task)
+        del tasks[task]
         if not tasks:
             del engine.working[run_id]
-
-
-async def stop_work(engine: Engine, run_id: str) -> None:
-    """Returns once nothing in this process works on the run."""
-    if tasks := set(engine.working.get(run_id, ())):
-        for task in tasks:
-            task.cancel()
-        await asyncio.wait(tasks)
 
 
 async def _work(engine: Engine, run_id: str, turn: int) -> None:
@@ -57,10 +48,10 @@ async def _work(engine: Engine, run_id: str, turn: int) -> None:
 
 
 def _claim(engine: Engine, run_id: str, turn: int, transaction: Transaction) -> tuple[RunRow, RunHost] | None:
-    run = require_run(transaction, run_id)
-    if run.turn != turn or run.status not in ACTIVE:
+    run = transaction.exec(select(RunRow).where(RunRow.id == run_id).with_for_update()).first()
+    if run is None or run.turn != turn or run.status not in ACTIVE:
         return None
-    run.status, run.lease = "running", new_id()
+    run.status, run.lease = "running", f"{engine.worker}:{new_id()}"
     transaction.exec(
         update(PauseRow).where(col(PauseRow.run) == run_id, col(PauseRow.unseen)).values(unseen=False)
     )
@@ -80,6 +71,8 @@ async def _one_pass(engine: Engine, run: RunRow, host: RunHost) -> tuple[str, di
         return "suspended", None
     except NodeError as error:
         return "failed", {**error.as_value(), **error.about}
+    except Draining:
+        return "drained", None
     except HostError:
         raise
     except Exception as fault:
@@ -93,7 +86,9 @@ def _settle(
     engine: Engine, ending: str, error: dict[str, Json] | None, transaction: Transaction, run: RunRow
 ) -> None:
     unseen = select(PauseRow.id).where(PauseRow.run == run.id, col(PauseRow.unseen))
-    if ending != "suspended":
+    if ending == "drained":
+        status.enqueue(engine, transaction, run, "run.resumed", recovered=True)
+    elif ending != "suspended":
         status.finish(engine, transaction, run, ending, error)
     elif transaction.exec(unseen.limit(1)).first():
         status.enqueue(engine, transaction, run, "run.resumed")  # An answer came during this pass.

@@ -4,6 +4,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from graphwright.storage.database import EVERYTHING
+
 
 class Changes:
     def __init__(self) -> None:
@@ -12,7 +14,7 @@ class Changes:
 
     def publish(self, topics: set[str]) -> None:
         with self._lock:
-            for topic in topics:
+            for topic in self._waiting if EVERYTHING in topics else topics:
                 for waiter in self._waiting.get(topic, ()):
                     waiter.set()
 

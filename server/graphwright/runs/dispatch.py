@@ -6,27 +6,46 @@ A job carries only ids, and repeating one does no harm. So the runs' own tables 
 
 import logging
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from typing import Any
 
 from dbos import DBOS, SetEnqueueOptions, SetWorkflowID
 from dbos._serialization import DBOSPortableJSONSerializer
+from sqlalchemy import Engine as SqlEngine
 
 from graphwright.runs import pauses
 from graphwright.runs.advance import advance
 from graphwright.runs.engine import Engine
 from graphwright.storage.database import sqlite_engine
+from graphwright.storage.tables import now
 
 QUEUE = "runs"
+_NEW_JOB = "jobs"
 # DBOS runs only the jobs of its own version, so this never changes.
 _APPLICATION_VERSION = "graphwright-1"
 
 log = logging.getLogger(__name__)
 
 
+def job_id(run: str, turn: int) -> str:
+    return f"{run}:{turn}"
+
+
+def _job_store(engine: Engine) -> SqlEngine:
+    if not engine.database.postgres:
+        return sqlite_engine(engine.folder / "dispatch.sqlite", synchronous="NORMAL")
+    from graphwright.storage.postgres import postgres_engine
+
+    # A worker that freezes while it takes jobs keeps them from the others for this long.
+    return postgres_engine(engine.database.engine.url, idle_seconds=10, pool_size=4, overflow=4)
+
+
 class DurableDispatcher:
     """DBOS is one to a process, and so is this."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, *, works: bool = True) -> None:
+        self._engine = engine
+
         @DBOS.workflow(name="advance")
         async def advance_job(run: str, turn: int) -> None:
             await advance(engine, run, turn)
@@ -38,27 +57,35 @@ class DurableDispatcher:
         self._advance_job, self._expire_job = advance_job, expire_job
         # Jobs are placed from a thread of their own, outside whatever DBOS job asked for them.
         self._placer = ThreadPoolExecutor(1, "dispatch")
-        DBOS(
+        store = _job_store(engine)
+        self._dbos = DBOS(
             config={
                 "name": "graphwright",
                 "application_version": _APPLICATION_VERSION,
-                "system_database_url": "sqlite:///dispatch",
-                "system_database_engine": sqlite_engine(
-                    engine.folder / "dispatch.sqlite", synchronous="NORMAL"
-                ),
+                "executor_id": engine.worker,
+                # Only the kind of database is taken from this.
+                "system_database_url": "postgresql://unused@unused/dispatch"
+                if engine.database.postgres
+                else "sqlite:///dispatch",
+                "system_database_engine": store,
+                "use_listen_notify": False,
                 "serializer": DBOSPortableJSONSerializer(),
                 "log_level": "ERROR",
             }
         )
         engine.dispatcher = self
+        DBOS.listen_queues([QUEUE] if works else [])
         engine.call(self._launch())
         DBOS.register_queue(QUEUE, polling_interval_sec=0.25, on_conflict="always_update")
+        engine.database.listeners.append(
+            lambda topics: DBOS.wake_queue(QUEUE) if _NEW_JOB in topics else None
+        )
 
     async def _launch(self) -> None:
         DBOS.launch()  # Launched on the runs' event loop, DBOS runs its async jobs there.
 
     def advance(self, run: str, turn: int) -> None:
-        self._placer.submit(self._place, f"{run}:{turn}", None, self._advance_job, run, turn)
+        self._placer.submit(self._place, job_id(run, turn), None, self._advance_job, run, turn)
 
     def expire(self, pause: str, seconds: float) -> None:
         self._placer.submit(self._place, pause, seconds or None, self._expire_job, pause)
@@ -67,12 +94,31 @@ class DurableDispatcher:
         try:
             with SetWorkflowID(id), SetEnqueueOptions(delay_seconds=delay):
                 DBOS.enqueue_workflow(QUEUE, job, *arguments)
-            DBOS.wake_queue(QUEUE)
+            self._engine.database.announce(_NEW_JOB)
         except Exception:
             log.exception("The job %s can't be placed; it will be tried again", id)
+
+    def in_hand_elsewhere(self) -> set[str]:
+        """The ids of the jobs that wait in the queue, or that another live worker has taken."""
+        others = set(self._engine.workers()) - {self._engine.worker}
+        jobs = DBOS.list_workflows(status=["ENQUEUED", "PENDING"], load_input=False, load_output=False)
+        return {job.workflow_id for job in jobs if job.status == "ENQUEUED" or job.executor_id in others}
+
+    def stop_taking_jobs(self) -> None:
+        # `DBOS.destroy` begins with this, but would stop the placing of jobs as well.
+        for stop in self._dbos.background_thread_stop_events:
+            stop.set()
+
+    def finish_placing(self) -> None:
+        self._placer.submit(lambda: None).result()
 
     def prune(self) -> None:
         """DBOS keeps finished jobs for ever."""
         finished = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
         while jobs := DBOS.list_workflows(status=finished, limit=500, load_input=False, load_output=False):
             DBOS.delete_workflows([job.workflow_id for job in jobs])
+        # Those of dead workers never finish. Their runs were given new jobs long ago.
+        workers, long_ago = self._engine.workers(), (now() - timedelta(hours=1)).isoformat()
+        taken = DBOS.list_workflows(status="PENDING", end_time=long_ago, load_input=False, load_output=False)
+        if abandoned := [job.workflow_id for job in taken if job.executor_id not in workers]:
+            DBOS.delete_workflows(abandoned)

@@ -1,6 +1,7 @@
 """The parts that every operation on runs shares."""
 
 import asyncio
+import secrets
 import threading
 from collections.abc import Coroutine
 from functools import cached_property
@@ -36,6 +37,8 @@ class Dispatcher(Protocol):
 class Engine:
     # Set by whoever starts the engine.
     dispatcher: Dispatcher
+    # How many runs may be queued or running before new ones are turned away.
+    capacity = 2000
 
     def __init__(
         self, folder: Path, rule: AddressRule, url: str | None = None, key: str | None = None
@@ -51,9 +54,13 @@ class Engine:
         self.knowledge = Knowledge(self.database, Embedder(self.connections, lambda: self.http))
         self.workflows = Workflows(self.database)
         self.pins = Pins(self.database, self.workflows, self.sandbox)
-        # The tasks that advance each run in this process.
-        self.working: dict[str, set[asyncio.Task[Any]]] = {}
-        self._rule = rule
+        # The tasks that advance each run in this process, and the turn that each is for.
+        self.working: dict[str, dict[asyncio.Task[Any], int]] = {}
+        # This process's name among the workers, with which its leases begin.
+        self.worker = str(secrets.randbits(31)) if url else "local"
+        # On SIGTERM runs are first handed over, and then requests stop waiting.
+        self.draining = self.closing = False
+        self.rule = rule
         self.loop = asyncio.new_event_loop()
         threading.Thread(target=self.loop.run_forever, name="runs", daemon=True).start()
 
@@ -61,7 +68,31 @@ class Engine:
     def http(self) -> "AsyncClient":
         from graphwright.runs.outbound import outbound_client
 
-        return outbound_client(self._rule)
+        return outbound_client(self.rule)
+
+    def restrict(self, rule: AddressRule) -> None:
+        if rule != self.rule:
+            self.rule = rule
+            vars(self).pop("http", None)
+
+    def enlist(self) -> None:
+        """From now on this process is among the `workers`, whenever it is alive and in touch."""
+        if self.database.postgres:
+            from graphwright.storage import postgres, presence
+
+            presence.stay_present(self.database.engine, postgres.WORKERS, int(self.worker))
+
+    def workers(self) -> list[str]:
+        """Those that are alive, the longest-standing first."""
+        if not self.database.postgres:
+            return [self.worker]
+        from graphwright.storage import postgres, presence
+
+        return [str(number) for number in presence.present(self.database.engine, postgres.WORKERS)]
+
+    def is_senior(self) -> bool:
+        """Whether chores that need one worker fall to this one. Two may think so for a moment."""
+        return self.workers()[:1] == [self.worker]
 
     def call(self, work: Coroutine[Any, Any, T]) -> T:
         """Run a coroutine on the runs' event loop, from another thread, and wait for it."""

@@ -4,11 +4,12 @@ import time
 
 from graphwright.compiler.keys import digest
 from graphwright.runs import events, status
-from graphwright.runs.advance import stop_work
+from graphwright.runs.backlog import require_room
 from graphwright.runs.engine import Engine
 from graphwright.runs.inputs import check_breakpoints, check_input
 from graphwright.runs.pinning import Pinned
 from graphwright.runs.refusal import Refusal
+from graphwright.runs.stopping import stop_work
 from graphwright.runs.threads import in_line, newest_on_thread
 from graphwright.runs.views import Run, last_checkpoint, require_run, run_view
 from graphwright.storage.database import Transaction
@@ -68,6 +69,7 @@ def admit(
         run = add_run(transaction, pinned, workflow, thread, input=input, held=True, **facts)
         events.log(transaction, run, "run.queued")
         return run
+    require_room(transaction, workflow, engine.capacity)
     follows = last_checkpoint(transaction, earlier) if earlier else None
     check_input(pinned.document, input, new_thread=follows is None)
     run = add_run(transaction, pinned, workflow, thread, input=input, follows=follows, **facts)
@@ -79,9 +81,10 @@ def cancel(engine: Engine, run_id: str) -> None:
     """A run that has ended stays as it is."""
     with engine.database.write() as transaction:
         run = require_run(transaction, run_id)
+        lease = run.lease
         if run.status in UNFINISHED:
             status.finish(engine, transaction, run, "cancelled")
-    engine.call(stop_work(engine, run_id))
+    stop_work(engine, run_id, run.turn, lease)
 
 
 def settled(engine: Engine, run_id: str, seconds: float = 0, *, while_in: tuple[str, ...] = ACTIVE) -> Run:
@@ -92,6 +95,6 @@ def settled(engine: Engine, run_id: str, seconds: float = 0, *, while_in: tuple[
             changed.clear()
             with engine.database.read() as session:
                 run = require_run(session, run_id)
-                if run.status not in while_in or time.monotonic() >= deadline:
+                if run.status not in while_in or time.monotonic() >= deadline or engine.closing:
                     return run_view(session, engine.pins, run)
             changed.wait(deadline - time.monotonic())

@@ -2,18 +2,27 @@
 
 import queue
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
+
+from sqlalchemy.exc import DBAPIError
 
 from graphwright.storage.database import Database, Transaction
 
 T = TypeVar("T")
 _Job = tuple[Callable[[Transaction], Any], Future[Any]]
 
+# How long finished work waits in memory for a database that is away, before it is given up.
+_OUTAGE_SECONDS = 60
+
 
 class BatchWriter:
-    """Jobs run in the order that they came. Those that queue up during one commit share the next."""
+    """Jobs run in the order that they came. Those that queue up during one commit share the next.
+
+    Other processes' jobs go side by side with them, so a job keeps to one run, and locks its row.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -31,18 +40,35 @@ class BatchWriter:
             batch = [self._jobs.get()]
             while not self._jobs.empty():
                 batch.append(self._jobs.get())
-            self._commit(batch)
+            deadline = time.monotonic() + _OUTAGE_SECONDS
+            while batch := self._commit(batch, may_wait=time.monotonic() < deadline):
+                time.sleep(0.5)
 
-    def _commit(self, batch: list[_Job]) -> None:
+    def _commit(self, batch: list[_Job], *, may_wait: bool) -> list[_Job]:
+        """Gives back the jobs that have to wait for the database."""
+        stage = "connecting"
         try:
-            with self._database.write() as transaction:
+            with self._database.write(side_by_side=True) as transaction:
+                stage = "writing"
                 results = [job(transaction) for job, _ in batch]
+                transaction.flush()
+                stage = "committing"
         except Exception as error:
-            if len(batch) == 1:
-                batch[0][1].set_exception(error)
-            else:  # One by one, so that only the job at fault fails.
-                for job in batch:
-                    self._commit([job])
-            return
+            is_away = isinstance(error, DBAPIError) and (
+                stage == "connecting" or error.connection_invalidated
+            )
+            # A commit that got no answer may have landed, so it is never tried again.
+            if stage != "committing" and is_away and may_wait:
+                return batch
+            if stage == "writing" and not is_away and len(batch) > 1:
+                # One by one, so that only the job at fault fails.
+                for place, job in enumerate(batch):
+                    if self._commit([job], may_wait=may_wait):
+                        return batch[place:]
+                return []
+            for _, future in batch:
+                future.set_exception(error)
+            return []
         for (_, future), result in zip(batch, results, strict=True):
             future.set_result(result)
+        return []

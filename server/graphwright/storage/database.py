@@ -12,7 +12,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 from sqlalchemy import URL, Engine, create_engine, event
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlmodel import Session
 
 if TYPE_CHECKING:
@@ -54,6 +54,8 @@ def _open_postgres(url: str) -> "Postgres":
     try:
         postgres = Postgres(url)
         objection = postgres.objection()
+    except (ArgumentError, ValueError):
+        objection = "The database's URL can't be read. Percent-encode any signs in its password."
     except DBAPIError as error:
         objection = f"Can't connect to PostgreSQL: {error.orig}"
     if objection:

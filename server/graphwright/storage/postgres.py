@@ -10,7 +10,7 @@ from typing import Any
 import psycopg
 from psycopg.errors import LockNotAvailable
 from psycopg.types.string import StrDumperUnknown
-from sqlalchemy import Connection, Engine, Integer, create_engine, event, make_url, text
+from sqlalchemy import URL, Connection, Engine, Integer, create_engine, event, make_url, text
 from sqlalchemy.exc import OperationalError
 
 from graphwright.storage.tables import new_id
@@ -46,16 +46,18 @@ log = logging.getLogger(__name__)
 
 
 class _TextDumper(StrDumperUnknown):
-    """PostgreSQL's text can't hold NUL. Users' text is stored as JSON, so this is an id that matches nothing."""
+    """PostgreSQL's text can't hold NUL. Users' text is stored as JSON, so this is only an unknown id."""
 
     def dump(self, obj: str) -> Any:
         return super().dump(obj.replace("\0", "\ufffd"))
 
 
-def postgres_engine(url: str, *, idle_seconds: int = 60, pool_size: int = 12) -> Engine:
+def postgres_engine(
+    url: str | URL, *, idle_seconds: int = 60, pool_size: int = 10, overflow: int = -1
+) -> Engine:
     given = make_url(url)
     address = given.set(drivername="postgresql+psycopg", query={**_CONNECTING, **given.query})
-    engine = create_engine(address, pool_size=pool_size, max_overflow=-1, pool_pre_ping=True)
+    engine = create_engine(address, pool_size=pool_size, max_overflow=overflow, pool_pre_ping=True)
     # Without the dialect's cast to 32 bits, a huge number in a filter compares as it does in SQLite.
     engine.dialect.colspecs = {**engine.dialect.colspecs, Integer: Integer}
 

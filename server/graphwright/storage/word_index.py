@@ -1,14 +1,16 @@
-"""The keyword index: all that knowledge bases ask of SQLite's FTS5.
+"""The keyword index, and all that it asks of SQLite's FTS5.
 
-Each base has a table of its own, so that a word's rarity is judged within the base.
+There each base has a table of its own, so that a word's rarity is judged within the base.
 """
 
 from collections.abc import Collection, Sequence
 from heapq import nlargest
 from operator import itemgetter
 
-from sqlalchemy import text
+from sqlalchemy import Connection, text
 from sqlmodel import Session
+
+from graphwright.storage.postgres_words import PostgresWords
 
 # A chunk, as its edition's number and its position there.
 ChunkKey = tuple[int, int]
@@ -18,9 +20,14 @@ _SPAN = 2**20
 MOST_SCORED = 3000
 
 
-class WordIndex:
-    def __init__(self, session: Session, base: str) -> None:
-        self._sql = session.connection()
+def WordIndex(session: Session, base: str) -> "SqliteWords | PostgresWords":
+    connection = session.connection()
+    return (SqliteWords if connection.dialect.name == "sqlite" else PostgresWords)(connection, base)
+
+
+class SqliteWords:
+    def __init__(self, connection: Connection, base: str) -> None:
+        self._sql = connection
         self._table = f"knowledge_words_{bytes.fromhex(base).hex()}"
 
     def create(self) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from sqlalchemy import insert
+from sqlalchemy.exc import OperationalError
 from sqlmodel import col, delete, func, select, update
 
 from graphwright.runs.engine import Engine
@@ -24,12 +25,14 @@ _CHUNKS_A_COMMIT = 200
 _REQUESTS_AT_ONCE = 4
 _RETRY_SECONDS = (1, 4, 15)
 _LONGEST_WAIT = 60
+# One worker indexes. While there is work, the others look this often whether it has fallen to them.
+_STANDBY_SECONDS = 2
 
 log = logging.getLogger(__name__)
 
 
 class _Discarded(Exception):
-    """The edition was deleted or overtaken while it was worked on."""
+    """The edition was deleted, replaced or taken on by another worker while it was worked on."""
 
 
 class Ingestion:
@@ -56,6 +59,8 @@ class Ingestion:
                         edition = session.exec(due.order_by(col(EditionRow.number)).limit(1)).first()
                     if edition is None:
                         changed.wait()
+                    elif not self._engine.is_senior():
+                        time.sleep(_STANDBY_SECONDS)
                     else:
                         with suppress(_Discarded):
                             self._attempt(work, edition)
@@ -70,7 +75,7 @@ class Ingestion:
         except (Unreadable, NodeError) as error:
             message = str(error)
         except Exception as error:
-            if isinstance(error, _Discarded) or edition.stage == DISCARDED:
+            if isinstance(error, _Discarded | OperationalError) or edition.stage == DISCARDED:
                 raise
             log.exception("A document couldn't be indexed")
             message = "Graphwright itself failed. The server's log has the details."
@@ -81,10 +86,11 @@ class Ingestion:
     def _changing(self, edition: EditionRow) -> Iterator[tuple[Transaction, EditionRow]]:
         with self._database.write() as transaction:
             row = transaction.get(EditionRow, edition.number)
-            if row is None or row.stage == DISCARDED:
+            if row is None or (row.stage, row.done) != (edition.stage, edition.done):
                 raise _Discarded
             yield transaction, row
             transaction.changed.add(TOPIC)
+        edition.stage, edition.done = row.stage, row.done
 
     def _index(self, edition: EditionRow) -> None:
         with self._changing(edition) as (transaction, row):

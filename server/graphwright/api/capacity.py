@@ -1,0 +1,84 @@
+"""A socket, an event stream or a `?wait=` holds a thread. Capping them keeps threads for everything else."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterable
+from urllib.parse import parse_qs
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from flask import Flask, request
+from werkzeug.wsgi import ClosingIterator
+
+from graphwright.api.wire import refuse
+from graphwright.runs.refusal import Refusal
+
+_SPARE_THREADS = 100
+_BECOME_LIVE = "graphwright.become_live"
+_PLAIN, _WAITING, _LIVE = "plain requests", "requests that wait", "sockets and event streams"
+
+
+def threads_for(cap: int) -> int:
+    return 2 * cap + _SPARE_THREADS
+
+
+def admit_stream() -> None:
+    """For a route that will answer with an event stream. Call it before changing anything."""
+    become_live: Callable[[], None] = request.environ[_BECOME_LIVE]
+    become_live()
+
+
+class Capacity:
+    def __init__(self, app: Flask, cap: int) -> None:
+        self._app: WSGIApplication = app.wsgi_app
+        self._cap, self._closed = cap, False
+        self.held: Counter[str] = Counter()
+        self._changed = threading.Condition()
+        app.wsgi_app = self  # type: ignore[method-assign]
+        app.extensions["capacity"] = self
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        kind = _kind_of(environ)
+
+        def become_live() -> None:
+            nonlocal kind
+            if kind != _LIVE:
+                self._take(_LIVE)
+                self._release(kind)
+                kind = _LIVE
+
+        try:
+            self._take(kind)
+        except Refusal as refusal:
+            return refuse(refusal)(environ, start_response)
+        environ[_BECOME_LIVE] = become_live
+        try:
+            return ClosingIterator(self._app(environ, start_response), lambda: self._release(kind))
+        except BaseException:  # Which is also how a WebSocket ends.
+            self._release(kind)
+            raise
+
+    def close(self, seconds: float) -> None:
+        """Refuses new requests, and waits for the answers to those under way. Watchers just connect again."""
+        with self._changed:
+            self._closed = True
+            self._changed.wait_for(lambda: not (self.held[_PLAIN] or self.held[_WAITING]), seconds)
+
+    def _take(self, kind: str) -> None:
+        with self._changed:
+            if self._closed:
+                raise Refusal(503, "stopping", "This server is stopping. Nothing was changed, so try again.")
+            if kind != _PLAIN and self.held[kind] >= self._cap:
+                message = f"This server has its limit of {self._cap} {kind} (GRAPHWRIGHT_MAX_SOCKETS)."
+                raise Refusal(503, "too-many-connections", f"{message} Try again shortly.")
+            self.held[kind] += 1
+
+    def _release(self, kind: str) -> None:
+        with self._changed:
+            self.held[kind] -= 1
+            self._changed.notify_all()
+
+
+def _kind_of(environ: WSGIEnvironment) -> str:
+    if environ.get("PATH_INFO", "").startswith("/socket.io") and environ["REQUEST_METHOD"] == "GET":
+        return _LIVE
+    return _PLAIN if parse_qs(environ.get("QUERY_STRING", "")).get("wait", ["0"]) == ["0"] else _WAITING

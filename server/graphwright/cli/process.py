@@ -1,0 +1,115 @@
+"""What `serve` and `worker` share: opening the data, and stopping."""
+
+import logging
+import os
+import signal
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import click
+from filelock import FileLock
+
+from graphwright.cli.faults import explained
+from graphwright.cli.files import mcp_programs
+from graphwright.runs import worker
+from graphwright.runs.addresses import AddressRule
+from graphwright.runs.dispatch import DurableDispatcher
+from graphwright.runs.engine import Engine
+from graphwright.settings import Settings
+from graphwright.storage.database import EVERYTHING
+from graphwright.storage.vault import owner_token
+
+# What stopping may take beyond the drain, for handing runs over and answering the last requests.
+LAST_SECONDS = 4
+
+log = logging.getLogger(__name__)
+
+
+def prepare() -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    # All that was acknowledged is on disk, so it is always safe to stop as if by a crash.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, _exit)
+
+
+def _exit(*_: Any) -> None:
+    os._exit(0)
+
+
+class Process:
+    def __init__(self, settings: Settings, *, serves: bool) -> None:
+        self._settings = settings
+        # Called after the drain, with the seconds that it may take.
+        self.before_exit: Callable[[float], None] = lambda _: None
+        with explained(settings):
+            settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not settings.database_url:
+                self._lock = FileLock(settings.data_dir / "lock", timeout=2)
+                self._lock.acquire()
+            rule = AddressRule(not settings.is_exposed, settings.outbound_allow)
+            self.engine = Engine(settings.data_dir, rule, settings.database_url, settings.secret_key)
+            self.engine.connections.programs = mcp_programs(settings)
+            if settings.database_url:
+                self._join_others(serves)
+
+    def _join_others(self, serves: bool) -> None:
+        from graphwright.storage import deployment
+
+        settings, engine, database = self._settings, self.engine, self.engine.database
+        deployment.require_same_key(database, engine.vault.key)
+        if serves:
+            token = settings.token or owner_token(settings.data_dir)
+            deployment.require_same_token(database, engine.vault.key, token)
+            if settings.is_exposed:
+                deployment.note_exposed(database)
+
+        def guard_addresses(topics: set[str]) -> None:
+            # Any worker may run what came in through an exposed server.
+            if topics & {deployment.EXPOSED, EVERYTHING} and deployment.is_exposed(database):
+                engine.restrict(replace(engine.rule, server_on_loopback=False))
+
+        database.listeners.append(guard_addresses)
+        database.hear_other_processes()
+        guard_addresses({EVERYTHING})
+
+    def start(self, *, works: bool) -> None:
+        with explained(self._settings):
+            engine = self.engine
+            self._dispatcher = (
+                worker.start_working(engine) if works else DurableDispatcher(engine, works=False)
+            )
+        signal.signal(signal.SIGINT, _exit)
+        signal.signal(signal.SIGTERM, self._on_terminate)
+
+    def _on_terminate(self, *_: Any) -> None:
+        # A supervisor may signal the whole group, and gunicorn then passes the signal on as well.
+        signal.signal(signal.SIGTERM, lambda *_: None)
+        threading.Timer(self._settings.drain_seconds + LAST_SECONDS, _exit).start()
+        threading.Thread(target=self._stop, name="drain").start()
+
+    def _stop(self) -> None:
+        try:
+            worker.drain(self.engine, self._dispatcher, self._settings.drain_seconds)
+            self.engine.closing = True
+            self.engine.changes.publish({EVERYTHING})
+            self.before_exit(LAST_SECONDS / 2)
+            self._dispatcher.finish_placing()
+        except Exception:
+            log.exception("The drain failed. Its runs will go on as after a crash")
+        _exit()
+
+
+def work(settings: Settings) -> None:
+    """`graphwright worker`."""
+    if not settings.database_url:
+        raise click.UsageError(
+            "A worker needs GRAPHWRIGHT_DATABASE_URL. On SQLite, `serve` runs the workflows."
+        )
+    prepare()
+    process = Process(settings, serves=False)
+    process.start(works=True)
+    click.echo(f"Worker {process.engine.worker} is running.")
+    while True:
+        signal.pause()
