@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from graphwright_nodes.kit import (
     Context,
+    Deciders,
     Exporter,
     Json,
     Line,
@@ -31,6 +32,9 @@ class _Work(ReplySettings):
     tools: list[AnyTool] = setting("Tools", default=[], max_length=128)
     max_turns: int = setting(
         "Most turns", "A turn is one reply of the model.", default=10, ge=1, le=200, advanced=True
+    )
+    approvals: Deciders | None = setting(
+        "Who approves calls", "For the tools that ask a person first.", default=None, advanced=True
     )
 
 
@@ -74,6 +78,8 @@ class Agent(NodeType[AgentConfig]):
         opening = await chat.conversation(config.system, config.prompt, rule)
         async with AsyncExitStack() as sessions:
             tools = await self._tools(context, sessions)
+            if config.approvals:
+                tools = {name: replace(tool, deciders=config.approvals) for name, tool in tools.items()}
             messages = await work(Task(chat, opening, tools, config.max_turns, schema))
         if context.fields[config.output].type == "messages":
             return Outcome([Write(config.output, messages)])
@@ -137,4 +143,4 @@ class Agent(NodeType[AgentConfig]):
                 own = [*tool.problems(), *([twice] if tool.name in names else [])]
                 found += [replace(problem, setting=("tools", index, *problem.setting)) for problem in own]
                 names.add(tool.name)
-        return found
+        return found + (self.config.approvals.shortfall("approvals") if self.config.approvals else [])

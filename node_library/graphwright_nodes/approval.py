@@ -5,17 +5,20 @@ from pydantic_core import to_json
 
 from graphwright_nodes.kit import (
     Context,
+    Deciders,
     Exporter,
     Json,
     Line,
     NodeType,
     Outcome,
     Port,
+    Problem,
     Question,
     ReadField,
     Role,
     Seconds,
     Settings,
+    StateField,
     Template,
     Write,
     Writes,
@@ -24,7 +27,7 @@ from graphwright_nodes.kit import (
 )
 
 
-class ApprovalConfig(Settings):
+class _Asking(Settings):
     message: Template = setting("Message", "What the person is asked. Markdown works.", min_length=1)
     show: list[ReadField] = setting("Show", "Fields that the person sees.", default=[])
     edit: list[Annotated[str, Role("field", access="edit")]] = setting(
@@ -42,11 +45,17 @@ class ApprovalConfig(Settings):
     )
 
 
+class ApprovalConfig(Deciders, _Asking):
+    pass
+
+
 class Approval(NodeType[ApprovalConfig]):
     """Pause until a person answers.
 
     The question appears beside the canvas and in the inbox, and outlives a restart. The run leaves by the
-    port that the person chose. An edit sets its field to what they left in it, skipping the reducer.
+    port that the person chose. An edit sets its field to what they left in it, skipping the reducer. Where
+    several people are needed, an edit voids the answers before it, and any choice but the first decides
+    at once.
     """
 
     name = "approval"
@@ -67,6 +76,7 @@ class Approval(NodeType[ApprovalConfig]):
             fields={field: context.fields[field] for field in shown},
             edit=config.edit,
             deadline=config.deadline,
+            deciders=config,
         )
         answer = await context.ask(question)
         if answer is None:
@@ -108,6 +118,9 @@ class Approval(NodeType[ApprovalConfig]):
 
     def ports(self) -> list[str]:
         return [*self.config.choices, *(["expired"] if self.config.deadline else [])]
+
+    def problems(self, fields: Mapping[str, StateField]) -> list[Problem]:
+        return self.config.shortfall()
 
     def summary(self) -> list[Line]:
         return [Line(self.config.message, "template")]

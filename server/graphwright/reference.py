@@ -8,6 +8,7 @@ from graphwright_nodes.kit import Json
 from graphwright_nodes.registry import node_types
 
 _ROLE_WORDS = {
+    "people": "list of names",
     "json": "any JSON",
     "json-schema": "JSON Schema",
     "duration": "seconds",

@@ -13,6 +13,7 @@ from graphwright_nodes.kit.errors import NodeError, NotExportable
 from graphwright_nodes.kit.export import Exporter, Writes
 from graphwright_nodes.kit.graph import Graph, StateField
 from graphwright_nodes.kit.node_type import Inner, Line, NodeType, Outcome, Problem, Write
+from graphwright_nodes.kit.people import Deciders
 from graphwright_nodes.kit.settings import (
     Code,
     Expression,
@@ -34,6 +35,7 @@ __all__ = [
     "Code",
     "Connection",
     "Context",
+    "Deciders",
     "Exporter",
     "Expression",
     "Graph",

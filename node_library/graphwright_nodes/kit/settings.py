@@ -25,6 +25,7 @@ RoleName = Literal[
     "workflow",
     "knowledge",
     "mcp-tools",
+    "people",
     "text",
     "duration",
 ]

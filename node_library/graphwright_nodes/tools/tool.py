@@ -3,13 +3,13 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Annotated
 
 from pydantic import AfterValidator
 
-from graphwright_nodes.kit import Context, Exporter, Json, JsonSchema, Problem, Settings, setting
+from graphwright_nodes.kit import Context, Deciders, Exporter, Json, JsonSchema, Problem, Settings, setting
 from graphwright_nodes.kit.settings import Text
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -30,6 +30,7 @@ class Tool:
     parameters: Json
     needs_approval: bool
     run: Callable[[Call], Awaitable[Json]]
+    deciders: Deciders = field(default_factory=Deciders)
 
     @property
     def acts_outside(self) -> bool:

@@ -1,4 +1,4 @@
-"""Who is calling: the token, the session cookie, and the Host and Origin checks."""
+"""Who is calling: a token or the session cookie, and the Host and Origin checks."""
 
 import hashlib
 import hmac
@@ -8,34 +8,27 @@ from datetime import timedelta
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from flask import Flask, current_app, request, session
+from flask import Flask, current_app, g, request
 from itsdangerous import BadData, URLSafeTimedSerializer
-from pydantic import BaseModel
 
-from graphwright.api.shapes import Body, blueprint
+from graphwright.api.shapes import engine
 from graphwright.api.wire import refuse
+from graphwright.runs.people import passes
+from graphwright.runs.people.person import OWNER, Person
 from graphwright.runs.refusal import Refusal
 
-OWNER = "owner"
 LINK_LIFETIME = timedelta(days=1)
-
-routes = blueprint("session")
 
 
 class Access:
-    def __init__(self, app: Flask, token: str, folder_key: str, port: int) -> None:
+    """The owner's own token, which is the operator's to set and is in no table."""
+
+    def __init__(self, app: Flask, token: str, folder_key: str) -> None:
         self._token = token.encode()
-        # A new token signs everybody out.
+        # A new token ends the old one's links, and the sessions that were traded for either.
         key = hmac.new(folder_key.encode(), self._token, hashlib.sha256).digest()
         self._links = URLSafeTimedSerializer(key, salt="sign-in")
-        app.secret_key = key
-        app.config.update(
-            # Browsers share cookies between the ports of a host.
-            SESSION_COOKIE_NAME=f"graphwright_{port}",
-            SESSION_COOKIE_SAMESITE="Strict",
-            SESSION_REFRESH_EACH_REQUEST=False,
-            PERMANENT_SESSION_LIFETIME=timedelta(days=30),
-        )
+        self.token_hash = hashlib.sha256(key).hexdigest()
         app.extensions["access"] = self
 
     def sign_in_code(self) -> str:
@@ -57,13 +50,39 @@ def access() -> Access:
     return found
 
 
-def caller(token: object = None) -> str | None:
-    """The name of whoever sent this request. A wrong token is not made up for by a cookie."""
+def cookie_name() -> str:
+    """Browsers share cookies between the ports of a host."""
+    port = request.host.rpartition(":")[2]
+    return f"graphwright_{port}" if port.isdecimal() else "graphwright"
+
+
+def site() -> str:
+    """Where the caller reaches this server. Only the origin tells of TLS at a proxy that isn't trusted."""
+    return (request.origin or request.host_url).rstrip("/")
+
+
+def identify(token: object = None) -> Person | None:
+    """Whoever sent this request. A wrong token is not made up for by a cookie."""
     if token is None and "Authorization" in request.headers:
         token = (request.authorization.token if request.authorization else None) or ""
-    if token is not None:
-        return OWNER if access().is_token(token) else None
-    return OWNER if session.get("name") == OWNER else None
+    if access().is_token(token):
+        return Person(OWNER, "admin")
+    secret = request.cookies.get(cookie_name()) if token is None else token
+    if not secret or not isinstance(secret, str):
+        return None
+    with engine().database.read() as session:
+        return passes.holder(session, "session" if token is None else "token", secret, access().token_hash)
+
+
+def person() -> Person:
+    """The caller of a route whose rule lets in people alone."""
+    found: Person = g.person
+    return found
+
+
+def caller() -> str | None:
+    """The caller's name, or None for a key or a webhook."""
+    return person().name if "person" in g else None
 
 
 class SameOrigin:
@@ -88,34 +107,3 @@ class SameOrigin:
             return name in self._names or bool(ipaddress.ip_address(name))
         except ValueError:
             return False
-
-
-class SignIn(Body):
-    token: str
-
-
-class Session(BaseModel):
-    name: str
-
-
-@routes.post("/session", responses={200: Session}, security=[])
-def sign_in(body: SignIn) -> Session:
-    """Trade the token, or the code in the printed link, for a session cookie"""
-    given = body.token.strip()
-    if not (access().is_token(given) or access().is_code(given)):
-        raise Refusal(401, "unauthorized", "That token is wrong, or the link is more than a day old.")
-    session.permanent, session["name"] = True, OWNER
-    return Session(name=OWNER)
-
-
-@routes.get("/session", responses={200: Session})
-def get_session() -> Session:
-    """Who is signed in"""
-    return Session(name=caller() or "")
-
-
-@routes.delete("/session", responses={204: None})
-def sign_out() -> tuple[str, int]:
-    """Clear the session cookie"""
-    session.clear()
-    return "", 204

@@ -2,9 +2,12 @@
 
 from typing import Any
 
-from graphwright.api.access import caller
-from graphwright.api.shapes import Body, ById, Page, Paging, Waits, blueprint, engine
-from graphwright.runs import lifecycle, listing, pauses
+from pydantic import Field, RootModel
+
+from graphwright.api.access import person
+from graphwright.api.shapes import Body, ById, Count, Page, Paging, Waits, blueprint, engine
+from graphwright.runs import lifecycle
+from graphwright.runs.people import inbox, voting
 from graphwright.runs.views import Approval, ApprovalStatus, Run
 
 routes = blueprint("approvals")
@@ -22,23 +25,35 @@ class NewAnswer(Body):
     choice: str
     values: dict[str, Any] | None = None
     comment: str | None = None
+    revision: Count = Field(0, description="That of the approval as it was read. Each edit raises it.")
+
+
+class Answered(RootModel[Run | Approval]):
+    """The run; but for an approver, who sees no runs, the approval."""
+
+
+def _shown(id: str) -> Approval:
+    with engine().database.read() as session:
+        return inbox.approval(session, person(), id)
 
 
 @routes.get("/approvals", responses={200: ApprovalPage})
 def list_approvals(query: ApprovalQuery) -> ApprovalPage:
-    """Approvals: pending ones oldest first, any others newest first"""
-    items, cursor, total = listing.approvals(engine(), query.status, query.cursor, query.limit)
+    """Approvals: pending ones oldest first, any others newest first. An approver gets only their own"""
+    with engine().database.read() as session:
+        items, cursor, total = inbox.approvals(session, person(), query.status, query.cursor, query.limit)
     return ApprovalPage(items=items, next=cursor, total=total)
 
 
 @routes.get("/approvals/<id>", responses={200: Approval})
 def get_approval(path: ById) -> Approval:
     """One approval"""
-    return listing.approval(engine(), path.id)
+    return _shown(path.id)
 
 
-@routes.post("/approvals/<id>", responses={200: Run})
-def answer_approval(path: ById, query: Waits, body: NewAnswer) -> Run:
-    """Give an approval its one answer"""
-    run = pauses.answer(engine(), path.id, body.choice, body.values or {}, body.comment or "", caller() or "")
-    return lifecycle.settled(engine(), run, query.wait)
+@routes.post("/approvals/<id>", responses={200: Answered})
+def answer_approval(path: ById, query: Waits, body: NewAnswer) -> Run | Approval:
+    """Give the caller's answer, which decides the approval unless it needs more people"""
+    values, comment = body.values or {}, body.comment or ""
+    run = voting.vote(engine(), person(), path.id, body.choice, values, comment, body.revision)
+    return _shown(path.id) if person().role == "approver" else lifecycle.settled(engine(), run, query.wait)

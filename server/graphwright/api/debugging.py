@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from graphwright.api.access import person
 from graphwright.api.shapes import Body, ById, Count, Query, Waits, blueprint, engine
 from graphwright.runs import history, lifecycle, revisit, trial
 from graphwright.runs.views import Run
@@ -56,7 +57,7 @@ def get_step(path: Step) -> history.StepReport:
 def resume_run(path: ById, query: Waits, body: Resume) -> Run:
     """Go on with a paused, failed or cancelled run; with `step`, for one step"""
     options = body.model_dump(exclude={"values"})
-    revisit.resume(engine(), path.id, body.values or {}, **options)
+    revisit.resume(engine(), path.id, body.values or {}, by=person().name, **options)
     return lifecycle.settled(engine(), path.id, query.wait)
 
 
@@ -68,6 +69,7 @@ def fork_run(path: ById, query: Waits, body: Fork) -> tuple[Run, int]:
         path.id,
         body.before,
         body.values or {},
+        by=person().name,
         latest=body.latest,
         pause_before=body.pause_before or [],
     )

@@ -1,34 +1,27 @@
-"""Who may call what. The owner may call every route; anybody else only those listed here."""
+"""Holds every request to its rule in `rules`."""
 
-from flask import Flask, g, request
+from collections.abc import Iterable, Iterator
 
-from graphwright.api.access import caller
+from flask import Flask, Response, g, request
+
+from graphwright.api.access import identify
+from graphwright.api.rules import ROUTES, SIGNED_IN, Rule
 from graphwright.api.shapes import engine
+from graphwright.api.wire import refuse
+from graphwright.runs.people import accounts, passes
+from graphwright.runs.people.person import Person
 from graphwright.runs.publishing import credentials, outside
 from graphwright.runs.publishing.credentials import Credential
 from graphwright.runs.refusal import Refusal, not_found
 from graphwright.runs.views import require_run
+from graphwright.storage.database import Database
 
 API_PREFIXES = ("/api/", "/v1/")
-
-_OPEN_TO_ALL = {("GET", "/api/health"), ("HEAD", "/api/health"), ("POST", "/api/session")}
-# For each kind of credential: its routes, and what the `id` in each one's path stands for.
-_READING = {"runs.get_run": "run", "runs.list_events": "run", "runs.stream_events": "run"}
-_OPEN_TO: dict[str, dict[str, str | None]] = {
-    "key": {
-        **_READING,
-        "runs.start_run": "workflow",
-        "runs.cancel_run": "run",
-        "chat.list_chat_models": None,
-        "chat.get_chat_model": None,
-        "chat.complete_chat": None,
-    },
-    "webhook": {**_READING, "triggers.call_webhook": "webhook"},
-}
 
 
 def guard_routes(app: Flask) -> None:
     app.before_request(_require_permission)
+    app.after_request(_stop_at_sign_out)
 
 
 def outsider() -> Credential | None:
@@ -37,28 +30,70 @@ def outsider() -> Credential | None:
     return found
 
 
+def require_role(person: Person, rule: Rule | None) -> None:
+    if rule is None:
+        raise Refusal(403, "no-rule", "Nobody may do this until it has a rule in `api/rules.py`.")
+    if not rule.roles:
+        raise Refusal(401, "unauthorized", "A webhook takes only its own secret.")
+    if person.role not in rule.roles:
+        raise Refusal(403, "forbidden", f"Your role, {person.role}, doesn't allow this.")
+
+
 def _require_permission() -> None:
-    if (
-        not request.path.startswith(API_PREFIXES)
-        or (request.method, request.path) in _OPEN_TO_ALL
-        or caller()
-    ):
+    if request.endpoint is None and not request.path.startswith(API_PREFIXES):
+        return  # The editor's files.
+    # Only somebody who is signed in learns that a path is no route.
+    rule = ROUTES.get(request.endpoint) if request.endpoint else SIGNED_IN
+    if rule and rule.is_open:
         return
+    if person := identify():
+        require_role(person, rule)
+        g.person = person
+    else:
+        g.credential = _require_credential(rule or Rule())
+
+
+def _require_credential(rule: Rule) -> Credential:
     given = request.authorization
     # Some senders of webhooks can set no header, but take a password in the address.
     secret = given and (given.token or given.password)
     with engine().database.read() as session:
         credential = credentials.with_secret(session, secret) if secret else None
         if credential is None:
-            raise Refusal(401, "unauthorized", "Sign in, or send the header `Authorization: Bearer TOKEN`.")
-        routes = _OPEN_TO[credential.kind]
-        if request.endpoint not in routes:
+            message = "Sign in, or send the header `Authorization: Bearer TOKEN`."
+            # This tells the editor which of its sign-in forms to show first.
+            raise Refusal(401, "unauthorized", message, passwords=accounts.any_password(session))
+        if credential.kind not in rule.credentials:
             message = f"A {credential.kind} can only run its workflow, and follow those runs."
             raise Refusal(403, "forbidden", message)
-        subject, id = routes[request.endpoint], (request.view_args or {}).get("id", "")
+        subject, id = rule.credentials[credential.kind], (request.view_args or {}).get("id", "")
         own = {"workflow": credential.workflow, "webhook": credential.id}
         if subject and not (
             outside.may_see(credential, require_run(session, id)) if subject == "run" else id == own[subject]
         ):
             raise not_found(subject)
-    g.credential = credential
+    return credential
+
+
+def _stop_at_sign_out(response: Response) -> Response:
+    """A stream, or an answer that waits for its run, can outlast the session that asked for it."""
+    person: Person | None = g.get("person")
+    if person is None or person.pass_id is None:
+        return response
+    if response.mimetype == "text/event-stream":
+        response.response = _while_signed_in(engine().database, person, response.iter_encoded())
+    elif ("wait" in request.args or request.blueprint == "chat") and _has_left(engine().database, person):
+        return refuse(passes.signed_out())
+    return response
+
+
+def _has_left(database: Database, person: Person) -> bool:
+    with database.read() as session:
+        return bool(passes.lapsed(session, [person]))
+
+
+def _while_signed_in(database: Database, person: Person, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    for chunk in chunks:
+        if _has_left(database, person):
+            return
+        yield chunk

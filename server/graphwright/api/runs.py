@@ -6,6 +6,7 @@ from typing import Any, Literal
 from flask import Response
 from pydantic import Field
 
+from graphwright.api.access import caller
 from graphwright.api.editing import DocumentAnswer
 from graphwright.api.permissions import outsider
 from graphwright.api.shapes import Body, ById, Count, Page, Paging, Query, Waits, blueprint, engine
@@ -70,7 +71,7 @@ def shown_run(engine: Engine, watcher: Credential | None, id: str, wait: float =
 
 
 def start_and_answer(order: starting.Order, header: RepeatSafe, wait: float) -> tuple[Run, int]:
-    run, is_new = starting.start(engine(), order, outsider(), header.key)
+    run, is_new = starting.start(engine(), order, outsider(), header.key, caller())
     return shown_run(engine(), outsider(), run, wait), 201 if is_new else 200
 
 

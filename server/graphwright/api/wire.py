@@ -51,7 +51,9 @@ class JsonApp(OpenAPI):
 
 def refuse(refusal: Refusal) -> Response:
     body = {"error": {"code": refusal.code, "message": refusal.message, **refusal.facts}}
-    return Response(to_json(body), refusal.status, mimetype="application/json")
+    response = Response(to_json(body), refusal.status, mimetype="application/json")
+    response.retry_after = refusal.facts.get("retry_after")
+    return response
 
 
 def refuse_invalid(error: ValidationError) -> Response:

@@ -1,20 +1,18 @@
-"""Lists of runs, threads and approvals, a page at a time."""
+"""Lists of runs and threads, a page at a time."""
 
 from datetime import datetime
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from pydantic import BaseModel, Field
-from sqlalchemy import exists, func
+from sqlalchemy import exists
 from sqlalchemy.orm import aliased
-from sqlmodel import Session, col, select
+from sqlmodel import col, select
 
 from graphwright.compiler.keys import digest
 from graphwright.runs.engine import Engine
-from graphwright.runs.pauses import require_approval
-from graphwright.runs.views import Approval, ApprovalStatus, Run, Status, approval_view, require_run, run_view
-from graphwright.storage.tables import PauseRow, RunRow
+from graphwright.runs.views import Run, Status, run_view
+from graphwright.storage.tables import RunRow
 
-Row = TypeVar("Row", RunRow, PauseRow)
 # Bounded, since at the calendar's ends a change of time zone overflows.
 Date = Annotated[datetime, Field(gt=datetime(1900, 1, 1), lt=datetime(9000, 1, 1))]
 
@@ -35,7 +33,7 @@ class Thread(BaseModel):
     updated_at: datetime
 
 
-def _next(rows: list[Row], limit: int) -> str | None:
+def _next(rows: list[RunRow], limit: int) -> str | None:
     """Each query asks for one row more than a page, to know whether another follows."""
     return str(rows[limit - 1].number) if len(rows) > limit else None
 
@@ -80,34 +78,3 @@ def threads(engine: Engine, workflow: str, cursor: int | None, limit: int) -> tu
         for row in rows[:limit]
     ]
     return items, _next(rows, limit)
-
-
-def count_approvals(session: Session, status: ApprovalStatus | None) -> int:
-    query = select(func.count()).select_from(PauseRow).where(PauseRow.kind == "approval")
-    return session.exec(query.where(PauseRow.status == status) if status else query).one()
-
-
-def approvals(
-    engine: Engine, status: ApprovalStatus | None, cursor: int | None, limit: int
-) -> tuple[list[Approval], str | None, int]:
-    """Pending ones oldest first, any others newest first; and how many there are in all."""
-    number, oldest_first = col(PauseRow.number), status == "pending"
-    query = (
-        select(PauseRow, RunRow)
-        .join(RunRow, col(RunRow.id) == PauseRow.run)
-        .where(PauseRow.kind == "approval")
-    )
-    if status:
-        query = query.where(PauseRow.status == status)
-    if cursor is not None:
-        query = query.where(number > cursor if oldest_first else number < cursor)
-    with engine.database.read() as session:
-        rows = list(session.exec(query.order_by(number if oldest_first else number.desc()).limit(limit + 1)))
-        total = count_approvals(session, status)
-    return [approval_view(*row) for row in rows[:limit]], _next([row[0] for row in rows], limit), total
-
-
-def approval(engine: Engine, id: str) -> Approval:
-    with engine.database.read() as session:
-        pause = require_approval(session, id)
-        return approval_view(pause, require_run(session, pause.run))

@@ -1,5 +1,6 @@
 """Approvals, waits and breakpoints: opening them, and the ways that they end."""
 
+import json
 from datetime import timedelta
 from functools import partial
 
@@ -9,8 +10,9 @@ from graphwright.compiler.host import Pause
 from graphwright.runs import events, status
 from graphwright.runs.engine import Engine
 from graphwright.runs.inputs import accept_values
+from graphwright.runs.people.webhook import announce
 from graphwright.runs.refusal import Refusal, bad_input, not_found
-from graphwright.runs.views import approval_view, open_pauses, require_run
+from graphwright.runs.views import approval_view, edits_so_far, open_pauses, require_run
 from graphwright.storage.database import Transaction
 from graphwright.storage.tables import UNFINISHED, PauseRow, RunRow, SignalRow, now
 from graphwright_nodes.kit import Json, StateField
@@ -24,7 +26,10 @@ def open_pause(engine: Engine, transaction: Transaction, run: RunRow, pause: Pau
         transaction.after_commit(partial(engine.dispatcher.expire, row.id, pause.seconds))
     facts: dict[str, Json] = {}
     if pause.kind == "approval":
-        facts = approval_view(row, run).model_dump(mode="json")
+        row.assignees, row.bar_starter = pause.request["assignees"], pause.request["bar_starter"]
+        approval = approval_view(row, run)
+        announce(transaction, approval)
+        facts = approval.model_dump(mode="json")
     elif pause.kind == "wait":
         facts = {"event": pause.request["event"], "until": row.expires_at}
         _take_early_signal(transaction, row)
@@ -47,33 +52,47 @@ def require_approval(session: Session, id: str) -> PauseRow:
     return pause
 
 
-def answer(engine: Engine, id: str, choice: str, values: dict[str, Json], comment: str, by: str) -> str:
-    """Take an approval's one answer, and give its run's id."""
+def require_open(pause: PauseRow) -> None:
+    if pause.status == "answered":
+        raise Refusal(409, "already-answered", "This approval was already answered.")
+    if pause.status != "pending" or (pause.expires_at and pause.expires_at <= now()):
+        raise Refusal(409, "closed", "This approval is closed: its deadline passed, or its run ended.")
+
+
+def record_vote(pause: PauseRow, choice: str, values: dict[str, Json], comment: str, by: str) -> Json:
+    """Checks one person's answer and adds it to the record. A value left as it stands is no edit."""
+    request = pause.request
+    if choice not in request["choices"]:
+        raise bad_input(f"The choice must be one of: {', '.join(request['choices'])}.", field="choice")
+    editable = {name: StateField.model_validate(request["fields"][name]) for name in request["edit"]}
+    standing = {**request["values"], **edits_so_far(pause)}
+    edits = {
+        name: value
+        for name, value in accept_values(editable, values, "can be edited here").items()
+        # As JSON, true differs from 1.
+        if json.dumps(value, sort_keys=True) != json.dumps(standing.get(name), sort_keys=True)
+    }
+    vote = {"choice": choice, "values": edits, "comment": comment, "by": by, "at": now().isoformat()}
+    pause.votes = [*pause.votes, vote]
+    return vote
+
+
+def decide(engine: Engine, transaction: Transaction, run: RunRow, pause: PauseRow) -> None:
+    """The last vote, with everybody's edits, becomes the approval's one answer."""
+    pause.status, pause.answer = "answered", {**pause.votes[-1], "values": edits_so_far(pause)}
+    events.log(
+        transaction, run, "approval.answered", pause.node, id=pause.id, **pause.answer, **status.place(pause)
+    )
+    _wake(engine, transaction, run, pause)
+
+
+def answer(engine: Engine, id: str, choice: str, values: dict[str, Json], comment: str, by: str) -> None:
+    """For a terminal, which has no accounts: one answer decides, whoever was asked."""
     with engine.database.write() as transaction:
         pause = require_approval(transaction, id)
-        if pause.status == "answered":
-            raise Refusal(409, "already-answered", "This approval was already answered.")
-        if pause.status != "pending" or (pause.expires_at and pause.expires_at <= now()):
-            raise Refusal(409, "closed", "This approval is closed: its deadline passed, or its run ended.")
-        request = pause.request
-        if choice not in request["choices"]:
-            raise bad_input(f"The choice must be one of: {', '.join(request['choices'])}.", field="choice")
-        editable = {name: StateField.model_validate(request["fields"][name]) for name in request["edit"]}
-        values = accept_values(editable, values, "can be edited here")
-        pause.status = "answered"
-        pause.answer = {
-            "choice": choice,
-            "values": values,
-            "comment": comment,
-            "by": by,
-            "at": now().isoformat(),
-        }
-        run = require_run(transaction, pause.run)
-        events.log(
-            transaction, run, "approval.answered", pause.node, id=id, **pause.answer, **status.place(pause)
-        )
-        _wake(engine, transaction, run, pause)
-    return run.id
+        require_open(pause)
+        record_vote(pause, choice, values, comment, by)
+        decide(engine, transaction, require_run(transaction, pause.run), pause)
 
 
 def post_signal(engine: Engine, run_id: str, name: str, data: Json) -> None:

@@ -60,7 +60,15 @@ class GivenAnswer(BaseModel):
     at: datetime
 
 
+class Vote(GivenAnswer):
+    """`values` is what this person changed. It no longer `counts` after a later edit, or a bar on them."""
+
+    counts: bool
+
+
 class Approval(BaseModel):
+    """While pending, `values` include the edits so far. An approver gets `run` and `workflow` empty."""
+
     id: str
     run: str
     workflow: str
@@ -77,6 +85,11 @@ class Approval(BaseModel):
     created_at: datetime
     expires_at: datetime | None
     answer: GivenAnswer | None
+    assignees: list[str]
+    required: int
+    barred: list[str]
+    votes: list[Vote]
+    revision: int
 
 
 class Waiting(BaseModel):
@@ -99,6 +112,7 @@ class Run(BaseModel):
     workflow_name: str
     version: int | None
     trigger: Trigger | None
+    started_by: list[str]
     thread: str
     status: Status
     input: dict[str, Any] | None
@@ -134,12 +148,35 @@ def current_values(session: Session, run: RunRow) -> dict[str, Json]:
     return cast(dict[str, Json], checkpoint.data["values"]) if checkpoint else {}
 
 
+def edits_so_far(pause: PauseRow) -> dict[str, Json]:
+    return {name: value for vote in pause.votes for name, value in vote["values"].items()}
+
+
 def approval_view(pause: PauseRow, run: RunRow) -> Approval:
-    own = {
-        key: getattr(pause, key)
-        for key in ("id", "run", "node", "status", "answer", "created_at", "expires_at")
-    }
-    return Approval(**pause.request, **own, workflow=run.workflow, workflow_name=run.workflow_name)
+    barred = run.started_by if pause.bar_starter else []
+    edited_at = [index for index, vote in enumerate(pause.votes) if vote["values"]]
+    is_pending = pause.status == "pending"
+    voters = {vote["by"] for vote in pause.votes}
+    # A resume that bars somebody later doesn't rewrite what has been decided.
+    heard = voters - set(barred) if is_pending else set(pause.agreed)
+    votes = [
+        Vote(**vote, counts=index >= max(edited_at, default=0) and vote["by"] in heard)
+        for index, vote in enumerate(pause.votes)
+    ]
+    own = ("id", "run", "node", "status", "answer", "assignees", "created_at", "expires_at")
+    return Approval.model_validate(
+        {
+            "required": 1,
+            **pause.request,
+            **{key: getattr(pause, key) for key in own},
+            "values": {**pause.request["values"], **(edits_so_far(pause) if is_pending else {})},
+            "workflow": run.workflow,
+            "workflow_name": run.workflow_name,
+            "barred": barred,
+            "votes": votes,
+            "revision": len(edited_at),
+        }
+    )
 
 
 def run_view(session: Session, pins: Pins, run: RunRow, *, brief: bool = False) -> Run:

@@ -88,6 +88,8 @@ class RunRow(SQLModel, table=True):
     version: int | None = None
     # The key, webhook or schedule that started it.
     trigger: dict[str, Any] | None = Field(default=None, sa_type=JsonText)
+    # The people who started, forked or resumed it, or the runs that it is a fork of.
+    started_by: list[str] = Field(default_factory=list, sa_type=JsonText)
     # True until its turn on its thread comes, and for good if it is cancelled before that.
     held: bool = False
     # The checkpoint that the thread stood at when this run began.
@@ -171,6 +173,12 @@ class PauseRow(SQLModel, table=True):
     status: str = "pending"
     request: dict[str, Any] = Field(sa_type=JsonText)
     answer: dict[str, Any] | None = Field(default=None, sa_type=JsonText)
+    # An approval's. These stand apart from `request` for the sake of the inbox's queries.
+    assignees: list[str] = Field(default_factory=list, sa_type=JsonText)
+    bar_starter: bool = False
+    # Every answer that it was given, in order; and the people whose answers count.
+    votes: list[dict[str, Any]] = Field(default_factory=list, sa_type=JsonText)
+    agreed: list[str] = Field(default_factory=list, sa_type=JsonText)
     # True from when it is answered or expires until a worker has loaded that.
     unseen: bool = False
     created_at: datetime = Field(default_factory=now, sa_type=Moment)

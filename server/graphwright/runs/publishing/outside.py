@@ -48,6 +48,7 @@ def run_view(engine: Engine, run: Run) -> Run:
         input=None,
         usage=None,
         trigger=None,
+        started_by=[],
         forked_from=None,
         approvals=[],
         waits=[],

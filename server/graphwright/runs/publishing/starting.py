@@ -30,12 +30,12 @@ class Order:
 
 
 def start(
-    engine: Engine, order: Order, by: Credential | None, idempotency_key: str | None
+    engine: Engine, order: Order, by: Credential | None, idempotency_key: str | None, person: str | None
 ) -> tuple[str, bool]:
     """The run's id, and whether it is new."""
     receipt = None
     if idempotency_key:
-        key = digest([order.workflow, by and by.id, idempotency_key])
+        key = digest([order.workflow, by.id if by else person, idempotency_key])
         receipt = ReceiptRow(key=key, workflow=order.workflow, request=digest(_sorted(vars(order))), run="")
         # Before the version is looked up: a repeat is answered even if none is live any more.
         with engine.database.read() as session:
@@ -57,6 +57,7 @@ def start(
             queue=order.queue,
             pause_before=order.pause_before,
             version=version,
+            started_by=[person] if person else [],
             trigger=by and {"kind": by.kind, "id": by.id, "name": by.name, "outputs": pinned.outputs},
         )
         if receipt:

@@ -1,0 +1,48 @@
+"""The webhook that hears of new approvals."""
+
+from pydantic import Field, HttpUrl
+
+from graphwright.api.access import site
+from graphwright.api.shapes import Body, blueprint, engine
+from graphwright.runs.people import announcer, webhook
+from graphwright.runs.people.webhook import ApprovalWebhook, NewApprovalWebhook
+
+routes = blueprint("announcements")
+
+
+class ApprovalWebhookForm(Body):
+    url: HttpUrl
+    site: HttpUrl | None = Field(
+        None, description="Where links lead; by default, where this came to."
+    )
+
+
+def _as_it_stands() -> ApprovalWebhook:
+    with engine().database.read() as session:
+        return webhook.view(session)
+
+
+@routes.get("/approval-webhook", responses={200: ApprovalWebhook})
+def get_approval_webhook() -> ApprovalWebhook:
+    """Where new approvals are announced, and how that is going"""
+    return _as_it_stands()
+
+
+@routes.put("/approval-webhook", responses={200: NewApprovalWebhook})
+def set_approval_webhook(body: ApprovalWebhookForm) -> NewApprovalWebhook:
+    """Announce new approvals to a URL; only this answer has the signing secret"""
+    return webhook.save(engine(), body.url, str(body.site or site()))
+
+
+@routes.post("/approval-webhook/test", responses={200: ApprovalWebhook})
+def test_approval_webhook() -> ApprovalWebhook:
+    """Send a test message, once; `error` says why it failed"""
+    announcer.send_test(engine())
+    return _as_it_stands()
+
+
+@routes.delete("/approval-webhook", responses={204: None})
+def remove_approval_webhook() -> tuple[str, int]:
+    """Stop announcing, and drop what is undelivered"""
+    webhook.remove(engine())
+    return "", 204

@@ -1,0 +1,138 @@
+"""Who may call each route and send each socket event. Whatever has no rule here is refused to everybody."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from graphwright.runs.people.person import Role
+from graphwright.runs.publishing.credentials import Kind
+
+# What the `id` in a route's path stands for. A key or a webhook may name only its own.
+Subject = Literal["workflow", "run", "webhook"] | None
+
+
+@dataclass(frozen=True)
+class Rule:
+    roles: tuple[Role, ...] = ()
+    credentials: dict[Kind, Subject] = field(default_factory=dict)
+    is_open: bool = False
+
+
+ANYBODY = Rule(is_open=True)
+# Approvers too. Such a route must itself keep to what is meant for the caller.
+SIGNED_IN = Rule(("admin", "builder", "approver"))
+BUILDERS = Rule(("admin", "builder"))
+ADMINS = Rule(("admin",))
+
+_FOLLOWERS = Rule(BUILDERS.roles, {"key": "run", "webhook": "run"})
+_CHAT_CLIENTS = Rule(BUILDERS.roles, {"key": None})
+
+# By the blueprint's name and the function's.
+ROUTES: dict[str, Rule] = {
+    "catalog.health": ANYBODY,
+    "session.sign_in": ANYBODY,
+    "session.get_session": SIGNED_IN,
+    "session.sign_out": SIGNED_IN,
+    "account.get_account": SIGNED_IN,
+    "account.set_password": SIGNED_IN,
+    "account.list_tokens": SIGNED_IN,
+    "account.create_token": SIGNED_IN,
+    "account.revoke_token": SIGNED_IN,
+    "approvals.list_approvals": SIGNED_IN,
+    "approvals.get_approval": SIGNED_IN,
+    "approvals.answer_approval": SIGNED_IN,
+    "people.list_people": BUILDERS,
+    "metrics.get_metrics": BUILDERS,
+    "people.invite_person": ADMINS,
+    "people.invite_again": ADMINS,
+    "people.set_role": ADMINS,
+    "people.remove_person": ADMINS,
+    "announcements.get_approval_webhook": ADMINS,
+    "announcements.set_approval_webhook": ADMINS,
+    "announcements.test_approval_webhook": ADMINS,
+    "announcements.remove_approval_webhook": ADMINS,
+    "chat.list_chat_models": _CHAT_CLIENTS,
+    "chat.get_chat_model": _CHAT_CLIENTS,
+    "chat.complete_chat": _CHAT_CLIENTS,
+    "triggers.call_webhook": Rule(credentials={"webhook": "webhook"}),
+    "runs.start_run": Rule(BUILDERS.roles, {"key": "workflow"}),
+    "runs.cancel_run": Rule(BUILDERS.roles, {"key": "run"}),
+    "runs.get_run": _FOLLOWERS,
+    "runs.list_events": _FOLLOWERS,
+    "runs.stream_events": _FOLLOWERS,
+    "runs.list_runs": BUILDERS,
+    "runs.get_run_document": BUILDERS,
+    "runs.post_event": BUILDERS,
+    "catalog.list_node_types": BUILDERS,
+    "catalog.list_examples": BUILDERS,
+    "catalog.get_openapi": BUILDERS,
+    "workflows.create_workflow": BUILDERS,
+    "workflows.import_workflow": BUILDERS,
+    "workflows.list_workflows": BUILDERS,
+    "workflows.get_workflow": BUILDERS,
+    "workflows.update_workflow": BUILDERS,
+    "workflows.delete_workflow": BUILDERS,
+    "workflows.list_threads": BUILDERS,
+    "editing.check_document": BUILDERS,
+    "editing.rename": BUILDERS,
+    "editing.preview_value": BUILDERS,
+    "export.export_workflow": BUILDERS,
+    "export.export_draft": BUILDERS,
+    "connections.list_presets": BUILDERS,
+    "connections.list_connections": BUILDERS,
+    "connections.save_connection": BUILDERS,
+    "connections.delete_connection": BUILDERS,
+    "connections.try_connection_form": BUILDERS,
+    "connections.list_connection_models": BUILDERS,
+    "connections.list_connection_tools": BUILDERS,
+    "knowledge.get_knowledge_options": BUILDERS,
+    "knowledge.add_sample_base": BUILDERS,
+    "knowledge.list_bases": BUILDERS,
+    "knowledge.create_base": BUILDERS,
+    "knowledge.get_base": BUILDERS,
+    "knowledge.update_base": BUILDERS,
+    "knowledge.delete_base": BUILDERS,
+    "knowledge.search_base": BUILDERS,
+    "knowledge.list_documents": BUILDERS,
+    "knowledge.add_document": BUILDERS,
+    "knowledge.replace_document": BUILDERS,
+    "knowledge.get_knowledge_document": BUILDERS,
+    "knowledge.retry_document": BUILDERS,
+    "knowledge.delete_document": BUILDERS,
+    "knowledge.list_chunks": BUILDERS,
+    "knowledge.get_sources": BUILDERS,
+    "debugging.get_state": BUILDERS,
+    "debugging.get_step": BUILDERS,
+    "debugging.resume_run": BUILDERS,
+    "debugging.fork_run": BUILDERS,
+    "debugging.try_node": BUILDERS,
+    "versions.get_whole_draft": BUILDERS,
+    "versions.publish": BUILDERS,
+    "versions.list_versions": BUILDERS,
+    "versions.get_version": BUILDERS,
+    "versions.restore_version": BUILDERS,
+    "versions.set_live": BUILDERS,
+    "triggers.create_key": BUILDERS,
+    "triggers.list_keys": BUILDERS,
+    "triggers.revoke_key": BUILDERS,
+    "triggers.create_webhook": BUILDERS,
+    "triggers.list_webhooks": BUILDERS,
+    "triggers.revoke_webhook": BUILDERS,
+    "triggers.preview_times": BUILDERS,
+    "triggers.create_schedule": BUILDERS,
+    "triggers.list_schedules": BUILDERS,
+    "triggers.update_schedule": BUILDERS,
+    "triggers.delete_schedule": BUILDERS,
+    "tests.list_tests": BUILDERS,
+    "tests.save_test": BUILDERS,
+    "tests.run_tests": BUILDERS,
+    "tests.rename_test": BUILDERS,
+    "tests.accept_test": BUILDERS,
+    "tests.delete_test": BUILDERS,
+}
+
+# Only people can connect. Keys and webhooks follow a run by its stream.
+SOCKET_EVENTS: dict[str, Rule] = {
+    "watch": BUILDERS,
+    "unwatch": BUILDERS,
+    "watch_inbox": SIGNED_IN,
+}

@@ -1,0 +1,77 @@
+"""Signing in and out."""
+
+from flask import Response, make_response, request
+from pydantic import BaseModel, Field
+
+from graphwright.api.access import access, cookie_name, person, site
+from graphwright.api.shapes import Body, blueprint, engine
+from graphwright.runs.people import passes, passwords
+from graphwright.runs.people.person import OWNER
+from graphwright.runs.refusal import Refusal, bad_input
+
+routes = blueprint("session")
+
+
+class SignIn(Body):
+    """One of: `name` and `password`; `invitation` and a new `password`; or `token` alone."""
+
+    name: str | None = Field(None, max_length=200)
+    password: str | None = Field(None, max_length=passwords.LONGEST)
+    invitation: str | None = Field(None, description="The code in an invitation's link.")
+    token: str | None = Field(None, description="The owner's token, or the code in the printed link.")
+
+
+class Session(BaseModel):
+    name: str
+
+
+def _open_session(body: SignIn) -> tuple[str, str]:
+    database = engine().database
+    match body:
+        case SignIn(name=str(name), password=str(password), invitation=None, token=None):
+            return passwords.sign_in(database, name, password, request.remote_addr or "")
+        case SignIn(name=None, password=str(password), invitation=str(code), token=None):
+            return passwords.accept_invitation(database, code.strip(), password)
+        case SignIn(name=None, password=None, invitation=None, token=str(token)):
+            if not (access().is_token(token.strip()) or access().is_code(token.strip())):
+                raise Refusal(401, "unauthorized", "That token is wrong, or the link is more than a day old.")
+            with database.write() as transaction:
+                return OWNER, passes.issue(transaction, OWNER, "session", traded_for=access().token_hash)[1]
+    raise bad_input("Send `name` and `password`, `invitation` and `password`, or `token` alone.")
+
+
+def _end_session() -> None:
+    if secret := request.cookies.get(cookie_name()):
+        passes.end_session(engine().database, secret)
+
+
+@routes.post("/session", responses={200: Session}, security=[])
+def sign_in(body: SignIn) -> Response:
+    """Trade a password, an invitation or the owner's token for a session cookie"""
+    name, secret = _open_session(body)
+    _end_session()  # The one whose cookie this replaces could never be signed out of.
+    response = make_response(Session(name=name))
+    response.set_cookie(
+        cookie_name(),
+        secret,
+        max_age=passes.LIFETIMES["session"],
+        secure=site().startswith("https:"),
+        httponly=True,
+        samesite="Strict",
+    )
+    return response
+
+
+@routes.get("/session", responses={200: Session})
+def get_session() -> Session:
+    """Who is signed in"""
+    return Session(name=person().name)
+
+
+@routes.delete("/session", responses={204: None})
+def sign_out() -> Response:
+    """End the cookie's session, and its sockets"""
+    _end_session()
+    response = Response(status=204)
+    response.delete_cookie(cookie_name())
+    return response

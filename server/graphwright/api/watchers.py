@@ -1,0 +1,135 @@
+"""Sends news to sockets. A watcher is a cursor into the log, so it misses and repeats nothing."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterable
+
+from flask_socketio import SocketIO
+from sqlmodel import Session
+
+from graphwright.runs import events
+from graphwright.runs.engine import Engine
+from graphwright.runs.people import inbox, passes
+from graphwright.runs.people.person import PEOPLE, Person
+from graphwright.storage.database import EVERYTHING
+
+_PAGE = 500
+# A session's running out is no commit, so it has to be looked for.
+_RECHECK_SECONDS = 60
+
+log = logging.getLogger(__name__)
+
+
+class Watchers:
+    """One thread sends to everyone, which keeps each watcher's events in order."""
+
+    def __init__(self, engine: Engine, socket: SocketIO) -> None:
+        self._engine, self._socket = engine, socket
+        self.people: dict[str, Person] = {}
+        # Run, then client, to a one-item list with the last seq sent. Watching again makes a new list.
+        self._cursors: dict[str, dict[str, list[int]]] = {}
+        # The clients that watch the inbox, each with a one-item list of how it last stood for them.
+        self._inboxes: dict[str, list[object]] = {}
+        self._stale: set[str] = set()
+        self._changed = threading.Condition()
+        engine.database.listeners.append(self.refresh)
+        threading.Thread(target=self._serve, name="watchers", daemon=True).start()
+
+    def refresh(self, topics: set[str]) -> None:
+        with self._changed:
+            watched = {events.APPROVALS, PEOPLE, *self._cursors}
+            self._stale |= watched if EVERYTHING in topics else watched & topics
+            if self._stale:
+                self._changed.notify()
+
+    def join(self, client: str, person: Person) -> None:
+        self.people[client] = person
+        self.refresh({PEOPLE})  # They may have signed out while they were connecting.
+
+    def leave(self, client: str) -> None:
+        with self._changed:
+            self.people.pop(client, None)
+            self._inboxes.pop(client, None)
+            self.unwatch(client)
+
+    def watch(self, client: str, run: str, after: int) -> None:
+        with self._changed:
+            self._cursors.setdefault(run, {})[client] = [after]
+        self.refresh({run})
+
+    def unwatch(self, client: str, run: str | None = None) -> None:
+        with self._changed:
+            for watched in list(self._cursors) if run is None else {run} & self._cursors.keys():
+                self._cursors[watched].pop(client, None)
+                if not self._cursors[watched]:
+                    del self._cursors[watched]
+
+    def watch_inbox(self, client: str) -> None:
+        with self._changed:
+            self._inboxes[client] = [None]
+        self.refresh({events.APPROVALS})
+
+    def _serve(self) -> None:
+        recheck_at = 0.0
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._stale, _RECHECK_SECONDS)
+                if time.monotonic() >= recheck_at:
+                    self._stale.add(PEOPLE)
+                    recheck_at = time.monotonic() + _RECHECK_SECONDS
+                work = {topic: dict(self._cursors.get(topic, {})) for topic in self._stale}
+                self._stale = set()
+            for topic, cursors in work.items():
+                try:
+                    if topic == PEOPLE:
+                        self._drop_lapsed()
+                    elif topic == events.APPROVALS:
+                        self._send_counts()
+                    else:
+                        self._send_events(topic, cursors)
+                except Exception:
+                    log.exception("Sending to watchers failed, and will be tried again")
+                    threading.Timer(1, self.refresh, [{topic}]).start()
+
+    def _signed_in(self, session: Session, clients: Iterable[str]) -> dict[str, Person]:
+        """Asked in the same snapshot as the news, so nobody gets what happened after they signed out."""
+        people = {client: person for client in clients if (person := self.people.get(client))}
+        lapsed = passes.lapsed(session, people.values())
+        return {client: person for client, person in people.items() if person not in lapsed}
+
+    def _drop_lapsed(self) -> None:
+        clients = set(self.people)
+        with self._engine.database.read() as session:
+            lapsed = clients - self._signed_in(session, clients).keys()
+        for client in lapsed:
+            self._socket.server.disconnect(client)
+
+    def _send_counts(self) -> None:
+        inboxes = dict(self._inboxes)
+        with self._engine.database.read() as session:
+            people = self._signed_in(session, inboxes)
+            news = {person: _inbox_of(session, person) for person in set(people.values())}
+        for client, person in people.items():
+            if inboxes[client] != [news[person]]:
+                inboxes[client][0] = news[person]
+                self._socket.emit("inbox", {"pending": news[person][0]}, to=client)
+
+    def _send_events(self, run: str, cursors: dict[str, list[int]]) -> None:
+        for after in {cursor[0] for cursor in cursors.values()}:
+            with self._engine.database.read() as session:
+                page = events.read(session, run, after, _PAGE)
+                here = self._signed_in(session, [client for client, at in cursors.items() if at[0] == after])
+            for event in page:
+                message = event.model_dump(mode="json")
+                for client in here:
+                    self._socket.emit("event", message, to=client)
+                    cursors[client][0] = event.seq
+            if len(page) == _PAGE and here:
+                self.refresh({run})
+
+
+def _inbox_of(session: Session, person: Person) -> tuple[int, object]:
+    # Even a repeat of the same count would tell an approver that somebody else's approval had moved.
+    mark = inbox.pending_mark(session, person) if person.role == "approver" else object()
+    return inbox.awaiting(session, person), mark
