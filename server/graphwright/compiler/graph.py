@@ -98,7 +98,7 @@ class _Step:
     async def __call__(self, state: Any, config: RunnableConfig) -> Command[str]:
         plan, node, frame = self._plan, self._node, state[FRAME]
         if node.gathers and node.id not in frame.due(plan):
-            return Command(goto=node.id)  # A join upstream goes first, and this one defers again.
+            return Command(goto=_name(node.id))  # A join upstream goes first, and this one defers again.
         try:
             result = await _scope(config).visit(node, frame)
         except Suspended:
@@ -109,7 +109,12 @@ class _Step:
 
 
 def _nodes_among(plan: GraphPlan, targets: Iterable[str]) -> list[str]:
-    return [target for target in dict.fromkeys(targets) if target in plan.nodes]
+    return [_name(target) for target in dict.fromkeys(targets) if target in plan.nodes]
+
+
+def _name(id: str) -> str:
+    """LangGraph refuses some ids, such as `checkpoint_id`, as they are."""
+    return f"node {id}"
 
 
 def compile_graph(plan: GraphPlan, reduce: Reduce) -> Compiled:
@@ -122,11 +127,11 @@ def compile_graph(plan: GraphPlan, reduce: Reduce) -> Compiled:
     for node in plan.nodes.values():
         targets = (target for port in plan.routes.get(node.id, {}).values() for target in port)
         destinations = tuple(_nodes_among(plan, targets))
-        builder.add_node(node.id, _Step(plan, node), defer=node.gathers, destinations=destinations)
+        builder.add_node(_name(node.id), _Step(plan, node), defer=node.gathers, destinations=destinations)
     builder.add_conditional_edges(START, _pending)
     return builder.compile(checkpointer=FrameSaver())
 
 
 async def _pending(state: Any) -> list[str]:
     frame: Frame = state[FRAME]
-    return frame.pending
+    return [_name(id) for id in frame.pending]
