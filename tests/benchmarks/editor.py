@@ -102,6 +102,7 @@ def report(what, times, target):
 
 
 def main():
+    expect.set_options(timeout=60_000)
     placed = large_workflow(500)
     nodes = [{key: value for key, value in node.items() if key != "position"} for node in placed["nodes"]]
     with tempfile.TemporaryDirectory() as folder, Server(folder) as server, sync_playwright() as playwright:

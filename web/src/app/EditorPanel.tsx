@@ -18,6 +18,9 @@ const PRELOAD_MS = 300;
 
 const RunPanel = preloadable(async () => (await import("@/features/run/RunPanel")).RunPanel);
 const CodePanel = preloadable(async () => (await import("@/features/export/CodePanel")).CodePanel);
+const TestsPanel = preloadable(
+  async () => (await import("@/features/tests/TestsPanel")).TestsPanel,
+);
 const ChatPanel = lazy(async () => ({
   default: (await import("@/features/chat/ChatPanel")).ChatPanel,
 }));
@@ -46,6 +49,7 @@ export function EditorPanel({ workflowId }: { workflowId: string }) {
       ),
     },
     ...(hasChat ? [{ value: "chat" as Panel, label: "Chat" }] : []),
+    { value: "tests" as Panel, label: "Tests" },
     { value: "code" as Panel, label: "Code" },
   ];
   const hide = (
@@ -71,6 +75,7 @@ export function EditorPanel({ workflowId }: { workflowId: string }) {
         {panel === "code" && <CodePanel />}
         {panel === "state" && <StatePanel />}
         {panel === "run" && <RunPanel workflowId={workflowId} />}
+        {panel === "tests" && <TestsPanel workflowId={workflowId} />}
         {panel === "chat" && (
           <Suspense fallback={<Loading />}>
             <ChatPanel workflowId={workflowId} />
