@@ -106,7 +106,7 @@ class Approval(NodeType[ApprovalConfig]):
             "values": shown and f"{{{shown}}}",
             "edit": config.edit and code.literal(config.edit),
             "comment": config.comment_to and "True",
-            "deadline": config.deadline and code.literal(config.deadline),
+            "deadline": config.deadline and str(config.deadline).removesuffix(".0"),
         }
         lines = [f"answer = {code.pause({key: str(value) for key, value in question.items() if value})}"]
         if config.deadline:

@@ -26,6 +26,8 @@ from graphwright_nodes.kit import (
 from graphwright_nodes.kit.nesting import InnerExpression, InnerField, NestedConfig
 
 MAX_ITEMS = 10_000
+# Every run shares one event loop, and more items than this at once would crowd the others out.
+_MOST_AT_ONCE = 100
 
 ListField = Annotated[str, writes("list")]
 
@@ -41,7 +43,9 @@ class MapConfig(NestedConfig):
     outputs: dict[WrittenField, InnerExpression] = setting(
         "Write for each item", "Goes through the field's reducer.", default={}, advanced=True
     )
-    concurrency: int = setting("Items at once", default=8, ge=1, advanced=True)
+    concurrency: int = setting(
+        "Items at once", "Up to 100 really run together.", default=8, ge=1, advanced=True
+    )
     on_item_error: Literal["fail", "skip"] = setting("When an item fails", default="fail", advanced=True)
     errors_to: ListField | None = setting(
         "Save skipped items to", "Each as {index, error}.", default=None, advanced=True
@@ -104,7 +108,7 @@ class Map(NodeType[MapConfig]):
 
         try:
             async with asyncio.TaskGroup() as group:
-                for _ in range(min(self.config.concurrency, len(items))):
+                for _ in range(min(self.config.concurrency, _MOST_AT_ONCE, len(items))):
                     group.create_task(work())
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
@@ -127,12 +131,10 @@ class Map(NodeType[MapConfig]):
     def export(self, code: Exporter) -> list[str]:
         config, skips = self.config, self.config.on_item_error == "skip"
         run = code.run_graph(config.inputs, names=("item", "index"), handled=skips)
-        # A field's name has no space, so these keys can't be taken for the others.
-        kept = {f"for {name}": code.expression(e, inner="result") for name, e in config.collect.items()}
+        keys = {name: f"_{name}" if name in ("error", "writes") else name for name in config.collect}
+        kept = {keys[name]: code.expression(e, inner="result") for name, e in config.collect.items()}
         done = "done" if skips else "results"
-        written: list[Write | Writes] = [
-            Write(n, f"[r[{f'for {n}'!r}] for r in {done}]") for n in config.collect
-        ]
+        written: list[Write | Writes] = [Write(name, f"[r[{keys[name]!r}] for r in {done}]") for name in keys]
         if config.outputs:
             kept["writes"] = code.pairs([code.write(n, e, inner="result") for n, e in config.outputs.items()])
             written.append(

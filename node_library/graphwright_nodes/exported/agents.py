@@ -55,7 +55,7 @@ def use_tool(tools: list[Tool], name: str, arguments: str) -> str:
         result = tool.run(args)
     except GraphBubbleUp:  # An interrupt is no failure.
         raise
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001
         result = f"Error: {type(error).__name__}: {error}"
     text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
     return (note + text)[:50_000]

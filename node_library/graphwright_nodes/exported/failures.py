@@ -20,6 +20,7 @@ NODE_PATH = ContextVar("NODE_PATH", default="")
 class Failure(Exception):
     """A node's failure, with a code and perhaps an HTTP status."""
 
+    # Filled in where the failure is handled.
     node: str | None = None
     state: Any = None
 
@@ -80,12 +81,10 @@ def located(part: str) -> Iterator[None]:
 
 def as_failure(error: Exception, code: str = "expression-error") -> Failure:
     if isinstance(error, Failure):
-        failure = error
-    else:
-        code = "step-limit" if isinstance(error, GraphRecursionError) else code
-        failure = Failure(code, f"{type(error).__name__}: {error}")
-        failure.__cause__ = error
-    failure.node = failure.node or NODE_PATH.get().lstrip("/")
+        return error
+    code = "step-limit" if isinstance(error, GraphRecursionError) else code
+    failure = Failure(code, f"{type(error).__name__}: {error}")
+    failure.__cause__ = error
     return failure
 
 
@@ -100,8 +99,9 @@ def guarded(name: str, types: dict[str, Any], code: str = "expression-error") ->
                     return well_typed(node(state), types)
                 except GraphBubbleUp:  # An interrupt is no failure.
                     raise
-                except Exception as error:
+                except Exception as error:  # noqa: BLE001
                     failure = as_failure(error, code)
+                failure.node = failure.node or NODE_PATH.get().lstrip("/")
             failure.state = state
             raise failure
 
@@ -121,7 +121,7 @@ def time_limit(seconds: float) -> Callable[..., Any]:
             def work() -> None:
                 try:
                     outcome.set_result(node(state))
-                except Exception as error:
+                except Exception as error:  # noqa: BLE001
                     outcome.set_exception(error)
 
             Thread(target=copy_context().run, args=[work], daemon=True).start()

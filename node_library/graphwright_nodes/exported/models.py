@@ -14,6 +14,7 @@ from graphwright_nodes.kit.history import history_start, paired
 
 
 def ask_model(messages: list[Any], connection: str = "OPENAI", model: str = "", **body: Any) -> AIMessage:
+    """Call the model that the environment names. `body` goes into the request."""
     if not (model := model or os.getenv(f"{connection}_MODEL", "")):
         raise Failure("no-connection", f"Set {connection}_MODEL to a model's name.")
     chat = ChatOpenAI(
@@ -27,7 +28,8 @@ def ask_model(messages: list[Any], connection: str = "OPENAI", model: str = "", 
     try:
         return chat.invoke(messages, extra_body=body)
     except openai.APIError as error:
-        raise Failure("model-error", str(error), getattr(error, "status_code", None)) from error
+        status = getattr(error, "status_code", None)
+        raise Failure("model-error", str(error), status) from error
 
 
 def reply_limit(tokens: int, connection: str = "OPENAI") -> dict[str, int]:

@@ -40,7 +40,8 @@ def for_each(items: Any, work: ItemWork, concurrency: int) -> list[Any]:
     batch = StateGraph(Batch)
     batch.add_node("item", lambda task: {"results": [work(*task)]})
     batch.add_conditional_edges(START, lambda _: sends, ["item"])
-    return list(batch.compile().invoke({"results": []}, {"max_concurrency": concurrency})["results"])
+    done = batch.compile().invoke({"results": []}, {"max_concurrency": concurrency})
+    return list(done["results"])
 
 
 def indexed(work: ItemWork) -> ItemWork:
@@ -59,7 +60,7 @@ def skipping_failures(work: ItemWork) -> ItemWork:
             return work(item, index)
         except GraphBubbleUp:  # An interrupt is no failure.
             raise
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001
             return {"index": index, "error": error_value(as_failure(error))}
 
     return attempt

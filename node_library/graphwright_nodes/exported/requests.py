@@ -26,6 +26,7 @@ def send_request(
     headers: dict[str, str] | None = None,
     **body: Any,
 ) -> httpx2.Response:
+    """A connection gives a base URL, and headers that only its origin is sent."""
     base, secrets = os.getenv(f"{connection}_BASE_URL", ""), {}
     if connection:
         if not base:

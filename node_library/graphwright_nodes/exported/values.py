@@ -74,7 +74,10 @@ def merge_messages(old: list[dict[str, Any]], new: Any) -> list[dict[str, Any]]:
 
 
 class Reduced(BinaryOperatorAggregate[Any]):
-    """Applies writes in order, and never takes a dict's keys for an instruction."""
+    """Applies writes in order, and never takes a dict's keys for an instruction.
+
+    It starts from its type's empty value or, given Any, from the first write.
+    """
 
     def update(self, values: Sequence[Any]) -> bool:
         for new in values:
@@ -89,6 +92,10 @@ def last_wins(writes: list[Any], *fields: str) -> list[tuple[str, Any]]:
     """The writes, with only the last to each of `fields`, which have no reducer."""
     last = {field: value for field, value in writes if field in fields}
     return [(field, value) for field, value in writes if field not in last] + list(last.items())
+
+
+def targets_of(ports: list[str], routes: dict[str, list[str]]) -> list[str]:
+    return [node for port in ports for node in routes[port]]
 
 
 def no_change(state: Any) -> None:

@@ -23,10 +23,9 @@ export async function saveExport(form: ExportForm): Promise<void> {
     save(new Blob([text]), filename);
     if (form !== "python") return;
     const needs = passages ? " It needs its passages beside it." : "";
-    toast(`This code runs outside the sandbox.${needs}`, {
-      tone: "warning",
+    toast(`Exported. This code runs outside the sandbox.${needs}`, {
       ...(passages && {
-        action: { label: "Download them", run: () => void saveExport("passages") },
+        action: { label: "Download them", onClick: () => void saveExport("passages") },
       }),
     });
   } catch (error) {

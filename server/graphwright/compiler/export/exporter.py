@@ -101,7 +101,7 @@ class NodeExporter:
         function = self._sheet.name(f"{self._function}_{re.sub(r'[^A-Za-z0-9]', '_', name)}")
         self.definitions[function], run = defined_code(source, function)
         use = code_state_use(source)
-        self.runs_code = True
+        self.runs_code |= name == "code"
         self._sheet.names_its_run |= use.uses_run
         self._sheet.prints |= "print" in source
         state = text.dict_of(
@@ -149,6 +149,7 @@ class NodeExporter:
                 parent.known.get(self._node.id, ()) if plan.shares_state else nesting.given if nesting else ()
             )
             path = f"{parent.path}{self._node.id}/" if is_inline and parent.path is not None else None
+            owner = owner if is_inline else _stem(plan) or owner
             parent.saved[plan, handled] = type(parent)(
                 self._sheet,
                 plan,
@@ -205,3 +206,9 @@ class NodeExporter:
             {field: plan.fields[field] for field in outputs},
             function,
         )
+
+
+def _stem(saved: GraphPlan) -> str:
+    """A saved workflow's name, as the start of a variable's."""
+    assert isinstance(saved.spec, Document)
+    return "_".join(re.findall(r"[a-z]{2,12}", saved.spec.name.lower())[:3])

@@ -16,7 +16,7 @@ from graphwright_nodes.kit.graph import END, START
 
 
 class GraphWriter:
-    """`owner` names the node that holds the graph. `handled` says that something above catches its failures."""
+    """`owner` starts the graph's names. `handled` says that something above catches its failures."""
 
     def __init__(
         self,
@@ -87,10 +87,8 @@ class GraphWriter:
 
     def targets(self, source: str, port: str) -> list[str]:
         """Each as Python."""
-        names = {**self.node_names, **self._exits}
-        return [
-            repr(names[target]) if target in names else "END" for target in self.plan.targets(source, port)
-        ]
+        names = (self.node_names.get(to) or self._exits.get(to) for to in self.plan.targets(source, port))
+        return [repr(name) if name else "END" for name in names]
 
     def write(self) -> None:
         blocks, builder = self.sheet.blocks, self.builder

@@ -63,7 +63,7 @@ class Leaving:
             goto = _one_or_all(self._graph.targets(self._node.id, port) or ["END"])
         elif several:
             routes = dict_of((port, f"[{', '.join(targets)}]") for port, targets in self.routes.items())
-            goto = f"[node for port in {chosen} for node in {routes}[port]]"
+            goto = f"targets_of({chosen}, {routes})"
         else:
             goto = (
                 f"{dict_of((port, _one_or_all(targets)) for port, targets in self.routes.items())}[{chosen}]"
@@ -105,7 +105,7 @@ class Leaving:
                 key, source = self.entry(write) if isinstance(write, Write) else write
                 parts.append(f"({key!r}, {source})" if is_ordered else f"{key!r}: {source}")
             elif write.ordered:
-                parts.append(f"*({write.source})" if " if " in write.source else f"*{write.source}")
+                parts.append(f"*{write.source}")
             else:
                 parts += [f"*{found}.items()" if is_ordered else f"**{found}" for found in self._dicts(write)]
         if len(parts) == 1 and parts[0].startswith("**"):

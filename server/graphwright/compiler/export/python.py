@@ -17,11 +17,7 @@ from graphwright.compiler.export.text import dict_of, docstring, function
 from graphwright.workflow.plan import GraphPlan
 from graphwright_nodes.kit import NotExportable
 
-_VARIABLES = {
-    "openai": "MODEL, BASE_URL and API_KEY",
-    "http": "BASE_URL and HEADERS",
-    "mcp": "BASE_URL and HEADERS",
-}
+_VARIABLES = {"openai": ("MODEL", "BASE_URL", "API_KEY")}
 _PYTHON = sys.version_info[:2]
 
 
@@ -53,7 +49,7 @@ def to_python(plan: GraphPlan) -> PythonFile:
         "# --- The workflow ---",
         body,
     ]
-    text = _ruff("format", _ruff("check --select=I --fix-only", "\n\n\n".join(parts)))
+    text = _ruff("format", _ruff("check --extend-select=I --fix-only", "\n\n\n".join(parts)))
     return PythonFile(text, _lines(text, sheet), sheet.knowledge)
 
 
@@ -85,9 +81,7 @@ def _about(sheet: Sheet) -> str:
         "Exported from Graphwright. Its expressions and code run here with no sandbox.",
     ]
     for (name, kind), prefix in sheet.connections.items():
-        variables = ", ".join(
-            f"{prefix}_{part}" for part in _VARIABLES.get(kind, "").replace(" and", ",").split(", ")
-        )
+        variables = ", ".join(f"{prefix}_{part}" for part in _VARIABLES.get(kind, ("BASE_URL", "HEADERS")))
         paragraphs.append(f"The connection `{name}` comes from {variables}.")
     if sheet.knowledge:
         paragraphs.append(f"It searches {passages_file(document)}, which must lie beside it.")
@@ -107,6 +101,7 @@ def _run(sheet: Sheet, state: StateClass) -> str:
         answer = f"in_time({ask}, p.value)" if sheet.has_deadlines else f"{ask}(p.value)"
         body += [
             "while pauses := state.get('__interrupt__'):",
+            "    pauses.sort(key=lambda p: str(p.value))  # They come in no fixed order.",
             f"    answers = {{p.id: {answer} for p in pauses}}",
             "    state = graph.invoke(Command(resume=answers), config)",
         ]

@@ -13,8 +13,8 @@ from graphwright_nodes.kit import NotExportable
 
 # The file's own names, and the variables of generated functions.
 _OWN_NAMES = """
-    State builder graph run given output answers config pauses state error failure result results answer choice reply
-    response messages added tools args passages ports port routes writes run_item item index done old new
+    State builder graph run given output answers config pauses state error failure result results answer
+    choice reply response messages added tools args passages ports port writes run_item item index done
 """
 
 

@@ -45,8 +45,8 @@ def joined(parts: Sequence[str | Computed]) -> str:
     terms: list[str] = []
     run: list[str | Computed] = []
     for part in parts:
-        # Before Python 3.12, an f-string can't hold these.
-        if isinstance(part, Computed) and re.search(r'["\\#\n]', part.source):
+        # Before Python 3.12, an f-string can't hold these. Nor is anything in one wrapped.
+        if isinstance(part, Computed) and re.search(r'["\\#\n]|.{65}', part.source):
             terms += [*_strings(run), part.source if part.is_text else f"str({part.source})"]
             run = []
         else:
@@ -55,6 +55,8 @@ def joined(parts: Sequence[str | Computed]) -> str:
 
 
 def _strings(words: list[str | Computed]) -> list[str]:
+    if words and len(whole := _string(words)) <= _PIECE + 8:
+        return [whole]
     lines: list[list[str | Computed]] = []
     width = _PIECE
     for word in words:

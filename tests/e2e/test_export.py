@@ -1,0 +1,65 @@
+import struct
+from xml.etree import ElementTree
+
+from playwright.sync_api import expect
+
+from tests.e2e.editor_page import Editor, large_workflow, node, workflow
+
+
+def downloaded(page, form):
+    page.get_by_role("button", name="Export", exact=True).click()
+    with page.expect_download() as download:
+        page.get_by_role("menuitem", name=f"Export as {form}").click()
+    return download.value.suggested_filename, download.value.path().read_bytes()
+
+
+def test_the_code_tab_follows_the_selection_and_the_edits(page, server):
+    nodes = [node(name, values={"n": f"n + {number}"}) for number, name in enumerate(["first", "second"])]
+    document = workflow("START>first first>second second>END", *nodes, state={"n": {"type": "integer"}})
+    editor = Editor.create(page, server, document)
+    editor.panel.get_by_role("tab", name="Code").click()
+    expect(editor.panel).to_contain_text("runs outside the sandbox")
+    marked = editor.panel.locator(".cm-line[data-selected]")
+    for number, name in enumerate(["first", "second"]):
+        editor.card(name).click()
+        expect(marked).to_have_text(
+            [
+                f"def {name}(state: State) -> dict:",
+                f'return {{"n": state["n"] + {number}}}' if number else 'return {"n": state.get("n", 0) + 0}',
+            ]
+        )
+        expect(marked.first).to_be_in_viewport()
+
+    page.keyboard.press("Delete")
+    expect(editor.card("second")).to_have_count(0)
+    editor.card("first").click()
+    expect(editor.panel.get_by_label("Exported Python")).not_to_contain_text("second")
+    name, content = downloaded(page, "Python")
+    assert (name, b"def first(" in content, b"second" in content) == ("a_workflow.py", True, False)
+    assert downloaded(page, "Mermaid")[1].startswith(b"flowchart")
+
+    page.get_by_label("Workflow name").fill("Renamed flow")
+    page.keyboard.press("Enter")
+    expect(editor.panel).to_contain_text("renamed_flow.py")
+
+
+def test_the_code_tab_says_why_there_is_no_code(page, server):
+    editor = Editor.create(page, server, workflow("START>a", node("a", values={"gone": "1"})))
+    editor.panel.get_by_role("tab", name="Code").click()
+    editor.panel.get_by_role("button", name="Show the problems").click()
+    expect(editor.problems).to_contain_text("gone")
+
+
+def test_pictures_hold_the_whole_graph_and_its_text_as_text(page, server):
+    document = large_workflow(70, row=10)
+    document["nodes"][69]["title"] = "<script>&\x01last"
+    Editor.create(page, server, document)
+
+    svg = ElementTree.fromstring(downloaded(page, "SVG")[1])
+    texts = {element.text for element in svg.iterfind(".//{*}text")}
+    assert {"Start", "n0", "n68", "<script>& last", "again", "End"} <= texts
+    assert svg.find(".//{*}script") is None
+
+    png = downloaded(page, "PNG")[1]
+    assert struct.unpack(">II", png[16:24]) == (2 * int(svg.get("width")), 2 * int(svg.get("height")))
+    assert len(png) > 200_000  # A blank one of this size is far smaller.

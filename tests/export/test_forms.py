@@ -1,0 +1,130 @@
+"""What an export looks like, and the ways to ask for one."""
+
+import ast
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from ruff import find_ruff_bin
+
+from graphwright.cli import main
+from graphwright.compiler.export.ascii import to_ascii
+from graphwright.compiler.export.mermaid import to_mermaid
+from graphwright.examples import gallery
+from graphwright.runs.exporting import export
+from graphwright.runs.refusal import Refusal
+from graphwright.workflow.checks import check
+from graphwright.workflow.document import write_document
+from graphwright_nodes.kit import NodeType
+from graphwright_nodes.registry import node_types
+from tests.support.documents import workflow
+from tests.support.exports import python_of
+from tests.support.sound_graphs import sound_graph
+
+GUIDE = Path(__file__).parents[2] / "docs/writing-a-node.md"
+
+LOOP = workflow(
+    "START -> add -> more.again -> add",
+    "more.else -> END",
+    name="Count up",
+    state={"n": "integer"},
+    nodes={
+        "add": {"set": {"values": {"n": "n + 1"}}},
+        "more": {"router": {"cases": [{"port": "again", "when": "n < 3"}]}, "title": "More?"},
+    },
+)
+
+
+def test_every_built_in_type_exports():
+    assert [name for name, kind in node_types().items() if kind.export is NodeType.export] == []
+
+
+def test_the_gallery_exports_clean_files_that_stand_alone(tmp_path):
+    documents = {**gallery(), **{f"random{seed}": sound_graph(seed)[0] for seed in range(5)}}
+    for name, document in documents.items():
+        text = python_of(document)
+        (tmp_path / f"{name.replace('-', '_')}.py").write_text(text, encoding="utf-8")
+        header = tomllib.loads(re.sub(r"(?m)^# ", "", text.split("# ///")[1].removeprefix(" script")))
+        imported = set(re.findall(r"(?m)^(?:import|from) (\w+)\b[\w. ,(]*$", text)) - sys.stdlib_module_names
+        assert {re.split("[>=]", need)[0].replace("-", "_") for need in header["dependencies"]} == imported
+        assert not re.search(r"\b(eval|exec)\(|import graphwright|from graphwright", text)
+        exec(compile(text, name, "exec"), scope := {"__name__": name})
+        assert {node["id"] for node in document["nodes"]} <= scope["builder"].nodes.keys()
+    for command in (["check"], ["format", "--check"]):
+        done = subprocess.run(
+            [find_ruff_bin(), *command, "--isolated", "--no-cache", tmp_path], capture_output=True
+        )
+        assert done.returncode == 0, done.stdout.decode()
+
+
+def test_a_simple_workflow_has_only_what_it_needs():
+    defined = [node.name for node in ast.parse(python_of(LOOP)).body if hasattr(node, "name")]
+    assert defined == ["no_change", "read_input", "State", "add", "more", "run"]
+
+
+def test_diagrams():
+    plan = check(LOOP).plan
+    assert to_ascii(plan).splitlines()[5:13] == [
+        "+---------------+",
+        "|   add (set)   |<----------+",
+        "+---------------+           |",
+        "        |                   |",
+        "        v                   |",
+        "+---------------+           |",
+        "| more (router) |-- again --+",
+        "+---------------+",
+    ]
+    assert {'n_more{{"More?"}}', 'n_more -->|"again"| n_add'} <= set(
+        map(str.strip, to_mermaid(plan).split("\n"))
+    )
+
+
+def test_the_api_gives_each_form_and_each_nodes_lines(server):
+    address = f"/api/workflows/{server.create(LOOP)['id']}/export?as="
+    draft = server.ok("POST", "/api/export", {"document": LOOP, "as": "python"})
+    assert (draft["filename"], draft["passages"]) == ("count_up.py", None)
+    assert server.ok("GET", address + "python") == draft["text"]
+    first, last = draft["nodes"]["add"]
+    assert draft["text"].split("\n")[first - 1 : last] == [
+        "def add(state: State) -> dict:",
+        '    return {"n": state.get("n", 0) + 1}',
+    ]
+    assert server.ok("GET", address + "mermaid").startswith("flowchart TD")
+    assert server.refusal("GET", address + "cobol") == (422, "bad-input")
+
+
+def test_a_draft_with_errors_has_diagrams_but_no_python(server):
+    broken = workflow("START -> a -> gone", nodes={"a": {"unknown": {}}})
+    assert server.refusal("POST", "/api/export", {"document": broken, "as": "python"}) == (
+        422,
+        "invalid-workflow",
+    )
+    assert "a (unknown)" in server.ok("POST", "/api/export", {"document": broken, "as": "ascii"})["text"]
+
+
+def test_the_command(tmp_path):
+    (file := tmp_path / "flow.json").write_text(write_document(LOOP))
+    done = CliRunner().invoke(main, ["export", str(file), "--as", "python"])
+    assert done.stdout == python_of(LOOP)
+    assert "outside the sandbox" in done.stderr
+    done = CliRunner().invoke(main, ["export", str(file), "--as", "passages", "--data-dir", str(tmp_path)])
+    assert (done.exit_code, "There is no database" in done.stderr) == (1, True)
+
+
+def test_another_packages_type_exports_as_the_guide_says_or_is_refused(exported, tmp_path, monkeypatch):
+    guide = re.search(r"```python\n(.*?)```", GUIDE.read_text(), re.DOTALL)[1]
+    (tmp_path / "acme_exporting.py").write_text(guide)
+    monkeypatch.syspath_prepend(tmp_path)
+    from acme_exporting import Shorten
+
+    monkeypatch.setitem(node_types(), Shorten.name, Shorten)
+    node = {Shorten.name: {"text": "one two three four", "width": 12, "output": "short"}}
+    document = workflow("START -> cut", state={"short": "string"}, nodes={"cut": node})
+    assert exported(document) == {"short": "one two…"}
+    monkeypatch.delattr(Shorten, "export")
+    with pytest.raises(Refusal, match=r"At `cut`: The node type `acme\.shorten` can't be exported"):
+        export(check(document), "python")
