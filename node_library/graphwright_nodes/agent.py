@@ -105,7 +105,7 @@ class Agent(NodeType[AgentConfig]):
             code.expect_approvals()
         tools = [tool.export(code) for tool in config.tools if isinstance(tool, OwnTool)]
         tools += exported_servers(code, [entry for entry in config.tools if isinstance(entry, McpTools)])
-        rule = shape_request(schema) if schema else ""
+        rule = shape_request(schema) if schema and tools else ""
         options = f"{', schema=schema' if schema else ''}{config.exported_options(code)}"
         answer = "parse_reply(added[-1]['content'], schema)" if schema else "added[-1]['content']"
         return [

@@ -84,10 +84,13 @@ def run_agent(
         }
         for t in tools
     ]
+    request: dict[str, Any] = {**options, "tools": offers} if offers else options
+    if schema and not offers:  # On many services, a reply held to a schema can't be a call.
+        request = {**options, "response_format": shaped_as(schema)}
 
     def think(state: Transcript) -> Transcript:
         messages = [*opening, *state["added"]]
-        reply = ask_model(messages, **options, **({"tools": offers} if offers else {}))
+        reply = ask_model(messages, **request)
         calls = convert_to_openai_messages([reply])[0].get("tool_calls", [])
         calls += [
             {"type": "function", "id": c["id"], "function": {"name": c["name"], "arguments": c["args"] or ""}}

@@ -76,7 +76,8 @@ def global_names(code: str) -> Iterator[str]:
     for table in tables:
         tables += table.get_children()
         for symbol in table.get_symbols():
-            is_free = symbol.is_referenced() and not (table is not top and _is_enclosed(symbol))
+            # In a class, a name that is only annotated hides nothing.
+            is_free = symbol.is_referenced() and not (table.get_type() == "function" and _is_enclosed(symbol))
             if is_free and symbol.get_name() not in defined and not hasattr(builtins, symbol.get_name()):
                 yield symbol.get_name()
 

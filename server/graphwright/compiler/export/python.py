@@ -138,7 +138,7 @@ def _ruff(command: str, code: str) -> str:
 
 def _lines(text: str, sheet: Sheet) -> dict[str, tuple[int, int]]:
     spans = {
-        node.name: (min(part.lineno for part in [node, *node.decorator_list]), node.end_lineno or 0)
+        node.name: (min([node.lineno, *(part.lineno for part in node.decorator_list)]), node.end_lineno or 0)
         for node in ast.parse(text).body
         if isinstance(node, ast.FunctionDef)
     }
