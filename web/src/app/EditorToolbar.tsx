@@ -5,6 +5,7 @@ import { InboxLink } from "@/features/approvals/InboxLink";
 import { CommandButton, CommandItem } from "@/features/commands/CommandControls";
 import { ProblemsButton } from "@/features/diagnostics/ProblemsButton";
 import { ExportMenu } from "@/features/export/ExportMenu";
+import { PublishButtons } from "@/features/publish/PublishButtons";
 import { SaveStatus } from "@/features/workspace/SaveStatus";
 import { WorkflowName } from "@/features/workspace/WorkflowName";
 import { Button, IconButton, Menu, MenuSeparator, Tooltip } from "@/ui";
@@ -45,6 +46,7 @@ export function EditorToolbar() {
       <hr />
       <InboxLink />
       <AccountMenu />
+      <PublishButtons />
       <Tooltip content="Run the workflow" shortcut={shortcutOf(COMMANDS.run)}>
         <Button
           variant="primary"

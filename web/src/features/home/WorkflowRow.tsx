@@ -4,14 +4,12 @@ import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { api } from "@/api";
 import { refresh } from "@/api/queries";
+import { tests } from "@/api/tests";
 import type { Workflow } from "@/api/types";
 import {
-  Button,
+  Badge,
   ConfirmDialog,
-  Dialog,
-  FormRow,
   IconButton,
-  Input,
   Menu,
   MenuItem,
   MenuSeparator,
@@ -19,6 +17,7 @@ import {
   toastError,
 } from "@/ui";
 import { plural } from "@/ui/format";
+import { NameDialog } from "@/ui/NameDialog";
 import styles from "./home.module.css";
 import { Thumbnail } from "./Thumbnail";
 
@@ -34,7 +33,12 @@ export function WorkflowRow({ workflow }: { workflow: Workflow }) {
   const [dialog, setDialog] = useState<"rename" | "delete" | null>(null);
   const close = () => setDialog(null);
   const duplicate = useMutation({
-    mutationFn: () => api.createWorkflow({ ...document, name: `${document.name} (copy)` }),
+    mutationFn: async () =>
+      api.createWorkflow({
+        ...document,
+        ...(await tests.inFile(id)),
+        name: `${document.name} (copy)`,
+      }),
     ...changesList,
   });
   const remove = useMutation({
@@ -51,6 +55,7 @@ export function WorkflowRow({ workflow }: { workflow: Workflow }) {
         </Link>
         {document.description && <p>{document.description}</p>}
       </div>
+      {workflow.live && <Badge tone="success">v{workflow.live} live</Badge>}
       <span className={styles.meta}>{plural(document.nodes.length, "node")}</span>
       <span className={styles.meta}>
         Edited <Time at={workflow.updated_at} />
@@ -84,7 +89,15 @@ export function WorkflowRow({ workflow }: { workflow: Workflow }) {
           Delete
         </MenuItem>
       </Menu>
-      {dialog === "rename" && <RenameDialog workflow={workflow} onClose={close} />}
+      {dialog === "rename" && (
+        <NameDialog
+          title="Rename workflow"
+          action="Rename"
+          initial={document.name}
+          onSave={(name) => rename(id, name)}
+          onClose={close}
+        />
+      )}
       {dialog === "delete" && (
         <ConfirmDialog
           title={`Delete “${document.name}”?`}
@@ -99,39 +112,9 @@ export function WorkflowRow({ workflow }: { workflow: Workflow }) {
   );
 }
 
-function RenameDialog({ workflow, onClose }: { workflow: Workflow; onClose: () => void }) {
-  const [name, setName] = useState(workflow.document.name);
-  const rename = useMutation({
-    mutationFn: async () => {
-      // Another tab may have edited it since the list was loaded.
-      const { id, document, revision } = await api.workflow(workflow.id);
-      await api.saveWorkflow(id, { ...document, name: name.trim() }, revision);
-    },
-    onSuccess: () => {
-      refresh("workflows");
-      onClose();
-    },
-  });
-  return (
-    <Dialog
-      title="Rename workflow"
-      width={420}
-      onClose={onClose}
-      onSubmit={() => rename.mutate()}
-      footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" disabled={!name.trim()} busy={rename.isPending}>
-            Rename
-          </Button>
-        </>
-      }
-    >
-      <FormRow label="Name" error={rename.error?.message}>
-        {(control) => (
-          <Input {...control} value={name} onChange={(event) => setName(event.target.value)} />
-        )}
-      </FormRow>
-    </Dialog>
-  );
+async function rename(workflowId: string, name: string): Promise<void> {
+  // Another tab may have edited it since the list was loaded.
+  const { id, document, revision } = await api.workflow(workflowId);
+  await api.saveWorkflow(id, { ...document, name }, revision);
+  refresh("workflows");
 }

@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { ArrowLeft, CloudAlert, GitCompareArrows, CircleStop } from "lucide-react";
 import { useState } from "react";
 import type { Run } from "@/api/types";
+import { SaveAsTest } from "@/features/tests/SaveAsTest";
 import { isUnderWay } from "@/model/runVisit";
 import { useDocument } from "@/stores/document";
 import { useRun } from "@/stores/run";
@@ -77,6 +78,8 @@ export function RunView() {
           )}
           <p className={styles.quiet}>
             Started <Time at={run.created_at} />
+            {run.trigger && ` by the ${run.trigger.kind} “${run.trigger.name}”`}
+            {run.version && `, on version ${run.version}`}
             {forked_from && (
               <>
                 , as a fork of{" "}
@@ -109,6 +112,7 @@ function RunHeader({ run }: { run: Run }) {
       <span role="status" aria-label="Run status" className={styles.status}>
         <StatusBadge status={run.status} />
       </span>
+      {inEditor && <SaveAsTest run={run} />}
       <IconButton
         icon={GitCompareArrows}
         label="Compare with another run"

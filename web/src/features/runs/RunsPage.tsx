@@ -6,7 +6,7 @@ import { api } from "@/api";
 import { paged } from "@/api/queries";
 import type { Run } from "@/api/types";
 import { usageText } from "@/model/runUsage";
-import { Button, EmptyState, Loaded, Page, StatusBadge, Time } from "@/ui";
+import { Badge, Button, EmptyState, Loaded, Page, StatusBadge, Time } from "@/ui";
 import { formatDuration, shortId, threadLabel } from "@/ui/format";
 import { preloadable, Unseen } from "@/ui/preloadable";
 import { readFilters, runsQuery, type Filters } from "./filters";
@@ -137,6 +137,15 @@ function Row({ run, picked, onPick, onThread }: RowProps) {
       </td>
       <td className={styles.muted}>
         <code>{shortId(run.id)}</code>{" "}
+        {run.version && (
+          <Badge
+            title={
+              run.trigger ? `Started by the ${run.trigger.kind} “${run.trigger.name}”` : undefined
+            }
+          >
+            v{run.version}
+          </Badge>
+        )}{" "}
         {run.forked_from && <GitFork size={12} role="img" aria-label="A fork" />}
       </td>
       <td className={styles.muted}>

@@ -1,0 +1,91 @@
+import { infiniteQueryOptions, queryOptions } from "@tanstack/react-query";
+import type { JsonObject } from "@/model/document";
+import { client, unwrap } from "./client";
+import { paged, queryClient } from "./queries";
+import type { components } from "./schema";
+import type { Narrow } from "./types";
+
+export type Version = components["schemas"]["Version"];
+export type Credential = components["schemas"]["Credential"];
+export type Schedule = Narrow<components["schemas"]["Schedule"]>;
+export type CredentialKind = "keys" | "webhooks";
+
+export interface ScheduleForm {
+  cron: string;
+  timezone: string;
+  input: JsonObject;
+  enabled: boolean;
+}
+
+const { GET, POST, PUT, DELETE } = client;
+const VERSION = "/api/workflows/{id}/versions/{number}";
+const SCHEDULE = "/api/workflows/{id}/schedules/{trigger}";
+const of = (id: string) => ({ params: { path: { id } } });
+const one = (id: string, trigger: string) => ({ params: { path: { id, trigger } } });
+const refetch = () => queryClient.invalidateQueries({ queryKey: ["publishing"] });
+
+/** Resolves once what is on screen has caught up with the change. */
+const changing = <Data>(request: Promise<Data>) => request.finally(refetch);
+
+export const publishing = {
+  publish: (id: string, body: { note: string; live: boolean; revision: number }) =>
+    changing(unwrap(POST("/api/workflows/{id}/versions", { ...of(id), body }))),
+  setLive: (id: string, version: number | null) =>
+    changing(unwrap(PUT("/api/workflows/{id}/live", { ...of(id), body: { version } }))),
+  draft: (id: string) => unwrap(GET("/api/workflows/{id}/draft", of(id))),
+  asDraft: (id: string, number: number) =>
+    unwrap(GET(VERSION, { params: { path: { id, number }, query: { as: "draft" } } })),
+
+  addKey: (id: string, name: string) =>
+    changing(unwrap(POST("/api/workflows/{id}/keys", { ...of(id), body: { name } }))),
+  addWebhook: (id: string, name: string, field: string | null) =>
+    changing(unwrap(POST("/api/workflows/{id}/webhooks", { ...of(id), body: { name, field } }))),
+  revoke: (id: string, kind: CredentialKind, trigger: string) =>
+    changing(unwrap(DELETE(`/api/workflows/{id}/${kind}/{trigger}`, one(id, trigger)))),
+
+  times: (cron: string, timezone: string) =>
+    unwrap(POST("/api/schedule-times", { body: { cron, timezone } })),
+  saveSchedule: (id: string, schedule: string | undefined, body: ScheduleForm) =>
+    changing(
+      schedule
+        ? unwrap(PUT(SCHEDULE, { ...one(id, schedule), body }))
+        : unwrap(POST("/api/workflows/{id}/schedules", { ...of(id), body })),
+    ),
+  deleteSchedule: (id: string, schedule: string) =>
+    changing(unwrap(DELETE(SCHEDULE, one(id, schedule)))),
+};
+
+export const liveQuery = (id: string) =>
+  queryOptions({
+    queryKey: ["publishing", id, "live"],
+    queryFn: async () => (await unwrap(GET("/api/workflows/{id}", of(id)))).live,
+  });
+
+export const versionsQuery = (id: string) =>
+  infiniteQueryOptions({
+    queryKey: ["publishing", id, "versions"],
+    ...paged((cursor) =>
+      unwrap(GET("/api/workflows/{id}/versions", { params: { path: { id }, query: { cursor } } })),
+    ),
+  });
+
+export const versionQuery = (id: string, number: number) =>
+  queryOptions({
+    queryKey: ["version", id, number],
+    queryFn: async () =>
+      (await unwrap(GET(VERSION, { params: { path: { id, number } } }))).document,
+    staleTime: Infinity,
+  });
+
+export const credentialsQuery = (id: string, kind: CredentialKind) =>
+  queryOptions({
+    queryKey: ["publishing", id, kind],
+    queryFn: async () => (await unwrap(GET(`/api/workflows/{id}/${kind}`, of(id)))).items,
+  });
+
+export const schedulesQuery = (id: string) =>
+  queryOptions({
+    queryKey: ["publishing", id, "schedules"],
+    queryFn: async () => (await unwrap(GET("/api/workflows/{id}/schedules", of(id)))).items,
+    refetchInterval: 10_000,
+  });

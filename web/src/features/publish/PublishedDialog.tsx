@@ -1,0 +1,82 @@
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { Rocket } from "lucide-react";
+import { useState } from "react";
+import { versionsQuery } from "@/api/publishing";
+import { Button, Dialog, EmptyState, Loaded, Notice, Tabs } from "@/ui";
+import { Credentials } from "./Credentials";
+import { useLive } from "./documents";
+import styles from "./publish.module.css";
+import { Schedules } from "./Schedules";
+import { Versions } from "./Versions";
+
+const TABS = [
+  { value: "versions", label: "Versions" },
+  { value: "keys", label: "API keys" },
+  { value: "webhooks", label: "Webhooks" },
+  { value: "schedules", label: "Schedules" },
+] as const;
+
+interface PublishedDialogProps {
+  workflow: string;
+  onClose: () => void;
+  onPublish: () => void;
+}
+
+export default function PublishedDialog({ workflow, onClose, onPublish }: PublishedDialogProps) {
+  const [tab, setTab] = useState<(typeof TABS)[number]["value"]>("versions");
+  const versions = useInfiniteQuery(versionsQuery(workflow));
+  const live = useLive(workflow);
+  const older = versions.hasNextPage && (
+    <Button size="sm" variant="ghost" onClick={() => void versions.fetchNextPage()}>
+      Show older versions
+    </Button>
+  );
+  const unpublished = (
+    <EmptyState
+      icon={Rocket}
+      title="Nothing is published yet"
+      action={
+        <Button variant="primary" onClick={onPublish}>
+          Publish the draft
+        </Button>
+      }
+    >
+      API keys, webhooks and schedules run a published version, so you can edit without disturbing
+      them.
+    </EmptyState>
+  );
+
+  return (
+    <Dialog title="Versions and triggers" width={1360} onClose={onClose}>
+      <Tabs
+        label="Versions and triggers"
+        className={styles.sheet}
+        tabs={TABS}
+        value={tab}
+        onChange={setTab}
+      >
+        <Loaded query={versions}>
+          {(items) => {
+            if (items.length === 0) return unpublished;
+            if (tab === "versions")
+              return (
+                <Versions workflow={workflow} versions={items} older={older} onRestored={onClose} />
+              );
+            return (
+              <div className={styles.triggers}>
+                {live === null && (
+                  <Notice tone="warning">No version is live, so these start no runs.</Notice>
+                )}
+                {tab === "schedules" ? (
+                  <Schedules workflow={workflow} document={live?.document} />
+                ) : (
+                  <Credentials key={tab} workflow={workflow} kind={tab} document={live?.document} />
+                )}
+              </div>
+            );
+          }}
+        </Loaded>
+      </Tabs>
+    </Dialog>
+  );
+}

@@ -1,0 +1,173 @@
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { useId, useState } from "react";
+import { ApiError } from "@/api";
+import { publishing, type Schedule } from "@/api/publishing";
+import type { JsonObject, WorkflowDocument } from "@/model/document";
+import { inputNames } from "@/model/runDocument";
+import { changedValues, emptyValue } from "@/model/values";
+import { Button, Dialog, FormRow, Input, Notice, Section, Select, Ticks } from "@/ui";
+import { FieldsForm } from "@/ui/values";
+import styles from "./publish.module.css";
+
+const USUAL = [
+  { value: "*/15 * * * *", label: "Every 15 minutes" },
+  { value: "0 * * * *", label: "Every hour" },
+  { value: "0 9 * * *", label: "Every day" },
+  { value: "0 9 * * MON-FRI", label: "Every weekday" },
+  { value: "0 9 * * MON", label: "Every week" },
+  { value: "0 9 1 * *", label: "Every month" },
+];
+
+const TIME_PARTS = {
+  weekday: "short",
+  year: "numeric",
+  month: "short",
+  day: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+  timeZoneName: "short",
+} as const;
+
+export function NextTimes({ next_times, timezone }: Pick<Schedule, "next_times" | "timezone">) {
+  const format = (timeZone: string) =>
+    new Intl.DateTimeFormat(undefined, { ...TIME_PARTS, timeZone });
+  let clock: Intl.DateTimeFormat;
+  try {
+    clock = format(timezone);
+  } catch {
+    clock = format("UTC"); // The server may know a zone that the browser doesn't.
+  }
+  return (
+    <ol className={styles.times} aria-label="Next times">
+      {next_times.map((time) => (
+        <li key={time}>
+          <time dateTime={time}>{clock.format(new Date(time))}</time>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+interface ScheduleDialogProps {
+  workflow: string;
+  document: WorkflowDocument;
+  schedule: Schedule | undefined;
+  onClose: () => void;
+}
+
+export function ScheduleDialog({ workflow, document, schedule, onClose }: ScheduleDialogProps) {
+  const zones = useId();
+  const [names, fields] = [inputNames(document), document.state ?? {}];
+  const [cron, setCron] = useState(schedule?.cron ?? "0 9 * * *");
+  const [timezone, setTimezone] = useState(
+    schedule?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
+  );
+  const [typed, setTyped] = useState<JsonObject>(schedule?.input ?? {});
+  // Only what was typed or is required is sent, so that a later version's defaults apply.
+  const [values, input]: [JsonObject, JsonObject] = [{}, {}];
+  for (const name of names) {
+    const [field, isTyped] = [fields[name]!, Object.hasOwn(typed, name)];
+    values[name] = isTyped ? typed[name]! : (field.default ?? emptyValue(field));
+    if (isTyped || (document.input && field.default === undefined)) input[name] = values[name];
+  }
+  const times = useQuery({
+    queryKey: ["schedule-times", cron, timezone],
+    queryFn: () => publishing.times(cron, timezone),
+    placeholderData: keepPreviousData,
+  });
+  const save = useMutation({
+    mutationFn: () =>
+      publishing.saveSchedule(workflow, schedule?.id, {
+        cron,
+        timezone,
+        input,
+        enabled: schedule?.enabled ?? true,
+      }),
+    onSuccess: onClose,
+  });
+  const refusalOf = (error: Error | null) =>
+    error instanceof ApiError ? error.refusal : undefined;
+  const [misread, refused] = [refusalOf(times.error), refusalOf(save.error)];
+  const faultAt = (field: string) => misread?.field === field && <Ticks text={misread.message} />;
+
+  return (
+    <Dialog
+      title={schedule ? "Edit the schedule" : "Add a schedule"}
+      width={520}
+      onClose={onClose}
+      onSubmit={save.mutate}
+      footer={
+        <>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button
+            type="submit"
+            variant="primary"
+            busy={save.isPending}
+            disabled={Boolean(misread?.field)}
+          >
+            Save
+          </Button>
+        </>
+      }
+    >
+      <div className={styles.pair}>
+        <FormRow label="Repeat">
+          {(control) => (
+            <Select
+              {...control}
+              options={USUAL}
+              placeholder="Custom"
+              value={USUAL.some(({ value }) => value === cron) ? cron : ""}
+              onChange={setCron}
+            />
+          )}
+        </FormRow>
+        <FormRow label="Time zone" error={faultAt("timezone")}>
+          {(control) => (
+            <Input
+              {...control}
+              list={zones}
+              value={timezone}
+              onChange={(event) => setTimezone(event.target.value)}
+            />
+          )}
+        </FormRow>
+      </div>
+      <datalist id={zones}>
+        {Intl.supportedValuesOf("timeZone").map((zone) => (
+          <option key={zone} value={zone} />
+        ))}
+      </datalist>
+      <FormRow
+        label="Cron expression"
+        hint="Minute, hour, day of the month, month, day of the week."
+        error={faultAt("cron")}
+      >
+        {(control) => (
+          <Input
+            {...control}
+            mono
+            maxLength={200}
+            value={cron}
+            onChange={(event) => setCron(event.target.value)}
+          />
+        )}
+      </FormRow>
+      {times.data && (
+        <Section title={times.data.description}>
+          <NextTimes {...times.data} />
+        </Section>
+      )}
+      <FieldsForm
+        names={names}
+        fields={fields}
+        values={values}
+        problem={refused}
+        onChange={(next) => setTyped({ ...typed, ...changedValues(values, next) })}
+      />
+      {refused && !names.includes(refused.field ?? "") && (
+        <Notice tone="danger">{refused.message}</Notice>
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,123 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { PencilLine, Plus, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { Link } from "wouter";
+import { publishing, schedulesQuery, type Schedule } from "@/api/publishing";
+import type { WorkflowDocument } from "@/model/document";
+import { Button, ConfirmDialog, IconButton, Loaded, Notice, Switch, toastError } from "@/ui";
+import styles from "./publish.module.css";
+import { NextTimes, ScheduleDialog } from "./ScheduleDialog";
+
+interface SchedulesProps {
+  workflow: string;
+  /** The live version's. */
+  document: WorkflowDocument | undefined;
+}
+
+export function Schedules({ workflow, document }: SchedulesProps) {
+  const schedules = useQuery(schedulesQuery(workflow));
+  const [edited, setEdited] = useState<Schedule | "new" | null>(null);
+  return (
+    <>
+      <div className={styles.head}>
+        <p className={styles.about}>
+          A schedule runs the live version at set times. Times that a stopped server missed make one
+          run, and a time is skipped while the run before it is unfinished.
+        </p>
+        <Button variant="primary" icon={Plus} disabled={!document} onClick={() => setEdited("new")}>
+          Add schedule
+        </Button>
+      </div>
+      <Loaded query={schedules}>
+        {(items) => (
+          <ul className={styles.cards} aria-label="The schedules">
+            {items.map((item) => (
+              <Row
+                key={item.id}
+                workflow={workflow}
+                schedule={item}
+                onEdit={document && (() => setEdited(item))}
+              />
+            ))}
+          </ul>
+        )}
+      </Loaded>
+      {edited && document && (
+        <ScheduleDialog
+          workflow={workflow}
+          document={document}
+          schedule={edited === "new" ? undefined : edited}
+          onClose={() => setEdited(null)}
+        />
+      )}
+    </>
+  );
+}
+
+interface RowProps {
+  workflow: string;
+  schedule: Schedule;
+  onEdit: (() => void) | undefined;
+}
+
+function Row({ workflow, schedule, onEdit }: RowProps) {
+  const { id, cron, timezone, input, enabled, description, last_run, skipped } = schedule;
+  const [isAsking, setAsking] = useState(false);
+  const toggle = useMutation({
+    mutationFn: (on: boolean) =>
+      publishing.saveSchedule(workflow, id, { cron, timezone, input, enabled: on }),
+    onError: toastError,
+  });
+  const remove = useMutation({
+    mutationFn: () => publishing.deleteSchedule(workflow, id),
+    onError: toastError,
+  });
+  return (
+    <li>
+      <div className={styles.head}>
+        <div>
+          <strong>{description}</strong>
+          <p className={styles.quiet}>
+            <code>{cron}</code> · {timezone}
+            {last_run && (
+              <>
+                {" "}
+                · <Link href={`/runs/${last_run}`}>Last run</Link>
+              </>
+            )}
+          </p>
+        </div>
+        <Switch aria-label="Switched on" checked={enabled} onChange={toggle.mutate} />
+        <IconButton
+          icon={PencilLine}
+          size="sm"
+          label="Edit the schedule"
+          disabled={!onEdit}
+          onClick={onEdit}
+        />
+        <IconButton
+          icon={Trash2}
+          size="sm"
+          label="Delete the schedule"
+          onClick={() => setAsking(true)}
+        />
+      </div>
+      {enabled && <NextTimes {...schedule} />}
+      {skipped && (
+        <Notice tone="warning" title="Its last time started no run">
+          {skipped}
+        </Notice>
+      )}
+      {isAsking && (
+        <ConfirmDialog
+          title="Delete this schedule?"
+          description="It starts no more runs. Those under way go on."
+          action="Delete"
+          busy={remove.isPending}
+          onConfirm={() => remove.mutate()}
+          onClose={() => setAsking(false)}
+        />
+      )}
+    </li>
+  );
+}

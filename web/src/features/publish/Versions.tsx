@@ -1,0 +1,105 @@
+import { useMutation } from "@tanstack/react-query";
+import { ArrowRight, Ellipsis, Radio, RadioOff, RotateCcw } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { publishing, type Version } from "@/api/publishing";
+import { commit, undo } from "@/stores/document";
+import { scrubTo } from "@/stores/run";
+import { Badge, IconButton, Menu, MenuItem, Select, Time, toast, toastError } from "@/ui";
+import { Diff, type Side } from "./Diff";
+import styles from "./versions.module.css";
+
+interface VersionsProps {
+  workflow: string;
+  versions: Version[];
+  /** The button that fetches more. */
+  older: ReactNode;
+  onRestored: () => void;
+}
+
+export function Versions({ workflow, versions, older, onRestored }: VersionsProps) {
+  const base = (versions.find(({ live }) => live) ?? versions[0])?.number ?? 1;
+  const [[before, after], compare] = useState<[Side, Side]>([base, "draft"]);
+  const setLive = useMutation({
+    mutationFn: (number: number | null) => publishing.setLive(workflow, number),
+    onError: toastError,
+  });
+  const restore = useMutation({
+    mutationFn: (number: number) => publishing.asDraft(workflow, number),
+    onSuccess: ({ number, document }) => {
+      scrubTo(null);
+      commit(document);
+      toast(`Version ${number} is the draft again.`, { action: { label: "Undo", onClick: undo } });
+      onRestored();
+    },
+    onError: toastError,
+  });
+  const options = [
+    { value: "draft", label: "The draft" },
+    ...versions.map(({ number }) => ({ value: String(number), label: `Version ${number}` })),
+  ];
+  const sideOf = (value: string): Side => (value === "draft" ? value : Number(value));
+
+  return (
+    <div className={styles.versions}>
+      <ul className={styles.list} aria-label="Versions">
+        <li data-current={after === "draft" || undefined}>
+          <button type="button" className={styles.pick} onClick={() => compare([base, "draft"])}>
+            <strong>The draft</strong>
+            <small>What you are editing</small>
+          </button>
+        </li>
+        {versions.map(({ number, note, by, created_at, live }) => (
+          <li key={number} data-current={after === number || undefined}>
+            <button
+              type="button"
+              className={styles.pick}
+              onClick={() => compare([Math.max(1, number - 1), number])}
+            >
+              <strong>
+                Version {number} {live && <Badge tone="success">Live</Badge>}
+              </strong>
+              {note && <span>{note}</span>}
+              <small>
+                <Time at={created_at} /> by {by}
+              </small>
+            </button>
+            <Menu
+              trigger={
+                <IconButton icon={Ellipsis} size="sm" label={`Actions for version ${number}`} />
+              }
+            >
+              <MenuItem
+                icon={live ? RadioOff : Radio}
+                onSelect={() => setLive.mutate(live ? null : number)}
+              >
+                {live ? "Take offline" : "Make live"}
+              </MenuItem>
+              <MenuItem icon={RotateCcw} onSelect={() => restore.mutate(number)}>
+                Restore as the draft
+              </MenuItem>
+            </Menu>
+          </li>
+        ))}
+        {older && <li>{older}</li>}
+      </ul>
+      <div className={styles.comparison}>
+        <div className={styles.sides}>
+          <Select
+            aria-label="Compare from"
+            options={options}
+            value={String(before)}
+            onChange={(value) => compare([sideOf(value), after])}
+          />
+          <ArrowRight size={14} aria-hidden />
+          <Select
+            aria-label="Compare to"
+            options={options}
+            value={String(after)}
+            onChange={(value) => compare([before, sideOf(value)])}
+          />
+        </div>
+        <Diff key={`${before} ${after}`} workflow={workflow} before={before} after={after} />
+      </div>
+    </div>
+  );
+}

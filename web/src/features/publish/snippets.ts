@@ -1,0 +1,95 @@
+/** Code that calls a published workflow. Values go in as JSON, so no text can leave its place. */
+import type { Json, JsonObject, WorkflowDocument } from "@/model/document";
+import { chatField } from "@/model/runChat";
+import { inputNames } from "@/model/runDocument";
+import { emptyValue, isObject } from "@/model/values";
+
+export type Snippets = Record<string, string>;
+
+const json = JSON.stringify;
+const shell = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
+
+function python(value: Json): string {
+  if (value === null) return "None";
+  if (typeof value === "boolean") return value ? "True" : "False";
+  if (Array.isArray(value)) return `[${value.map(python).join(", ")}]`;
+  if (!isObject(value)) return json(value);
+  const pairs = Object.entries(value).map(([key, item]) => `${json(key)}: ${python(item)}`);
+  return `{${pairs.join(", ")}}`;
+}
+
+function sampleInput(document: WorkflowDocument | undefined): JsonObject {
+  const sample = (name: string): [string, Json] => {
+    const field = document!.state![name]!;
+    const isText = field.type === "messages" || field.type === "string";
+    return [name, field.default ?? (isText ? "Hello" : emptyValue(field))];
+  };
+  return Object.fromEntries((document ? inputNames(document) : []).map(sample));
+}
+
+const curl = (url: string, variable: string, body: Json, ...headers: string[]) =>
+  [
+    `curl ${shell(url)}`,
+    `-H "Authorization: Bearer $${variable}"`,
+    ...headers.map((header) => `-H ${shell(header)}`),
+    `--json ${shell(json(body))}`,
+  ].join(" \\\n  ");
+
+export function keySnippets(
+  origin: string,
+  workflow: string,
+  document?: WorkflowDocument,
+): Snippets {
+  const url = `${origin}/api/workflows/${workflow}/runs?wait=60`;
+  const input = sampleInput(document);
+  const snippets: Snippets = {
+    curl: curl(url, "GRAPHWRIGHT_KEY", { input }),
+    Python: `import os
+
+import httpx
+
+run = httpx.post(
+    ${json(url)},
+    headers={"Authorization": f"Bearer {os.environ['GRAPHWRIGHT_KEY']}"},
+    json={"input": ${python(input)}},
+    timeout=70,
+).raise_for_status().json()
+print(run["status"], run["output"])`,
+    JavaScript: `const response = await fetch(${json(url)}, {
+  method: "POST",
+  headers: { Authorization: \`Bearer \${process.env.GRAPHWRIGHT_KEY}\` },
+  body: JSON.stringify({ input: ${json(input)} }),
+});
+console.log(await response.json());`,
+    Events: `curl -N "${origin}/api/runs/$RUN_ID/stream" \\\n  -H "Authorization: Bearer $GRAPHWRIGHT_KEY"`,
+  };
+  const field = chatField(document ?? null);
+  if (!field || document?.output?.includes(field) === false) return snippets;
+  const { [field]: messages, ...others } = input;
+  const extra = Object.keys(others).length ? `\n    extra_body={"input": ${python(others)}},` : "";
+  return {
+    ...snippets,
+    OpenAI: `import os
+
+from openai import OpenAI
+
+client = OpenAI(base_url=${json(`${origin}/v1`)}, api_key=os.environ["GRAPHWRIGHT_KEY"])
+stream = client.chat.completions.create(
+    model=${json(workflow)},
+    messages=[{"role": "user", "content": "Hello"}],${extra}
+    stream=True,
+)
+for chunk in stream:
+    print(chunk.choices[0].delta.content or "", end="", flush=True)`,
+  };
+}
+
+export function webhookSnippets(
+  url: string,
+  field: string | null,
+  document?: WorkflowDocument,
+): Snippets {
+  const input = sampleInput(document);
+  const body = field ? (input[field] ?? {}) : input;
+  return { curl: curl(url, "WEBHOOK_SECRET", body, "Idempotency-Key: event-1") };
+}
