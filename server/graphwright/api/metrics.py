@@ -1,0 +1,64 @@
+"""Prometheus metrics. Those of runs come from the database, so any web process tells of every worker."""
+
+import logging
+import time
+from collections.abc import Iterator
+
+from flask import Flask, Response, current_app, g, request
+from prometheus_client import (
+    CONTENT_TYPE_LATEST,
+    CollectorRegistry,
+    Histogram,
+    ProcessCollector,
+    generate_latest,
+)
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from graphwright.api.shapes import blueprint
+from graphwright.runs.backlog import backlog
+from graphwright.runs.engine import Engine
+
+routes = blueprint("metrics")
+
+log = logging.getLogger("graphwright.requests")
+
+
+class _Runs(Collector):
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        found = backlog(self._engine.database)
+        runs = GaugeMetricFamily("graphwright_runs", "Stored runs.", labels=["status"])
+        for status, count in found.runs.items():
+            runs.add_metric([status], count)
+        yield runs
+        yield GaugeMetricFamily("graphwright_approvals_pending", "Approvals that wait.", found.approvals)
+
+
+def measure_requests(app: Flask, engine: Engine) -> None:
+    registry = app.extensions["metrics"] = CollectorRegistry()
+    ProcessCollector(registry=registry)
+    registry.register(_Runs(engine))
+    labels = ["route", "status"]
+    seconds = Histogram("graphwright_request_seconds", "Time to answer.", labels, registry=registry)
+
+    @app.before_request
+    def begin() -> None:
+        g.began = time.perf_counter()
+
+    @app.after_request
+    def end(response: Response) -> Response:
+        # The route's name and not its path, which would make a series for each id and may hold a secret.
+        facts = {"route": request.endpoint or "other", "status": response.status_code}
+        took = time.perf_counter() - g.began
+        seconds.labels(**facts).observe(took)
+        log.info("Answered a request", extra={**facts, "seconds": round(took, 4)})
+        return response
+
+
+@routes.get("/metrics", responses={200: {"content": {"text/plain": {"schema": {"type": "string"}}}}})
+def get_metrics() -> Response:
+    """Metrics in Prometheus's format"""
+    return Response(generate_latest(current_app.extensions["metrics"]), content_type=CONTENT_TYPE_LATEST)

@@ -1,0 +1,35 @@
+"""`graphwright backup` and `restore`."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+from sqlalchemy.exc import DBAPIError
+
+from graphwright.runs import backups
+from graphwright.settings import Settings
+from graphwright.storage.database import UnusableDatabase
+
+
+@contextmanager
+def _in_words() -> Iterator[None]:
+    try:
+        yield
+    except (UnusableDatabase, OSError, sqlite3.Error) as error:
+        raise click.ClickException(str(error)) from None
+    except DBAPIError as error:
+        raise click.ClickException(f"The database refused: {error.orig}") from None
+
+
+def back_up(settings: Settings, file: Path) -> None:
+    with _in_words():
+        backups.back_up(settings.data_dir, settings.database_url, settings.secret_key, file)
+    click.echo(f"Wrote {file}. It holds the key to your connections' secrets, so keep it private.")
+
+
+def restore(settings: Settings, file: Path) -> None:
+    with _in_words():
+        backups.restore(file, settings.data_dir, settings.database_url, settings.secret_key)
+    click.echo("Restored. Runs that were under way go on when the server starts.")

@@ -1,0 +1,95 @@
+"""Deletes runs that ended long ago. What the remaining runs and their threads stand on is kept."""
+
+import logging
+import threading
+import time
+from datetime import datetime, timedelta
+
+from sqlalchemy import union
+from sqlmodel import col, delete, select
+
+from graphwright.compiler.keys import TOP
+from graphwright.storage import checkpoints
+from graphwright.storage.database import Database, Transaction
+from graphwright.storage.publishing_tables import ReceiptRow, VersionRow
+from graphwright.storage.tables import (
+    CheckpointRow,
+    DocumentRow,
+    EventRow,
+    MemoRow,
+    PauseRow,
+    RunRow,
+    SignalRow,
+    now,
+)
+from graphwright.storage.testing_tables import CallRow
+
+# Every table whose rows belong to one run.
+PARTS_OF_A_RUN = (CheckpointRow, EventRow, MemoRow, PauseRow, SignalRow, ReceiptRow, CallRow)
+
+_RUNS_AT_ONCE = 100
+_ROUND_SECONDS = 3600
+# Stands in for the run of a checkpoint that has outlived it.
+_NO_RUN = ""
+
+# The checkpoints that runs began from: their thread's last, or the one that they were forked at.
+_BEGINNINGS = union(
+    select(RunRow.follows).where(col(RunRow.follows).is_not(None)),
+    select(CheckpointRow.base)
+    .join(RunRow, col(RunRow.id) == CheckpointRow.run)
+    .where(col(RunRow.forked_from).is_not(None), col(CheckpointRow.base).is_not(None))
+    .where(CheckpointRow.scope == TOP, CheckpointRow.number == 1),
+)
+
+log = logging.getLogger(__name__)
+
+
+def keep_pruning(database: Database, days: float) -> None:
+    def serve() -> None:
+        while True:
+            try:
+                log.info(
+                    "Pruned old runs", extra={"runs": prune_runs(database, now() - timedelta(days=days))}
+                )
+            except Exception:
+                log.exception("Pruning failed, and will be tried again")
+            time.sleep(_ROUND_SECONDS)
+
+    threading.Thread(target=serve, name="retention", daemon=True).start()
+
+
+def prune_runs(database: Database, ended_before: datetime) -> int:
+    """Works a few at a time, so that other writers get their turns."""
+    old = select(RunRow.id).where(RunRow.created_at < ended_before, col(RunRow.finished_at) < ended_before)
+    count = 0
+    while True:
+        with database.write() as transaction:
+            runs = list(transaction.exec(old.order_by(col(RunRow.created_at)).limit(_RUNS_AT_ONCE)))
+            if not runs:
+                _drop_what_is_unused(transaction)
+                return count
+            _delete(transaction, runs)
+        count += len(runs)
+        time.sleep(0.01)
+
+
+def _delete(transaction: Transaction, runs: list[str]) -> None:
+    transaction.exec(delete(RunRow).where(col(RunRow.id).in_(runs)))
+    needed = select(CheckpointRow).where(
+        col(CheckpointRow.run).in_(runs), col(CheckpointRow.id).in_(_BEGINNINGS)
+    )
+    for row in transaction.exec(needed).all():
+        kept = checkpoints.load(transaction, row.id)
+        assert kept
+        _, whole = checkpoints.encode(_NO_RUN, row.id, kept.data, None)
+        row.sqlmodel_update({**whole, "id": row.id})
+    transaction.flush()
+    for table in PARTS_OF_A_RUN:
+        transaction.exec(delete(table).where(col(table.run).in_(runs)))
+
+
+def _drop_what_is_unused(transaction: Transaction) -> None:
+    orphans = delete(CheckpointRow).where(col(CheckpointRow.run) == _NO_RUN)
+    transaction.exec(orphans.where(col(CheckpointRow.id).not_in(_BEGINNINGS)))
+    used = union(select(RunRow.document), select(VersionRow.document))
+    transaction.exec(delete(DocumentRow).where(col(DocumentRow.hash).not_in(used)))
