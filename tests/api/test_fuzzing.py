@@ -19,6 +19,9 @@ def reach_only_our_service(case, service):
     for key in ("base_url", "url"):
         if isinstance(case.body, dict) and ":" in str(case.body.get(key, "")):
             case.body[key] = service.url
+    # Without a connection, the local extra would look for the model on its hub.
+    if isinstance(case.body, dict) and isinstance(case.body.get("embeddings"), dict):
+        case.body["embeddings"]["connection"] = "unknown"
 
 
 @pytest.mark.timeout(1800)
