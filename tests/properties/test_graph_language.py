@@ -7,6 +7,9 @@ from collections import Counter
 import jsonpatch
 import pytest
 
+from graphwright.runs.testing.recording import record_test
+from graphwright.runs.testing.verdict import judge
+from graphwright.runs.views import require_run
 from graphwright.workflow.checks import check
 from tests.support.documents import workflow
 from tests.support.engine import finished_nodes, run_unchecked
@@ -89,6 +92,21 @@ def test_no_write_conflict_comes_unflagged_and_none_called_certain_stays_away(en
         assert error or "error" not in flagged.values(), seed
         seen[conflict] += 1
     assert min(seen[True], seen[False]) > SEEDS / 5
+
+
+def test_any_run_passes_as_a_test_of_its_own_workflow(engine):
+    endings = Counter()
+    for seed in range(SEEDS // 2):
+        document, input = (tangle(seed, loops=True), {}) if seed % 3 else sound_graph(seed)[:2]
+        run = run_unchecked(engine, document, input)
+        with engine.database.read() as session:
+            row = require_run(session, run.id)
+            test = record_test(session, engine.pins, row, "Generated")
+        verdict, replay = engine.call(judge(engine.pins.get(row.document).program, test))
+        assert verdict.difference is None, seed
+        assert replay.output == run.output, seed
+        endings[run.status] += 1
+    assert min(endings["succeeded"], endings["failed"]) > SEEDS / 15
 
 
 def test_a_node_that_runs_twice_is_flagged_and_the_fixes_make_it_once(engine):

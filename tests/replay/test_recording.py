@@ -212,6 +212,8 @@ def test_a_failed_run_its_resume_with_an_edit_and_its_fork(server, model):
     edited = changed(document, "divide", values={"part": "20 // n"})
     for test in (resumed, forked):
         test.accept(edited)
+    edited["state"]["n"] = {"type": "messages"}
+    assert forked.replay(edited)["difference"]["kind"] == "input"
 
 
 def test_a_run_that_was_paused_inside_a_map_edited_and_cancelled(server):

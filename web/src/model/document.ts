@@ -75,6 +75,8 @@ export interface WorkflowDocument extends Graph {
   input?: string[];
   output?: string[];
   budget?: { tokens?: number; cost?: number };
+  /** Only in a file: the server keeps them apart. */
+  tests?: JsonObject[];
   workflows?: Record<string, WorkflowDocument>;
 }
 

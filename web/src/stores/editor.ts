@@ -5,7 +5,7 @@ import type { Point } from "@/model/geometry";
 import { joinPath, splitPath } from "@/model/graphs";
 import { documentPath, nodeIdOf, scopeOf, splitScope } from "@/model/runPaths";
 
-export type Panel = "node" | "state" | "run" | "chat" | "code";
+export type Panel = "node" | "state" | "run" | "tests" | "chat" | "code";
 
 /** Where a new node goes, and what it is wired to. */
 export interface Placement {

@@ -12,7 +12,7 @@ from graphwright.compiler.frame import Frame, Result, fitted, opening_values, ow
 from graphwright.compiler.program import Program
 from graphwright.compiler.scope import Scope
 from graphwright.compiler.visit import Visit
-from graphwright.runs.inputs import check_input
+from graphwright.runs.inputs import accept_values, check_input
 from graphwright.runs.testing.playback import NOT_RECORDED, Playback, not_recorded
 from graphwright.runs.testing.trace import failure
 from graphwright.workflow.document import Document
@@ -114,7 +114,8 @@ class Replay(Playback):
         frames = {key: Frame(**saved) for key, saved in self.frames.items()}
         unfinished = {key: frame for key, frame in frames.items() if frame.pending}
         scope = next((key for key in reversed(unfinished) if keys.scope_path(key) == resume.scope), keys.TOP)
-        values = resume.values if keys.scope_path(scope) == resume.scope else {}
+        graph = self._program.plan.graph_at(resume.scope)
+        values = _taken(graph, resume.values) if graph and keys.scope_path(scope) == resume.scope else {}
         for key, frame in unfinished.items():
             is_reached = owning_scope(key, frames) == owning_scope(scope, frames)
             self.frames[key] = vars(frame.edited(values if is_reached else {}))
@@ -130,11 +131,19 @@ class Replay(Playback):
                 self.emit("node.cancelled", "", {"visit": visit})
 
 
+def _taken(plan: GraphPlan, values: dict[str, Json]) -> dict[str, Json]:
+    """The values whose fields are still there. Raises Refusal if one no longer fits."""
+    return accept_values(plan.fields, {name: values[name] for name in values if name in plan.fields})
+
+
 def _fork_frame(plan: GraphPlan, test: SavedTest) -> Frame:
     assert test.fork
     defaults = opening_values(plan.fields, {}, None, lambda expression, old, new: new)
     return fitted(
-        plan, Frame({**defaults, **(test.state or {})}, next=test.fork.next, arrivals=test.fork.arrivals)
+        plan,
+        Frame(
+            {**defaults, **_taken(plan, test.state or {})}, next=test.fork.next, arrivals=test.fork.arrivals
+        ),
     )
 
 

@@ -39,7 +39,7 @@ def take_in(transaction: Transaction, workflow: str, tests: list[SavedTest]) -> 
         return
     by_name = {row.body["name"]: row for row in rows(transaction, workflow)}
     for test in tests:
-        put(transaction, by_name.pop(test.name, None) or SavedTestRow(workflow=workflow, body={}), test)
+        put(transaction, by_name.pop(test.name, SavedTestRow(workflow=workflow, body={})), test)
     require_portable(transaction, workflow)
 
 

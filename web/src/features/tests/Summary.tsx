@@ -1,0 +1,17 @@
+import type { TestResult } from "@/api/tests";
+import { Spinner, StatusIcon } from "@/ui";
+import styles from "./tests.module.css";
+import { summarize } from "./wording";
+
+/** Without results, the tests are still running. */
+export function Summary({ results }: { results?: TestResult[] }) {
+  const passed = results?.every((result) => result.passed);
+  return (
+    <p className={styles.summary} role="status" aria-label="Test results">
+      <span aria-hidden>
+        {results ? <StatusIcon status={passed ? "succeeded" : "failed"} /> : <Spinner />}
+      </span>
+      {results ? summarize(results) : "Replaying the tests…"}
+    </p>
+  );
+}

@@ -1,0 +1,43 @@
+import type { ReactNode } from "react";
+import type { TestResult } from "@/api/tests";
+import { Badge } from "@/ui";
+import { Difference } from "./Difference";
+import styles from "./tests.module.css";
+
+interface TestRowProps {
+  name: string;
+  about?: string;
+  result?: TestResult;
+  menu?: ReactNode;
+  /** The function that shows a node, if it can be shown. */
+  revealer?: (node: string) => (() => void) | undefined;
+  children?: ReactNode;
+}
+
+export function TestRow({ name, about, result, menu, revealer, children }: TestRowProps) {
+  const found = [...(result?.difference ? [result.difference] : []), ...(result?.notes ?? [])];
+  return (
+    <li className={styles.test}>
+      <div className={styles.title}>
+        <div>
+          <strong>{name}</strong>
+          {about && <small>{about}</small>}
+        </div>
+        {result && (
+          <Badge tone={result.passed ? "success" : "danger"}>
+            {result.passed ? "Passed" : "Failed"}
+          </Badge>
+        )}
+        {menu}
+      </div>
+      {found.map((difference, index) => (
+        <Difference
+          key={index}
+          difference={difference}
+          onReveal={difference.node ? revealer?.(difference.node) : undefined}
+        />
+      ))}
+      {children}
+    </li>
+  );
+}
