@@ -110,7 +110,7 @@ class Agent(NodeType[AgentConfig]):
         answer = "parse_reply(added[-1]['content'], schema)" if schema else "added[-1]['content']"
         return [
             f"tools = [{', '.join(tools)}]",
-            f"messages = {config.exported_messages(code, config.system, config.prompt, rule)}",
+            *config.exported_messages(code, config.system, config.prompt, rule),
             *([f"schema = {code.literal(schema)}"] if schema else []),
             f"retry = {code.take_retry_policy()}",
             f"added = run_agent(messages, tools, retry, max_turns={config.max_turns}{options})",

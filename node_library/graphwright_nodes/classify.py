@@ -84,7 +84,7 @@ class Classify(NodeType[ClassifyConfig]):
     def export(self, code: Exporter) -> list[str]:
         config = self.config
         return [
-            f"messages = {config.exported_messages(code, config.system, config.prompt, self._rule())}",
+            *config.exported_messages(code, config.system, config.prompt, self._rule()),
             f"choice = ask_for_class(messages, {code.literal(self.ports())}{config.exported_options(code)})",
             code.leave(*([Write(config.output, "choice")] if config.output else []), chosen="choice"),
         ]

@@ -45,16 +45,16 @@ class Llm(NodeType[LlmConfig]):
 
     def export(self, code: Exporter) -> list[str]:
         config, schema = self.config, self.config.shape(code.fields)
-        messages = f"messages = {config.exported_messages(code, config.system, config.prompt)}"
+        messages = config.exported_messages(code, config.system, config.prompt)
         options = config.exported_options(code)
         if schema:
             reply = Write(config.output, f"ask_for_object(messages, schema{options})")
-            return [messages, f"schema = {code.literal(schema)}", code.leave(reply)]
+            return [*messages, f"schema = {code.literal(schema)}", code.leave(reply)]
         is_chat = code.fields[config.output].type == "messages"
         reply = Write(
             config.output, "{'role': 'assistant', 'content': reply.text}" if is_chat else "reply.text"
         )
-        return [messages, f"reply = ask_model(messages{options})", code.leave(reply)]
+        return [*messages, f"reply = ask_model(messages{options})", code.leave(reply)]
 
     def summary(self) -> list[Line]:
         return self.config.reply_lines(self.config.history)

@@ -30,6 +30,11 @@ def test_the_code_tab_follows_the_selection_and_the_edits(page, server):
         )
         expect(marked.first).to_be_in_viewport()
 
+    editor.panel.get_by_role("button", name="Widen the panel").click()
+    expect(editor.panel).to_have_css("width", "700px")
+    editor.panel.get_by_role("button", name="Narrow the panel").click()
+
+    editor.card("second").click()
     page.keyboard.press("Delete")
     expect(editor.card("second")).to_have_count(0)
     editor.card("first").click()

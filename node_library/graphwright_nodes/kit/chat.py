@@ -50,19 +50,22 @@ class ModelSettings(Settings):
 
     def exported_messages(
         self, code: Exporter, system: str | None, prompt: str | None, rule: str = ""
-    ) -> str:
-        """The Python for what `Chat.conversation` gives."""
-        # As an expression, none of the rule's braces can open a slot.
-        rule = rule.replace("{{", "{{ '{{' }}")
-        instructions = "\n\n".join(filter(None, [system, rule]))
-        parts = [f"('system', {code.template(instructions)})"] if instructions else []
+    ) -> list[str]:
+        """The Python that sets `messages` to what `Chat.conversation` gives."""
+        lines, parts = [], []
+        # The rule is plain text, so none of its braces may open a slot.
+        if instructions := "\n\n".join(filter(None, [system, rule.replace("{{", "{{ '{{' }}")])):
+            lines.append(f"system = {code.template(instructions)}")
+            parts.append("('system', system)")
         if self.history:
             limits = {"most": self.history_messages, "tokens": self.history_tokens}
             history = code.read(self.history) + (" or []" if code.fields[self.history].nullable else "")
             given = [history, *(f"{name}={limit}" for name, limit in limits.items() if limit)]
             parts.append(f"*recent_messages({', '.join(given)})")
-        parts += [f"('user', {code.template(prompt)})"] if prompt else []
-        return f"[{', '.join(parts)}]"
+        if prompt:
+            lines.append(f"prompt = {code.template(prompt)}")
+            parts.append("('user', prompt)")
+        return [*lines, f"messages = [{', '.join(parts)}]"]
 
     def exported_options(self, code: Exporter) -> str:
         """Keyword arguments for the helpers that call a model, each after a comma."""

@@ -1,4 +1,4 @@
-import { BookOpen, Copy, Download } from "lucide-react";
+import { BookOpen, ChevronsLeft, ChevronsRight, Download } from "lucide-react";
 import { useEffect, useState } from "react";
 import { isRefusal } from "@/api";
 import { exportDraft } from "@/api/export";
@@ -6,9 +6,14 @@ import { saveExport } from "@/commands/exporting";
 import { useCheck } from "@/stores/check";
 import { useDocument } from "@/stores/document";
 import { selectedNodePath, showProblems, useEditor } from "@/stores/editor";
-import { Button, IconButton, Loading, Notice, toast, toastError } from "@/ui";
+import { usePreferences } from "@/stores/preferences";
+import { Button, IconButton, Loading, Notice } from "@/ui";
+import { CopyButton } from "../publish/Copyable";
 import styles from "./CodePanel.module.css";
 import { PythonView } from "./PythonView";
+
+const NARROW = 380;
+const WIDE = 700;
 
 interface Answer {
   /** The last Python that there was, which stays while the draft can't be exported. */
@@ -32,9 +37,18 @@ function usePython(): Answer {
   return answer;
 }
 
-async function copy(text: string): Promise<void> {
-  await navigator.clipboard.writeText(text);
-  toast("Copied the Python.");
+/** The side panel is narrower than a line of code. */
+function WidthButton() {
+  const [before] = useState(() => Math.min(usePreferences.getState().panelWidth, NARROW));
+  const isWide = usePreferences(({ panelWidth }) => panelWidth >= WIDE);
+  return (
+    <IconButton
+      icon={isWide ? ChevronsRight : ChevronsLeft}
+      size="sm"
+      label={isWide ? "Narrow the panel" : "Widen the panel"}
+      onClick={() => usePreferences.setState({ panelWidth: isWide ? before : WIDE })}
+    />
+  );
 }
 
 export function CodePanel() {
@@ -66,12 +80,8 @@ export function CodePanel() {
           <div className={styles.head}>
             <div className={styles.file}>
               <code title={file.filename}>{file.filename}</code>
-              <IconButton
-                icon={Copy}
-                size="sm"
-                label="Copy the code"
-                onClick={() => void copy(file.text).catch(toastError)}
-              />
+              <WidthButton />
+              <CopyButton text={file.text} what="code" />
               {file.passages && (
                 <Button size="sm" icon={BookOpen} onClick={() => void saveExport("passages")}>
                   Passages

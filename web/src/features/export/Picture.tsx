@@ -1,10 +1,11 @@
 /** A scene as plain SVG shapes, with the measures of the canvas's cards. Any program can open it. */
+import { CornerDownRight } from "lucide-react";
 import { createElement } from "react";
 import { HEADER_HEIGHT, type CardPort } from "@/model/cards";
 import { ERROR_PORT, portOf } from "@/model/document";
 import type { Point } from "@/model/geometry";
 import { roundedPath } from "@/model/routing";
-import type { Scene, SceneCard, SceneNote } from "@/model/scene";
+import type { Scene, SceneCard, SceneNote, SceneWire } from "@/model/scene";
 import { typeInfo } from "@/stores/catalog";
 import noteStyles from "../canvas/StickyNote.module.css";
 import { cardTitle } from "../node-types/titles";
@@ -14,6 +15,8 @@ import { colour, FONTS, wrapped } from "./paint";
 
 const ROW = 16;
 const PAD = 12;
+/** A card leaves no room for the double braces. */
+const SLOT = /\{\{\s*(.*?)\s*\}\}/g;
 
 interface WordsProps extends Point {
   text: string;
@@ -77,7 +80,7 @@ function CardFace({ card }: { card: SceneCard }) {
         <Words
           key={index}
           {...body}
-          text={`${label ?? ""} ${text}`.trim()}
+          text={`${label ?? ""} ${kind === "template" ? text.replace(SLOT, "{$1}") : text}`.trim()}
           y={top(index)}
           rows={rows}
           size={kind === "code" ? 12 : 13}
@@ -88,14 +91,17 @@ function CardFace({ card }: { card: SceneCard }) {
         <Words {...body} text={`and ${hiddenLines} more`} y={top(lines.length)} />
       )}
       {writes.length > 0 && (
-        <Words
-          {...body}
-          text={`→ ${writes.join(", ")}`}
-          y={portsTop - 24}
-          size={12}
-          ink="--text"
-          isCode
-        />
+        <>
+          <CornerDownRight x={PAD} y={portsTop - 22} size={12} color={colour("--text-faint")} />
+          <Words
+            text={writes.join(", ")}
+            x={PAD + ROW}
+            y={portsTop - 24}
+            width={body.width - ROW}
+            size={12}
+            isCode
+          />
+        </>
       )}
       {rows.length > 0 && <path d={`M0 ${portsTop}H${width}`} stroke={colour("--border")} />}
       {rows.map((port) => (
@@ -155,10 +161,11 @@ function Note({ item: { note, rect } }: { item: SceneNote }) {
   );
 }
 
-function Wire({ points, isError }: { points: readonly Point[]; isError: boolean }) {
+function Wire({ points, wire }: { points: readonly Point[]; wire: SceneWire }) {
+  const isError = portOf(wire.edge) === ERROR_PORT;
   const { x, y } = points.at(-1) ?? { x: 0, y: 0 };
   const ink = colour(isError ? "--danger" : "--text-faint");
-  const dashes = isError ? "5 4" : undefined;
+  const dashes = wire.closesLoop ? "5 4" : undefined;
   return (
     <>
       <path
@@ -179,8 +186,8 @@ export function Picture({ scene, routes }: { scene: Scene; routes: ReadonlyMap<s
       {[...scene.notes.values()].map((item) => (
         <Note key={item.key} item={item} />
       ))}
-      {[...scene.wires.values()].map(({ key, edge }) => (
-        <Wire key={key} points={routes.get(key) ?? []} isError={portOf(edge) === ERROR_PORT} />
+      {[...scene.wires.values()].map((wire) => (
+        <Wire key={wire.key} wire={wire} points={routes.get(wire.key) ?? []} />
       ))}
       {[...scene.cards.values()].map((card) => (
         <Card key={card.key} card={card} />
