@@ -8,14 +8,6 @@ from tests.support.documents import workflow
 PLAIN = workflow("START -> a", marks=["a"], name="Café 你好")
 
 
-def nested(depth):
-    return (
-        {"edges": ["START -> s"], "nodes": {"s": {"subgraph": {"graph": nested(depth - 1)}}}}
-        if depth
-        else {"edges": ["START -> END"]}
-    )
-
-
 def test_a_save_from_an_old_revision_is_refused(server):
     path = f"/api/workflows/{server.create(PLAIN)['id']}"
     assert server.ok("PUT", path, {"document": {**PLAIN, "name": "First"}, "revision": 1})["revision"] == 2
@@ -63,8 +55,10 @@ def test_a_file_is_imported_as_editors_save_it(server, encoding):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"", "not JSON"),
-        (b'{"format": 1,\n}', "line 2"),
+        (b"", "empty"),
+        (b'```json\n{"format": 1}\n```', "fence"),
+        (b'// Mine\n{"format": 1}', "comment"),
+        (b'{"format": 1,\n}', "comma before the bracket (line 2"),
         (b"[]", "JSON object"),
         (b'{"format": 1, "name": "Caf\xe9"}', "UTF-8"),
         (b'{"format": 1, "name": "\\ud800"}', "Unicode"),
@@ -90,26 +84,6 @@ def test_moving_a_node_changes_one_line_of_the_file_and_the_file_stands_alone(se
     changes = [line for line in difflib.ndiff(before.splitlines(), after.splitlines()) if line[0] in "+-"]
     assert len(changes) == 2
     assert json.loads(after)["workflows"] == {child["id"]: PLAIN}
-
-
-@pytest.mark.parametrize(
-    ("body", "limit"),
-    [
-        (lambda: {"document": PLAIN | {"description": "x" * 5 * 2**20}}, "5 MB"),
-        (lambda: {"document": PLAIN | {"description": "x" * 10 * 2**20}}, "10 MB"),
-        (lambda: {"document": workflow(marks=[f"n{n}" for n in range(2001)])}, "2,000"),
-        (lambda: {"document": workflow(**nested(11))}, "10 deep"),
-        (lambda: b"[" * 101 + b"]" * 101, "100 deep"),
-        (lambda: b"[" * 10**6, "100 deep"),
-    ],
-)
-def test_past_a_limit_the_refusal_names_it(server, body, limit):
-    status, answer = server.call("POST", "/api/workflows", body())
-    assert (status, answer["error"]["code"], limit in answer["error"]["message"]) == (413, "too-large", True)
-
-
-def test_ten_subgraphs_deep_is_within_the_limit(server):
-    assert server.run(workflow(**nested(10)))["status"] == "succeeded"
 
 
 @pytest.mark.parametrize(

@@ -66,9 +66,7 @@ def read_json(data: bytes | str) -> Json:
     except RecursionError:
         raise TooLarge(f"JSON may be nested at most {MAX_DEPTH} deep.") from None
     except json.JSONDecodeError as error:
-        raise BadDocument(
-            f"This is not JSON: {error.msg} (line {error.lineno}, column {error.colno})."
-        ) from None
+        raise BadDocument(f"This is not JSON: {_why_not_json(error)}.") from None
     except (UnicodeError, PydanticSerializationError):
         raise BadDocument("This is not valid Unicode text. Save it as UTF-8.") from None
     except (TooLarge, BadDocument):
@@ -76,6 +74,21 @@ def read_json(data: bytes | str) -> Json:
     except ValueError as error:
         raise BadDocument(f"This JSON can't be used: {error}.") from None
     return value
+
+
+def _why_not_json(error: json.JSONDecodeError) -> str:
+    # The text itself is never quoted, since it may hold a key.
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if not before and not rest:
+        return "it is empty"
+    cause = error.msg
+    if rest.startswith("```"):
+        cause = "take out the Markdown fence"
+    elif rest.startswith(("//", "/*", "#")):
+        cause = "take out the comment"
+    elif before.endswith(",") and rest.startswith(("}", "]")):
+        cause = "take out the comma before the bracket"
+    return f"{cause} (line {error.lineno}, column {error.colno})"
 
 
 def _without_repeats(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
