@@ -15,8 +15,9 @@ export async function unwrap<Data>(
     throw unreachable();
   });
   if (response.ok) return data as Narrow<Data>;
-  if (response.status === 401) sessionEvents.dispatchEvent(new Event("signed-out"));
   // An error without our shape comes from a proxy in front of a server that is away.
   const refusal = (error as { error?: Refusal } | undefined)?.error;
+  if (response.status === 401)
+    sessionEvents.dispatchEvent(new CustomEvent("signed-out", { detail: refusal }));
   throw refusal ? new ApiError(response.status, refusal) : unreachable();
 }

@@ -5,6 +5,7 @@ export interface Refusal {
   message: string;
   field?: string;
   revision?: number;
+  passwords?: boolean;
   diagnostics?: Diagnostic[];
 }
 

@@ -35,6 +35,7 @@ interface NodeEventData {
   "node.usage": { usage: Usage };
   token: { text: string; first: boolean };
   "approval.requested": Approval;
+  "approval.voted": Answer & { id: string };
   "approval.answered": Answer & { id: string };
   "approval.closed": { id: string; status: Approval["status"] };
 }

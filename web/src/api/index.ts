@@ -20,8 +20,8 @@ const byId = (id: string) => ({ params: { path: { id } } });
 const byName = (name: string) => ({ params: { path: { name } } });
 
 export const api = {
-  session: () => unwrap(GET("/api/session")),
-  signIn: (token: string) => unwrap(POST("/api/session", { body: { token } })),
+  account: () => unwrap(GET("/api/account")),
+  signIn: (body: Body<"/api/session">) => unwrap(POST("/api/session", { body })),
   signOut: () => unwrap(DELETE("/api/session")),
 
   nodeTypes: () => unwrap(GET("/api/node-types")),

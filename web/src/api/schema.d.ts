@@ -1517,7 +1517,7 @@ export interface components {
             url: string;
             /**
              * Site
-             * @description Where links lead. Without it, where this request came to.
+             * @description Where links lead; by default, where this came to.
              * @default null
              */
             site?: string | null;
@@ -2237,7 +2237,7 @@ export interface components {
         };
         /**
          * Approval
-         * @description While it is pending, `values` include the edits so far. For an approver, `run` and `workflow` are "".
+         * @description While pending, `values` include the edits so far. An approver gets `run` and `workflow` empty.
          */
         Approval: {
             /** Id */

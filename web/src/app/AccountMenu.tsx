@@ -1,4 +1,5 @@
-import { CircleUser, LogOut, Monitor, Moon, Sun } from "lucide-react";
+import { CircleUser, KeyRound, LogOut, Monitor, Moon, Sun } from "lucide-react";
+import { useLocation } from "wouter";
 import { signOut, useSession } from "@/stores/session";
 import { Button, IconButton, Menu, MenuItem, MenuLabel, MenuSeparator, toastError } from "@/ui";
 import { sentenceCase } from "@/ui/format";
@@ -12,7 +13,8 @@ const THEMES = [
 ] as const;
 
 export function AccountMenu({ named = false }: { named?: boolean }) {
-  const name = useSession((state) => sentenceCase(state.name ?? "account"));
+  const name = useSession((state) => state.name ?? "Account");
+  const [, navigate] = useLocation();
   const current = useTheme((state) => state.theme);
   const trigger = named ? (
     <Button variant="ghost" className={styles.who} aria-label={`${name}: account and theme`}>
@@ -36,6 +38,9 @@ export function AccountMenu({ named = false }: { named?: boolean }) {
         </MenuItem>
       ))}
       <MenuSeparator />
+      <MenuItem icon={KeyRound} onSelect={() => navigate("/account")}>
+        Password and tokens
+      </MenuItem>
       <MenuItem icon={LogOut} onSelect={() => void signOut().catch(toastError)}>
         Sign out
       </MenuItem>

@@ -1,5 +1,6 @@
 import { Compass } from "lucide-react";
-import { Route, Switch } from "wouter";
+import { Redirect, Route, Switch } from "wouter";
+import { InvitationPage } from "@/features/sign-in/InvitationPage";
 import { SignInPage } from "@/features/sign-in/SignInPage";
 import { useSession } from "@/stores/session";
 import { EmptyState, LinkButton, Loading } from "@/ui";
@@ -15,6 +16,10 @@ const ConnectionsPage = preloadable(
 const KnowledgePage = preloadable(
   async () => (await import("@/features/knowledge/KnowledgePage")).default,
 );
+const PeoplePage = preloadable(async () => (await import("@/features/people/PeoplePage")).default);
+const AccountPage = preloadable(
+  async () => (await import("@/features/people/AccountPage")).default,
+);
 const RunPage = preloadable(async () => (await import("./RunPage")).default);
 const EditorPage = preloadable(async () => (await import("./EditorPage")).EditorPage);
 
@@ -24,8 +29,12 @@ else if (location.pathname === "/") setTimeout(EditorPage.preload, 1000);
 
 export function App() {
   const status = useSession((state) => state.status);
+  const role = useSession((state) => state.role);
+  const invitation = useSession((state) => state.invitation);
   if (status === "checking") return <Loading />;
+  if (invitation) return <InvitationPage key={invitation.code} {...invitation} />;
   if (status === "signed-out") return <SignInPage />;
+  if (role === "approver") return <ApproverApp />;
   return (
     <Switch>
       <Route path="/workflows/:id">{({ id }) => <EditorPage key={id} workflowId={id} />}</Route>
@@ -38,7 +47,22 @@ export function App() {
   );
 }
 
+function ApproverApp() {
+  return (
+    <Shell>
+      <Switch>
+        <Route path="/inbox/:id?">{({ id }) => <InboxPage approvalId={id} />}</Route>
+        <Route path="/account">
+          <AccountPage />
+        </Route>
+        <Redirect to="/inbox" replace />
+      </Switch>
+    </Shell>
+  );
+}
+
 function Pages() {
+  const isAdmin = useSession((state) => state.role === "admin");
   return (
     <Switch>
       <Route path="/">
@@ -52,6 +76,14 @@ function Pages() {
       <Route path="/knowledge/:name?">{({ name }) => <KnowledgePage name={name} />}</Route>
       <Route path="/connections">
         <ConnectionsPage />
+      </Route>
+      {isAdmin && (
+        <Route path="/people">
+          <PeoplePage />
+        </Route>
+      )}
+      <Route path="/account">
+        <AccountPage />
       </Route>
       <Route>
         <EmptyState

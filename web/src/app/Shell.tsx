@@ -1,6 +1,7 @@
-import { BookOpen, History, Inbox, Plug, Workflow } from "lucide-react";
+import { BookOpen, History, Inbox, Plug, Users, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
+import type { Role } from "@/api/people";
 import { useSession } from "@/stores/session";
 import { Badge, Spinner } from "@/ui";
 import { Logo } from "@/ui/Logo";
@@ -13,13 +14,20 @@ const PLACES = [
   { href: "/runs", label: "Runs", icon: History },
   { href: "/knowledge", label: "Knowledge", icon: BookOpen },
   { href: "/connections", label: "Connections", icon: Plug },
+  { href: "/people", label: "People", icon: Users },
 ];
+
+function placesFor(role: Role | null) {
+  if (role === "approver") return PLACES.filter(({ href }) => href === "/inbox");
+  return PLACES.filter(({ href }) => href !== "/people" || role === "admin");
+}
 
 /** The frame around every page but the editor: a sidebar, or on a phone a bar at the bottom. */
 export function Shell({ children }: { children: ReactNode }) {
   const [location] = useLocation();
   const pending = useSession((state) => state.pendingApprovals);
   const online = useSession((state) => state.online);
+  const role = useSession((state) => state.role);
   const section = `/${location.split("/")[1] ?? ""}`;
   return (
     <div className={styles.shell}>
@@ -28,7 +36,7 @@ export function Shell({ children }: { children: ReactNode }) {
           <Logo size={22} />
           Graphwright
         </div>
-        {PLACES.map(({ href, label, icon: Icon }) => (
+        {placesFor(role).map(({ href, label, icon: Icon }) => (
           <Link
             key={href}
             href={href}

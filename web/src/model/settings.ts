@@ -16,6 +16,7 @@ export type Role =
   | "graph"
   | "workflow"
   | "mcp-tools"
+  | "people"
   | "text"
   | "duration";
 

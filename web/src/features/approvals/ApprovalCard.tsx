@@ -11,6 +11,8 @@ import { Markdown } from "@/ui/Markdown";
 import { useDraft } from "@/ui/useDraft";
 import { FieldsForm, FieldsView } from "@/ui/values";
 import styles from "./ApprovalCard.module.css";
+import { terms, useObjection } from "./standing";
+import { Votes } from "./Votes";
 import { approvalTitle, choiceLabel } from "./wording";
 
 interface ApprovalCardProps {
@@ -18,24 +20,41 @@ interface ApprovalCardProps {
   onAnswered?: (choice: string) => void;
 }
 
+interface Draft {
+  edits: JsonObject;
+  comment: string;
+  /** Of the values that the person has looked at. */
+  revision: number;
+}
+
 /** Asks for the answer to a pending approval. Key it by the approval's id. */
 export function ApprovalCard({ approval, onAnswered }: ApprovalCardProps) {
-  const { id, message, fields, edit, choices, expires_at } = approval;
+  const { id, message, fields, choices, expires_at, revision, votes } = approval;
   const form = useRef<HTMLFormElement>(null);
-  const [draft, setDraft, forgetDraft] = useDraft<{ edits: JsonObject; comment: string }>(
-    `approval.${id}`,
-    { edits: {}, comment: "" },
-  );
+  const blank: Draft = { edits: {}, comment: "", revision };
+  const [draft, setDraft, forgetDraft] = useDraft(`approval.${id}`, blank);
   const answer = useMutation({
-    mutationFn: (choice: string) =>
-      api.answer(id, { choice, values: draft.edits, comment: draft.comment }),
-    onSuccess: (_, choice) => {
+    mutationFn: ({ choice }: { choice: string; votesBefore: number }) =>
+      api.answer(id, {
+        choice,
+        values: draft.edits,
+        comment: draft.comment,
+        revision: draft.revision,
+      }),
+    onSuccess: (_, { choice }) => {
+      setDraft(blank);
       forgetDraft();
       onAnswered?.(choice);
     },
     onSettled: () => refresh("approvals"),
   });
+  const objection = useObjection(approval);
+  const edit = objection ? [] : approval.edit;
   const shown = Object.entries(approval.values).filter(([name]) => !edit.includes(name));
+  const isSent = answer.isSuccess && answer.variables.votesBefore === votes.length;
+  // The values may change under the person's eyes, and their answer must be to those they have read.
+  const isOutdated = draft.revision !== revision && !answer.isPending;
+  const rules = terms(approval);
 
   return (
     // No key submits this form: a decision takes a press on the button that names it.
@@ -65,6 +84,7 @@ export function ApprovalCard({ approval, onAnswered }: ApprovalCardProps) {
           <FieldsView values={Object.fromEntries(shown)} fields={fields} prose />
         )}
         <FieldsForm
+          key={revision}
           names={edit}
           fields={fields}
           original={approval.values}
@@ -73,38 +93,66 @@ export function ApprovalCard({ approval, onAnswered }: ApprovalCardProps) {
             setDraft({ ...draft, edits: changedValues(approval.values, values) })
           }
         />
-        <FormRow
-          label={approval.tool ? "Note to the model" : "Comment"}
-          aside={approval.tool ? "Such as why you reject it" : "Optional"}
-        >
-          {(control) => (
-            <Textarea
-              {...control}
-              value={draft.comment}
-              onChange={(event) => setDraft({ ...draft, comment: event.target.value })}
-            />
-          )}
-        </FormRow>
+        <Votes approval={approval} />
+        {rules && <p className={styles.terms}>{rules}</p>}
+        {!objection && (
+          <FormRow
+            label={approval.tool ? "Note to the model" : "Comment"}
+            aside={approval.tool ? "Such as why you reject it" : "Optional"}
+          >
+            {(control) => (
+              <Textarea
+                {...control}
+                value={draft.comment}
+                onChange={(event) => setDraft({ ...draft, comment: event.target.value })}
+              />
+            )}
+          </FormRow>
+        )}
       </div>
       <div className={styles.foot}>
-        {answer.error && <Notice tone="danger">{answer.error.message}</Notice>}
-        <div className={styles.choices}>
-          {choices.map((choice, index) => (
-            <Button
-              key={choice}
-              variant={index === 0 ? "primary" : "secondary"}
-              icon={choice === "approved" ? Check : undefined}
-              disabled={answer.isPending || answer.isSuccess}
-              busy={answer.isPending && answer.variables === choice}
-              onClick={(event) => {
-                // The second half of a double click may land on the next approval.
-                if (event.detail < 2 && form.current?.reportValidity()) answer.mutate(choice);
-              }}
-            >
-              {choiceLabel(choice)}
-            </Button>
-          ))}
-        </div>
+        {objection && <Notice>{objection}</Notice>}
+        {!objection && isOutdated && (
+          <Notice
+            tone="warning"
+            action={
+              <Button
+                size="sm"
+                onClick={() => {
+                  setDraft({ ...draft, revision });
+                  answer.reset();
+                }}
+              >
+                I have read them
+              </Button>
+            }
+          >
+            Someone has edited the values since you opened this.
+          </Notice>
+        )}
+        {!objection && !isOutdated && answer.error && (
+          <Notice tone="danger">{answer.error.message}</Notice>
+        )}
+        {!objection && (
+          <div className={styles.choices}>
+            {choices.map((choice, index) => (
+              <Button
+                key={choice}
+                variant={index === 0 ? "primary" : "secondary"}
+                icon={choice === "approved" ? Check : undefined}
+                disabled={answer.isPending || isSent || isOutdated}
+                busy={answer.isPending && answer.variables.choice === choice}
+                onClick={(event) => {
+                  // The second half of a double click may land on the next approval.
+                  if (event.detail < 2 && form.current?.reportValidity())
+                    answer.mutate({ choice, votesBefore: votes.length });
+                }}
+              >
+                {choiceLabel(choice)}
+              </Button>
+            ))}
+          </div>
+        )}
       </div>
     </form>
   );

@@ -1,27 +1,16 @@
 import { UserCheck } from "lucide-react";
-import type { Answer, Approval } from "@/api/types";
-import { Section, Time } from "@/ui";
+import type { Approval } from "@/api/types";
 import { sentenceCase } from "@/ui/format";
 import { Markdown } from "@/ui/Markdown";
 import { FieldsView } from "@/ui/values";
 import styles from "./ApprovalCard.module.css";
+import { Votes } from "./Votes";
 import { approvalTitle } from "./wording";
-
-export function AnswerLine({ answer }: { answer: Answer }) {
-  return (
-    <div className={styles.answer}>
-      <p>
-        <strong>{sentenceCase(answer.choice)}</strong> by {answer.by}, <Time at={answer.at} />
-      </p>
-      {answer.comment && <blockquote>{answer.comment}</blockquote>}
-    </div>
-  );
-}
 
 /** An approval that takes no more answers: what was asked, and how it ended. */
 export function ApprovalRecord({ approval }: { approval: Approval }) {
-  const { message, values, fields, answer, status } = approval;
-  const edits = answer?.values ?? {};
+  const { message, values, fields, votes, status } = approval;
+  const who = votes.length > 0 ? "Too few people" : "Nobody";
   return (
     <article className={styles.card}>
       <div className={styles.head} data-tone="neutral">
@@ -32,17 +21,14 @@ export function ApprovalRecord({ approval }: { approval: Approval }) {
       <div className={styles.body}>
         {message && <Markdown text={message} />}
         <FieldsView values={values} fields={fields} prose />
-        {Object.keys(edits).length > 0 && (
-          <Section title="Edited to">
-            <FieldsView values={edits} fields={fields} prose />
-          </Section>
-        )}
+        <Votes approval={approval} />
       </div>
-      <div className={styles.foot}>
-        {answer && <AnswerLine answer={answer} />}
-        {status === "expired" && "Nobody answered before the deadline."}
-        {status === "closed" && "The run stopped before anyone answered."}
-      </div>
+      {status !== "answered" && (
+        <div className={styles.foot}>
+          {status === "expired" && `${who} answered before the deadline.`}
+          {status === "closed" && "The run stopped before this was decided."}
+        </div>
+      )}
     </article>
   );
 }

@@ -12,6 +12,7 @@ import { usePageTitle } from "@/ui/usePageTitle";
 import { ApprovalCard } from "./ApprovalCard";
 import { ApprovalRecord } from "./ApprovalRecord";
 import styles from "./InboxPage.module.css";
+import { useObjection } from "./standing";
 import { approvalTitle } from "./wording";
 
 const STATUSES = ["pending", "answered", "expired", "closed"] as const;
@@ -106,6 +107,8 @@ export default function InboxPage({ approvalId }: { approvalId?: string }) {
 
 function Entry({ approval, current }: { approval: Approval; current: boolean }) {
   const { id, workflow_name, created_at, message, answer, expires_at, status } = approval;
+  const isForOthers = useObjection(approval) !== null;
+  const agreed = approval.votes.filter((vote) => vote.counts).length;
   return (
     <li>
       <Link href={`/inbox/${id}`} className={styles.entry} aria-current={current || undefined}>
@@ -115,6 +118,8 @@ function Entry({ approval, current }: { approval: Approval; current: boolean }) 
         <small>
           {approvalTitle(approval)}
           {answer && ` · ${sentenceCase(answer.choice)}`}
+          {status === "pending" && approval.required > 1 && ` · ${agreed} of ${approval.required}`}
+          {status === "pending" && isForOthers && " · waits for others"}
           {status === "pending" && expires_at && (
             <>
               {" "}
@@ -144,9 +149,11 @@ function Detail({ id, onAnswered }: { id: string; onAnswered: (choice: string) =
                   Asked <Time at={approval.created_at} />
                 </p>
               </div>
-              <LinkButton href={`/runs/${approval.run}`} icon={ArrowUpRight}>
-                See the run
-              </LinkButton>
+              {approval.run && (
+                <LinkButton href={`/runs/${approval.run}`} icon={ArrowUpRight}>
+                  See the run
+                </LinkButton>
+              )}
             </div>
             {approval.status === "pending" ? (
               <ApprovalCard approval={approval} onAnswered={onAnswered} />

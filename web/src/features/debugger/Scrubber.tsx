@@ -11,6 +11,7 @@ const HAPPENINGS: Record<string, string> = {
   "node.retrying": "is retrying",
   "node.waiting": "is waiting",
   "approval.requested": "asked for an answer",
+  "approval.voted": "got one of its answers",
   "approval.answered": "was answered",
   "run.signalled": "got an event",
   "run.waiting": "is waiting",

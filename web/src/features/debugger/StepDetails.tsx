@@ -3,7 +3,7 @@ import { GitFork, X } from "lucide-react";
 import { useState } from "react";
 import { api } from "@/api";
 import type { StepReport } from "@/api/types";
-import { AnswerLine } from "@/features/approvals/ApprovalRecord";
+import { AnswerLine } from "@/features/approvals/AnswerLine";
 import { forkRun } from "@/commands/runActions";
 import { UsageLine } from "@/features/run/RunUsage";
 import { Faults } from "@/features/run/Steps";

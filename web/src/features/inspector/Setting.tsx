@@ -13,6 +13,7 @@ import { Problems } from "../diagnostics/Problem";
 import forms from "../forms/forms.module.css";
 import { Section } from "../forms/Section";
 import { KnowledgeSetting } from "../knowledge/KnowledgeSetting";
+import { AssigneesSetting } from "../people/AssigneesSetting";
 import { CodeSetting } from "./CodeSetting";
 import { ConnectionSetting, ModelSetting } from "./ConnectionSettings";
 import { GraphSetting, WorkflowSetting } from "./GraphSettings";
@@ -47,6 +48,7 @@ const BY_ROLE: Record<Role, ComponentType<SettingProps>> = {
   graph: GraphSetting,
   workflow: WorkflowSetting,
   "mcp-tools": McpToolsSetting,
+  people: AssigneesSetting,
   text: SentencesSetting,
   duration: NumberSetting,
 };

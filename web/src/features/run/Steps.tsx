@@ -1,7 +1,7 @@
 import { ChevronRight, ScanSearch } from "lucide-react";
 import { memo, useState } from "react";
 import { useShallow } from "zustand/react/shallow";
-import { AnswerLine } from "@/features/approvals/ApprovalRecord";
+import { AnswerLine } from "@/features/approvals/AnswerLine";
 import { fieldsOfScope, nodeTitle } from "@/model/runDocument";
 import { innerVisits, itemStatuses, visitsOf, type ItemStatus } from "@/model/runLog";
 import { documentPath, scopeOf } from "@/model/runPaths";

@@ -1,7 +1,7 @@
 import { ChevronRight } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useShallow } from "zustand/react/shallow";
-import { AnswerLine } from "@/features/approvals/ApprovalRecord";
+import { AnswerLine } from "@/features/approvals/AnswerLine";
 import { callScope, callStatus, editedArguments, type ToolCall } from "@/model/runCalls";
 import { visitsWithin } from "@/model/runLog";
 import type { Visit } from "@/model/runVisit";

@@ -1,0 +1,62 @@
+import { queryOptions } from "@tanstack/react-query";
+import { client, unwrap } from "./client";
+import { queryClient } from "./queries";
+import type { components } from "./schema";
+
+export type Account = components["schemas"]["Account"];
+export type Role = Account["role"];
+export type Invitation = components["schemas"]["Invitation"];
+export type Token = components["schemas"]["Token"];
+export type ApprovalWebhook = components["schemas"]["ApprovalWebhook"];
+
+const { GET, POST, PUT, DELETE } = client;
+const byName = (name: string) => ({ params: { path: { name } } });
+
+/** Resolves once what is on screen has caught up with the change. */
+async function changing<Data>(request: Promise<Data>): Promise<Data> {
+  const data = await request;
+  await queryClient.invalidateQueries({ queryKey: ["people"] });
+  return data;
+}
+
+export const people = {
+  invite: (name: string, role: Role) =>
+    changing(unwrap(POST("/api/people", { body: { name, role } }))),
+  inviteAgain: (name: string) =>
+    changing(unwrap(POST("/api/people/{name}/invitation", byName(name)))),
+  setRole: (name: string, role: Role) =>
+    changing(unwrap(PUT("/api/people/{name}", { ...byName(name), body: { role } }))),
+  remove: (name: string) => changing(unwrap(DELETE("/api/people/{name}", byName(name)))),
+
+  setPassword: (current: string, password: string) =>
+    changing(unwrap(PUT("/api/account/password", { body: { current, password } }))),
+  createToken: (name: string) => changing(unwrap(POST("/api/account/tokens", { body: { name } }))),
+  revokeToken: (id: string) =>
+    changing(unwrap(DELETE("/api/account/tokens/{id}", { params: { path: { id } } }))),
+
+  setWebhook: (url: string, site: string) =>
+    changing(unwrap(PUT("/api/approval-webhook", { body: { url, site } }))),
+  testWebhook: () => changing(unwrap(POST("/api/approval-webhook/test"))),
+  removeWebhook: () => changing(unwrap(DELETE("/api/approval-webhook"))),
+};
+
+export const peopleQuery = queryOptions({
+  queryKey: ["people"],
+  queryFn: async () => (await unwrap(GET("/api/people"))).items,
+});
+
+export const accountQuery = queryOptions({
+  queryKey: ["people", "me"],
+  queryFn: () => unwrap(GET("/api/account")),
+});
+
+export const tokensQuery = queryOptions({
+  queryKey: ["people", "tokens"],
+  queryFn: async () => (await unwrap(GET("/api/account/tokens"))).items,
+});
+
+export const webhookQuery = queryOptions({
+  queryKey: ["people", "webhook"],
+  queryFn: () => unwrap(GET("/api/approval-webhook")),
+  refetchInterval: ({ state }) => (state.data?.waiting ? 3000 : false),
+});

@@ -1,0 +1,43 @@
+import type { Approval } from "@/api/types";
+import { Badge, Section } from "@/ui";
+import { FieldsView } from "@/ui/values";
+import styles from "./ApprovalCard.module.css";
+import { AnswerLine } from "./AnswerLine";
+
+/** Every answer that an approval was given, in order, each with its comment and its edits. */
+export function Votes({ approval }: { approval: Approval }) {
+  const { votes, fields, status, required } = approval;
+  if (votes.length === 0) return null;
+  const tally = `${votes.filter((vote) => vote.counts).length} of ${required}`;
+  return (
+    <Section
+      title={status === "pending" ? "Answers so far" : votes.length > 1 ? "Answers" : "Answer"}
+      aside={status === "pending" && tally}
+    >
+      <ol className={styles.votes}>
+        {votes.map((vote, index) => (
+          <li key={index}>
+            <div className={styles.vote}>
+              <AnswerLine answer={vote} />
+              {!vote.counts && (
+                <Badge>
+                  {votes.slice(index + 1).some(hasEdits) ? "Void: edited since" : "Void: barred"}
+                </Badge>
+              )}
+            </div>
+            {hasEdits(vote) && (
+              <div className={styles.edits}>
+                <small>Edited to</small>
+                <FieldsView values={vote.values} fields={fields} prose />
+              </div>
+            )}
+          </li>
+        ))}
+      </ol>
+    </Section>
+  );
+}
+
+function hasEdits(vote: Approval["votes"][number]): boolean {
+  return Object.keys(vote.values).length > 0;
+}
