@@ -22,12 +22,12 @@ export function PublishButtons() {
     <div className={styles.buttons}>
       <Tooltip content="Versions, API keys, webhooks and schedules">
         <Button variant="ghost" icon={History} onClick={() => setOpen("published")}>
-          Versions
+          <span className={styles.word}>Versions</span>
           {live && <Badge tone="success">v{live} live</Badge>}
         </Button>
       </Tooltip>
       <Button icon={Rocket} onClick={() => setOpen("publish")}>
-        Publish
+        <span className={styles.word}>Publish</span>
       </Button>
       {open === "publish" && (
         <PublishDialog workflow={workflow} onClose={close} onShow={() => setOpen("published")} />
