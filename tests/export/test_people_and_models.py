@@ -53,6 +53,19 @@ def test_two_sign_offs(exported, money, log):
     assert exported(document, typed=["approved", money]) == {"log": log}
 
 
+def test_a_failure_beside_an_approval_is_handled_once(exported):
+    nodes = {"bad": {"fail": {"message": "No"}, "error_to": "why"}, "ask": {"approval": {"message": "Go?"}}}
+    document = workflow(
+        "START -> bad.error -> a",
+        "START -> ask.approved -> b",
+        marks=["a", "b"],
+        state={"why": "object"},
+        nodes=nodes,
+    )
+    why = {"code": "stopped", "type": "Stopped", "message": "No", "node": "bad", "status": None}
+    assert exported(document, typed=["approved"]) == {"why": why, "log": ["a", "b"]}
+
+
 def test_waits_and_deadlines(exported):
     nodes = {
         "nap": {"wait": {"seconds": "0.01"}},

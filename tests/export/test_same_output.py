@@ -10,6 +10,7 @@ from tests.conformance.test_cases import CASES, narrowed
 from tests.properties.test_graph_language import codes, tangle
 from tests.support.documents import workflow
 from tests.support.engine import run_unchecked
+from tests.support.exports import python_of
 from tests.support.sound_graphs import sound_graph
 
 SEEDS = int(os.environ.get("GRAPHWRIGHT_TEST_SEEDS", "20"))
@@ -195,16 +196,22 @@ def test_a_long_map_keeps_its_order_one_item_at_a_time_too(agreed):
         )
 
 
-def test_a_cached_node_runs_once_for_what_it_reads(exported, service):
+def test_a_cached_node_runs_once_for_what_it_reads(service):
     service.script["/dear"] = [{"json": 1}, {"json": 2}, {"json": 3}]
-    again = {"port": "again", "when": "turn < 3", "values": {"turn": "turn + 1", "half": "(turn + 1) // 2"}}
-    call = {"http": {"url": f"{service.url}/dear/{{{{ half }}}}", "output": "sum"}, "cache": {"ttl": 60}}
-    document = workflow(
-        "START -> call -> more.again -> call",
-        state={"turn": "integer", "half": "integer", "sum": {"type": "integer", "reducer": "add"}},
-        nodes={"call": call, "more": {"router": {"cases": [again]}}},
-    )
-    assert exported(document)["sum"] == 1 + 1 + 2 + 2
+    call = {"http": {"url": f"{service.url}/dear/{{{{ x }}}}", "output": "y"}, "cache": {"ttl": 600}}
+    document = workflow("START -> call", state={"x": "integer", "y": "integer"}, nodes={"call": call})
+    exec(python_of(document), scope := {"__name__": "cached"})
+    assert [scope["run"](given)["y"] for given in ({"x": 5}, {"x": 5, "y": 9}, {"x": 6})] == [1, 1, 2]
+
+
+def test_a_state_that_holds_nothing(agreed):
+    empty = {"state": {"y": "integer"}, "edges": ["START -> END"]}
+    nodes = {
+        "s": {"subgraph": {"graph": empty, "outputs": {"x": "y"}}},
+        "m": {"map": {"over": "[1]", "graph": empty}},
+    }
+    agreed(workflow("START -> END", state={"x": "integer"}))
+    agreed(workflow("START -> s -> m", state={"x": "integer"}, nodes=nodes))
 
 
 def test_a_retry_condition_sees_the_error_and_the_state(exported, service):
@@ -214,3 +221,15 @@ def test_a_retry_condition_sees_the_error_and_the_state(exported, service):
     for wanted, calls in [(500, 1), (404, 1 + 3)]:
         exported(document, {"wanted": wanted})
         assert len(service.requests["/locked"]) == calls
+
+
+@pytest.mark.parametrize("seed", range(SEEDS, SEEDS + SEEDS // 5))
+def test_a_sound_graph_whose_failures_would_be_handled(agreed, seed):
+    saved, given, _ = sound_graph(seed)
+    node = {
+        "subgraph": {"workflow": "w", "inputs": {"flags": repr(given["flags"])}, "outputs": {"log": "log"}}
+    }
+    document = workflow(
+        "START -> sub.error -> failed", marks=["failed"], nodes={"sub": {**node, "timeout": 200}}
+    )
+    assert "failed" not in agreed({**document, "workflows": {"w": saved}})["log"]

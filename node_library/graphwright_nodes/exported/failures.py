@@ -20,10 +20,6 @@ NODE_PATH = ContextVar("NODE_PATH", default="")
 class Failure(Exception):
     """A node's failure, with a code and perhaps an HTTP status."""
 
-    # Filled in where the failure is handled.
-    node: str | None = None
-    state: Any = None
-
     def __init__(self, code: str, message: str, status: int | None = None) -> None:
         super().__init__(message)
         self.code, self.status = code, status
@@ -38,16 +34,30 @@ def is_transient(error: Exception) -> bool:
     return error.code in ("model-error", "http-error", "bad-output", "timeout")
 
 
-def error_value(failure: Any) -> dict[str, Any]:
-    """A failure as the workflow sees it."""
-    usual = {"stopped": "Stopped", "timeout": "TimeoutError"}.get(failure.code, "ValueError")
-    return {
-        "code": failure.code,
-        "type": type(failure.__cause__).__name__ if failure.__cause__ else usual,
-        "message": str(failure),
-        "node": failure.node,
-        "status": failure.status,
-    }
+class NodeFailure(Failure):
+    """A failure on its way to being handled, with the state that its node found."""
+
+    def __init__(self, value: dict[str, Any], state: Any) -> None:
+        super().__init__(value["code"], value["message"], value["status"])
+        self.value, self.state = value, state
+
+    def __repr__(self) -> str:
+        # After a pause, an error handler is given this text alone.
+        return json.dumps(self.value)
+
+
+def error_value(error: Any, code: str = "expression-error", node: str | None = None) -> dict[str, Any]:
+    """An exception as the workflow sees it."""
+    if isinstance(error, NodeFailure | str):
+        return dict(json.loads(error) if isinstance(error, str) else error.value)
+    kind, status = type(error).__name__, None
+    if isinstance(error, Failure):
+        code, status = error.code, error.status
+        usual = {"stopped": "Stopped", "timeout": "TimeoutError"}.get(code, "ValueError")
+        kind = type(error.__cause__).__name__ if error.__cause__ else usual
+    elif isinstance(error, GraphRecursionError):
+        code = "step-limit"
+    return {"code": code, "type": kind, "message": str(error), "node": node, "status": status}
 
 
 def writes_of(result: Any) -> list[tuple[str, Any]]:
@@ -79,17 +89,8 @@ def located(part: str) -> Iterator[None]:
         NODE_PATH.reset(token)
 
 
-def as_failure(error: Exception, code: str = "expression-error") -> Failure:
-    if isinstance(error, Failure):
-        return error
-    code = "step-limit" if isinstance(error, GraphRecursionError) else code
-    failure = Failure(code, f"{type(error).__name__}: {error}")
-    failure.__cause__ = error
-    return failure
-
-
 def guarded(name: str, types: dict[str, Any], code: str = "expression-error") -> Callable[..., Any]:
-    """For a node whose failure is handled: check its writes, and raise only Failure."""
+    """For a node whose failure is handled: check its writes, and say where it failed."""
 
     def decorate(node: NodeFunction) -> NodeFunction:
         @wraps(node)
@@ -99,11 +100,9 @@ def guarded(name: str, types: dict[str, Any], code: str = "expression-error") ->
                     return well_typed(node(state), types)
                 except GraphBubbleUp:  # An interrupt is no failure.
                     raise
-                except Exception as error:  # noqa: BLE001
-                    failure = as_failure(error, code)
-                failure.node = failure.node or NODE_PATH.get().lstrip("/")
-            failure.state = state
-            raise failure
+                except Exception as error:
+                    value = error_value(error, code, NODE_PATH.get().lstrip("/"))
+                    raise NodeFailure(value, state) from error
 
         return attempt
 

@@ -9,7 +9,7 @@ from langgraph.errors import GraphBubbleUp
 from langgraph.graph import START, StateGraph
 from langgraph.types import Command, Send
 
-from graphwright_nodes.exported.failures import as_failure, error_value, located, writes_of
+from graphwright_nodes.exported.failures import error_value, located, writes_of
 
 ItemWork = Callable[[Any, int], dict[str, Any]]
 
@@ -61,6 +61,6 @@ def skipping_failures(work: ItemWork) -> ItemWork:
         except GraphBubbleUp:  # An interrupt is no failure.
             raise
         except Exception as error:  # noqa: BLE001
-            return {"index": index, "error": error_value(as_failure(error))}
+            return {"index": index, "error": error_value(error)}
 
     return attempt

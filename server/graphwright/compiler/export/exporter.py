@@ -169,13 +169,13 @@ class NodeExporter:
         assert self._node.inner
         inner = self._inner = self._written_graph(self._node.inner, self._function, handled or self._handled)
         if inner.plan.shares_state:
-            return f"{inner.variable}.invoke(state)"
+            return inner.invoked("state")
         given = text.dict_of(
             (inner.state.keys[f], self.expression(source, names=names)) for f, source in inputs.items()
         )
         if inner.handled and (types := inner.state.written_types(inputs)) != "{}":
             given = f"well_typed({given}, {types})"
-        return f"{inner.variable}.invoke({given})"
+        return inner.invoked(given, is_filled=bool(inputs))
 
     def inner_outcome(self, inner: str) -> tuple[list[Writes], str | None]:
         shared = [field for node in self._node.shared_nodes for field in node.writes]
@@ -191,7 +191,7 @@ class NodeExporter:
         self.definitions[function] = text.function(
             f"{function}(given: dict) -> dict",
             [
-                f"state = {inner.variable}.invoke({inner.state.renamed('given')})",
+                f"state = {inner.invoked(inner.state.renamed('given'))}",
                 f"return {inner.state.output(document)}",
             ],
             document.name,

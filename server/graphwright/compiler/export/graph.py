@@ -90,6 +90,11 @@ class GraphWriter:
         names = (self.node_names.get(to) or self._exits.get(to) for to in self.plan.targets(source, port))
         return [repr(name) if name else "END" for name in names]
 
+    def invoked(self, arguments: str, *, is_filled: bool = False) -> str:
+        """The last state of a run. LangGraph gives None for one that holds nothing."""
+        is_filled = is_filled or bool(self._given or self.state.always_there or self._bookkeeping)
+        return f"{self.variable}.invoke({arguments}){'' if is_filled else ' or {}'}"
+
     def write(self) -> None:
         blocks, builder = self.sheet.blocks, self.builder
         if not self.plan.shares_state:

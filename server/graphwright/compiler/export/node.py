@@ -89,7 +89,7 @@ class NodeWriter:
         body = ["error = error_value(failure)"] if "error" in names else []
         body += ["state = failure.state"] if (names - {"error"}) & self.node.fields.keys() else []
         body.append(f"return bool({self._code.inlined(when, ['error'])})")
-        return function(f"{self._predicate}(failure: Failure) -> bool", body)
+        return function(f"{self._predicate}(failure: NodeFailure) -> bool", body)
 
     def _error_handler(self, name: str) -> str:
         writes = [Write(self._spec.error_to, "error_value(error.error)")] if self._spec.error_to else []

@@ -36,7 +36,7 @@ def to_python(plan: GraphPlan) -> PythonFile:
     top = GraphWriter(sheet, plan, required_input(sheet.document))
     try:
         top.write()
-        body = "\n\n\n".join([*sheet.blocks, _run(sheet, top.state), _main(sheet, top.state)])
+        body = "\n\n\n".join([*sheet.blocks, _run(sheet, top), _main(sheet, top.state)])
         needed = needed_by(body, sheet.modules)
     except (SyntaxError, RecursionError) as error:
         raise NotExportable(f"Some Python in this workflow can't stand inside a function: {error}.") from None
@@ -88,10 +88,10 @@ def _about(sheet: Sheet) -> str:
     return docstring(*paragraphs)
 
 
-def _run(sheet: Sheet, state: StateClass) -> str:
-    settings = ["'thread_id': uuid4().hex"] if sheet.askers or sheet.names_its_run else []
-    body = [f"config = {{'configurable': {{{settings[0]}}}}}"] if settings else []
-    body.append(f"state = graph.invoke({state.renamed('given')}{', config' if settings else ''})")
+def _run(sheet: Sheet, top: GraphWriter) -> str:
+    state, has_thread = top.state, sheet.askers or sheet.names_its_run
+    body = ["config = {'configurable': {'thread_id': uuid4().hex}}"] if has_thread else []
+    body.append(f"state = {top.invoked(state.renamed('given') + (', config' if has_thread else ''))}")
     if sheet.askers:
         ask = (
             "(ask_for_event if 'event' in p.value else ask_person)"
@@ -103,10 +103,10 @@ def _run(sheet: Sheet, state: StateClass) -> str:
             "while pauses := state.get('__interrupt__'):",
             "    pauses.sort(key=lambda p: str(p.value))  # They come in no fixed order.",
             f"    answers = {{p.id: {answer} for p in pauses}}",
-            "    state = graph.invoke(Command(resume=answers), config)",
+            f"    state = {top.invoked('Command(resume=answers), config')}",
         ]
     if (output := state.output(sheet.document)) == "{}" and not sheet.askers:
-        body[-1] = body[-1].removeprefix("state = ")
+        body[-1] = body[-1].removeprefix("state = ").removesuffix(" or {}")
     about = "Run the workflow to its end, and give its output."
     return function("run(given: dict) -> dict", [*body, f"return {output}"], about)
 
