@@ -7,7 +7,7 @@ EDITOR_SOURCE := $(shell find web -name node_modules -prune -o -name tests -prun
 OPENAPI := $(BIN)/python -c 'import json, graphwright.app as a; print(json.dumps(a.describe_api().api_doc))'
 API_TYPES := $(OPENAPI) | (cd web && npx --no -- openapi-typescript --default-non-nullable=false)
 
-.PHONY: install run dev test lint format generate test-real-model
+.PHONY: install run dev test test-web chaos lint lint-web lint-python format generate test-real-model
 
 install: $(PYTHON_READY) $(EDITOR_BUILT)
 
@@ -18,17 +18,31 @@ run: install
 dev: install
 	$(BIN)/python -m tests.support.dev
 
-test: install lint
-	cd web && npm test
+# Python and the browser app are set up and checked side by side. The tests start many processes, and
+# compiling first spares each of them that.
+test:
+	$(MAKE) --jobs 2 --output-sync install lint test-web
+	$(BIN)/python -m compileall -q server node_library
 	$(BIN)/pytest -n 2 --dist loadfile
 
-lint: $(PYTHON_READY) $(NODE_READY)
+test-web: $(NODE_READY)
+	cd web && npm test
+
+# Kills and freezes processes under 500 runs; see docs/deploying.md.
+chaos: $(PYTHON_READY)
+	$(BIN)/pytest tests/scale/test_chaos.py tests/scale/test_full_disk.py -m 'chaos or not chaos' -s
+
+lint: lint-web lint-python
+	$(API_TYPES) | diff -q - web/src/api/schema.d.ts || (echo "Run make generate." && false)
+
+lint-web: $(NODE_READY)
+	cd web && npm run lint
+
+lint-python: $(PYTHON_READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	cd web && npm run lint
-	$(API_TYPES) | diff -q - web/src/api/schema.d.ts || (echo "Run make generate." && false)
 
 format: $(PYTHON_READY) $(NODE_READY)
 	$(BIN)/ruff check --fix --select I .

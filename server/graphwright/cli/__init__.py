@@ -1,5 +1,6 @@
 """The `graphwright` command. Each subcommand imports what it needs, which keeps `check` quick."""
 
+import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
@@ -27,6 +28,8 @@ def _settings(**flags: Any) -> Settings:
 @click.version_option(package_name="graphwright")
 def main() -> None:
     """A visual builder for LangGraph workflows."""
+    # At Python's default of 700, much of the start-up goes to looking for garbage that isn't there.
+    gc.set_threshold(50_000)
 
 
 @main.command()
@@ -80,6 +83,26 @@ def recover_owner(data_dir: Path | None, url: str | None) -> None:
     from graphwright.cli.recovering import recover_owner
 
     recover_owner(_settings(data_dir=data_dir), url)
+
+
+@main.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@_data_dir
+def backup(file: Path, data_dir: Path | None) -> None:
+    """Write all that is stored to a zip file. Safe while the server runs."""
+    from graphwright.cli.backups import back_up
+
+    back_up(_settings(data_dir=data_dir), file)
+
+
+@main.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@_data_dir
+def restore(file: Path, data_dir: Path | None) -> None:
+    """Fill an empty data folder, or an empty PostgreSQL database, from a backup of either."""
+    from graphwright.cli.backups import restore
+
+    restore(_settings(data_dir=data_dir), file)
 
 
 @main.command()
