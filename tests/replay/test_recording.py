@@ -270,3 +270,15 @@ def test_a_run_that_went_on_after_a_crash_in_an_approved_call(fresh_server, serv
     run = server.answer(server.settled(run)["approvals"][0], "rejected")
     assert "cut short" in run["output"]["answer"][1]["content"]
     Saved(server, run).assert_passes()
+
+
+def test_a_workflow_tool_runs_again_with_its_own_replies_and_answers(server, model):
+    nodes = {"ask": ASK, "check": {"approval": {"message": "Send it?"}}}
+    inner = server.create(workflow("START -> ask -> check", state={"text": "string"}, nodes=nodes))
+    model.say({"calls": [call("draft")]}, "A draft.", "Sent.")
+    run = server.run(agent({"kind": "workflow", "name": "draft", "workflow": inner["id"]}, answer="messages"))
+    test = Saved(server, server.answer(run["approvals"][0]))
+    test.assert_passes()
+    edited = changed(inner["document"], "ask", prompt="Rhyme.")
+    server.ok("PUT", f"/api/workflows/{inner['id']}", {"document": edited, "revision": 1})
+    assert [note["node"] for note in test.replay()["notes"]] == ["helper.draft[0]/ask"]

@@ -10,11 +10,13 @@ const SAID_IN_WORDS: TestDifference["kind"][] = ["input", "path", "port"];
 
 interface DifferenceProps {
   difference: TestDifference;
+  /** Leaves out the values. */
+  brief?: boolean;
   /** Given where the node can be shown. */
   onReveal?: () => void;
 }
 
-export function Difference({ difference, onReveal }: DifferenceProps) {
+export function Difference({ difference, brief, onReveal }: DifferenceProps) {
   const { kind, message, expected, actual } = difference;
   const words = useWordDiff(expected, actual);
   const text = (
@@ -27,7 +29,7 @@ export function Difference({ difference, onReveal }: DifferenceProps) {
     { label: kind === "request" ? "Now" : "Actual", value: actual, omit: "removed" },
   ] as const;
   const shown = kind === "not-recorded" ? [{ ...sides[1], label: "Request" }] : sides;
-  const hasValues = !SAID_IN_WORDS.includes(kind) && (expected ?? actual) !== null;
+  const hasValues = !brief && !SAID_IN_WORDS.includes(kind) && (expected ?? actual) !== null;
   return (
     <div className={styles.difference} data-tone={kind === "request" ? "warning" : "danger"}>
       {onReveal ? (

@@ -35,7 +35,7 @@ export function TestResults({ workflow, document, onResults }: TestResultsProps)
       {failedFirst && (
         <ul aria-label="Tests" tabIndex={0}>
           {failedFirst.map((result) => (
-            <TestRow key={result.id} name={result.name} result={result} />
+            <TestRow key={result.id} name={result.name} result={result} brief />
           ))}
         </ul>
       )}

@@ -8,14 +8,17 @@ interface TestRowProps {
   name: string;
   about?: string;
   result?: TestResult;
+  /** Shows values only for a failure, and notes only for a test that passed. */
+  brief?: boolean;
   menu?: ReactNode;
   /** The function that shows a node, if it can be shown. */
   revealer?: (node: string) => (() => void) | undefined;
   children?: ReactNode;
 }
 
-export function TestRow({ name, about, result, menu, revealer, children }: TestRowProps) {
-  const found = [...(result?.difference ? [result.difference] : []), ...(result?.notes ?? [])];
+export function TestRow({ name, about, result, brief, menu, revealer, children }: TestRowProps) {
+  const notes = result && (result.passed || !brief) ? result.notes : [];
+  const found = result?.difference ? [result.difference, ...notes] : notes;
   return (
     <li className={styles.test}>
       <div className={styles.title}>
@@ -34,6 +37,7 @@ export function TestRow({ name, about, result, menu, revealer, children }: TestR
         <Difference
           key={index}
           difference={difference}
+          brief={brief && difference.kind === "request"}
           onReveal={difference.node ? revealer?.(difference.node) : undefined}
         />
       ))}
