@@ -37,7 +37,9 @@ def test_old_runs_go_and_what_stands_on_them_stays(tmp_path):
             if (e.type, e.node) == ("node.started", "pick")
         )
     fork = lifecycle.settled(
-        engine, revisit.fork(engine, source.id, start, {}, latest=False, pause_before=["pick"], by="owner"), 60
+        engine,
+        revisit.fork(engine, source.id, start, {}, latest=False, pause_before=["pick"], by="owner"),
+        60,
     )
 
     assert prune_runs(engine.database, cutoff) == 4

@@ -6,9 +6,11 @@ from typing import Any, cast
 from flask import current_app
 from flask_openapi3 import OpenAPI
 from pydantic import BaseModel, Field
+from sqlalchemy.exc import SQLAlchemyError
 
-from graphwright.api.shapes import Page, blueprint
+from graphwright.api.shapes import Page, blueprint, engine
 from graphwright.examples import gallery
+from graphwright.runs.refusal import Refusal
 from graphwright.workflow.document import parse_document
 from graphwright.workflow.plan import starter_ports
 from graphwright.workflow.planner import Planner
@@ -76,7 +78,15 @@ def _needs_model(document: Json) -> bool:
 
 @routes.get("/health", responses={200: Health}, security=[])
 def health() -> Health:
-    """Answers once runs can start"""
+    """200 while runs can start; 503 while the database is away or the server is stopping"""
+    if engine().draining:
+        raise Refusal(503, "stopping", "This server is stopping.")
+    try:
+        with engine().database.read():
+            pass
+    except SQLAlchemyError:
+        # Anybody may ask, so the database's own words, which name its host, are left out.
+        raise Refusal(503, "storage", "The database doesn't answer.") from None
     return Health(status="ok")
 
 

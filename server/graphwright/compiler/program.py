@@ -10,7 +10,7 @@ class Program:
 
     def __init__(self, plan: GraphPlan, sandbox: Sandbox) -> None:
         self.plan = plan
-        self.sandbox = sandbox
+        self.sandbox = sandbox.portion()
         self._graphs: dict[GraphPlan, Compiled] = {}
         self._compile(plan)
 

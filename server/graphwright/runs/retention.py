@@ -4,8 +4,9 @@ import logging
 import threading
 import time
 from datetime import datetime, timedelta
+from typing import Any
 
-from sqlalchemy import union
+from sqlalchemy import CompoundSelect, union
 from sqlmodel import col, delete, select
 
 from graphwright.compiler.keys import TOP
@@ -33,7 +34,7 @@ _ROUND_SECONDS = 3600
 _NO_RUN = ""
 
 # The checkpoints that runs began from: their thread's last, or the one that they were forked at.
-_BEGINNINGS = union(
+_BEGINNINGS: CompoundSelect[Any] = union(
     select(RunRow.follows).where(col(RunRow.follows).is_not(None)),
     select(CheckpointRow.base)
     .join(RunRow, col(RunRow.id) == CheckpointRow.run)

@@ -1,5 +1,6 @@
 """A run's changes of status, each within its caller's transaction."""
 
+import logging
 from collections.abc import Iterable
 from functools import partial
 
@@ -12,6 +13,8 @@ from graphwright.runs.views import last_checkpoint, open_pauses
 from graphwright.storage.database import Transaction
 from graphwright.storage.tables import MemoRow, PauseRow, RunRow, SignalRow, now
 from graphwright_nodes.kit import Json
+
+log = logging.getLogger(__name__)
 
 
 def enqueue(engine: Engine, transaction: Transaction, run: RunRow, event: str, **data: Json) -> None:
@@ -64,3 +67,5 @@ def _change(transaction: Transaction, run: RunRow, status: str, event: str, data
     run.status, run.lease = status, None
     events.log(transaction, run, event, **data)
     transaction.changed.add(events.status_topic(run.id))
+    facts = {"run": run.id, "workflow": run.workflow, "code": run.error and run.error["code"]}
+    transaction.after_commit(partial(log.info, event, extra=facts))

@@ -44,8 +44,6 @@ export function EditorToolbar() {
         <CommandItem id="panel" />
       </Menu>
       <hr />
-      <InboxLink />
-      <AccountMenu />
       <PublishButtons />
       <Tooltip content="Run the workflow" shortcut={shortcutOf(COMMANDS.run)}>
         <Button
@@ -57,6 +55,9 @@ export function EditorToolbar() {
           Run
         </Button>
       </Tooltip>
+      <hr />
+      <InboxLink />
+      <AccountMenu />
     </header>
   );
 }

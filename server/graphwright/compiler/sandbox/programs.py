@@ -128,10 +128,8 @@ def _unbound(call: ast.Call) -> ast.expr:
     match call:
         case ast.Call(ast.Attribute(ast.Name("str"), name), [first, *rest]) if name != "maketrans":
             if isinstance(first, ast.Starred):
-                first, rest = (
-                    _fill("A[0]", A=first.value),
-                    [ast.Starred(_fill("A[1:]", A=first.value)), *rest],
-                )
+                rest = [ast.Starred(_fill("A[1:]", A=first.value)), *rest]
+                first = _fill("A[0]", A=first.value)
             return ast.Call(ast.Attribute(first, name), rest, call.keywords)
     return call
 
