@@ -5,10 +5,12 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from sqlalchemy import event
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import select
 
 from graphwright.storage import postgres as dialect
+from graphwright.storage.batches import BatchWriter
 from graphwright.storage.database import EVERYTHING, Database, UnusableDatabase
 from graphwright.storage.tables import WorkflowRow
 
@@ -108,3 +110,24 @@ def test_a_server_that_is_not_there_is_named_without_its_password(tmp_path):
     with pytest.raises(UnusableDatabase, match="Can't connect to PostgreSQL") as refusal:
         Database(f"postgres://me:hunter2@/none?host={tmp_path}")
     assert "hunter2" not in str(refusal.value)
+
+
+@on_postgres
+@pytest.mark.parametrize(("moment", "tries"), [("write", 2), ("commit", 1)])
+def test_a_batch_outlasts_a_lost_connection_unless_it_may_have_landed(pair, postgres, moment, tries):
+    sessions = []
+
+    def job(transaction):
+        sessions.append(transaction.connection().exec_driver_sql("SELECT pg_backend_pid()").scalar())
+
+        def cut(*_):
+            postgres.sql(f"SELECT pg_terminate_backend({sessions[0]}, 60000)")
+
+        if len(sessions) == 1 and moment == "commit":
+            event.listen(transaction.connection(), "commit", cut)
+        elif len(sessions) == 1:
+            cut()
+        transaction.get(WorkflowRow, "w").revision += 1
+
+    failure = BatchWriter(pair[0]).submit(job).exception(60)
+    assert (len(sessions), failure is None) == (tries, moment != "commit")

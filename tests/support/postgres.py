@@ -21,22 +21,23 @@ def programs():
 
 
 class Postgres:
-    def __init__(self, *, durable=False):
-        """Unless it is `durable`, it outlasts its own crash but not the machine's, which is much quicker."""
-        self.durable = durable
+    """Without fsync it is much quicker, and still outlasts its own crash, though not the machine's."""
+
+    def __init__(self, *, inside=None):
+        self._inside = inside
         self._names = (f"test_{number}" for number in itertools.count())
         # PostgreSQL refuses to run as root.
         self._user = None if os.geteuid() else "nobody"
 
     def __enter__(self):
         # Not in pytest's folders: only their owner may enter them, and a socket's path must be short.
-        self.folder = Path(tempfile.mkdtemp(prefix="graphwright-pg-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="graphwright-pg-", dir=self._inside))
         if self._user:
             shutil.chown(self.folder, self._user)
         self._run("initdb", "--no-sync", "--username=test", "--auth=trust", "--encoding=UTF8", "--locale=C")
         with (self.folder / "data/postgresql.conf").open("a") as settings:
             settings.write(f"listen_addresses = ''\nunix_socket_directories = '{self.folder}'\n")
-            settings.write(f"port = 5432\nfsync = {self.durable}\n")
+            settings.write("port = 5432\nfsync = off\nmax_connections = 200\n")
         self.start()
         # The servers get no more rights than they would in production.
         self.sql("CREATE ROLE graphwright LOGIN")

@@ -1,5 +1,6 @@
 """Live events over Socket.IO: what a client may send."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, cast
 
@@ -18,6 +19,8 @@ from graphwright.runs.refusal import Refusal, bad_input
 from graphwright.runs.views import require_run
 
 Handler = Callable[[Any], None]
+
+log = logging.getLogger(__name__)
 
 
 class Watch(BaseModel):
@@ -74,6 +77,15 @@ def attach_sockets(app: Flask, engine: Engine) -> None:
         except Refusal as refusal:
             return {"error": {"code": refusal.code, "message": refusal.message}}
         return {}
+
+    def hang_up(error: Exception) -> bool:
+        """A client connects again by itself after this, but would wait for ever for an answer."""
+        log.error("A socket's request failed", exc_info=error)
+        server = cast(Any, socket.server)
+        server.eio.disconnect(server.manager.eio_sid_from_sid(_client(), "/") or "")
+        return False
+
+    socket.on_error_default(hang_up)
 
     @socket.on("disconnect")
     def disconnect(reason: Any = None) -> None:

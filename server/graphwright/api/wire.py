@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from flask_openapi3 import OpenAPI
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError, OperationalError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from graphwright.runs.refusal import Refusal, bad_input
@@ -77,6 +77,9 @@ def _refuse_any(error: Exception) -> ResponseReturnValue:
             response.headers.extend((key, value) for key, value in error.get_headers() if key == "Allow")
             return response
     log.error("A request failed", exc_info=error)
+    if isinstance(error, DBAPIError) and error.connection_invalidated:
+        message = "The connection to the database broke, so this may or may not have been done. Try again."
+        return refuse(Refusal(503, "storage", message))
     if isinstance(error, OperationalError):
         return refuse(Refusal(503, "storage", f"The database refused, so nothing was changed: {error.orig}."))
     return refuse(Refusal(500, "internal", "Graphwright itself failed. The server's log has the details."))

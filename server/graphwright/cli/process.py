@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -13,10 +14,12 @@ from filelock import FileLock
 
 from graphwright.cli.faults import explained
 from graphwright.cli.files import mcp_programs
+from graphwright.cli.logs import start_logging
 from graphwright.runs import worker
 from graphwright.runs.addresses import AddressRule
 from graphwright.runs.dispatch import DurableDispatcher
 from graphwright.runs.engine import Engine
+from graphwright.runs.retention import keep_pruning
 from graphwright.settings import Settings
 from graphwright.storage.database import EVERYTHING
 from graphwright.storage.vault import owner_token
@@ -27,8 +30,8 @@ LAST_SECONDS = 4
 log = logging.getLogger(__name__)
 
 
-def prepare() -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+def prepare(settings: Settings) -> None:
+    start_logging(settings)
     # All that was acknowledged is on disk, so it is always safe to stop as if by a crash.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, _exit)
@@ -50,6 +53,7 @@ class Process:
                 self._lock.acquire()
             rule = AddressRule(not settings.is_exposed, settings.outbound_allow)
             self.engine = Engine(settings.data_dir, rule, settings.database_url, settings.secret_key)
+            self.engine.capacity = settings.max_runs
             self.engine.connections.programs = mcp_programs(settings)
             if settings.database_url:
                 self._join_others(serves)
@@ -80,6 +84,8 @@ class Process:
             self._dispatcher = (
                 worker.start_working(engine) if works else DurableDispatcher(engine, works=False)
             )
+        if self._settings.retention_days:
+            keep_pruning(self.engine.database, self._settings.retention_days)
         signal.signal(signal.SIGINT, _exit)
         signal.signal(signal.SIGTERM, self._on_terminate)
 
@@ -107,9 +113,9 @@ def work(settings: Settings) -> None:
         raise click.UsageError(
             "A worker needs GRAPHWRIGHT_DATABASE_URL. On SQLite, `serve` runs the workflows."
         )
-    prepare()
+    prepare(settings)
     process = Process(settings, serves=False)
     process.start(works=True)
     click.echo(f"Worker {process.engine.worker} is running.")
     while True:
-        signal.pause()
+        time.sleep(1)

@@ -62,6 +62,7 @@ class DurableDispatcher:
             config={
                 "name": "graphwright",
                 "application_version": _APPLICATION_VERSION,
+                # New at each start, so DBOS resumes nothing itself, and the log shows every recovery.
                 "executor_id": engine.worker,
                 # Only the kind of database is taken from this.
                 "system_database_url": "postgresql://unused@unused/dispatch"
@@ -78,7 +79,7 @@ class DurableDispatcher:
         engine.call(self._launch())
         DBOS.register_queue(QUEUE, polling_interval_sec=0.25, on_conflict="always_update")
         engine.database.listeners.append(
-            lambda topics: DBOS.wake_queue(QUEUE) if _NEW_JOB in topics else None
+            lambda topics: DBOS.wake_queue(QUEUE) if works and _NEW_JOB in topics else None
         )
 
     async def _launch(self) -> None:

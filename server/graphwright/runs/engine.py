@@ -57,7 +57,7 @@ class Engine:
         # The tasks that advance each run in this process, and the turn that each is for.
         self.working: dict[str, dict[asyncio.Task[Any], int]] = {}
         # This process's name among the workers, with which its leases begin.
-        self.worker = str(secrets.randbits(31)) if url else "local"
+        self.worker = str(secrets.randbits(31))
         # On SIGTERM runs are first handed over, and then requests stop waiting.
         self.draining = self.closing = False
         self.rule = rule

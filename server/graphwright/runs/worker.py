@@ -1,5 +1,6 @@
 """The part of a process that runs workflows, from its start to its drain."""
 
+import logging
 import time
 
 from graphwright.runs import status
@@ -10,6 +11,8 @@ from graphwright.runs.stopping import obey_other_processes
 from graphwright.runs.upkeep import Upkeep
 from graphwright.runs.views import require_run
 from graphwright.storage.tables import ACTIVE
+
+log = logging.getLogger(__name__)
 
 
 def start_working(engine: Engine) -> DurableDispatcher:
@@ -25,6 +28,8 @@ def drain(engine: Engine, dispatcher: DurableDispatcher, seconds: float) -> None
     """Each run is queued again once its step has ended, or as it is after `seconds`."""
     dispatcher.stop_taking_jobs()
     engine.draining = True
+    if engine.working:
+        log.warning("Draining: waiting up to %g s for the steps of %d runs", seconds, len(engine.working))
     deadline = time.monotonic() + seconds
     while engine.working and time.monotonic() < deadline:
         time.sleep(0.05)
