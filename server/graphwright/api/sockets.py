@@ -78,10 +78,10 @@ def attach_sockets(app: Flask, engine: Engine) -> None:
             return {"error": {"code": refusal.code, "message": refusal.message}}
         return {}
 
-    def hang_up(error: Exception) -> bool:
+    def hang_up(error: BaseException) -> bool:
         """A client connects again by itself after this, but would wait for ever for an answer."""
         log.error("A socket's request failed", exc_info=error)
-        server = cast(Any, socket.server)
+        server = cast(Any, socket).server
         server.eio.disconnect(server.manager.eio_sid_from_sid(_client(), "/") or "")
         return False
 

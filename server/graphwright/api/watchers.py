@@ -103,7 +103,7 @@ class Watchers:
         with self._engine.database.read() as session:
             lapsed = clients - self._signed_in(session, clients).keys()
         for client in lapsed:
-            self._socket.server.disconnect(client)
+            self._socket.server.disconnect(client)  # type: ignore[attr-defined]
 
     def _send_counts(self) -> None:
         inboxes = dict(self._inboxes)
