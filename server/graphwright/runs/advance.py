@@ -13,7 +13,8 @@ from graphwright.compiler.scope import Scope
 from graphwright.runs import status
 from graphwright.runs.engine import Engine
 from graphwright.runs.host import Draining, RunHost
-from graphwright.runs.journal import LostLease
+from graphwright.runs.journal import LostLease, Unstorable
+from graphwright.runs.views import require_run
 from graphwright.storage.database import Transaction
 from graphwright.storage.tables import ACTIVE, PauseRow, RunRow, new_id
 from graphwright_nodes.kit import Json, NodeError, Suspended
@@ -43,8 +44,17 @@ async def _work(engine: Engine, run_id: str, turn: int) -> None:
             await host.journal.flush()
     except LostLease:
         pass
+    except Unstorable as fault:
+        await asyncio.to_thread(_give_up, engine, run_id, turn, fault)
     except Exception:
         log.exception("Run %s can't be recorded; it will be tried again from its last step", run_id)
+
+
+def _give_up(engine: Engine, run_id: str, turn: int, fault: Unstorable) -> None:
+    error = NodeError("internal", f"A step made something that can't be stored: {fault!a:.300}")
+    with engine.database.write() as transaction:
+        if (run := require_run(transaction, run_id)).turn == turn and run.status in ACTIVE:
+            status.finish(engine, transaction, run, "failed", error.as_value())
 
 
 def _claim(engine: Engine, run_id: str, turn: int, transaction: Transaction) -> tuple[RunRow, RunHost] | None:

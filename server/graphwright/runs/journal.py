@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from sqlalchemy import Connection, bindparam, insert, text
+from sqlalchemy.exc import DBAPIError, StatementError
 
 from graphwright.compiler.host import HostError
 from graphwright.runs import events
@@ -37,6 +38,16 @@ _REMEMBER = text("""
 
 class LostLease(HostError):
     """The run was cancelled, or given to another worker."""
+
+
+class Unstorable(HostError):
+    """The run made something that is no JSON, so trying again would only repeat its calls."""
+
+
+def _as_host_error(error: Exception) -> HostError:
+    if isinstance(error, StatementError) and not isinstance(error, DBAPIError):
+        return Unstorable(str(error.orig))
+    return error if isinstance(error, HostError) else HostError(str(error))
 
 
 @dataclass
@@ -118,7 +129,7 @@ class Journal:
             try:
                 await asyncio.wrap_future(self._engine.writer.submit(partial(self._store, batch)))
             except Exception as error:
-                self._failure = error if isinstance(error, HostError) else HostError(str(error))
+                self._failure = _as_host_error(error)
 
     def _store(self, batch: _Batch, transaction: Transaction) -> None:
         # If the lease turns out to be lost, the transaction is rolled back, memos and all. The lease
