@@ -123,4 +123,8 @@ class Approval(NodeType[ApprovalConfig]):
         return self.config.shortfall()
 
     def summary(self) -> list[Line]:
-        return [Line(self.config.message, "template")]
+        config = self.config
+        who = ", ".join(config.assignees)
+        if config.required > 1:
+            who = f"{config.required} of {who}" if who else f"{config.required} people"
+        return [Line(config.message, "template"), *([Line(f"Asks {who}")] if who else [])]

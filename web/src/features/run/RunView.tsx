@@ -79,6 +79,8 @@ export function RunView() {
           <p className={styles.quiet}>
             Started <Time at={run.created_at} />
             {run.trigger && ` by the ${run.trigger.kind} “${run.trigger.name}”`}
+            {run.started_by.length > 0 &&
+              ` ${run.trigger ? "and" : "by"} ${run.started_by.join(" and ")}`}
             {run.version && `, on version ${run.version}`}
             {forked_from && (
               <>
