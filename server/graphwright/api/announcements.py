@@ -12,9 +12,7 @@ routes = blueprint("announcements")
 
 class ApprovalWebhookForm(Body):
     url: HttpUrl
-    site: HttpUrl | None = Field(
-        None, description="Where links lead; by default, where this came to."
-    )
+    site: HttpUrl | None = Field(None, description="Where links lead; by default, where this came to.")
 
 
 def _as_it_stands() -> ApprovalWebhook:
