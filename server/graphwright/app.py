@@ -16,6 +16,7 @@ from graphwright.api import (
     editing,
     export,
     knowledge,
+    metrics,
     people,
     runs,
     sessions,
@@ -67,6 +68,7 @@ def describe_api() -> JsonApp:
         triggers,
         testing,
         chat,
+        metrics,
     ):
         app.register_api(module.routes)
     return app
@@ -75,6 +77,7 @@ def describe_api() -> JsonApp:
 def create_app(settings: Settings, engine: Engine) -> JsonApp:
     app = describe_api()
     app.extensions["engine"] = engine
+    metrics.measure_requests(app, engine)
     access.Access(app, settings.token or owner_token(settings.data_dir), engine.vault.key)
     with engine.database.write() as transaction:
         ensure_owner(transaction)

@@ -3,7 +3,7 @@
 import ipaddress
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, IPvAnyNetwork, field_validator
@@ -48,6 +48,10 @@ class Settings(BaseSettings):
     outbound_allow: Words = []
     # A JSON file that lists the MCP servers which Graphwright may start as programs.
     mcp_config: Path | None = None
+    max_runs: int = Field(2000, ge=1)
+    retention_days: float | None = Field(None, gt=0, le=36500)
+    log_format: Literal["text", "json"] = "text"
+    log_level: Literal["info", "warning", "error"] = "warning"
     editor_dir: Path = Path(__file__).with_name("static")
 
     @property

@@ -25,7 +25,7 @@ class _Handler(WSGIRequestHandler):
 def serve(settings: Settings) -> None:
     if settings.no_worker and not settings.database_url:
         raise click.UsageError("--no-worker needs GRAPHWRIGHT_DATABASE_URL, or nothing could run workflows.")
-    prepare()
+    prepare(settings)
     listener = _listen(settings)
     settings.port = listener.getsockname()[1]
     # Gunicorn needs fork, which Windows lacks.
