@@ -137,7 +137,8 @@ class Crowd:
         keys = defaultdict(list)
         runs = {tag: self._rested({"id": id, "status": "queued"}) for tag, id in self.runs.items()}
         for request in self.service.requests["/step"]:
-            keys[tuple(request["json"])].append(request["key"])
+            if request["json"]:  # A kill may come between a request's headers and its body.
+                keys[tuple(request["json"])].append(request["key"])
         tally = Counter(runs=len(runs))
         for tag, run in runs.items():
             tally += self._audit_run(tag, run, keys)
@@ -154,7 +155,7 @@ class Crowd:
         log = self.server.events(run)
         assert [event["seq"] for event in log] == list(range(1, len(log) + 1))
         eventually(lambda: len(self.watcher.events[run["id"]]) >= len(log))
-        assert self.watcher.events[run["id"]] == log
+        assert self.watcher.events[run["id"]] == log, [e["seq"] for e in self.watcher.events[run["id"]]]
 
         # The answer that won may have lost its reply to a crash, but no other may have been accepted.
         [answered] = [event["data"]["values"]["by"] for event in log if event["type"] == "approval.answered"]

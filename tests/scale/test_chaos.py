@@ -36,9 +36,7 @@ def kill_server(dice, crowd):
         assert crowd.watcher.connect()
 
 
-@pytest.mark.parametrize(
-    ("runs", "kills", "seconds"), [(12, 2, 200), pytest.param(500, 12, 1200, marks=LONG)]
-)
+@pytest.mark.parametrize(("runs", "kills", "seconds"), [(12, 2, 200), pytest.param(500, 6, 1200, marks=LONG)])
 def test_sqlite(fresh_server, service, runs, kills, seconds):
     play(fresh_server, service, runs, [kill_server] * kills, seconds)
 

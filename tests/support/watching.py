@@ -31,10 +31,14 @@ class Watcher:
         client.connect(
             self.server.url, transports=["websocket"], wait_timeout=20, auth={"token": self.server.token}
         )
-        return all(self.watch(run) for run in list(self.events))
+        self._asked = set()
+        return all(self.watch(run) for run in list(self.events) if not self.saw(run, "run.succeeded"))
 
     def watch(self, run):
         """Whether the server took it on."""
+        if run in self._asked:  # Asking twice would rightly bring again the events that are on their way.
+            return self.client.connected
+        self._asked.add(run)
         seen = self.events[run]
         answers = []
         self.client.emit(
