@@ -22,7 +22,7 @@ class Service(ThreadingHTTPServer):
       json, body, status, headers                cut    end the stream midway
       delay     seconds to wait first            gate   an Event to wait for first
       calls     tool calls, made with `call`     usage  False to report none
-      finish    the finish reason
+      finish    the finish reason                tokens pieces of text to stream first, as they come
 
     Embeddings come from `embed`, unless "embeddings" is scripted.
     """
@@ -122,7 +122,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(data)
 
-    def complete(self, request, text="", calls=(), hold=None, cut=False, usage=True, finish=None):
+    def complete(self, request, text="", calls=(), hold=None, cut=False, usage=True, finish=None, tokens=()):
         usage = {"prompt_tokens": 7, "completion_tokens": 5, "total_tokens": 12} if usage else None
         finish = finish or ("tool_calls" if calls else "stop")
         turn = len(request["messages"])
@@ -138,15 +138,17 @@ class _Handler(BaseHTTPRequestHandler):
             head = {"id": "reply", "object": "chat.completion.chunk", "created": 0, "model": request["model"]}
             self.wfile.write(f"data: {json.dumps({**head, **facts})}\n\n".encode())
 
+        def stream(tokens):
+            for token in tokens:
+                chunk(choices=[{"index": 0, "delta": {"role": "assistant", "content": token}}])
+
         def pieces(part):
-            for start in range(0, len(part), 4):
-                chunk(
-                    choices=[{"index": 0, "delta": {"role": "assistant", "content": part[start : start + 4]}}]
-                )
+            stream(part[start : start + 4] for start in range(0, len(part), 4))
 
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
+        stream(tokens)
         pieces(text[: len(text) // 2])
         if hold:
             hold.wait(120)
