@@ -59,7 +59,9 @@ def starting():
             7, lambda: restart(lambda: None), lambda: restart(lambda: drawn.run(server, saved)), only_import
         )
     unit = "× the imports"
-    yield Figure("Start to healthy", healthy / imports, unit, 1.5, 1.1, f"{ms(healthy)} against {ms(imports)}")
+    yield Figure(
+        "Start to healthy", healthy / imports, unit, 1.5, 1.1, f"{ms(healthy)} against {ms(imports)}"
+    )
     yield Figure("Start to a first run's result", first_run / imports, unit, detail=ms(first_run))
 
 
@@ -85,7 +87,9 @@ def waiting():
         assert server.ok("GET", "/api/approvals?status=pending")["total"] == APPROVALS
         now = _megabytes(server)
         detail = f"{now:.0f} MB and {_threads(server)} threads, against {memory:.0f} MB and {threads}"
-        yield Figure(f"Memory with {APPROVALS:,} approvals waiting", now / memory, "× idle", 1.2, None, detail)
+        yield Figure(
+            f"Memory with {APPROVALS:,} approvals waiting", now / memory, "× idle", 1.2, None, detail
+        )
         inbox = timed(lambda: server.ok("GET", "/api/approvals?status=pending"))
         yield Figure("The inbox then", p95([inbox() for _ in range(100)]) * 1000, "ms, p95", 100)
 
