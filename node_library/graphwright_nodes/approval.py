@@ -65,6 +65,7 @@ class Approval(NodeType[ApprovalConfig]):
     Config = ApprovalConfig
     starter: ClassVar[Mapping[str, Json]] = {"message": "Go on?"}
     repeatable = False
+    calls_out = False
 
     async def run(self, context: Context) -> Outcome:
         config = self.config

@@ -45,6 +45,7 @@ class Code(NodeType[CodeConfig]):
     icon = "code"
     Config = CodeConfig
     starter: ClassVar[Mapping[str, Json]] = {"source": "def run(state):\n    return {}\n"}
+    calls_out = False
 
     async def run(self, context: Context) -> Outcome:
         result = await context.call(self.config.source, self.config.params)

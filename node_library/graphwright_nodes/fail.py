@@ -31,6 +31,7 @@ class Fail(NodeType[FailConfig]):
     icon = "octagon-x"
     Config = FailConfig
     starter: ClassVar[Mapping[str, Json]] = {"message": "The run can't go on."}
+    calls_out = False
 
     async def run(self, context: Context) -> Outcome:
         raise NodeError("stopped", await context.render(self.config.message), type="Stopped")

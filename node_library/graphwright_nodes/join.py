@@ -23,6 +23,7 @@ class Join(NodeType[JoinConfig]):
     Config = JoinConfig
     repeatable = False
     gathers = True
+    calls_out = False
 
     async def run(self, context: Context) -> Outcome:
         return Outcome(ports=["out" if self.config.require == "any" or context.all_arrived else "incomplete"])

@@ -75,6 +75,7 @@ class Map(NodeType[MapConfig]):
         },
     }
     repeatable = False
+    calls_out = False
 
     async def run(self, context: Context) -> Outcome:
         config = self.config

@@ -46,6 +46,7 @@ class Router(NodeType[RouterConfig]):
     icon = "split"
     Config = RouterConfig
     starter: ClassVar[Mapping[str, Json]] = {"cases": [{"port": "yes", "when": ""}]}
+    calls_out = False
 
     async def run(self, context: Context) -> Outcome:
         taken: list[Case] = []

@@ -39,6 +39,7 @@ class Set(NodeType[SetConfig]):
     Config = SetConfig
     starter: ClassVar[Mapping[str, Json]] = {"values": {}}
     always_writes = True
+    calls_out = False
 
     async def run(self, context: Context) -> Outcome:
         return Outcome(

@@ -45,6 +45,7 @@ class Subgraph(NodeType[SubgraphConfig]):
     }
     repeatable = False
     always_writes = True
+    calls_out = False
 
     async def run(self, context: Context) -> Outcome:
         result = await context.run_graph(self.config.inputs)

@@ -48,6 +48,7 @@ class Wait(NodeType[WaitConfig]):
     Config = WaitConfig
     starter: ClassVar[Mapping[str, Json]] = {"seconds": "60"}
     repeatable = False
+    calls_out = False
 
     async def run(self, context: Context) -> Outcome:
         config, seconds = self.config, None

@@ -77,6 +77,8 @@ class NodeType(ABC, Generic[ConfigT]):
     # False where a second attempt or a cached result would repeat finished work or a person's decision.
     repeatable: ClassVar[bool] = True
     retries_by_default: ClassVar[bool] = False
+    # False if `run` touches nothing outside the run, so that it needn't wait for earlier steps to be on disk.
+    calls_out: ClassVar[bool] = True
     # True if every visit that succeeds writes every field that the config names for writing.
     always_writes: ClassVar[bool] = False
     # True if a visit waits until every branch that can still reach the node has arrived.

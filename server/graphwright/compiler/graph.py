@@ -2,6 +2,9 @@
 
 Each drawn node is a LangGraph node, and a join is a deferred one. The state is one channel that holds a
 `Frame`: it sees all of a step's writes at once, so it can order them, find conflicts, and take all or none.
+
+The frame also says which nodes come next, so a graph goes on by starting from it. It is all that is stored,
+and the graph needs no checkpointer.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -9,7 +12,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Self, TypedDict
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.channels import BaseChannel
-from langgraph.checkpoint.base import BaseCheckpointSaver, ChannelVersions, Checkpoint, CheckpointMetadata
 from langgraph.errors import EmptyChannelError
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
@@ -59,48 +61,18 @@ class FrameChannel(BaseChannel[Frame, Frame | Result, Frame | None]):
         return bool(values)
 
 
-class FrameSaver(BaseCheckpointSaver[int]):
-    """Stores a checkpoint's frame alone.
-
-    The frame says which nodes come next, so a graph goes on by starting from it, and what is stored owes
-    nothing to LangGraph's channel names, versions or task ids.
-    """
-
-    async def aget_tuple(self, config: RunnableConfig) -> None:
-        return None
-
-    async def aput(
-        self,
-        config: RunnableConfig,
-        checkpoint: Checkpoint,
-        metadata: CheckpointMetadata,
-        new_versions: ChannelVersions,
-    ) -> RunnableConfig:
-        if frame := checkpoint["channel_values"].get(FRAME):
-            await _scope(config).commit(frame)
-        return config
-
-    async def aput_writes(
-        self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
-    ) -> None:
-        """Each visit has stored its result already, together with its `node.finished` event."""
-
-
-def _scope(config: RunnableConfig) -> "Scope":
-    scope: Scope = config["configurable"][SCOPE]
-    return scope
-
-
 class _Step:
     def __init__(self, plan: GraphPlan, node: NodePlan) -> None:
         self._plan, self._node = plan, node
 
     async def __call__(self, state: Any, config: RunnableConfig) -> Command[str]:
         plan, node, frame = self._plan, self._node, state[FRAME]
+        scope: Scope = config["configurable"][SCOPE]
+        await scope.commit(frame)
         if node.gathers and node.id not in frame.due(plan):
             return Command(goto=_name(node.id))  # A join upstream goes first, and this one defers again.
         try:
-            result = await _scope(config).visit(node, frame)
+            result = await scope.visit(node, frame)
         except Suspended:
             interrupt(node.id)
             raise
@@ -129,7 +101,7 @@ def compile_graph(plan: GraphPlan, reduce: Reduce) -> Compiled:
         destinations = tuple(_nodes_among(plan, targets))
         builder.add_node(_name(node.id), _Step(plan, node), defer=node.gathers, destinations=destinations)
     builder.add_conditional_edges(START, _pending)
-    return builder.compile(checkpointer=FrameSaver())
+    return builder.compile()
 
 
 async def _pending(state: Any) -> list[str]:

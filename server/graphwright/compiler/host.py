@@ -85,7 +85,7 @@ class Host(Protocol):
     async def load_frame(self, scope: str) -> dict[str, Json] | None: ...
 
     async def save_frame(self, scope: str, frame: dict[str, Json], like: str | None) -> None:
-        """Returns once it is on disk. A scope's first frame may have much in common with that of `like`."""
+        """It is on disk soon, or at `flush`. A scope's first frame may be much like that of `like`."""
 
     def release(self, scope: str) -> None:
         """This pass is done with the scope."""

@@ -67,18 +67,20 @@ class Scope:
         run = self.program.graph(self.plan).ainvoke(
             {FRAME: frame},
             # The frame counts steps against max_steps itself, across crashes too.
-            {"configurable": {"thread_id": self.host.run_id, SCOPE: self}, "recursion_limit": sys.maxsize},
-            durability="sync",
+            {"configurable": {SCOPE: self}, "recursion_limit": sys.maxsize},
         )
         try:
             # In a context of its own, LangGraph doesn't take an inner graph for a part of the outer one.
-            await asyncio.create_task(run, context=contextvars.Context())
+            state = await asyncio.create_task(run, context=contextvars.Context())
         except BadStep as error:
             assert self._frame
             if not error.located:
                 error.node, error.located = self.path_of(error.node or ""), True
                 await self.commit(replace(self._frame, step=self._frame.step + 1))
             raise
+        # Each step commits the frame that it starts from. After an interrupt the state is half a step's.
+        if "__interrupt__" not in state:
+            await self.commit(state[FRAME])
         assert self._frame
         return self._frame
 

@@ -81,6 +81,8 @@ class Visit:
         if not self.is_reentry:
             self.host.remember(self.step_key, self.node.id + STARTED, True)
             self.emit("node.started", step=self.frame.step)
+        if self.node.kind and self.node.kind.calls_out:
+            await self.host.flush()  # A crash must not take back the steps that led to such a call.
         began = time.perf_counter()
         facts: dict[str, Json] = {}
         try:

@@ -70,7 +70,7 @@ def _claim(engine: Engine, run_id: str, turn: int, transaction: Transaction) -> 
 
 async def _one_pass(engine: Engine, run: RunRow, host: RunHost) -> tuple[str, dict[str, Json] | None]:
     try:
-        program = await asyncio.to_thread(lambda: engine.pins.get(run.document).program)
+        program = await engine.pins.program(run.document)
 
         async def opening() -> dict[str, Json]:
             earlier = await host.thread_values()

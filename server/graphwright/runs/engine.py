@@ -53,7 +53,7 @@ class Engine:
         self.connections = Connections(self.database, self.vault)
         self.knowledge = Knowledge(self.database, Embedder(self.connections, lambda: self.http))
         self.workflows = Workflows(self.database)
-        self.pins = Pins(self.database, self.workflows, self.sandbox)
+        self.pins = Pins(self.database, self.sandbox)
         # The tasks that advance each run in this process, and the turn that each is for.
         self.working: dict[str, dict[asyncio.Task[Any], int]] = {}
         # This process's name among the workers, with which its leases begin.

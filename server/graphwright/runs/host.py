@@ -96,6 +96,7 @@ class RunHost:
     async def load_frame(self, scope: str) -> dict[str, Json] | None:
         if scope not in self._stored_scopes:
             return None
+        await self.flush()
         head = self._heads[scope] = await _reading(self._load, scope)
         return head.data
 
@@ -110,8 +111,8 @@ class RunHost:
         self._heads[scope], row = checkpoints.encode(self.run_id, scope, frame, base)
         self._stored_scopes.add(scope)
         self.journal.checkpoint(row)
-        await self.journal.flush()
         self._between_steps = scope == TOP
+        await self.journal.keep_up()
 
     def release(self, scope: str) -> None:
         self._heads.pop(scope, None)
@@ -157,6 +158,7 @@ class RunHost:
                 row = session.get(CacheRow, key)
             return row.value if row and row.expires_at > now() else None
 
+        await self.flush()
         return await _reading(look)
 
     def cache(self, key: str, value: Json, seconds: float) -> None:

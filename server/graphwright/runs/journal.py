@@ -107,6 +107,11 @@ class Journal:
         if self._failure:
             raise self._failure
 
+    async def keep_up(self) -> None:
+        """Waits only if the disk has fallen behind, and raises if a commit has failed."""
+        if self._failure or len(self._flushes) > 1:
+            await self.flush()
+
     def _open(self) -> _Batch:
         self._timer = self._timer or asyncio.get_running_loop().call_later(_GATHER_SECONDS, self._start_flush)
         return self._batch
@@ -160,11 +165,14 @@ class Journal:
         if last is None:
             raise LostLease
         drafts: list[_Draft] = []
+        checkpoints: list[dict[str, Json]] = []
         for entry in entries:
             if isinstance(entry, dict):
                 drafts.append(entry)
             else:
-                connection.execute(_ADD_CHECKPOINT, {**entry.row, "seq": last - count + len(drafts)})
+                checkpoints.append({**entry.row, "seq": last - count + len(drafts)})
+        if checkpoints:
+            connection.execute(_ADD_CHECKPOINT, checkpoints)
         events.insert_after(transaction, self._run, last - count, drafts)
 
     def _store_memos(self, batch: _Batch, connection: Connection) -> None:

@@ -1,22 +1,27 @@
 """A run keeps the document that it started with. Each is stored, planned and compiled once."""
 
+import asyncio
+import threading
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
+from cachetools import LRUCache
 from sqlmodel import select
 
 from graphwright.compiler.keys import digest
 from graphwright.compiler.program import Program
 from graphwright.compiler.sandbox import Sandbox
 from graphwright.runs.refusal import Refusal
-from graphwright.runs.workflows import Workflows
+from graphwright.runs.workflows import require_workflow, revisions, saved_document
 from graphwright.storage.database import Database, Transaction
 from graphwright.storage.tables import DocumentRow
-from graphwright.workflow.checks import Checked
+from graphwright.workflow.checks import Checked, check
 from graphwright.workflow.document import Document, parse_document
 from graphwright.workflow.plan import GraphPlan
 from graphwright.workflow.planner import Planner
 from graphwright_nodes.kit import Json
+
+_KEPT = 64
 
 
 @dataclass(eq=False)
@@ -53,17 +58,48 @@ def require_runnable(checked: Checked) -> None:
 
 
 class Pins:
-    def __init__(self, database: Database, workflows: Workflows, sandbox: Sandbox) -> None:
-        self._database, self._workflows, self._sandbox = database, workflows, sandbox
-        self.get = lru_cache(maxsize=64)(self._load)
+    def __init__(self, database: Database, sandbox: Sandbox) -> None:
+        self._database, self._sandbox = database, sandbox
+        self._by_hash: LRUCache[str, Pinned] = LRUCache(_KEPT)
+        # By workflow: its draft, and the revisions of the saved workflows that went into it.
+        self._drafts: LRUCache[str, tuple[Pinned, dict[str, int]]] = LRUCache(_KEPT)
+        self._lock = threading.Lock()
 
     def current(self, workflow: str) -> Pinned:
         """Today's document, with the saved workflows inside it. Refuses one that has errors."""
-        checked = self._workflows.check(self._workflows.get(workflow).document, workflow)
-        require_runnable(checked)
-        return Pinned(digest(checked.standalone), checked.standalone, checked.plan, self._sandbox)
+        with self._lock:
+            known, made_of = self._drafts.get(workflow, (None, {}))
+        used = [workflow]
+        with self._database.read() as session:
+            if known and revisions(session, made_of) == made_of:
+                return known
 
-    def _load(self, hash: str) -> Pinned:
+            def lookup(id: str) -> Json:
+                used.append(id)
+                return saved_document(session, id)
+
+            checked = check(require_workflow(session, workflow).document, lookup, workflow)
+            made_of = revisions(session, used)
+        require_runnable(checked)
+        pinned = Pinned(digest(checked.standalone), checked.standalone, checked.plan, self._sandbox)
+        with self._lock:
+            self._drafts[workflow] = pinned, made_of
+        return pinned
+
+    def get(self, hash: str) -> Pinned:
+        with self._lock:
+            if known := self._by_hash.get(hash):
+                return known
         with self._database.read() as session:
             raw = session.get_one(DocumentRow, hash).body
-        return Pinned(hash, raw, Planner().plan(parse_document(raw)), self._sandbox)
+        pinned = Pinned(hash, raw, Planner().plan(parse_document(raw)), self._sandbox)
+        with self._lock:
+            return self._by_hash.setdefault(hash, pinned)
+
+    async def program(self, hash: str) -> Program:
+        """For the event loop, which must not read or compile."""
+        with self._lock:
+            known = self._by_hash.get(hash)
+        if known and "program" in vars(known):
+            return known.program
+        return await asyncio.to_thread(lambda: self.get(hash).program)

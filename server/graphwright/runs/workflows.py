@@ -1,10 +1,12 @@
 """Saved workflows."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
+from sqlalchemy import bindparam
 from sqlalchemy.orm.attributes import flag_modified
 from sqlmodel import Session, col, delete, select
 
@@ -17,6 +19,8 @@ from graphwright.storage.testing_tables import SavedTestRow
 from graphwright.workflow.checks import Checked, check
 from graphwright.workflow.document import parse_document, without_tests
 from graphwright_nodes.kit import Json
+
+_REVISIONS = select(WorkflowRow.id, WorkflowRow.revision).where(col(WorkflowRow.id).in_(bindparam("ids")))
 
 
 class Workflow(BaseModel):
@@ -45,6 +49,10 @@ def require_revision(current: int, given: int) -> None:
 def saved_document(session: Session, id: str) -> Json:
     row = session.get(WorkflowRow, id)
     return row and row.document
+
+
+def revisions(session: Session, ids: Iterable[str]) -> dict[str, int]:
+    return {id: revision for id, revision in session.connection().execute(_REVISIONS, {"ids": list(ids)})}
 
 
 class Workflows:
