@@ -45,9 +45,9 @@ def approval():
 
 def run(server, saved, ends_as="succeeded", **body):
     """From request to result. The plainest client leaves the most of the two cores to the server."""
-    with closing(HTTPConnection("127.0.0.1", server.port, timeout=600)) as connection:
+    with closing(HTTPConnection("127.0.0.1", server.port, timeout=90)) as connection:
         headers = {"Authorization": f"Bearer {server.token}", "Content-Type": "application/json"}
-        connection.request("POST", f"/api/workflows/{saved['id']}/runs?wait=300", json.dumps(body), headers)
+        connection.request("POST", f"/api/workflows/{saved['id']}/runs?wait=60", json.dumps(body), headers)
         answer = json.load(connection.getresponse())
     assert answer.get("status") == ends_as, answer
     return answer

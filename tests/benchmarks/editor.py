@@ -1,18 +1,14 @@
-"""The editor with 500 nodes: time to open, frames while dragging, key-to-paint and script size.
-
-Run `python -m tests.benchmarks.editor` after building the editor. docs/editor.md has the method.
-"""
+"""The editor with 500 nodes: time to open, frames while dragging, key-to-paint and script size."""
 
 import gzip
 import shutil
 import statistics
-import tempfile
 from itertools import pairwise
 
 from playwright.sync_api import expect, sync_playwright
 
+from tests.benchmarks.figures import Figure, ms, p95, serving
 from tests.e2e.editor_page import Editor, centre, large_workflow
-from tests.support.server import Server
 
 OPENINGS = 5
 DRAG_STEPS = 120
@@ -96,35 +92,26 @@ def key_times(editor, key):
     return editor.page.evaluate("keys")
 
 
-def report(what, times, target):
-    slow = statistics.quantiles(times, n=20, method="inclusive")[-1]
-    print(f"{what:<38} median {statistics.median(times):6.1f} ms   95% {slow:6.1f} ms   target {target} ms")
+def figure(what, times, target):
+    return Figure(what, statistics.median(times), "ms", target, None, f"p95 {ms(p95(times) / 1000)}")
 
 
-def main():
+def measure():
     expect.set_options(timeout=60_000)
     placed = large_workflow(500)
     nodes = [{key: value for key, value in node.items() if key != "position"} for node in placed["nodes"]]
-    with tempfile.TemporaryDirectory() as folder, Server(folder) as server, sync_playwright() as playwright:
+    unplaced = {**placed, "nodes": nodes, "terminals": {}}
+    with serving() as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        report("Open", opening_times(browser, server, placed), 1000)
-        report(
-            "Open, with layout",
-            opening_times(browser, server, {**placed, "nodes": nodes, "terminals": {}}),
-            1000,
-        )
+        yield figure("Opening 500 nodes", opening_times(browser, server, placed), 1000)
+        yield figure("The same with no positions in the file", opening_times(browser, server, unplaced), 1000)
 
         editor = Editor.create(new_page(browser, server), server, placed)
-        size = script_size(editor.page) / 1000
-        print(f"{'Script for the first canvas':<38} {size:.0f} KB gzipped, target 400 KB")
-        report("Frame while dragging", drag_frames(editor, "n21"), 17)
-        report("Key to paint", key_times(editor, "n0"), 50)
+        yield Figure("Script for the first canvas", script_size(editor.page) / 1000, "KB gzipped", 400)
+        yield figure("A frame while dragging", drag_frames(editor, "n21"), 17)
+        yield figure("Key to paint", key_times(editor, "n0"), 50)
 
         editor.press("f")
         expect(editor.page.locator(".react-flow__node-card")).to_have_count(500)
-        report("Frame while dragging, all 500 in view", drag_frames(editor, "n250"), 17)
-        report("Key to paint, all 500 in view", key_times(editor, "n250"), 50)
-
-
-if __name__ == "__main__":
-    main()
+        yield figure("A frame while dragging, all 500 in view", drag_frames(editor, "n250"), 17)
+        yield figure("Key to paint, all 500 in view", key_times(editor, "n250"), 50)

@@ -1,15 +1,10 @@
-"""Search over 50,000 chunks, by keywords and hybrid, the query's embedding aside.
-
-Run `python -m tests.benchmarks.search`. docs/knowledge.md has the method.
-"""
+"""Search over 50,000 chunks, by keywords and hybrid, the query's embedding aside."""
 
 import random
 import statistics
 import string
-import tempfile
 import time
 from itertools import accumulate
-from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -22,6 +17,7 @@ from graphwright.storage import word_index
 from graphwright.storage.knowledge_tables import READY, ChunkRow, EditionRow
 from graphwright.storage.word_index import WordIndex
 from graphwright_nodes.kit.terms import chunk_terms
+from tests.benchmarks.figures import Figure, ms, p95, scratch
 from tests.support.engine import open_engine
 
 DOCUMENTS, CHUNKS_EACH, WORDS_EACH = 500, 100, 140
@@ -60,41 +56,39 @@ def fill(engine, name, write, dimensions):
             WordIndex(transaction, base.id).add(edition.number, 0, [chunk_terms(text) for text in texts])
 
 
-def measure(engine, name, queries, dimensions=0):
-    """The passages found, and the median processor time, which other programs disturb little."""
+def search(engine, name, queries, dimensions=0):
+    """The passages found, and each search's processor time, which other programs disturb little."""
     found, times = set(), []
     for query in queries:
         meaning = noise.normal(size=dimensions).tolist()
         started = time.process_time()
         passages = engine.knowledge.rank(name, query, 4, EMBEDDINGS, meaning)
-        times.append((time.process_time() - started) * 1000)
+        times.append(time.process_time() - started)
         found |= {(query, passage.text) for passage in passages}
-    way = f"hybrid, {dimensions} dimensions" if dimensions else "keywords"
-    middle, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
-    print(f"{name}, {way}: median {middle:.0f} ms, 95th percentile {slow:.0f} ms, first {times[0]:.0f} ms")
-    return found, middle
+    return found, times
 
 
-def report(engine, name, queries, dimensions):
-    measure(engine, name, queries, dimensions)
-    found, quick = measure(engine, name, queries)
-    print("Scoring every chunk that matches:")
+def figures(engine, name, queries, dimensions):
+    def figure(way, times, remark):
+        detail = f"p95 {ms(p95(times))}; {remark}"
+        return Figure(f"Searching {name}, {way}", statistics.median(times) * 1000, "ms", 50, None, detail)
+
+    found, times = search(engine, name, queries)
     with mock.patch.object(word_index, "MOST_SCORED", 10**9):
-        exact, slow = measure(engine, name, queries)
-    print(f"That takes {slow / quick:.1f} times as long, and {len(found & exact) / len(exact):.1%} agree.\n")
+        exact, slow = search(engine, name, queries)
+    share = len(found & exact) / len(exact)
+    yield figure("keywords", times, f"{share:.1%} agree with full scoring, at {ms(statistics.median(slow))}")
+    _, times = search(engine, name, queries, dimensions)
+    yield figure(f"hybrid, {dimensions:,} dimensions", times, f"the first {ms(times[0])}")
 
 
-def main():
+def measure():
     han = [chr(code) for code in range(0x4E00, 0x4E00 + 3000)]
     for name, write, dimensions in (
         ("English", language(string.ascii_lowercase, (4, 8), " "), 384),
         ("Chinese", language(han, (1, 3), ""), 1536),
     ):
-        with tempfile.TemporaryDirectory() as folder:
-            engine = open_engine(Path(folder))
+        with scratch() as folder:
+            engine = open_engine(folder)
             fill(engine, name, write, dimensions)
-            report(engine, name, [write(QUERY_WORDS) for _ in range(QUERIES)], dimensions)
-
-
-if __name__ == "__main__":
-    main()
+            yield from figures(engine, name, [write(QUERY_WORDS) for _ in range(QUERIES)], dimensions)

@@ -5,7 +5,7 @@ import json
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import SecretStr
@@ -22,6 +22,7 @@ from graphwright_nodes.kit.shapes import instructed, response_format, shape_requ
 from graphwright_nodes.kit.values import MAX_VALUE_BYTES, Json
 
 if TYPE_CHECKING:
+    from httpx2 import AsyncClient
     from langchain_core.messages import AIMessageChunk
     from langchain_openai import ChatOpenAI
 
@@ -125,6 +126,34 @@ class Reply:
         self.finish = chunk.response_metadata.get("finish_reason") or self.finish
 
 
+@lru_cache(maxsize=32)
+def _client(
+    http: "AsyncClient",
+    base_url: str,
+    api_key: str,
+    headers: tuple[tuple[str, str], ...],
+    model: str,
+    temperature: float | None,
+) -> "ChatOpenAI":
+    from langchain_openai import ChatOpenAI
+
+    return ChatOpenAI(
+        model=model,
+        base_url=base_url,
+        # With no key at all the client would send the environment's to this service.
+        api_key=SecretStr(api_key or "none"),
+        http_async_client=http,
+        openai_proxy=None,
+        default_headers=dict(headers),
+        max_retries=0,
+        timeout=_SILENCE_SECONDS,
+        stream_chunk_timeout=None,  # It would start a task for every token.
+        stream_usage=True,
+        use_responses_api=False,
+        temperature=temperature,
+    )
+
+
 @dataclass(frozen=True)
 class Chat:
     context: Context
@@ -139,23 +168,10 @@ class Chat:
             message = f"No model is named. Set one on the node, or on the connection `{connection.name}`."
             raise NodeError("model-error", message)
         await load("langchain_openai")
-        from langchain_openai import ChatOpenAI
-
-        client = ChatOpenAI(
-            model=model,
-            base_url=connection.base_url,
-            # With no key at all the client would send the environment's to this service.
-            api_key=SecretStr(connection.api_key or "none"),
-            http_async_client=context.http,
-            openai_proxy=None,
-            default_headers=dict(connection.headers),
-            max_retries=0,
-            timeout=_SILENCE_SECONDS,
-            stream_usage=True,
-            use_responses_api=False,
-            temperature=settings.temperature,
+        service = connection.base_url, connection.api_key, tuple(connection.headers.items())
+        return cls(
+            context, settings, connection, _client(context.http, *service, model, settings.temperature)
         )
-        return cls(context, settings, connection, client)
 
     async def conversation(self, system: str | None, prompt: str | None, rule: str = "") -> Conversation:
         """`system` and `prompt` are templates, and `rule` is plain text to follow the instructions."""

@@ -15,14 +15,16 @@ _loading = threading.Lock()
 
 async def load(module: str) -> None:
     """Import a module that takes seconds, and so is kept off the start-up path and off the event loop."""
+    if module not in _loaded:
+        await asyncio.to_thread(load_now, module)
 
-    def work() -> None:
+
+def load_now(module: str) -> None:
+    """One at a time: two threads that import the same packages may each find the other's half made."""
+    if module not in _loaded:
         with _loading:
             importlib.import_module(module)
         _loaded.add(module)
-
-    if module not in _loaded:
-        await asyncio.to_thread(work)
 
 
 def refusal(code: str, message: str, status: int, headers: Mapping[str, str], type: str) -> NodeError:

@@ -78,19 +78,18 @@ class Watchers:
                 if time.monotonic() >= recheck_at:
                     self._stale.add(PEOPLE)
                     recheck_at = time.monotonic() + _RECHECK_SECONDS
-                work = {topic: dict(self._cursors.get(topic, {})) for topic in self._stale}
-                self._stale = set()
-            for topic, cursors in work.items():
-                try:
-                    if topic == PEOPLE:
-                        self._drop_lapsed()
-                    elif topic == events.APPROVALS:
-                        self._send_counts()
-                    else:
-                        self._send_events(topic, cursors)
-                except Exception:
-                    log.exception("Sending to watchers failed, and will be tried again")
-                    threading.Timer(1, self.refresh, [{topic}]).start()
+                topics, self._stale = self._stale, set()
+                runs = {run: dict(self._cursors[run]) for run in topics & self._cursors.keys()}
+            try:
+                if PEOPLE in topics:
+                    self._drop_lapsed()
+                if events.APPROVALS in topics:
+                    self._send_counts()
+                if runs:
+                    self._send_events(runs)
+            except Exception:
+                log.exception("Sending to watchers failed, and will be tried again")
+                threading.Timer(1, self.refresh, [topics]).start()
 
     def _signed_in(self, session: Session, clients: Iterable[str]) -> dict[str, Person]:
         """Asked in the same snapshot as the news, so nobody gets what happened after they signed out."""
@@ -115,17 +114,21 @@ class Watchers:
                 inboxes[client][0] = news[person]
                 self._socket.emit("inbox", {"pending": news[person][0]}, to=client)
 
-    def _send_events(self, run: str, cursors: dict[str, list[int]]) -> None:
-        for after in {cursor[0] for cursor in cursors.values()}:
-            with self._engine.database.read() as session:
-                page = events.read(session, run, after, _PAGE)
-                here = self._signed_in(session, [client for client, at in cursors.items() if at[0] == after])
+    def _send_events(self, runs: dict[str, dict[str, list[int]]]) -> None:
+        with self._engine.database.read() as session:
+            people = self._signed_in(session, {client for cursors in runs.values() for client in cursors})
+            places: dict[tuple[str, int], list[str]] = {}
+            for run, cursors in runs.items():
+                for client in cursors.keys() & people.keys():
+                    places.setdefault((run, cursors[client][0]), []).append(client)
+            pages = events.read_many(session, list(places), _PAGE)
+        for ((run, _), clients), page in zip(places.items(), pages, strict=True):
             for event in page:
                 message = event.model_dump(mode="json")
-                for client in here:
+                for client in clients:
                     self._socket.emit("event", message, to=client)
-                    cursors[client][0] = event.seq
-            if len(page) == _PAGE and here:
+                    runs[run][client][0] = event.seq
+            if len(page) == _PAGE:
                 self.refresh({run})
 
 

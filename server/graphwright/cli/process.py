@@ -1,5 +1,6 @@
 """What `serve` and `worker` share: opening the data, and stopping."""
 
+import gc
 import logging
 import os
 import signal
@@ -15,6 +16,7 @@ from filelock import FileLock
 from graphwright.cli.faults import explained
 from graphwright.cli.files import mcp_programs
 from graphwright.cli.logs import start_logging
+from graphwright.compiler.program import load_langgraph
 from graphwright.runs import worker
 from graphwright.runs.addresses import AddressRule
 from graphwright.runs.dispatch import DurableDispatcher
@@ -26,6 +28,8 @@ from graphwright.storage.vault import owner_token
 
 # What stopping may take beyond the drain, for handing runs over and answering the last requests.
 LAST_SECONDS = 4
+# The first requests are answered before the process gets ready for its first run.
+_GREETING_SECONDS = 0.2
 
 log = logging.getLogger(__name__)
 
@@ -86,6 +90,9 @@ class Process:
             )
         if self._settings.retention_days:
             keep_pruning(self.engine.database, self._settings.retention_days)
+        gc.freeze()  # What was made so far stays, and looking through it again would stall every run.
+        if works:
+            threading.Timer(_GREETING_SECONDS, load_langgraph).start()
         signal.signal(signal.SIGINT, _exit)
         signal.signal(signal.SIGTERM, self._on_terminate)
 

@@ -7,7 +7,8 @@ The frame also says which nodes come next, so a graph goes on by starting from i
 and the graph needs no checkpointer.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+import sys
+from collections.abc import Callable, Coroutine, Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Self, TypedDict
 
 from langchain_core.runnables import RunnableConfig
@@ -25,7 +26,8 @@ from graphwright_nodes.kit import Suspended
 if TYPE_CHECKING:
     from graphwright.compiler.scope import Scope
 
-Compiled = CompiledStateGraph[Any, Any, Any, Any]
+# Runs a graph on from a frame. Gives the last frame, or None if a node has to wait.
+Compiled = Callable[[Frame, "Scope"], Coroutine[Any, Any, Frame | None]]
 
 # Ids can't start with an underscore, so this is no node's name.
 FRAME = "_frame"
@@ -101,7 +103,15 @@ def compile_graph(plan: GraphPlan, reduce: Reduce) -> Compiled:
         destinations = tuple(_nodes_among(plan, targets))
         builder.add_node(_name(node.id), _Step(plan, node), defer=node.gathers, destinations=destinations)
     builder.add_conditional_edges(START, _pending)
-    return builder.compile()
+    graph: CompiledStateGraph[Any, Any, Any, Any] = builder.compile()
+
+    async def run(frame: Frame, scope: "Scope") -> Frame | None:
+        # The frame counts steps against max_steps itself, across crashes too.
+        config: RunnableConfig = {"configurable": {SCOPE: scope}, "recursion_limit": sys.maxsize}
+        state = await graph.ainvoke({FRAME: frame}, config)
+        return None if "__interrupt__" in state else state[FRAME]
+
+    return run
 
 
 async def _pending(state: Any) -> list[str]:

@@ -2,13 +2,11 @@
 
 import asyncio
 import contextvars
-import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from graphwright.compiler import keys
 from graphwright.compiler.frame import BadStep, Frame, Result, fitted, opening_frame
-from graphwright.compiler.graph import FRAME, SCOPE
 from graphwright.compiler.host import Host, Pause, Resolution
 from graphwright.compiler.program import Program
 from graphwright.compiler.visit import Visit
@@ -64,23 +62,18 @@ class Scope:
             await self.commit(frame)
         if not frame.pending:
             return frame
-        run = self.program.graph(self.plan).ainvoke(
-            {FRAME: frame},
-            # The frame counts steps against max_steps itself, across crashes too.
-            {"configurable": {SCOPE: self}, "recursion_limit": sys.maxsize},
-        )
+        run = self.program.graph(self.plan)(frame, self)
         try:
             # In a context of its own, LangGraph doesn't take an inner graph for a part of the outer one.
-            state = await asyncio.create_task(run, context=contextvars.Context())
+            last = await asyncio.create_task(run, context=contextvars.Context())
         except BadStep as error:
             assert self._frame
             if not error.located:
                 error.node, error.located = self.path_of(error.node or ""), True
                 await self.commit(replace(self._frame, step=self._frame.step + 1))
             raise
-        # Each step commits the frame that it starts from. After an interrupt the state is half a step's.
-        if "__interrupt__" not in state:
-            await self.commit(state[FRAME])
+        if last:  # Each step has committed the frame that it started from.
+            await self.commit(last)
         assert self._frame
         return self._frame
 

@@ -5,6 +5,7 @@ import contextvars
 import logging
 from functools import partial
 
+from sqlalchemy import bindparam
 from sqlmodel import col, select, update
 
 from graphwright.compiler.frame import opening_values
@@ -18,6 +19,13 @@ from graphwright.runs.views import require_run
 from graphwright.storage.database import Transaction
 from graphwright.storage.tables import ACTIVE, PauseRow, RunRow, new_id
 from graphwright_nodes.kit import Json, NodeError, Suspended
+
+_LOCK = select(RunRow).where(RunRow.id == bindparam("run_id")).with_for_update()
+_SEE_ANSWERS = (
+    update(PauseRow)
+    .where(col(PauseRow.run) == bindparam("run_id"), col(PauseRow.unseen))
+    .values(unseen=False)
+)
 
 log = logging.getLogger(__name__)
 
@@ -58,13 +66,11 @@ def _give_up(engine: Engine, run_id: str, turn: int, fault: Unstorable) -> None:
 
 
 def _claim(engine: Engine, run_id: str, turn: int, transaction: Transaction) -> tuple[RunRow, RunHost] | None:
-    run = transaction.exec(select(RunRow).where(RunRow.id == run_id).with_for_update()).first()
+    run = transaction.exec(_LOCK, params={"run_id": run_id}).first()
     if run is None or run.turn != turn or run.status not in ACTIVE:
         return None
     run.status, run.lease = "running", f"{engine.worker}:{new_id()}"
-    transaction.exec(
-        update(PauseRow).where(col(PauseRow.run) == run_id, col(PauseRow.unseen)).values(unseen=False)
-    )
+    transaction.connection().execute(_SEE_ANSWERS, {"run_id": run_id})
     return run, RunHost(engine, transaction, run)
 
 

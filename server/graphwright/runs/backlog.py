@@ -11,6 +11,12 @@ from graphwright.runs.views import Status
 from graphwright.storage.database import Database
 from graphwright.storage.tables import ACTIVE, PauseRow, RunRow
 
+_AT_WORK = (
+    select(RunRow.workflow, func.count())
+    .where(col(RunRow.status).in_(ACTIVE), ~col(RunRow.held))
+    .group_by(RunRow.workflow)
+)
+
 
 @dataclass(frozen=True)
 class Backlog:
@@ -29,8 +35,7 @@ def backlog(database: Database) -> Backlog:
 
 def require_room(session: Session, workflow: str, capacity: int) -> None:
     """For a new run. One that has begun is never turned away, and one that waits takes no room."""
-    at_work = select(RunRow.workflow, func.count()).where(col(RunRow.status).in_(ACTIVE), ~col(RunRow.held))
-    counts = dict(session.exec(at_work.group_by(RunRow.workflow)).all())
+    counts = dict(session.exec(_AT_WORK).all())
     if sum(counts.values()) >= capacity:
         raise _full(f"{capacity:,} runs")
     # One workflow gets half, so that a flood of it leaves room for the others.

@@ -4,8 +4,10 @@ A job carries only ids, and repeating one does no harm. So the runs' own tables 
 `upkeep` can place again whatever a crash kept from being placed.
 """
 
+import asyncio
 import logging
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import Context
 from datetime import timedelta
 from typing import Any
 
@@ -72,11 +74,15 @@ class DurableDispatcher:
                 "use_listen_notify": False,
                 "serializer": DBOSPortableJSONSerializer(),
                 "log_level": "ERROR",
+                # No job sends or awaits DBOS's messages, and none is on its schedules.
+                "notification_listener_polling_interval_sec": 3600,
+                "scheduler_polling_interval_sec": 3600,
             }
         )
         engine.dispatcher = self
         DBOS.listen_queues([QUEUE] if works else [])
         engine.call(self._launch())
+        # A new job wakes the queue, so only timers and missed signals wait for a poll.
         DBOS.register_queue(QUEUE, polling_interval_sec=0.25, on_conflict="always_update")
         engine.database.listeners.append(
             lambda topics: DBOS.wake_queue(QUEUE) if works and _NEW_JOB in topics else None
@@ -86,7 +92,19 @@ class DurableDispatcher:
         DBOS.launch()  # Launched on the runs' event loop, DBOS runs its async jobs there.
 
     def advance(self, run: str, turn: int) -> None:
-        self._placer.submit(self._place, job_id(run, turn), None, self._advance_job, run, turn)
+        if self._engine.database.postgres or self._engine.draining:
+            self._placer.submit(self._place, job_id(run, turn), None, self._advance_job, run, turn)
+        else:
+            # No other process could take it, so it is spared the queue. In a context of its own,
+            # DBOS doesn't take it for a child of the job that asked for it.
+            Context().run(asyncio.run_coroutine_threadsafe, self._start(run, turn), self._engine.loop)
+
+    async def _start(self, run: str, turn: int) -> None:
+        try:
+            with SetWorkflowID(job_id(run, turn)):
+                await DBOS.start_workflow_async(self._advance_job, run, turn)
+        except Exception:
+            log.exception("The job %s can't be started; it will be tried again", job_id(run, turn))
 
     def expire(self, pause: str, seconds: float) -> None:
         self._placer.submit(self._place, pause, seconds or None, self._expire_job, pause)

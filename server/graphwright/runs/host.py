@@ -7,6 +7,7 @@ from datetime import timedelta
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
+from sqlalchemy import bindparam
 from sqlalchemy.exc import SQLAlchemyError
 from sqlmodel import col, select
 
@@ -28,6 +29,11 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_MEMOS = select(MemoRow).where(MemoRow.run == bindparam("run"))
+_PAUSES = select(PauseRow.key, PauseRow.status, PauseRow.answer).where(
+    PauseRow.run == bindparam("run"), col(PauseRow.status) != "closed"
+)
+
 
 class Draining(HostError):
     """The process is stopping, and the run is between two steps."""
@@ -47,15 +53,12 @@ class RunHost:
         self._follows, self._turn = run.follows, run.turn
         self._between_steps = True
         self._memos: dict[str, dict[str, Json]] = {}
-        for memo in transaction.exec(select(MemoRow).where(MemoRow.run == run.id)):
+        for memo in transaction.exec(_MEMOS, params={"run": run.id}):
             self._memos.setdefault(memo.step, {})[memo.key] = memo.value
-        pauses = select(PauseRow.key, PauseRow.status, PauseRow.answer).where(
-            PauseRow.run == run.id, col(PauseRow.status) != "closed"
-        )
         # None stands for a pause that is still open.
         self._pauses = {
             key: None if state == "pending" else Resolution(answer)
-            for key, state, answer in transaction.exec(pauses)
+            for key, state, answer in transaction.exec(_PAUSES, params={"run": run.id})
         }
         self.journal = Journal(engine, run.id, run.lease, set(self._memos))
 

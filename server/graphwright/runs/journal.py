@@ -113,7 +113,10 @@ class Journal:
             await self.flush()
 
     def _open(self) -> _Batch:
-        self._timer = self._timer or asyncio.get_running_loop().call_later(_GATHER_SECONDS, self._start_flush)
+        if not self._timer:
+            # All runs keep the same beat, so that they share commits too.
+            loop = asyncio.get_running_loop()
+            self._timer = loop.call_later(-loop.time() % _GATHER_SECONDS, self._start_flush)
         return self._batch
 
     def _start_flush(self) -> asyncio.Task[None]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from cachetools import LRUCache
+from sqlalchemy import bindparam
 from sqlmodel import select
 
 from graphwright.compiler.keys import digest
@@ -22,6 +23,7 @@ from graphwright.workflow.planner import Planner
 from graphwright_nodes.kit import Json
 
 _KEPT = 64
+_STORED = select(DocumentRow.hash).where(DocumentRow.hash == bindparam("hash"))
 
 
 @dataclass(eq=False)
@@ -45,7 +47,7 @@ class Pinned:
         return Program(self.plan, self.sandbox)
 
     def store(self, transaction: Transaction) -> None:
-        if transaction.exec(select(DocumentRow.hash).where(DocumentRow.hash == self.hash)).first() is None:
+        if transaction.exec(_STORED, params={"hash": self.hash}).first() is None:
             transaction.add(DocumentRow(hash=self.hash, body=self.raw))
 
 

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable
 from functools import partial
 
+from sqlalchemy import bindparam
 from sqlmodel import col, delete
 
 from graphwright.runs import events
@@ -13,6 +14,8 @@ from graphwright.runs.views import last_checkpoint, open_pauses
 from graphwright.storage.database import Transaction
 from graphwright.storage.tables import MemoRow, PauseRow, RunRow, SignalRow, now
 from graphwright_nodes.kit import Json
+
+_LEFTOVERS = [delete(table).where(col(table.run) == bindparam("run")) for table in (MemoRow, SignalRow)]
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +39,9 @@ def finish(
 ) -> None:
     close(transaction, run, open_pauses(transaction, run.id), "closed")
     if status == "succeeded":  # Any other run may be resumed.
-        transaction.exec(delete(MemoRow).where(col(MemoRow.run) == run.id))
-        transaction.exec(delete(SignalRow).where(col(SignalRow.run) == run.id))
+        transaction.flush()
+        for leftovers in _LEFTOVERS:
+            transaction.connection().execute(leftovers, {"run": run.id})
     run.error, run.finished_at = error, now()
     _change(transaction, run, status, f"run.{status}", {"error": error} if error else {})
     if not run.held and (successor := in_line(transaction, run.workflow, run.thread)):

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any, Literal, cast
 
 from pydantic import BaseModel, Field
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from graphwright.compiler.keys import TOP
@@ -17,6 +18,13 @@ from graphwright_nodes.kit import Json
 
 Status = Literal["queued", "running", "waiting", "paused", "succeeded", "failed", "cancelled"]
 ApprovalStatus = Literal["pending", "answered", "expired", "closed"]
+
+_RUN = select(RunRow).where(RunRow.id == bindparam("run"))
+_OPEN_PAUSES = (
+    select(PauseRow)
+    .where(PauseRow.run == bindparam("run"), PauseRow.status == "pending")
+    .order_by(col(PauseRow.number))
+)
 
 
 class MissingConnection(BaseModel):
@@ -128,14 +136,13 @@ class Run(BaseModel):
 
 
 def require_run(session: Session, id: str) -> RunRow:
-    if (run := session.exec(select(RunRow).where(RunRow.id == id)).first()) is None:
+    if (run := session.exec(_RUN, params={"run": id}).first()) is None:
         raise not_found("run")
     return run
 
 
 def open_pauses(session: Session, run: str) -> list[PauseRow]:
-    query = select(PauseRow).where(PauseRow.run == run, PauseRow.status == "pending")
-    return list(session.exec(query.order_by(col(PauseRow.number))))
+    return list(session.exec(_OPEN_PAUSES, params={"run": run}))
 
 
 def last_checkpoint(session: Session, run: RunRow) -> str | None:

@@ -52,7 +52,7 @@ def saved_document(session: Session, id: str) -> Json:
 
 
 def revisions(session: Session, ids: Iterable[str]) -> dict[str, int]:
-    return {id: revision for id, revision in session.connection().execute(_REVISIONS, {"ids": list(ids)})}
+    return dict(session.exec(_REVISIONS, params={"ids": list(ids)}).all())
 
 
 class Workflows:

@@ -52,6 +52,7 @@ class BatchWriter:
                 stage = "writing"
                 results = [job(transaction) for job, _ in batch]
                 transaction.flush()
+                transaction.insert_gathered()
                 stage = "committing"
         except Exception as error:
             is_away = isinstance(error, DBAPIError) and (

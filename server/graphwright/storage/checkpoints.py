@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pydantic_core import to_json
-from sqlalchemy import text
+from sqlalchemy import bindparam, text
 from sqlmodel import Session, col, select
 
 from graphwright.storage.delta import diff, patch
@@ -21,14 +21,21 @@ _LEAST_BUDGET = 16 * 1024
 _ROW_COST = 200
 
 _CHAIN = text("""
-    WITH RECURSIVE chain(base, body, depth) AS (
-        SELECT base, body, 0 FROM checkpoint WHERE id = :id
+    WITH RECURSIVE chain(run, scope, number, budget, base, body, depth) AS (
+        SELECT run, scope, number, budget, base, body, 0 FROM checkpoint WHERE id = :id
         UNION ALL
-        SELECT older.base, older.body, chain.depth + 1
+        SELECT older.run, older.scope, older.number, older.budget, older.base, older.body, chain.depth + 1
         FROM checkpoint older JOIN chain ON older.id = chain.base
     )
-    SELECT body FROM chain ORDER BY depth DESC
+    SELECT * FROM chain ORDER BY depth DESC
 """)
+_LATEST = (
+    select(CheckpointRow.id)
+    .where(CheckpointRow.run == bindparam("run"), CheckpointRow.scope == bindparam("scope"))
+    .order_by(col(CheckpointRow.number).desc())
+    .limit(1)
+)
+_SCOPES = select(CheckpointRow.scope).where(CheckpointRow.run == bindparam("run")).distinct()
 
 
 @dataclass(frozen=True)
@@ -60,20 +67,18 @@ def encode(
 
 def latest_id(session: Session, run: str, scope: str, before: int | None = None) -> str | None:
     """The scope's newest checkpoint, or the one in force when the event `before` was logged."""
-    query = select(CheckpointRow.id).where(CheckpointRow.run == run, CheckpointRow.scope == scope)
-    if before is not None:
-        query = query.where(CheckpointRow.seq < before)
-    return session.exec(query.order_by(col(CheckpointRow.number).desc()).limit(1)).first()
+    query = _LATEST if before is None else _LATEST.where(CheckpointRow.seq < before)
+    return session.exec(query, params={"run": run, "scope": scope}).first()
 
 
 def load(session: Session, id: str | None) -> Checkpoint | None:
     if id is None:
         return None
-    row = session.get_one(CheckpointRow, id)
+    chain = session.connection().execute(_CHAIN, {"id": id}).all()
     data: Any = None
-    for (body,) in session.connection().execute(_CHAIN, {"id": id}):
-        data = patch(data, json.loads(zlib.decompress(body)))
-    return Checkpoint(row.id, row.run, row.scope, row.number, row.budget, data)
+    for link in chain:
+        data = patch(data, json.loads(zlib.decompress(link.body)))
+    return Checkpoint(id, chain[-1].run, chain[-1].scope, chain[-1].number, chain[-1].budget, data)
 
 
 def latest(session: Session, run: str, scope: str, before: int | None = None) -> Checkpoint | None:
@@ -81,5 +86,4 @@ def latest(session: Session, run: str, scope: str, before: int | None = None) ->
 
 
 def scopes(session: Session, run: str, prefix: str = "") -> list[str]:
-    query = select(CheckpointRow.scope).where(CheckpointRow.run == run).distinct()
-    return [scope for scope in session.exec(query) if scope.startswith(prefix)]
+    return [scope for scope in session.exec(_SCOPES, params={"run": run}) if scope.startswith(prefix)]

@@ -8,10 +8,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
-from sqlalchemy import URL, Engine, create_engine, event
+from sqlalchemy import URL, Engine, Insert, create_engine, event, inspect, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlmodel import Session
 
@@ -70,9 +67,18 @@ class Transaction(Session):
         super().__init__(engine, expire_on_commit=False)
         self.changed: set[str] = set()
         self.follow_ups: list[Callable[[], object]] = []
+        self._gathered: dict[Insert, list[dict[str, Any]]] = {}
 
     def after_commit(self, action: Callable[[], object]) -> None:
         self.follow_ups.append(action)
+
+    def insert_later(self, statement: Insert, rows: list[dict[str, Any]]) -> None:
+        """For rows that this transaction won't read. They share one statement at its end."""
+        self._gathered.setdefault(statement, []).extend(rows)
+
+    def insert_gathered(self) -> None:
+        while self._gathered:
+            self.connection().execute(*self._gathered.popitem())
 
 
 class Database:
@@ -87,9 +93,22 @@ class Database:
         self._writer = threading.Lock()
         self._readers = threading.Semaphore(_READERS) if self.postgres else nullcontext()
         self._thread = threading.local()
-        self._migrate()
+        if not self._is_current():
+            self._migrate()
+
+    def _is_current(self) -> bool:
+        """Spares most starts the import of Alembic. A migration's file name begins with its revision."""
+        newest = max(file.name[:4] for file in Path(__file__).parent.glob("migrations/versions/*.py"))
+        with self.read() as session:
+            connection = session.connection()
+            is_new = not inspect(connection).has_table("alembic_version")
+            return not is_new and connection.scalar(text("SELECT version_num FROM alembic_version")) == newest
 
     def _migrate(self) -> None:
+        from alembic import command
+        from alembic.config import Config
+        from alembic.util import CommandError
+
         config = Config()
         config.set_main_option("script_location", "graphwright.storage:migrations")
         with self.write() as transaction:
@@ -126,6 +145,7 @@ class Database:
             else:
                 transaction.connection().exec_driver_sql("BEGIN IMMEDIATE")
             yield transaction
+            transaction.insert_gathered()
             if self.postgres:
                 self.postgres.notify(transaction.connection(), transaction.changed)
             transaction.commit()
