@@ -14,7 +14,7 @@ def _fork(width):
         *(f"START -> {name} -> gather" for name in branches),
         "gather -> END",
         nodes={**nodes, "gather": {"join": {}}},
-        state={"log": {"type": "list", "reducer": "append"}},
+        state={"log": {"type": "list", "reducer": "add"}},
     )
 
 
