@@ -17,8 +17,9 @@ from graphwright.storage.tables import CheckpointRow, JsonText, RunRow
 from graphwright.storage.testing_tables import CallRow
 from graphwright_nodes.kit import Json
 
-# How long an event may wait for others to share its commit.
-_GATHER_SECONDS = 0.015
+# How long an event may wait for others to share its commit, before and after a run first calls out.
+_GATHER_SECONDS = 0.06
+_HURRIED_SECONDS = 0.015
 
 Action = Callable[[Transaction, RunRow], None]
 _Draft = dict[str, Json]
@@ -69,6 +70,7 @@ class Journal:
         self._engine, self._run, self._lease = engine, run, lease
         self._stored_steps = stored_steps
         self._batch = _Batch()
+        self._hurried = False
         self._timer: asyncio.TimerHandle | None = None
         self._committing = asyncio.Lock()
         self._flushes: set[asyncio.Task[None]] = set()
@@ -89,6 +91,10 @@ class Journal:
         self._open().entries.append(_Checkpoint(row))
 
     def call(self, row: dict[str, Json]) -> None:
+        if not self._hurried and self._timer:
+            self._timer.cancel()
+            self._timer = None
+        self._hurried = True
         self._open().calls.append(row)
 
     def memo(self, step: str, key: str, value: Json) -> None:
@@ -114,9 +120,10 @@ class Journal:
 
     def _open(self) -> _Batch:
         if not self._timer:
-            # All runs keep the same beat, so that they share commits too.
             loop = asyncio.get_running_loop()
-            self._timer = loop.call_later(-loop.time() % _GATHER_SECONDS, self._start_flush)
+            # Hurried runs keep the same beat, so that they share commits with each other too.
+            delay = -loop.time() % _HURRIED_SECONDS if self._hurried else _GATHER_SECONDS
+            self._timer = loop.call_later(delay, self._start_flush)
         return self._batch
 
     def _start_flush(self) -> asyncio.Task[None]:
