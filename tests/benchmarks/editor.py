@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.benchmarks.figures import Figure, ms, p95, serving
 from tests.e2e.editor_page import Editor, centre, large_workflow
 
-OPENINGS = 5
+OPENINGS = 7
 DRAG_STEPS = 120
 TYPED = "the quick brown fox jumps over the lazy dog"
 
@@ -47,13 +47,13 @@ def new_page(browser, server):
 
 def opening_times(browser, server, document):
     workflow_id, times = server.create(document)["id"], []
-    for _ in range(OPENINGS):
+    for _ in range(OPENINGS + 1):
         page = new_page(browser, server)
         # Not through Editor: Playwright's locators run script of their own in the page.
         page.goto(f"{server.url}/workflows/{workflow_id}")
         times.append(page.evaluate("opened"))
         page.context.close()
-    return times
+    return times[1:]  # The first warms up the server and the browser.
 
 
 def script_size(page):

@@ -20,7 +20,7 @@ def _waiting(server, connection):
     return Figure(what, drawn_time / written_time, "× the baseline", 1.5, 1.1, detail)
 
 
-def _streaming(server):
+def _delays(server):
     saved, delays = server.create(drawn.asking(STREAM)), []
 
     def note(event):
@@ -34,6 +34,11 @@ def _streaming(server):
         assert all(server.settled(run)["status"] == "succeeded" for run in runs)
         time.sleep(1)
     assert len(delays) == STREAMING * TOKENS_A_SECOND * STREAM_SECONDS
+    return delays
+
+
+def _streaming(server):
+    delays = sorted((_delays(server) for _ in range(5)), key=p95)[2]
     what = f"A token from model to watcher, {STREAMING} runs at {TOKENS_A_SECOND} a second"
     return Figure(what, p95(delays) * 1000, "ms, p95", 100, 30, f"median {ms(statistics.median(delays))}")
 
