@@ -45,6 +45,14 @@ def _exit(*_: Any) -> None:
     os._exit(0)
 
 
+def _finish_loading(works: bool) -> None:
+    if works:
+        load_langgraph()
+    # What was made so far stays, and looking through it again would stall every run.
+    gc.freeze()
+    gc.set_threshold(5000)  # At the start-up's threshold, garbage would hold 40 MB.
+
+
 class Process:
     def __init__(self, settings: Settings, *, serves: bool) -> None:
         self._settings = settings
@@ -90,9 +98,7 @@ class Process:
             )
         if self._settings.retention_days:
             keep_pruning(self.engine.database, self._settings.retention_days)
-        gc.freeze()  # What was made so far stays, and looking through it again would stall every run.
-        if works:
-            threading.Timer(_GREETING_SECONDS, load_langgraph).start()
+        threading.Timer(_GREETING_SECONDS, _finish_loading, [works]).start()
         signal.signal(signal.SIGINT, _exit)
         signal.signal(signal.SIGTERM, self._on_terminate)
 
