@@ -4,6 +4,7 @@ export { ConfirmDialog } from "./ConfirmDialog";
 export { Dialog } from "./Dialog";
 export { EmptyState } from "./EmptyState";
 export { FormRow, type ControlProps } from "./FormRow";
+export { Group } from "./Group";
 export { Input, Select, Switch, Textarea, type Option } from "./Input";
 export { isComposing, isEnter } from "./keys";
 export { Menu, MenuItem, MenuLabel, MenuSeparator } from "./Menu";

@@ -9,14 +9,15 @@ import {
   Button,
   ConfirmDialog,
   EmptyState,
+  Group,
   IconButton,
   Loaded,
   Page,
   toastError,
 } from "@/ui";
 import { plural } from "@/ui/format";
+import rows from "@/ui/rows.module.css";
 import { ConnectionDialog } from "./ConnectionDialog";
-import styles from "./connections.module.css";
 
 const GROUPS = [
   {
@@ -67,29 +68,23 @@ export default function ConnectionsPage() {
               </Button>
             );
             return (
-              <section key={kind} className={styles.group} aria-label={title}>
-                <div className={styles.heading}>
-                  <h2>{title}</h2>
-                  {group.length > 0 && addButton}
-                </div>
-                <div className={styles.list}>
-                  {group.length === 0 ? (
-                    <EmptyState icon={icon} title={none} action={addButton}>
-                      {about}
-                    </EmptyState>
-                  ) : (
-                    <ul>
-                      {group.map((connection) => (
-                        <Row
-                          key={connection.name}
-                          connection={connection}
-                          onEdit={() => setEditing({ kind, name: connection.name })}
-                        />
-                      ))}
-                    </ul>
-                  )}
-                </div>
-              </section>
+              <Group key={kind} title={title} action={group.length > 0 && addButton}>
+                {group.length === 0 ? (
+                  <EmptyState icon={icon} title={none} action={addButton}>
+                    {about}
+                  </EmptyState>
+                ) : (
+                  <ul>
+                    {group.map((connection) => (
+                      <Row
+                        key={connection.name}
+                        connection={connection}
+                        onEdit={() => setEditing({ kind, name: connection.name })}
+                      />
+                    ))}
+                  </ul>
+                )}
+              </Group>
             );
           })
         }
@@ -109,8 +104,8 @@ function Row({ connection, onEdit }: { connection: Connection; onEdit: () => voi
     onSettled: () => setConfirming(false),
   });
   return (
-    <li className={styles.row}>
-      <div className={styles.about}>
+    <li className={rows.row}>
+      <div className={rows.about}>
         <strong>{name}</strong>
         <p>{[model, base_url].filter(Boolean).join(" · ") || "A program on the server"}</p>
       </div>

@@ -4,8 +4,8 @@ import { accountQuery, people, type Account } from "@/api/people";
 import { Button, Loaded, Page, toast } from "@/ui";
 import { sentenceCase } from "@/ui/format";
 import { PasswordRow } from "../sign-in/PasswordRow";
+import rows from "@/ui/rows.module.css";
 import { FormDialog } from "./FormDialog";
-import styles from "./people.module.css";
 import { ROLE_ABOUT } from "./roles";
 import { Tokens } from "./Tokens";
 
@@ -17,9 +17,9 @@ export default function AccountPage() {
       <Loaded query={query}>
         {(account) => (
           <>
-            <div className={styles.list}>
-              <div className={styles.row}>
-                <div className={styles.about}>
+            <div className={rows.list}>
+              <div className={rows.row}>
+                <div className={rows.about}>
                   <strong>{account.name}</strong>
                   <p>
                     {sentenceCase(account.role)} · {ROLE_ABOUT[account.role]}

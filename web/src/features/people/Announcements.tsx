@@ -8,6 +8,7 @@ import {
   ConfirmDialog,
   EmptyState,
   FormRow,
+  Group,
   IconButton,
   Input,
   Loaded,
@@ -15,9 +16,8 @@ import {
   toast,
   toastError,
 } from "@/ui";
+import rows from "@/ui/rows.module.css";
 import { FormDialog } from "./FormDialog";
-import { Group } from "./Group";
-import styles from "./people.module.css";
 import { SecretDialog } from "./SecretDialog";
 
 export function Announcements() {
@@ -62,8 +62,8 @@ function Row({ webhook, onReplace }: { webhook: ApprovalWebhook; onReplace: () =
   });
   const remove = useMutation({ mutationFn: people.removeWebhook, onError: toastError });
   return (
-    <div className={styles.row}>
-      <div className={styles.about}>
+    <div className={rows.row}>
+      <div className={rows.about}>
         <strong>{host}</strong>
         {error && <Badge tone="danger">Failing</Badge>}{" "}
         {waiting > 0 && <Badge tone="warning">{waiting} to deliver</Badge>}

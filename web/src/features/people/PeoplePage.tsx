@@ -18,6 +18,7 @@ import {
   toastError,
 } from "@/ui";
 import { sentenceCase } from "@/ui/format";
+import rows from "@/ui/rows.module.css";
 import { Announcements } from "./Announcements";
 import { InviteDialog, LinkDialog } from "./InviteDialog";
 import styles from "./people.module.css";
@@ -39,7 +40,7 @@ export default function PeoplePage() {
       <Loaded query={accounts}>
         {(all) => (
           <>
-            <ul className={styles.list} aria-label="Accounts">
+            <ul className={rows.list} aria-label="Accounts">
               {all.map((account) => (
                 <Row key={account.name} account={account} />
               ))}
@@ -58,8 +59,8 @@ function Row({ account }: { account: Account }) {
   const isMe = useSession((state) => state.name === name);
   const isOwner = name === "owner";
   return (
-    <li className={styles.row}>
-      <div className={styles.about}>
+    <li className={rows.row}>
+      <div className={rows.about}>
         <strong>{name}</strong>
         {isMe && <Badge>You</Badge>}
         {!isOwner && !has_password && (

@@ -2,10 +2,19 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { KeyRound, Plus } from "lucide-react";
 import { useState } from "react";
 import { people, tokensQuery, type Token } from "@/api/people";
-import { Button, ConfirmDialog, EmptyState, FormRow, Input, Loaded, Time, toastError } from "@/ui";
+import {
+  Button,
+  ConfirmDialog,
+  EmptyState,
+  FormRow,
+  Group,
+  Input,
+  Loaded,
+  Time,
+  toastError,
+} from "@/ui";
+import rows from "@/ui/rows.module.css";
 import { FormDialog } from "./FormDialog";
-import { Group } from "./Group";
-import styles from "./people.module.css";
 import { SecretDialog } from "./SecretDialog";
 
 export function Tokens() {
@@ -42,8 +51,8 @@ function Row({ token: { id, name, hint, created_at } }: { token: Token }) {
   const [confirming, setConfirming] = useState(false);
   const revoke = useMutation({ mutationFn: () => people.revokeToken(id), onError: toastError });
   return (
-    <li className={styles.row}>
-      <div className={styles.about}>
+    <li className={rows.row}>
+      <div className={rows.about}>
         <strong>{name}</strong>
         <p>
           Ends in {hint} · made <Time at={created_at} />

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import styles from "./people.module.css";
+import rows from "./rows.module.css";
 
 interface GroupProps {
   title: string;
@@ -9,12 +9,12 @@ interface GroupProps {
 
 export function Group({ title, action, children }: GroupProps) {
   return (
-    <section className={styles.group} aria-label={title}>
-      <div className={styles.heading}>
+    <section className={rows.group} aria-label={title}>
+      <div className={rows.heading}>
         <h2>{title}</h2>
         {action}
       </div>
-      <div className={styles.list}>{children}</div>
+      <div className={rows.list}>{children}</div>
     </section>
   );
 }
