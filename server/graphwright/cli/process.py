@@ -50,7 +50,7 @@ def _finish_loading(works: bool) -> None:
         load_langgraph()
     # What was made so far stays, and looking through it again would stall every run.
     gc.freeze()
-    gc.set_threshold(5000)  # At the start-up's threshold, garbage would hold 40 MB.
+    gc.set_threshold(10_000)  # At the start-up's threshold, garbage would hold 40 MB.
 
 
 class Process:
