@@ -7,7 +7,7 @@ EDITOR_SOURCE := $(shell find web -name node_modules -prune -o -name tests -prun
 OPENAPI := $(BIN)/python -c 'import json, graphwright.app as a; print(json.dumps(a.describe_api().api_doc))'
 API_TYPES := $(OPENAPI) | (cd web && npx --no -- openapi-typescript --default-non-nullable=false)
 
-.PHONY: install run dev test test-web chaos bench lint lint-web lint-python format generate test-real-model
+.PHONY: install run dev test test-web chaos stress bench lint lint-web lint-python format generate test-real-model
 
 install: $(PYTHON_READY) $(EDITOR_BUILT)
 
@@ -31,6 +31,10 @@ test-web: $(NODE_READY)
 # Kills and freezes processes under 500 runs; see docs/deploying.md.
 chaos: $(PYTHON_READY)
 	$(BIN)/pytest tests/worker/test_chaos.py tests/worker/test_full_disk.py -m 'chaos or not chaos' -s
+
+# Heavy workflows and clients, on a server that is held to 1 GB. `make stress ONLY=streams` picks some.
+stress: $(PYTHON_READY)
+	$(BIN)/pytest tests/stress -m stress -k '$(ONLY)' -s -v
 
 # Prints the figures of docs/performance.md. `make bench ONLY="steps disk"` picks some.
 bench: install

@@ -7,7 +7,7 @@ import graphwright
 
 TESTS = Path(__file__).parent
 # These folders test the whole product, or the node library, and not one package of the server.
-NOT_A_PACKAGE = {"conformance", "e2e", "frozen", "nodes", "packaging", "real_model"}
+NOT_A_PACKAGE = {"conformance", "e2e", "frozen", "nodes", "packaging", "real_model", "stress"}
 
 
 def imported_names(file):
