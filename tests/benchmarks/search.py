@@ -1,5 +1,6 @@
-"""Search over 50,000 chunks, by keywords and hybrid, the query's embedding aside."""
+"""Search over 50,000 chunks, by keywords and hybrid, the query's embedding aside. Then pgvector."""
 
+import multiprocessing
 import random
 import statistics
 import string
@@ -8,20 +9,23 @@ from itertools import accumulate
 from unittest import mock
 
 import numpy as np
+import psutil
 from sqlalchemy import insert
 
 from graphwright.knowledge import word_index
-from graphwright.knowledge.bases import KnowledgeBases
-from graphwright.knowledge.documents import require_base
-from graphwright.knowledge.tables import READY, ChunkRow, EditionRow
+from graphwright.knowledge.search import Search
+from graphwright.knowledge.tables import READY, BaseRow, ChunkRow, EditionRow
 from graphwright.knowledge.vectors import pack
 from graphwright.knowledge.word_index import WordIndex
+from graphwright.storage.database import Database
 from graphwright_nodes.support.terms import chunk_terms
 from tests.benchmarks.figures import Figure, ms, p95, scratch
+from tests.support import postgres
 from tests.support.parts import open_parts
 
 DOCUMENTS, CHUNKS_EACH, WORDS_EACH = 500, 100, 140
 VOCABULARY, QUERIES, QUERY_WORDS = 50_000, 200, 8
+PGVECTOR_DOCUMENTS, PGVECTOR_QUERIES = 200, 50
 EMBEDDINGS = {"connection": None, "model": "random"}
 
 chance = random.Random(1)
@@ -35,13 +39,14 @@ def language(letters, lengths, space):
     return lambda count: space.join(chance.choices(words, cum_weights=weights, k=count))
 
 
-def fill(parts, name, write, dimensions):
-    KnowledgeBases(parts.database, parts.services.search, parts.loop).create(name, None)
-    for number in range(DOCUMENTS):
+def fill(database, name, write, dimensions, documents=DOCUMENTS):
+    with database.write() as transaction:
+        transaction.add(base := BaseRow(name=name))
+        WordIndex(transaction, base.id).create()
+    for number in range(documents):
         texts = [write(WORDS_EACH) for _ in range(CHUNKS_EACH)]
         terms = [chunk_terms("", [], text) for text in texts]
-        with parts.database.write() as transaction:
-            base = require_base(transaction, name)
+        with database.write() as transaction:
             edition = EditionRow(
                 base=base.id, name=f"{number}.txt", upload="", size=0, embeddings=EMBEDDINGS, stage=READY
             )
@@ -84,6 +89,47 @@ def figures(parts, name, queries, dimensions):
     yield figure(f"hybrid, {dimensions:,} dimensions", times, f"the first {ms(times[0])}")
 
 
+def search_by_meaning(url, dimensions):
+    """In a new process: the passages, each search's time on the clock, and the megabytes that it grew by."""
+    searcher, process = Search(Database(url), None), psutil.Process()
+    searcher.rank("Vectors", "absent", 4, EMBEDDINGS, [])
+    before, found, times = process.memory_info().rss, [], []
+    for meaning in np.random.default_rng(2).normal(size=(PGVECTOR_QUERIES, 1, dimensions)).tolist():
+        started = time.perf_counter()
+        found.append(searcher.rank("Vectors", "absent", 4, EMBEDDINGS, meaning))
+        times.append(time.perf_counter() - started)
+    return found, times, (process.memory_info().rss - before) / 1e6
+
+
+def pgvector_figures():
+    if not postgres.pgvector_programs():
+        print(f"Skipped: {postgres.NO_PGVECTOR}")
+        return
+    with (
+        postgres.Postgres(installation=postgres.pgvector_programs()) as cluster,
+        multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as fresh,
+    ):
+        for dimensions in 384, 1536:
+            url = cluster.database()
+            fill(Database(url), "Vectors", lambda _: "word", dimensions, PGVECTOR_DOCUMENTS)
+            cluster.sql("VACUUM ANALYZE", url)
+            in_memory = fresh.apply(search_by_meaning, (url, dimensions))
+            cluster.sql("CREATE EXTENSION vector", cluster.as_superuser(url))
+            in_postgres = fresh.apply(search_by_meaning, (url, dimensions))
+            assert in_postgres[0] == in_memory[0]
+            [(disk,)] = cluster.sql("SELECT pg_total_relation_size('knowledge_vectors')", url)
+            for way, (_, times, grown), more in (
+                ("in memory", in_memory, ""),
+                ("pgvector", in_postgres, f"; {disk / 1e6:.0f} MB more disk"),
+            ):
+                detail = (
+                    f"p95 {ms(p95(times))}; the first {ms(times[0])}; the process grows {grown:.0f} MB{more}"
+                )
+                yield Figure(
+                    f"{dimensions:,} dimensions, {way}", statistics.median(times) * 1000, "ms", detail
+                )
+
+
 def measure():
     han = [chr(code) for code in range(0x4E00, 0x4E00 + 3000)]
     for name, write, dimensions in (
@@ -92,5 +138,6 @@ def measure():
     ):
         with scratch() as folder:
             parts = open_parts(folder)
-            fill(parts, name, write, dimensions)
+            fill(parts.database, name, write, dimensions)
             yield from figures(parts, name, [write(QUERY_WORDS) for _ in range(QUERIES)], dimensions)
+    yield from pgvector_figures()

@@ -10,6 +10,9 @@ from pathlib import Path
 import psycopg
 
 MISSING = "PostgreSQL isn't installed (Debian: apt-get install postgresql)"
+NO_PGVECTOR = (
+    "PGVECTOR_BIN doesn't name the bin folder of a PostgreSQL with pgvector (see docs/development.md)"
+)
 
 
 def programs():
@@ -20,10 +23,17 @@ def programs():
     return max((path.parent for path in debian), key=lambda path: float(path.parent.name), default=None)
 
 
+def pgvector_programs():
+    """The folder with the initdb of a PostgreSQL that has pgvector, or None."""
+    folder = os.environ.get("PGVECTOR_BIN")
+    return Path(folder).resolve() if folder else None
+
+
 class Postgres:
     """Without fsync it is much quicker, and still outlasts its own crash, though not the machine's."""
 
-    def __init__(self, *, inside=None):
+    def __init__(self, *, inside=None, installation=None):
+        self._programs = installation or programs()
         self._inside = inside
         self._names = (f"test_{number}" for number in itertools.count())
         # PostgreSQL refuses to run as root.
@@ -49,7 +59,7 @@ class Postgres:
         shutil.rmtree(self.folder)
 
     def _run(self, program, *arguments):
-        command = [programs() / program, "--pgdata", self.folder / "data", *arguments]
+        command = [self._programs / program, "--pgdata", self.folder / "data", *arguments]
         done = subprocess.run(command, user=self._user, cwd=self.folder, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
 
@@ -65,6 +75,9 @@ class Postgres:
         with psycopg.connect(url, autocommit=True) as connection:
             cursor = connection.execute(statement)
             return cursor.fetchall() if cursor.description else None
+
+    def as_superuser(self, url):
+        return url.replace("//graphwright@", "//test@")
 
     def database(self):
         """The URL of a new, empty database."""

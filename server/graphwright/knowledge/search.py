@@ -19,7 +19,7 @@ from graphwright_nodes.kit import Budget, Json, NodeError
 from graphwright_nodes.support.ranking import require_searchable
 
 if TYPE_CHECKING:
-    from graphwright.knowledge.vectors import Vectors
+    from graphwright.knowledge.vector_search import VectorSearch
 
 # Embedding models take only so much. A longer query is embedded in parts, each about as long as a chunk.
 _QUERY_PART_BYTES = 1000
@@ -53,9 +53,8 @@ def find_base(session: Session, name: str) -> BaseRow | None:
 class Search:
     def __init__(self, database: Database, embedder: Embedder) -> None:
         self._database, self.embedder = database, embedder
-        self._vectors: dict[str, Vectors] = {}
-        # A map's items search in parallel, and must not each load the vectors.
-        self._loading = threading.Lock()
+        self._by_meaning: VectorSearch | None = None
+        self._starting = threading.Lock()
 
     async def search(self, base: str, query: str, limit: int, budget: Budget | None) -> list[Json]:
         """The best passages, as `Passage` describes them. Raises `NodeError`."""
@@ -75,6 +74,8 @@ class Search:
         from graphwright_nodes.support.terms import query_terms
 
         candidates = max(limit, _CANDIDATES)
+        if vectors and self._database.postgres:
+            self._vector_search().prepare(self._database.fetch(_embedded, name, embeddings), len(vectors[0]))
         with self._database.read() as session:
             base = _require(session, name)
             in_base, is_ready = EditionRow.base == base.id, col(EditionRow.stage) == READY
@@ -84,11 +85,8 @@ class Search:
             by_words = WordIndex(session, base.id).best(query_terms(query), among, candidates)
             top = max(by_words.values(), default=1)
             scores = {key: score / top for key, score in by_words.items()}
-            # After a change of model, old editions are found only by keywords until they are replaced.
-            ready = session.exec(select(EditionRow.number, EditionRow.embeddings).where(in_base, is_ready))
-            embedded = sorted(number for number, used in ready if used == embeddings)
-            if vectors and embedded:
-                near = self._vectors_of(session, base.id, embedded).nearest(vectors, candidates, scores)
+            if vectors and (embedded := _embedded(session, name, embeddings)):
+                near = self._vector_search().scores(session, base.id, embedded, vectors, candidates, scores)
                 scores = {key: (scores.get(key, 0) + near.get(key, 0)) / 2 for key in {*scores, *near}}
             best = sorted(scores, key=lambda key: (-scores[key], key))[:limit]
             return [_passage(session, number, key, scores[key]) for number, key in enumerate(best, 1)]
@@ -104,16 +102,28 @@ class Search:
             )
 
     def forget(self, base: str) -> None:
-        self._vectors.pop(base, None)
+        if self._by_meaning:
+            self._by_meaning.forget(base)
 
-    def _vectors_of(self, session: Session, base: str, editions: list[int]) -> "Vectors":
-        from graphwright.knowledge.vectors import Vectors
+    def _vector_search(self) -> "VectorSearch":
+        """Made on first use, because NumPy is slow to load."""
+        from graphwright.knowledge.vector_search import VectorSearch
 
-        with self._loading:
-            cached = self._vectors.get(base)
-            if cached is None or cached.editions != editions:
-                cached = self._vectors[base] = Vectors(session, editions, cached)
-        return cached
+        with self._starting:
+            self._by_meaning = self._by_meaning or VectorSearch(self._database)
+            return self._by_meaning
+
+
+def _embedded(session: Session, name: str, embeddings: Json) -> dict[int, int]:
+    """The number of chunks in each ready edition that has vectors from this model.
+
+    After a change of model, old editions are found only by keywords until they are replaced.
+    """
+    ready = select(EditionRow.number, EditionRow.chunks, EditionRow.embeddings).join(
+        BaseRow, col(BaseRow.id) == EditionRow.base
+    )
+    rows = session.exec(ready.where(BaseRow.name == name, EditionRow.stage == READY))
+    return {number: chunks for number, chunks, used in rows if used == embeddings}
 
 
 def _parts(query: str) -> list[str]:

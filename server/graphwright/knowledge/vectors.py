@@ -1,4 +1,4 @@
-"""Exact search by cosine, over vectors held in memory. Import this late: NumPy is slow to load."""
+"""Exact cosines, over vectors held in memory. Import this late: NumPy is slow to load."""
 
 from bisect import bisect_right
 from collections.abc import Collection, Sequence
@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, select, tuple_
 
 from graphwright.knowledge.tables import ChunkRow
 from graphwright.knowledge.word_index import ChunkKey
@@ -18,6 +18,13 @@ _STORED = "<f4"
 
 def pack(vector: Sequence[float]) -> bytes:
     return _unit(vector).tobytes()
+
+
+def unpack(vectors: Sequence[bytes | None]) -> _Floats:
+    """A matrix with a row for each."""
+    rows = [vector or b"" for vector in vectors]
+    _require_one_length(set(map(len, rows)))
+    return np.frombuffer(b"".join(rows), _STORED).reshape(len(rows), -1)
 
 
 class Vectors:
@@ -37,36 +44,48 @@ class Vectors:
     def nearest(
         self, queries: Sequence[Sequence[float]], limit: int, also: Collection[ChunkKey]
     ) -> dict[ChunkKey, float]:
-        """Scores the `limit` nearest chunks from 1 down to 0, and those in `also` on the same scale.
-
-        A chunk is as near as it is to the nearest of `queries`.
-        """
-        _require_one_length({self._matrix.shape[1], *map(len, queries)})
-        # Not `@`: BLAS would start threads, which spin on cores that the runs need.
-        cosines = np.max([np.vecdot(self._matrix, _unit(query)) for query in queries], axis=0)
+        """The cosines of the `limit` nearest chunks, and of those in `also`. In a tie, the earlier wins."""
+        cosines = _cosines(self._matrix, queries)
         count = min(limit, len(cosines))
-        best = np.argpartition(cosines, -count)[-count:]
-        low, high = float(cosines[best].min()), float(cosines[best].max())
+        near = np.flatnonzero(cosines >= np.partition(cosines, -count)[-count])
+        best = near[np.argsort(-cosines[near], kind="stable")[:count]]
         starts = dict(zip(self.editions, self._starts, strict=False))
         rows = [
             *best.tolist(),
             *(starts[edition] + position for edition, position in also if edition in starts),
         ]
-        return {
-            self._key(row): max(0, (float(cosines[row]) - low) / (high - low)) if high > low else 1
-            for row in rows
-        }
+        return {self._key(row): float(cosines[row]) for row in rows}
 
     def _key(self, row: int) -> ChunkKey:
         index = bisect_right(self._starts, row) - 1
         return self.editions[index], row - self._starts[index]
 
 
+def cosines_of(
+    session: Session, chunks: Collection[ChunkKey], queries: Sequence[Sequence[float]]
+) -> dict[ChunkKey, float]:
+    """The same numbers that `Vectors` gives, for a few chunks."""
+    wanted = tuple_(col(ChunkRow.edition), col(ChunkRow.position)).in_(chunks)
+    rows = session.exec(select(ChunkRow.edition, ChunkRow.position, ChunkRow.vector).where(wanted)).all()
+    cosines = _cosines(unpack([vector for _, _, vector in rows]), queries).tolist()
+    return {(edition, position): cosine for (edition, position, _), cosine in zip(rows, cosines, strict=True)}
+
+
+def changed_length() -> NodeError:
+    message = "The embedding model's vectors have changed in length. Index the documents again."
+    return NodeError("model-error", message)
+
+
+def _cosines(matrix: _Floats, queries: Sequence[Sequence[float]]) -> _Floats:
+    """A chunk is as near as it is to the nearest of `queries`."""
+    _require_one_length({matrix.shape[1], *map(len, queries)})
+    # Not `@`: BLAS would start threads, which spin on cores that the runs need.
+    return np.asarray(np.max([np.vecdot(matrix, _unit(query)) for query in queries], axis=0))
+
+
 def _load(session: Session, edition: int) -> _Floats:
     query = select(ChunkRow.vector).where(ChunkRow.edition == edition).order_by(col(ChunkRow.position))
-    rows = [row or b"" for row in session.exec(query)]
-    _require_one_length(set(map(len, rows)))
-    return np.frombuffer(b"".join(rows), _STORED).reshape(len(rows), -1)
+    return unpack(session.exec(query).all())
 
 
 def _unit(vector: Sequence[float]) -> _Floats:
@@ -76,5 +95,4 @@ def _unit(vector: Sequence[float]) -> _Floats:
 
 def _require_one_length(lengths: set[int]) -> None:
     if len(lengths) > 1:
-        message = "The embedding model's vectors have changed in length. Index the documents again."
-        raise NodeError("model-error", message)
+        raise changed_length()

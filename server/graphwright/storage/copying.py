@@ -2,8 +2,8 @@
 
 from sqlalchemy import Connection, MetaData, Table, delete, func, insert, inspect, select
 
-# Each database has its own schema version, deployment settings and keyword index.
-_NOT_COPIED = ("alembic_version", "deployment", "knowledge_words")
+# Each database has its own schema version, deployment settings, keyword index and pgvector table.
+_NOT_COPIED = ("alembic_version", "deployment", "knowledge_words", "knowledge_vectors")
 _BATCH_ROWS = 200
 
 
