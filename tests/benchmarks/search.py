@@ -10,6 +10,7 @@ from unittest import mock
 
 import numpy as np
 import psutil
+import psycopg
 from sqlalchemy import insert
 
 from graphwright.knowledge import word_index
@@ -98,6 +99,10 @@ def search_by_meaning(url, dimensions):
         started = time.perf_counter()
         found.append(searcher.rank("Vectors", "absent", 4, EMBEDDINGS, meaning))
         times.append(time.perf_counter() - started)
+        if len(times) == 1:
+            # Autovacuum would do this within a minute or so.
+            with psycopg.connect(url, autocommit=True) as connection:
+                connection.execute("VACUUM ANALYZE")
     return found, times, (process.memory_info().rss - before) / 1e6
 
 
@@ -112,7 +117,6 @@ def pgvector_figures():
         for dimensions in 384, 1536:
             url = cluster.database()
             fill(Database(url), "Vectors", lambda _: "word", dimensions, PGVECTOR_DOCUMENTS)
-            cluster.sql("VACUUM ANALYZE", url)
             in_memory = fresh.apply(search_by_meaning, (url, dimensions))
             cluster.sql("CREATE EXTENSION vector", cluster.as_superuser(url))
             in_postgres = fresh.apply(search_by_meaning, (url, dimensions))
