@@ -9,14 +9,15 @@ from flask_openapi3 import Info
 from graphwright import api
 from graphwright.accounts.accounts import ensure_owner
 from graphwright.api import access, metrics
-from graphwright.api.capacity import Capacity
+from graphwright.api.capacity import Capacity, admit_if_waiting
 from graphwright.api.editor import serve_editor
+from graphwright.api.gateway import Gateway
 from graphwright.api.json_app import JsonApp, handle_error, refuse_invalid
 from graphwright.api.permissions import guard_routes
 from graphwright.api.proxy import trust_proxies
-from graphwright.api.refused_calls import note_refused_call
+from graphwright.api.refused_calls import RefusedCalls
 from graphwright.api.shapes import ErrorAnswer
-from graphwright.api.sockets import attach_sockets
+from graphwright.api.sockets import Sockets
 from graphwright.approvals.voting import Voting
 from graphwright.connections.vault import Vault, owner_token
 from graphwright.debugging.forking import Forker
@@ -34,6 +35,7 @@ from graphwright.saved_tests.suite import SavedTests
 from graphwright.settings import Settings
 from graphwright.triggers.caller_view import CallerView
 from graphwright.triggers.chat_requests import WaitingClients
+from graphwright.triggers.rate_limits import RateLimits
 
 
 def describe_api() -> JsonApp:
@@ -53,24 +55,25 @@ def describe_api() -> JsonApp:
     return app
 
 
-def create_app(settings: Settings, parts: Parts, vault: Vault) -> JsonApp:
+def create_app(settings: Settings, parts: Parts, vault: Vault) -> Gateway:
     app, database = describe_api(), parts.database
     announcer = Announcer(database, vault, parts.services.outbound, parts.loop)
-    app.extensions["parts"] = {type(part): part for part in [vault, announcer, *_parts_for_routes(parts)]}
+    own = [vault, announcer, RateLimits(settings.rate_limit)]
+    app.extensions["parts"] = {type(part): part for part in [*own, *_parts_for_routes(parts)]}
     metrics.measure_requests(app, database)
     access.Access(app, settings.token or owner_token(settings.data_dir), vault.key)
     with database.write() as transaction:
         ensure_owner(transaction)
     announcer.start()
     guard_routes(app)
-    app.after_request(note_refused_call)
+    app.before_request(admit_if_waiting)
+    app.after_request(RefusedCalls(database).note)
     app.register_error_handler(Exception, handle_error)
     serve_editor(app, settings.editor_dir)
-    attach_sockets(app, database)
-    app.wsgi_app = access.SameOrigin(app.wsgi_app, [settings.host, *settings.allowed_hosts])  # type: ignore[method-assign]
-    Capacity(app, settings.max_sockets)
     trust_proxies(app, settings.trusted_proxies)
-    return app
+    capacity = Capacity(settings.max_sockets)
+    sockets = Sockets(app, database, capacity, settings.client_timeout)
+    return Gateway(app, sockets, access.SameOrigin([settings.host, *settings.allowed_hosts]), capacity)
 
 
 def _parts_for_routes(parts: Parts) -> list[object]:

@@ -10,6 +10,8 @@ from pydantic import BeforeValidator, Field, IPvAnyNetwork, field_validator
 from pydantic_core import PydanticCustomError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+MAX_RATE_LIMIT = 1_000_000
+
 
 def _split(value: Any) -> Any:
     return value.replace(",", " ").split() if isinstance(value, str) else value
@@ -40,6 +42,8 @@ class Settings(BaseSettings):
     drain_seconds: int = Field(25, ge=0, le=86400)
     # The limit on open sockets and event streams, and separately on requests that wait.
     max_sockets: int = Field(500, ge=1, le=10000)
+    # How many seconds a client may stall while it sends a request or reads an answer.
+    client_timeout: int = Field(30, ge=1, le=3600)
     # The addresses and networks whose X-Forwarded-For and -Proto headers we trust.
     trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode, BeforeValidator(_split)] = []
     # Host names that the server answers to, beside localhost and IP addresses.
@@ -49,6 +53,8 @@ class Settings(BaseSettings):
     # A JSON file that lists the MCP servers which Graphwright may start as programs.
     mcp_config: Path | None = None
     max_runs: int = Field(2000, ge=1)
+    # The runs that an API key or a webhook may start in a minute, unless it has its own limit.
+    rate_limit: int = Field(600, ge=1, le=MAX_RATE_LIMIT)
     retention_days: float | None = Field(None, gt=0, le=36500)
     log_format: Literal["text", "json"] = "text"
     log_level: Literal["info", "warning", "error"] = "warning"

@@ -1,4 +1,4 @@
-"""`serve` under gunicorn, behind the nginx configuration that the manual gives. All of it is on loopback."""
+"""`serve` behind the nginx configuration that the manual gives. All of it is on loopback."""
 
 import re
 import shutil
@@ -96,7 +96,6 @@ def test_forwarded_headers_count_only_from_the_proxy(exposed):
                 json={"token": exposed.token},
                 headers={"X-Forwarded-Proto": "https"},
             )
-        assert answer.headers["Server"] == "gunicorn"
         return answer.headers["Set-Cookie"]
 
     assert "; Secure" in cookie_for(PROXY)

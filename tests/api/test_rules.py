@@ -5,9 +5,12 @@ import re
 import pytest
 import socketio
 
+from graphwright.accounts.person import OWNER, Person
 from graphwright.api import rules
+from graphwright.api.permissions import require_role
 from graphwright.app import create_app, describe_api
 from graphwright.connections.vault import Vault
+from graphwright.errors import Forbidden
 from graphwright.settings import Settings
 from tests.support.people import payment, socket_of
 
@@ -72,7 +75,7 @@ def callers(team, hire):
 
 
 def test_every_route_and_event_has_a_rule_and_lets_in_just_whom_it_should(team, callers, app):
-    assert set(app.view_functions) == set(rules.ROUTES)
+    assert set(app.flask.view_functions) == set(rules.ROUTES)
     routes = {
         f"{method} {re.sub(r'<[^>]+>', '*', route.rule)}"
         for route in describe_api().url_map.iter_rules()
@@ -95,8 +98,8 @@ def test_every_route_and_event_has_a_rule_and_lets_in_just_whom_it_should(team, 
     }
 
     # A handler of its own would pass by the rules.
-    assert set(app.extensions["socketio"].server.handlers["/"]) == {"connect", "*", "disconnect"}
-    assert set(app.extensions["socket_events"]) == set(rules.SOCKET_EVENTS) == EVENTS
+    assert set(app.sockets.server.handlers["/"]) == {"connect", "*", "disconnect"}
+    assert set(app.sockets.handlers) == set(rules.SOCKET_EVENTS) == EVENTS
 
     def events_of(headers):
         try:
@@ -116,14 +119,13 @@ def test_every_route_and_event_has_a_rule_and_lets_in_just_whom_it_should(team, 
 
 def test_a_route_or_an_event_without_a_rule_is_refused_even_to_the_owner(app):
     called = []
-    app.add_url_rule("/api/new", "new", lambda: called.append("route") or {})
-    app.add_url_rule("/elsewhere", "elsewhere", lambda: called.append("route") or {})
-    app.extensions["socket_events"]["new"] = called.append
+    app.flask.add_url_rule("/api/new", "new", lambda: called.append("route") or {})
+    app.flask.add_url_rule("/elsewhere", "elsewhere", lambda: called.append("route") or {})
 
     for path in ("/api/new", "/elsewhere"):
-        answer = app.test_client().get(path, headers={"Authorization": "Bearer the-token"})
+        answer = app.flask.test_client().get(path, headers={"Authorization": "Bearer the-token"})
         assert (answer.status_code, answer.json["error"]["code"]) == (403, "no-rule")
-        assert app.test_client().get(path).status_code == 401
-    socket = app.extensions["socketio"].test_client(app, auth={"token": "the-token"})
-    assert socket.emit("new", "event", callback=True)["error"]["code"] == "no-rule"
+        assert app.flask.test_client().get(path).status_code == 401
+    with pytest.raises(Forbidden, match="until it has a rule"):
+        require_role(Person(OWNER, OWNER, "admin"), rules.SOCKET_EVENTS.get("new"))
     assert called == []

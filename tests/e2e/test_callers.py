@@ -147,3 +147,28 @@ def test_threads_of_one_name_stay_apart_and_a_callers_is_read_only(page, server)
         expect(links).to_have_count(4)
         page.get_by_role("button", name=label, exact=True).first.click()
         expect(links).to_have_text(shown)
+
+
+def test_a_builder_limits_a_key_and_sees_its_refused_calls(page, server):
+    flow = Published(server, greeter())
+    key, dialog = bearer(flow.add("keys")), page.get_by_role("dialog", name="Rate limit of “Shop”")
+    page.goto(f"/workflows/{flow.id}")
+    page.get_by_role("banner").get_by_role("button", name="Versions").click()
+    page.get_by_role("tab", name="API keys").click()
+    keys = page.get_by_role("list", name="The keys")
+    expect(keys).to_contain_text("Up to 600 runs a minute")
+
+    def limit_to(text):
+        press(keys, "Limit Shop")
+        dialog.get_by_label("Runs a minute").fill(text)
+        assert axe.faults(page) == []
+        press(dialog, "Save")
+
+    limit_to("1")
+    expect(keys).to_contain_text("Up to 1 run a minute")
+    flow.start({"name": "Ada"}, headers=key)
+    assert server.refusal("POST", f"{flow.path}/runs", {}, headers=key) == (429, "rate-limited")
+    limit_to("")
+    expect(keys).to_contain_text("Up to 600 runs a minute")
+    expect(keys).to_contain_text("with status 429: This key may start 1 run a minute.")
+    flow.start({"name": "Ada"}, headers=key)

@@ -6,14 +6,13 @@ import ipaddress
 from collections.abc import Iterable
 from datetime import timedelta
 from urllib.parse import urlsplit
-from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+from wsgiref.types import WSGIEnvironment
 
 from flask import Flask, current_app, g, request
 from itsdangerous import BadData, URLSafeTimedSerializer
 
 from graphwright.accounts import tokens
 from graphwright.accounts.person import OWNER, Person
-from graphwright.api.json_app import refuse
 from graphwright.api.shapes import database
 from graphwright.errors import Forbidden
 
@@ -83,18 +82,15 @@ def person() -> Person:
 class SameOrigin:
     """Checks Host against DNS rebinding, and Origin against other sites' pages. Covers sockets too."""
 
-    def __init__(self, app: WSGIApplication, names: Iterable[str]) -> None:
-        self._app, self._names = app, {"localhost", *(name.lower() for name in names)}
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = {"localhost", *(name.lower() for name in names)}
 
-    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+    def require(self, environ: WSGIEnvironment) -> None:
         host, origin = environ.get("HTTP_HOST", "").lower(), environ.get("HTTP_ORIGIN")
         if not self._is_allowed_host(host):
-            refusal = Forbidden("bad-host", "Add this host name to GRAPHWRIGHT_ALLOWED_HOSTS to use it.")
-        elif origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
-            refusal = Forbidden("bad-origin", "Pages of other sites can't call this server.")
-        else:
-            return self._app(environ, start_response)
-        return refuse(refusal, environ.get("PATH_INFO", ""))(environ, start_response)
+            raise Forbidden("bad-host", "Add this host name to GRAPHWRIGHT_ALLOWED_HOSTS to use it.")
+        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
+            raise Forbidden("bad-origin", "Pages of other sites can't call this server.")
 
     def _is_allowed_host(self, host: str) -> bool:
         try:

@@ -9,9 +9,8 @@ from typing import Literal
 from flask import Response, request
 from pydantic import BaseModel, Field
 
-from graphwright.api.capacity import admit_stream
+from graphwright.api.capacity import STREAMING, WAITING, admit
 from graphwright.api.chat_body import ChatBody
-from graphwright.api.client_socket import connection_checker
 from graphwright.api.openai_errors import openai_error
 from graphwright.api.permissions import caller
 from graphwright.api.refusals import STATUSES, RunFailed, TimedOut
@@ -19,14 +18,16 @@ from graphwright.api.run_reader import RunReader, run_reader
 from graphwright.api.runs import IdempotencyHeader, idempotency_key, sender, start
 from graphwright.api.shapes import ById, Query, blueprint, database, use
 from graphwright.api.streams import EVENT_STREAM, KEEP_ALIVE, event_stream, message
+from graphwright.api.wsgi_bridge import CLIENT
 from graphwright.errors import Conflict, NotFound, Refusal, bad_input
+from graphwright.publishing.chats import LiveChat, live_chats
 from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.receipts import request_hash
 from graphwright.runs.starting import RunRequest
 from graphwright.runs.tables import UNFINISHED
-from graphwright.runs.views import Run, require_run
+from graphwright.runs.views import Run, require_brief_run
 from graphwright.triggers.caller_view import started_document
-from graphwright.triggers.chat import ChatWorkflow, StopTexts, StreamedReply, live_chats
+from graphwright.triggers.chat import ChatWorkflow, StopTexts, StreamedReply
 from graphwright.triggers.chat_requests import ChatRequest, WaitingClients
 from graphwright_nodes.kit import Json
 
@@ -52,14 +53,17 @@ class ChatModels(BaseModel):
     object: Literal["list"] = "list"
 
 
-def _available_chats() -> list[ChatWorkflow]:
+def _available_chats() -> list[LiveChat]:
     key = caller()
-    return live_chats(database(), use(PinnedDocuments), key.workflow if key else None)
+    return database().fetch(live_chats, key.workflow if key else None)
 
 
-def _find(model: str) -> ChatWorkflow:
-    by_id = [] if caller() else live_chats(database(), use(PinnedDocuments), model)
-    found = by_id or [chat for chat in _available_chats() if model in (chat.id, chat.pinned.document.name)]
+def _find(model: str) -> LiveChat:
+    if caller():
+        found = [chat for chat in _available_chats() if model in (chat.workflow, chat.name)]
+    else:
+        with database().read() as session:
+            found = live_chats(session, workflow=model) or live_chats(session, name=model)
     if len(found) > 1:
         raise bad_input("Several workflows have this name. Give the id of one.", field="model")
     if not found:
@@ -68,8 +72,8 @@ def _find(model: str) -> ChatWorkflow:
     return found[0]
 
 
-def _model(chat: ChatWorkflow) -> ChatModel:
-    return ChatModel(id=chat.id, name=chat.pinned.document.name, created=int(chat.published_at.timestamp()))
+def _model(chat: LiveChat) -> ChatModel:
+    return ChatModel(id=chat.workflow, name=chat.name, created=int(chat.published_at.timestamp()))
 
 
 @routes.get("/models", responses={200: ChatModels})
@@ -87,17 +91,18 @@ def get_chat_model(path: ById) -> ChatModel:
 @routes.post("/chat/completions", responses={200: {**EVENT_STREAM, **_COMPLETION}})
 def complete_chat(query: ChatWait, header: IdempotencyHeader, body: ChatBody) -> Response | dict[str, Json]:
     """Run the live version on a conversation, and return the reply that it adds"""
-    chat = _find(body.model)
+    live = _find(body.model)
+    chat = ChatWorkflow(live.workflow, use(PinnedDocuments).get(live.document))
     body.require_answerable()
     input = {**body.input, **chat.input(body.conversation())}
-    if body.stream:
-        admit_stream()
+    admit(STREAMING if body.stream else WAITING)
+    client = request.environ[CLIENT]
     run_request = RunRequest(chat.id, input, "live")
     chat_request = ChatRequest(
         use(WaitingClients),
         chat.id,
         request_hash([sender(), chat.id, header.key, body.model_dump(include={"messages", "input", "user"})]),
-        connection_checker(),
+        lambda: not client.is_over,
         is_retry=request.headers.get("X-Stainless-Retry-Count", 0, int) > 0,
     )
     with ExitStack() as cleanup:
@@ -105,7 +110,7 @@ def complete_chat(query: ChatWait, header: IdempotencyHeader, body: ChatBody) ->
         run, is_new = start(run_request, idempotency_key(run_request, header) or chat_request)
         if not is_new:  # Another version may have been live then.
             chat = replace(
-                chat, pinned=started_document(use(PinnedDocuments), database().fetch(require_run, run))
+                chat, pinned=started_document(use(PinnedDocuments), database().fetch(require_brief_run, run))
             )
         completion = _Completion(
             run_reader(), chat, run, chat_request, StopTexts(body.stop_texts), int(time.time())

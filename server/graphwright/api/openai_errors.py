@@ -14,7 +14,8 @@ def openai_status(status: int) -> int:
 def openai_error(status: int, error: dict[str, Json]) -> dict[str, Json]:
     kind = "server_error" if status >= 500 else "invalid_request_error"
     param = error.get("path") or error.get("field")
-    return {**error, "type": "rate_limit_error" if status == 429 else kind, "param": param}
+    code = "rate_limit_exceeded" if error["code"] == "rate-limited" else error["code"]
+    return {**error, "code": code, "type": "rate_limit_error" if status == 429 else kind, "param": param}
 
 
 def retry_header(status: int) -> dict[str, str]:

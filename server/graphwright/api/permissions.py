@@ -11,8 +11,9 @@ from graphwright.api.access import identify
 from graphwright.api.json_app import refuse
 from graphwright.api.rules import ROUTES, SIGNED_IN, Rule
 from graphwright.api.shapes import database
-from graphwright.errors import Forbidden, NotSignedIn, not_found
-from graphwright.runs.views import require_run
+from graphwright.api.wsgi_bridge import HAS_SMALL_BODY, SMALL_BODY_BYTES
+from graphwright.errors import Forbidden, NotSignedIn, OverLimit, not_found
+from graphwright.runs.views import require_brief_run
 from graphwright.storage.database import Database
 from graphwright.triggers import caller_view, credentials
 from graphwright.triggers.credentials import Caller
@@ -46,13 +47,19 @@ def _require_permission() -> None:
     # An unknown path needs a sign-in too, so that strangers can't discover routes.
     rule = ROUTES.get(request.endpoint) if request.endpoint else SIGNED_IN
     if rule and rule.is_open:
-        return
-    if person := identify():
+        _require_small_body()
+    elif person := identify():
         _require_same_account(person)
         require_role(person, rule)
         g.person = person
     else:
         g.caller = _require_caller(rule or Rule())
+
+
+def _require_small_body() -> None:
+    """A larger body would arrive while its request has a thread, which a stranger could then hold."""
+    if not request.environ[HAS_SMALL_BODY]:
+        raise OverLimit("too-large", f"This request may be at most {SMALL_BODY_BYTES // 1024} KB.")
 
 
 def _require_same_account(person: Person) -> None:
@@ -77,7 +84,7 @@ def _require_caller(rule: Rule) -> Caller:
         subject, id = rule.credentials[credential.kind], (request.view_args or {}).get("id", "")
         own = {"workflow": credential.workflow, "webhook": credential.id}
         if subject and not (
-            caller_view.may_see(credential, require_run(session, id))
+            caller_view.may_see(credential, require_brief_run(session, id))
             if subject == "run"
             else id == own[subject]
         ):

@@ -21,7 +21,8 @@ from graphwright.runs.lifecycle import Runs
 from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.receipts import IdempotencyKey, Receipt
 from graphwright.runs.starting import Origin, RunRequest, RunStarter
-from graphwright.runs.views import Run, require_run
+from graphwright.runs.views import Run, require_brief_run
+from graphwright.triggers.rate_limits import RateLimits
 
 routes = blueprint("runs")
 
@@ -59,6 +60,7 @@ class LastEventHeader(Query):
 
 
 class EventQuery(After):
+    cursor: Count | None = Field(None, description="Replaces `after`, as in every other list.")
     limit: int = Field(1000, ge=1, le=5000)
 
 
@@ -78,9 +80,20 @@ def idempotency_key(request: RunRequest, header: IdempotencyHeader) -> Idempoten
 
 
 def start(request: RunRequest, receipt: Receipt | None) -> tuple[str, bool]:
-    key = caller()
-    origin = key.origin if key else Origin(account=person().id)
-    return use(RunStarter).start(request, origin, receipt, use(Versions).find)
+    starter, limits, find_version = use(RunStarter), use(RateLimits), use(Versions).find
+    if (key := caller()) is None:
+        return starter.start(request, Origin(account=person().id), receipt, find_version)
+    # Only a new run counts towards the rate limit. A repeated request gets its run even past the limit.
+    if receipt and (earlier := database().fetch(receipt.earlier_run)):
+        return earlier, False
+    limits.take(key)
+    is_new = False
+    try:
+        run, is_new = starter.start(request, key.origin, receipt, find_version)
+    finally:
+        if not is_new:
+            limits.give_back(key)
+    return run, is_new
 
 
 def start_and_respond(request: RunRequest, header: IdempotencyHeader, wait: float) -> tuple[Run, int]:
@@ -115,7 +128,7 @@ def get_run(path: ById, query: Waits) -> Run:
 @routes.get("/runs/<id>/document", responses={200: DocumentAnswer})
 def get_run_document(path: ById) -> DocumentAnswer:
     """The run's pinned document"""
-    run = database().fetch(require_run, path.id)
+    run = database().fetch(require_brief_run, path.id)
     return DocumentAnswer(document=completed(use(PinnedDocuments).get(run.document).raw))
 
 
@@ -123,9 +136,10 @@ def get_run_document(path: ById) -> DocumentAnswer:
 def list_events(path: ById, query: EventQuery) -> Page[events.Event]:
     """The run's events after a `seq`"""
     with database().read() as session:
-        run = require_run(session, path.id)
-        items = events.read(session, path.id, query.after, query.limit)
-    cursor = str(items[-1].seq) if items and items[-1].seq < run.last_seq else None
+        run = require_brief_run(session, path.id)
+        after = query.after if query.cursor is None else query.cursor
+        items, has_more = listing.events_after(session, path.id, after, query.limit)
+    cursor = str(items[-1].seq) if has_more else None
     return Page(items=run_reader().events(run, items), next=cursor)
 
 
@@ -133,7 +147,7 @@ def list_events(path: ById, query: EventQuery) -> Page[events.Event]:
 def stream_events(path: ById, query: After, header: LastEventHeader) -> Response:
     """Stream the run's past and future events as server-sent events, then the finished run"""
     after = query.after if header.last is None else header.last
-    run = database().fetch(require_run, path.id)
+    run = database().fetch(require_brief_run, path.id)
     if run.finished_at and after >= run.last_seq:
         return Response(status=204)  # This status stops an EventSource from reconnecting.
     return event_stream(_messages(run_reader(), path.id, after))

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from flask import Response
 from pydantic_core import to_json
 
-from graphwright.api.capacity import admit_stream
+from graphwright.api.capacity import STREAMING, admit
 from graphwright_nodes.kit import Json
 
 EVENT_STREAM = {"description": "Server-sent events", "content": {"text/event-stream": {}}}
-# A comment line. It stops proxies from timing out, and writing it fails if the client has gone.
+# A comment line. It stops proxies from timing out.
 KEEP_ALIVE = b":\n\n"
 
 
@@ -19,6 +19,6 @@ def message(data: Json, *, event: str | None = None, id: int | None = None) -> b
 
 
 def event_stream(messages: Iterator[bytes]) -> Response:
-    admit_stream()
+    admit(STREAMING)
     # Without this header, nginx buffers the messages.
     return Response(messages, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})

@@ -13,10 +13,12 @@ from graphwright.errors import NotSignedIn
 from graphwright.language.document import read_json
 from graphwright.runs.starting import RunRequest
 from graphwright.runs.views import Run
+from graphwright.settings import MAX_RATE_LIMIT
 from graphwright.storage.columns import now
 from graphwright.triggers import credentials, schedules
 from graphwright.triggers.credentials import Credential, NewCredential
 from graphwright.triggers.cron import Cron
+from graphwright.triggers.rate_limits import RateLimits
 from graphwright.triggers.schedules import Schedule, Schedules, Times
 from graphwright_nodes.core.values import without_half_pairs
 
@@ -38,8 +40,12 @@ class NewWebhook(NewKey):
     field: Name | None = Field(None, description="The input that takes the whole body.")
 
 
+class RateLimit(Body):
+    rate_limit: int | None = Field(ge=1, le=MAX_RATE_LIMIT, description="Runs a minute. Null is the default.")
+
+
 class CredentialPage(Page[Credential]):
-    pass
+    default_rate_limit: int
 
 
 class WebhookQuery(Waits):
@@ -70,6 +76,11 @@ class SchedulePage(Page[Schedule]):
     pass
 
 
+def _page(workflow: str, kind: credentials.Kind) -> CredentialPage:
+    items = credentials.of_workflow(database(), workflow, kind)
+    return CredentialPage(items=items, next=None, default_rate_limit=use(RateLimits).default)
+
+
 @routes.post("/workflows/<id>/keys", responses={201: NewCredential})
 def create_key(path: ById, body: NewKey) -> tuple[NewCredential, int]:
     """Create an API key for this workflow; only this response has its secret"""
@@ -79,13 +90,19 @@ def create_key(path: ById, body: NewKey) -> tuple[NewCredential, int]:
 @routes.get("/workflows/<id>/keys", responses={200: CredentialPage})
 def list_keys(path: ById) -> CredentialPage:
     """A workflow's API keys"""
-    return CredentialPage(items=credentials.of_workflow(database(), path.id, "key"), next=None)
+    return _page(path.id, "key")
 
 
 @routes.post("/workflows/<id>/keys/<trigger>/rotate", responses={200: NewCredential})
 def rotate_key(path: ByTrigger) -> NewCredential:
     """Give an API key a new secret; it keeps its runs and threads"""
     return credentials.rotate(database(), person(), path.id, "key", path.trigger)
+
+
+@routes.put("/workflows/<id>/keys/<trigger>", responses={200: Credential})
+def limit_key(path: ByTrigger, body: RateLimit) -> Credential:
+    """Set how many runs an API key may start in a minute"""
+    return credentials.set_rate_limit(database(), path.id, "key", path.trigger, body.rate_limit)
 
 
 @routes.delete("/workflows/<id>/keys/<trigger>", responses={204: None})
@@ -104,13 +121,19 @@ def create_webhook(path: ById, body: NewWebhook) -> tuple[NewCredential, int]:
 @routes.get("/workflows/<id>/webhooks", responses={200: CredentialPage})
 def list_webhooks(path: ById) -> CredentialPage:
     """A workflow's webhooks"""
-    return CredentialPage(items=credentials.of_workflow(database(), path.id, "webhook"), next=None)
+    return _page(path.id, "webhook")
 
 
 @routes.post("/workflows/<id>/webhooks/<trigger>/rotate", responses={200: NewCredential})
 def rotate_webhook(path: ByTrigger) -> NewCredential:
     """Give a webhook a new secret; it keeps its runs and threads"""
     return credentials.rotate(database(), person(), path.id, "webhook", path.trigger)
+
+
+@routes.put("/workflows/<id>/webhooks/<trigger>", responses={200: Credential})
+def limit_webhook(path: ByTrigger, body: RateLimit) -> Credential:
+    """Set how many runs a webhook may start in a minute"""
+    return credentials.set_rate_limit(database(), path.id, "webhook", path.trigger, body.rate_limit)
 
 
 @routes.delete("/workflows/<id>/webhooks/<trigger>", responses={204: None})

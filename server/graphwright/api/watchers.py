@@ -3,19 +3,18 @@
 import logging
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from flask_socketio import SocketIO
 from sqlmodel import Session
 
 from graphwright.accounts import tokens
 from graphwright.accounts.person import SIGN_OUTS, Person
+from graphwright.api.socket_link import Link, event_packet
 from graphwright.approvals import inbox
-from graphwright.runs import events
+from graphwright.runs import events, listing
 from graphwright.storage.changes import EVERYTHING
 from graphwright.storage.database import Database
 
-_PAGE = 500
 # An expiring session causes no commit, so we also poll.
 _RECHECK_SECONDS = 60
 
@@ -23,15 +22,19 @@ log = logging.getLogger(__name__)
 
 
 class Watchers:
-    """One thread sends to everyone, which keeps each watcher's events in order."""
+    """One thread sends to everyone, which keeps each watcher's events in order.
 
-    def __init__(self, database: Database, socket: SocketIO) -> None:
-        self._database, self._socket = database, socket
-        self.people: dict[str, Person] = {}
+    It never waits for a client. A client that is slow to read is passed over, and catches up from the log.
+    """
+
+    def __init__(self, database: Database, sign_out: Callable[[Link], None]) -> None:
+        self._database, self._sign_out = database, sign_out
+        # Each client, and the topics in which it was passed over.
+        self._missed: dict[Link, set[str]] = {}
         # Run -> client -> [last seq sent]. A new `watch` replaces the list, so it can't be overwritten.
-        self._cursors: dict[str, dict[str, list[int]]] = {}
+        self._cursors: dict[str, dict[Link, list[int]]] = {}
         # Client -> [the inbox state that it was last sent].
-        self._inboxes: dict[str, list[object]] = {}
+        self._inboxes: dict[Link, list[object]] = {}
         self._stale: set[str] = set()
         self._changed = threading.Condition()
         database.listeners.append(self.refresh)
@@ -44,32 +47,47 @@ class Watchers:
             if self._stale:
                 self._changed.notify()
 
-    def join(self, client: str, person: Person) -> None:
-        self.people[client] = person
+    def join(self, client: Link) -> None:
+        with self._changed:
+            self._missed[client] = set()
         self.refresh({SIGN_OUTS})  # They may have signed out while they were connecting.
 
-    def leave(self, client: str) -> None:
+    def leave(self, client: Link) -> None:
         with self._changed:
-            self.people.pop(client, None)
+            self._missed.pop(client, None)
             self._inboxes.pop(client, None)
             self.unwatch(client)
 
-    def watch(self, client: str, run: str, after: int) -> None:
+    def watch(self, client: Link, run: str, after: int) -> None:
         with self._changed:
-            self._cursors.setdefault(run, {})[client] = [after]
+            if client in self._missed:
+                self._cursors.setdefault(run, {})[client] = [after]
         self.refresh({run})
 
-    def unwatch(self, client: str, run: str | None = None) -> None:
+    def unwatch(self, client: Link, run: str | None = None) -> None:
         with self._changed:
             for watched in list(self._cursors) if run is None else {run} & self._cursors.keys():
                 self._cursors[watched].pop(client, None)
                 if not self._cursors[watched]:
                     del self._cursors[watched]
 
-    def watch_inbox(self, client: str) -> None:
+    def watch_inbox(self, client: Link) -> None:
         with self._changed:
-            self._inboxes[client] = [None]
+            if client in self._missed:
+                self._inboxes[client] = [None]
         self.refresh({events.APPROVALS})
+
+    def catch_up(self, client: Link) -> None:
+        with self._changed:
+            if (missed := self._missed.get(client)) and not client.is_full:
+                self.refresh(missed)
+                missed.clear()
+
+    def _has_room(self, client: Link, topic: str) -> bool:
+        with self._changed:
+            if is_full := client.is_full:
+                self._missed.get(client, set()).add(topic)
+            return not is_full
 
     def _serve(self) -> None:
         recheck_at = 0.0
@@ -92,45 +110,44 @@ class Watchers:
                 log.exception("Sending to watchers failed, and will be tried again")
                 threading.Timer(1, self.refresh, [topics]).start()
 
-    def _signed_in(self, session: Session, clients: Iterable[str]) -> dict[str, Person]:
-        """Call it in the session that reads the events, so that none is sent after a sign-out."""
-        people = {client: person for client in clients if (person := self.people.get(client))}
-        signed_out = tokens.signed_out_among(session, people.values())
-        return {client: person for client, person in people.items() if person not in signed_out}
-
     def _disconnect_signed_out(self) -> None:
-        clients = set(self.people)
-        with self._database.read() as session:
-            signed_out = clients - self._signed_in(session, clients).keys()
-        for client in signed_out:
-            self._socket.server.disconnect(client)  # type: ignore[attr-defined]
+        clients = set(self._missed)
+        for client in clients - self._database.fetch(_signed_in, clients).keys():
+            self._sign_out(client)
 
     def _send_counts(self) -> None:
         inboxes = dict(self._inboxes)
         with self._database.read() as session:
-            people = self._signed_in(session, inboxes)
+            people = _signed_in(session, [each for each in inboxes if self._has_room(each, events.APPROVALS)])
             states = {person: _inbox_state(session, person) for person in set(people.values())}
         for client, person in people.items():
             if inboxes[client] != [states[person]]:
                 inboxes[client][0] = states[person]
-                self._socket.emit("inbox", {"pending": states[person][0]}, to=client)
+                client.send([event_packet("inbox", {"pending": states[person][0]})])
 
-    def _send_events(self, runs: dict[str, dict[str, list[int]]]) -> None:
+    def _send_events(self, runs: dict[str, dict[Link, list[int]]]) -> None:
         with self._database.read() as session:
-            people = self._signed_in(session, {client for cursors in runs.values() for client in cursors})
-            by_cursor: dict[tuple[str, int], list[str]] = {}
+            people = _signed_in(session, {client for cursors in runs.values() for client in cursors})
             for run, cursors in runs.items():
+                by_cursor: dict[int, list[Link]] = {}
                 for client in cursors.keys() & people.keys():
-                    by_cursor.setdefault((run, cursors[client][0]), []).append(client)
-            pages = [events.read(session, run, after, _PAGE) for run, after in by_cursor]
-        for ((run, _), clients), page in zip(by_cursor.items(), pages, strict=True):
-            for event in page:
-                message = event.model_dump(mode="json")
-                for client in clients:
-                    self._socket.emit("event", message, to=client)
-                    runs[run][client][0] = event.seq
-            if len(page) == _PAGE:
-                self.refresh({run})
+                    if self._has_room(client, run):
+                        by_cursor.setdefault(cursors[client][0], []).append(client)
+                for after, clients in by_cursor.items():
+                    page, has_more = listing.events_to_stream(session, run, after)
+                    packets = [event_packet("event", event) for event in page]
+                    for client in clients if page else ():
+                        client.send(packets)
+                        cursors[client][0] = page[-1].seq
+                    if has_more:
+                        self.refresh({run})
+
+
+def _signed_in(session: Session, clients: Iterable[Link]) -> dict[Link, Person]:
+    """Call it in the session that reads the events, so that none is sent after a sign-out."""
+    people = {client: client.person for client in clients if client.person}
+    signed_out = tokens.signed_out_among(session, people.values())
+    return {client: person for client, person in people.items() if person not in signed_out}
 
 
 def _inbox_state(session: Session, person: Person) -> tuple[int, object]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from graphwright.api.json_app import request_body
 from graphwright.api.shapes import Body, ById, Page, Paging, blueprint, database, use
@@ -31,6 +31,15 @@ class WorkflowPage(Page[Workflow]):
     pass
 
 
+class WorkflowName(BaseModel):
+    id: str
+    name: str
+
+
+class WorkflowNamePage(Page[WorkflowName]):
+    pass
+
+
 class ThreadQuery(Paging, listing.ThreadFilter):
     pass
 
@@ -54,10 +63,16 @@ def import_workflow() -> tuple[Workflow, int]:
 @routes.get("/workflows", responses={200: WorkflowPage})
 def list_workflows(query: Paging) -> WorkflowPage:
     """Workflows, the last edited first"""
-    offset = query.cursor or 0
-    items = use(Workflows).page(offset, query.limit + 1)
-    more = len(items) > query.limit
-    return WorkflowPage(items=items[: query.limit], next=str(offset + query.limit) if more else None)
+    items, cursor = use(Workflows).page(query.cursor or 0, query.limit)
+    return WorkflowPage(items=items, next=cursor)
+
+
+@routes.get("/workflow-names", responses={200: WorkflowNamePage})
+def list_workflow_names(query: Paging) -> WorkflowNamePage:
+    """The same workflows, without their documents"""
+    items, cursor = use(Workflows).page(query.cursor or 0, query.limit)
+    names = [WorkflowName(id=item.id, name=item.document["name"]) for item in items]
+    return WorkflowNamePage(items=names, next=cursor)
 
 
 @routes.get("/workflows/<id>", responses={200: Workflow})

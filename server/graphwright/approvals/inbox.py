@@ -12,7 +12,8 @@ from graphwright.errors import not_found
 from graphwright.runs.approval_view import Approval, ApprovalStatus, approval_view
 from graphwright.runs.deciders import Team, assignee_names, team_of
 from graphwright.runs.tables import PauseRow, RunRow
-from graphwright.runs.views import require_run
+from graphwright.runs.views import WITHOUT_INPUT, require_brief_run
+from graphwright.storage.paging import read_rows, stored_bytes
 from graphwright_nodes.kit.people import APPROVERS
 
 # The keys that an approval form needs. Approvers must not see a field's default or reducer.
@@ -69,7 +70,7 @@ def _view(session: Session, person: Person, pause: PauseRow, run: RunRow, team: 
 
 def approval(session: Session, person: Person, id: str) -> Approval:
     pause = require_visible(session, person, id)
-    return _view(session, person, pause, require_run(session, pause.run), team_of(session))
+    return _view(session, person, pause, require_brief_run(session, pause.run), team_of(session))
 
 
 def approvals(
@@ -80,11 +81,13 @@ def approvals(
     query = select(PauseRow, RunRow).join(RunRow, _RUN_OF_PAUSE).where(_listed_for(person, status))
     if cursor is not None:
         query = query.where(number > cursor if oldest_first else number < cursor)
-    rows = session.exec(query.order_by(number if oldest_first else number.desc()).limit(limit + 1)).all()
+    query = query.order_by(number if oldest_first else number.desc()).options(WITHOUT_INPUT)
     total = session.exec(select(func.count()).select_from(PauseRow).where(_listed_for(person, status))).one()
-    next_cursor = str(rows[limit - 1][0].number) if len(rows) > limit else None
     team = team_of(session)
-    return [_view(session, person, pause, run, team) for pause, run in rows[:limit]], next_cursor, total
+    size = stored_bytes(PauseRow.request, PauseRow.answer, PauseRow.votes, RunRow.thread, RunRow.error)
+    rows, has_more = read_rows(session, query, size, limit)
+    items = [_view(session, person, pause, run, team) for pause, run in rows]
+    return items, str(rows[-1][0].number) if has_more else None, total
 
 
 def count_answerable(session: Session, person: Person) -> int:

@@ -119,7 +119,7 @@ class Process:
         Ingestion(database, parts.services.search.embedder, parts.loop, parts.workers.is_leader).start()
 
     def _on_terminate(self, *_: Any) -> None:
-        # A supervisor may signal the whole group, and gunicorn then passes the signal on as well.
+        # A second signal must not start a second drain.
         signal.signal(signal.SIGTERM, lambda *_: None)
         threading.Timer(self._settings.drain_seconds + SHUTDOWN_SECONDS, _exit).start()
         threading.Thread(target=self._stop, name="drain").start()

@@ -1,29 +1,20 @@
 """`graphwright serve`."""
 
 import socket
-import sys
 import threading
 import webbrowser
-from functools import partial
 
 import click
-from flask import Flask
-from werkzeug.serving import WSGIRequestHandler, make_server
 
+from graphwright.api.gateway import Gateway
 from graphwright.app import create_app
 from graphwright.cli.errors import explain_errors
+from graphwright.cli.http_server import serve_forever
 from graphwright.cli.process import Process, prepare
 from graphwright.connections.vault import TOKEN_FILE, owner_token
 from graphwright.settings import Settings
 
 _MIN_TOKEN_LENGTH = 24
-
-
-class _Handler(WSGIRequestHandler):
-    disable_nagle_algorithm = True
-
-    def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
-        pass
 
 
 def serve(settings: Settings) -> None:
@@ -34,16 +25,7 @@ def serve(settings: Settings) -> None:
     prepare(settings)
     listener = _listen(settings)
     settings.port = listener.getsockname()[1]
-    # Gunicorn needs fork, which Windows lacks.
-    if settings.is_exposed and sys.platform != "win32":
-        from graphwright.cli.gunicorn_server import serve_with_gunicorn
-
-        serve_with_gunicorn(settings, listener, partial(_start, settings))
-    else:
-        app = _start(settings)
-        make_server(
-            settings.host, settings.port, app, threaded=True, request_handler=_Handler, fd=listener.fileno()
-        ).serve_forever()
+    serve_forever(_start(settings), listener, settings.client_timeout)
 
 
 def _require_long_token(settings: Settings) -> None:
@@ -68,14 +50,14 @@ def _listen(settings: Settings) -> socket.socket:
         raise click.ClickException(f"{message} Try another --port.") from None
 
 
-def _start(settings: Settings) -> Flask:
+def _start(settings: Settings) -> Gateway:
     process = Process(settings, is_server=True)
     app = create_app(settings, process.parts, process.vault)
-    process.before_exit = app.extensions["capacity"].close
+    process.before_exit = app.capacity.close
     process.start(is_worker=not settings.no_worker)
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
     address = f"[{host}]" if ":" in host else host
-    link = f"http://{address}:{settings.port}/#signin={app.extensions['access'].sign_in_code()}"
+    link = f"http://{address}:{settings.port}/#signin={app.flask.extensions['access'].sign_in_code()}"
     place = "PostgreSQL" if settings.database_url else settings.data_dir
     click.echo(f"Graphwright is running, with its data in {place}. This link signs you in:\n\n  {link}\n")
     if not settings.no_browser:

@@ -17,6 +17,7 @@ from graphwright.runs.views import current_values, require_run
 from graphwright.runtime.frame import Frame, written
 from graphwright.sandbox import Sandbox
 from graphwright.storage.database import Database
+from graphwright.storage.paging import A_FEW_AT_A_TIME
 from graphwright_nodes.kit import Json, NodeError, StateField, Write
 from graphwright_nodes.support.models.history import paired
 
@@ -93,7 +94,7 @@ class History:
                 col(EventRow.type).in_(["node.detail", *_VISIT_BOUNDARIES]),
             )
             details, writes = [], None
-            for event in session.exec(later.order_by(col(EventRow.seq))):
+            for event in session.exec(later.order_by(col(EventRow.seq)), execution_options=A_FEW_AT_A_TIME):
                 if event.type in _VISIT_BOUNDARIES:
                     if event.type == "node.finished":
                         writes = editions.names(event.seq, start.data["scope"]).writes(each_write(event.data))

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from graphwright.dependents.dependent import Edition, Kind, counted, named, takes_all_of
 from graphwright.language.renames import Renaming
-from graphwright.triggers.chat import chat_field
+from graphwright.publishing.chats import chat_field
 from graphwright.triggers.cron import Cron
 from graphwright.triggers.tables import CredentialRow, ScheduleRow
 

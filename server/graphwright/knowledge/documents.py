@@ -76,7 +76,8 @@ def wait_until_indexed(database: Database, base: str, id: str, seconds: float) -
         while True:
             with database.read() as session:
                 document = _view(_require(session, require_base(session, base), id))
-            if document.status not in PENDING or not changed.wait(deadline - time.monotonic()):
+            is_over = document.status not in PENDING or database.changes.is_closed
+            if is_over or not changed.wait(deadline - time.monotonic()):
                 return document
             changed.clear()
 

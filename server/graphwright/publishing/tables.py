@@ -20,3 +20,6 @@ class VersionRow(SQLModel, table=True):
     note: str = Field(sa_type=JsonText)
     by: str = Field(sa_type=JsonText)
     created_at: datetime = Field(default_factory=now, sa_type=UtcDateTime)
+    # The document's name, if it holds a conversation, and a hash of it: a name may be of any length.
+    chat_name: str | None = Field(default=None, sa_type=JsonText)
+    chat_key: str | None = Field(default=None, index=True)

@@ -12,6 +12,7 @@ from graphwright.accounts.person import display_name
 from graphwright.errors import BadInput, Conflict, not_found
 from graphwright.language.document import Document, completed
 from graphwright.language.renames import Renaming
+from graphwright.publishing.chats import name_if_chat
 from graphwright.publishing.tables import VersionRow
 from graphwright.runs.pinning import PinnedDocument, PinnedDocuments
 from graphwright.storage.database import Database, Transaction
@@ -96,6 +97,7 @@ class Versions:
             row = VersionRow(
                 workflow=workflow, number=number, document=pinned.hash, filled_in=filled_in, note=note, by=by
             )
+            name_if_chat(row, pinned.document)
             pinned.store(transaction)
             transaction.add(row)
             if live:

@@ -3,14 +3,13 @@
 import time
 from collections.abc import Iterator
 
-from graphwright.runs import events, status
+from graphwright.runs import events, listing, status
 from graphwright.runs.event_types import RunCancelled
 from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.tables import ACTIVE, UNFINISHED, RunRow
-from graphwright.runs.views import Run, require_run, run_view
+from graphwright.runs.views import Run, require_brief_run, require_run, run_view
 from graphwright.storage.database import Database
 
-_PAGE = 500
 _IDLE_SECONDS = 15
 
 
@@ -37,11 +36,11 @@ class Runs:
             while True:
                 changed.clear()
                 with self._database.read() as session:
-                    run = require_run(session, run_id)
-                    page = events.read(session, run_id, after, _PAGE)
+                    run = require_brief_run(session, run_id)
+                    page, has_more = listing.events_to_stream(session, run_id, after)
                 yield run, page
                 after = page[-1].seq if page else after
-                if len(page) == _PAGE:
+                if has_more:
                     continue
                 if run.finished_at:
                     return

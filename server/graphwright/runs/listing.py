@@ -1,4 +1,4 @@
-"""Lists of runs and threads, a page at a time."""
+"""Lists of runs, threads and events, a page at a time."""
 
 import re
 from collections.abc import Iterator
@@ -6,21 +6,39 @@ from datetime import datetime
 from typing import Annotated, get_args
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, Text, exists, func, type_coerce
+from sqlalchemy import ColumnElement, Text, bindparam, exists, func, type_coerce
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from graphwright.hashing import digest
+from graphwright.runs import events
+from graphwright.runs.events import Event
 from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.tables import EventRow, PauseRow, RunRow
-from graphwright.runs.views import Run, Status, run_view
+from graphwright.runs.views import WITHOUT_INPUT, Run, Status, current_values, view_with_values
 from graphwright.storage.database import Database
+from graphwright.storage.paging import (
+    PAGE_BYTES,
+    STREAM_BYTES,
+    Budget,
+    count_fitting,
+    read_page,
+    read_rows,
+    stored_bytes,
+)
 
 # Bounded, because a time zone conversion overflows near the years 1 and 9999.
 Date = Annotated[datetime, Field(gt=datetime(1900, 1, 1), lt=datetime(9000, 1, 1))]
 
 # The end of a generated thread id, which is all that the editor shows of it.
 _SHORT_ID = re.compile(r"[0-9a-f-]{6}")
+_STREAMED_AT_ONCE = 500
+_EVENT_SIZES = (
+    select(stored_bytes(EventRow.data))
+    .where(EventRow.run == bindparam("run"), EventRow.seq > bindparam("after"))
+    .order_by(col(EventRow.seq))
+    .limit(bindparam("limit"))
+)
 
 
 class ThreadFilter(BaseModel):
@@ -47,11 +65,6 @@ class Thread(BaseModel):
     updated_at: datetime
 
 
-def _next_cursor(rows: list[RunRow], limit: int) -> str | None:
-    """Each query asks for one row more than a page, to know whether another follows."""
-    return str(rows[limit - 1].number) if len(rows) > limit else None
-
-
 def _on_thread(filters: ThreadFilter) -> Iterator[ColumnElement[bool]]:
     if filters.thread is not None:
         yield col(RunRow.thread_key) == digest(filters.thread)
@@ -70,7 +83,7 @@ def _thread_matches(text: str) -> ColumnElement[bool]:
 def runs(
     database: Database, documents: PinnedDocuments, filters: RunFilter, cursor: int | None, limit: int
 ) -> tuple[list[Run], str | None]:
-    query = select(RunRow).where(*_on_thread(filters)).order_by(col(RunRow.number).desc()).limit(limit + 1)
+    query = select(RunRow).where(*_on_thread(filters)).order_by(col(RunRow.number).desc())
     if filters.workflow is not None:
         query = query.where(RunRow.workflow == filters.workflow)
     if filters.status:
@@ -88,10 +101,22 @@ def runs(
         query = query.where(RunRow.created_at < filters.until)
     if cursor is not None:
         query = query.where(col(RunRow.number) < cursor)
+    size: ColumnElement[int] = stored_bytes(RunRow.thread, RunRow.workflow_name, RunRow.error)
+    if filters.brief:
+        query = query.options(WITHOUT_INPUT)
+    else:
+        size += stored_bytes(RunRow.input)
     with database.read() as session:
-        rows = list(session.exec(query))
-        items = [run_view(session, documents, row, brief=filters.brief) for row in rows[:limit]]
-    return items, _next_cursor(rows, limit)
+
+        def view(row: RunRow, budget: Budget) -> Run:
+            # The whole state is loaded, even if the output is a small part of it.
+            values = None if filters.brief else budget.spend(current_values(session, row))
+            run = view_with_values(session, documents, row, values)
+            budget.spend(run.model_copy(update={"output": None}))
+            return run
+
+        items, last = read_page(session, query, size, limit, view)
+    return items, last and str(last.number)
 
 
 def threads(
@@ -110,12 +135,27 @@ def threads(
     if cursor is not None:
         query = query.where(col(RunRow.number) < cursor)
     with database.read() as session:
-        rows = list(session.exec(query.limit(limit + 1)))
+        size = stored_bytes(RunRow.thread, RunRow.workflow_name, RunRow.error)
+        rows, has_more = read_rows(session, query.options(WITHOUT_INPUT), size, limit)
     items = [
         Thread.model_validate({**vars(row), "run": row.id, "updated_at": row.finished_at or row.created_at})
-        for row in rows[:limit]
+        for row in rows
     ]
-    return items, _next_cursor(rows, limit)
+    return items, str(rows[-1].number) if has_more else None
+
+
+def events_after(
+    session: Session, run: str, after: int, limit: int, budget: int = PAGE_BYTES
+) -> tuple[list[Event], bool]:
+    """A page of a run's events, and whether more follow."""
+    parameters = {"run": run, "after": after, "limit": limit + 1}
+    with session.connection().execute(_EVENT_SIZES, parameters) as sizes:
+        count, has_more = count_fitting(sizes.scalars(), limit, budget)
+    return events.read(session, run, after, count) if count else [], has_more
+
+
+def events_to_stream(session: Session, run: str, after: int) -> tuple[list[Event], bool]:
+    return events_after(session, run, after, _STREAMED_AT_ONCE, STREAM_BYTES)
 
 
 def totals(session: Session) -> tuple[dict[str, int], int]:

@@ -15,6 +15,7 @@ from graphwright.runs.pinning import PinnedDocument
 from graphwright.runs.tables import EventRow, PauseRow
 from graphwright.runtime import keys
 from graphwright.runtime.ledger import Ledger, MemoTable
+from graphwright.storage.paging import A_FEW_AT_A_TIME
 from graphwright_nodes.kit import Json, Write
 
 REJECTED = "rejected"
@@ -78,7 +79,7 @@ def rejected_text(session: Session, pinned: PinnedDocument, run: str) -> Withhel
     events = select(EventRow).where(
         EventRow.run == run, col(EventRow.type).in_(("node.finished", "node.kept", "state.edited"))
     )
-    for event in session.exec(events.order_by(col(EventRow.seq))):
+    for event in session.exec(events.order_by(col(EventRow.seq)), execution_options=A_FEW_AT_A_TIME):
         trail.add(event)
     rejected = trail.rejected()
     fields = {name for name, texts in trail.fields(keys.TOP).items() if rejected.intersection(texts)}

@@ -5,6 +5,7 @@ from typing import Any, Literal, cast
 
 from pydantic import BaseModel, Field, ValidationError
 from sqlalchemy import bindparam
+from sqlalchemy.orm import defer
 from sqlmodel import Session, col, select
 
 from graphwright.accounts.person import display_name
@@ -22,6 +23,8 @@ from graphwright_nodes.kit import Json, NodeError
 Status = Literal["queued", "running", "waiting", "paused", "succeeded", "failed", "cancelled"]
 
 _RUN = select(RunRow).where(RunRow.id == bindparam("run"))
+WITHOUT_INPUT = defer(cast(Any, RunRow.input))
+_BRIEF_RUN = _RUN.options(WITHOUT_INPUT)
 _OPEN_PAUSES = (
     select(PauseRow)
     .where(PauseRow.run == bindparam("run"), PauseRow.status == "pending")
@@ -73,6 +76,13 @@ def require_run(session: Session, id: str) -> RunRow:
     return run
 
 
+def require_brief_run(session: Session, id: str) -> RunRow:
+    """The run without its input, which may be large."""
+    if (run := session.exec(_BRIEF_RUN, params={"run": id}).first()) is None:
+        raise not_found("run")
+    return run
+
+
 def open_pauses(session: Session, run: str) -> list[PauseRow]:
     return list(session.exec(_OPEN_PAUSES, params={"run": run}))
 
@@ -97,18 +107,25 @@ def _error_view(error: dict[str, Json]) -> RunError:
     return RunError.model_validate(plain | {key: value for key, value in error.items() if key not in unfit})
 
 
-def run_view(session: Session, documents: PinnedDocuments, run: RunRow, *, brief: bool = False) -> Run:
+def run_view(session: Session, documents: PinnedDocuments, run: RunRow) -> Run:
+    return view_with_values(session, documents, run, current_values(session, run))
+
+
+def view_with_values(
+    session: Session, documents: PinnedDocuments, run: RunRow, values: dict[str, Json] | None
+) -> Run:
+    """Without `values`, the view has no input and no output."""
     pauses = [] if run.finished_at else open_pauses(session, run.id)
     team = team_of(session) if pauses else {}
     output = None
-    if not brief:
+    if values is not None:
         pinned = documents.get(run.document)
-        state = read_all(pinned.document.state, current_values(session, run))
+        state = read_all(pinned.document.state, values)
         output = {name: state[name] for name in pinned.outputs}
     return Run.model_validate(
         {
             **vars(run),
-            "input": None if brief else run.input,
+            "input": None if values is None else run.input,
             "output": output,
             "error": run.error and _error_view(run.error),
             "started_by": [display_name(session, account) for account in run.started_by],

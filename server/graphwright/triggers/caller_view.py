@@ -6,7 +6,7 @@ from graphwright.runs.events import Event
 from graphwright.runs.pinning import PinnedDocument, PinnedDocuments
 from graphwright.runs.rejections import rejected_text
 from graphwright.runs.tables import RunRow
-from graphwright.runs.views import Run, current_values, require_run
+from graphwright.runs.views import Run, current_values, require_brief_run
 from graphwright.runtime.shapes import RunError
 from graphwright.storage.database import Database
 from graphwright.triggers.credentials import Caller
@@ -97,7 +97,7 @@ class CallerView:
         if run.status != "succeeded":
             return {}
         with self._database.read() as session:
-            row = require_run(session, run.id)
+            row = require_brief_run(session, run.id)
             pinned, values = self._documents.get(row.document), current_values(session, row)
             rejected = rejected_text(session, pinned, run.id)
         # The run may have been resumed on a draft that has other outputs.

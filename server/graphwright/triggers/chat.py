@@ -1,37 +1,26 @@
 """Published workflows that hold a conversation, and the reply that a run adds to one."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
 
-from sqlmodel import Session, col, select
+from sqlalchemy import Text, type_coerce
+from sqlmodel import Session, select
 
-from graphwright.language.document import Document
-from graphwright.publishing.tables import VersionRow
+from graphwright.publishing.chats import chat_field
 from graphwright.runs.events import Event
-from graphwright.runs.pinning import PinnedDocument, PinnedDocuments
+from graphwright.runs.pinning import PinnedDocument
 from graphwright.runs.rejections import REJECTED
 from graphwright.runs.tables import EventRow
-from graphwright.storage.database import Database
 from graphwright.triggers.caller_view import plain_text
-from graphwright.workflows.tables import WorkflowRow
 from graphwright_nodes.kit import Json
 
 _INPUT_ID_PREFIX = "given-"
 _SEPARATOR = "\n\n"
 
 
-def chat_field(document: Document) -> str:
-    """The messages field that is both an input and an output. Empty if there is none."""
-    chats = {name for name, each in document.state.items() if each.type == "messages"}
-    both = chats if document.output is None else chats.intersection(document.output)
-    return next((name for name in document.input or () if name in both), "")
-
-
 @dataclass(frozen=True)
 class ChatWorkflow:
     id: str
     pinned: PinnedDocument
-    published_at: datetime
 
     @property
     def field(self) -> str:
@@ -47,19 +36,9 @@ class ChatWorkflow:
 
     def was_cut(self, session: Session, run: str) -> bool:
         """Whether a model reached its limit of tokens while it wrote to the conversation."""
-        steps = session.exec(
-            select(EventRow.data).where(EventRow.run == run, EventRow.type == "node.finished")
-        )
+        finished = select(EventRow.data).where(EventRow.run == run, EventRow.type == "node.finished")
+        steps = session.exec(finished.where(type_coerce(EventRow.data, Text).contains('"cut"')))
         return any("cut" in step.get("marks", ()) and self.field in step["writes"] for step in steps)
-
-
-def live_chats(database: Database, documents: PinnedDocuments, only: str | None) -> list[ChatWorkflow]:
-    is_live = (col(WorkflowRow.id) == VersionRow.workflow) & (col(WorkflowRow.live) == VersionRow.number)
-    query = select(VersionRow).join(WorkflowRow, is_live).order_by(col(VersionRow.created_at))
-    with database.read() as session:
-        rows = list(session.exec(query if only is None else query.where(VersionRow.workflow == only)))
-    chats = [ChatWorkflow(row.workflow, documents.get(row.document), row.created_at) for row in rows]
-    return [chat for chat in chats if chat.field]
 
 
 def _added_texts(messages: list[Json] | None) -> dict[str, str]:

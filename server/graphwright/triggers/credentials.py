@@ -38,6 +38,7 @@ class Credential(BaseModel):
 
     `stopped` is true after its creator was removed or became an approver. Rotating starts it again.
     `refused` counts the calls that were refused since the last one that started a run.
+    `rate_limit` is how many runs it may start in a minute, or null for the server's default.
     """
 
     id: str
@@ -48,6 +49,7 @@ class Credential(BaseModel):
     field: str | None
     created_by: str | None
     stopped: bool
+    rate_limit: int | None
     created_at: datetime
     used_at: datetime | None
     refused: int
@@ -75,6 +77,7 @@ class Caller:
     shares_threads: bool
     # The hash of the secret in the request. A rotation invalidates it.
     secret_hash: str
+    rate_limit: int | None
 
     @property
     def origin(self) -> Origin:
@@ -125,6 +128,13 @@ def rotate(database: Database, by: Person, workflow: str, kind: Kind, id: str) -
         return _issue_secret(transaction, _require(transaction, workflow, kind, id), by)
 
 
+def set_rate_limit(database: Database, workflow: str, kind: Kind, id: str, limit: int | None) -> Credential:
+    with database.write() as transaction:
+        row = _require(transaction, workflow, kind, id)
+        row.rate_limit = limit
+        return _view(transaction, row)
+
+
 def revoke(database: Database, workflow: str, kind: Kind, id: str) -> None:
     with database.write() as transaction:
         transaction.delete(_require(transaction, workflow, kind, id))
@@ -163,7 +173,9 @@ def find_caller(session: Session, secret: str) -> Caller | None:
     if row is None:
         return None
     kind = cast(Kind, row.kind)
-    return Caller(row.id, row.workflow, kind, row.name, row.field, row.shares_threads, row.secret_hash)
+    return Caller(
+        row.id, row.workflow, kind, row.name, row.field, row.shares_threads, row.secret_hash, row.rate_limit
+    )
 
 
 def _current_row(session: Session, caller: Caller) -> CredentialRow | None:
@@ -171,11 +183,12 @@ def _current_row(session: Session, caller: Caller) -> CredentialRow | None:
     return session.exec(_WORKING.where(CredentialRow.secret_hash == caller.secret_hash)).first()
 
 
-def note_refusal(database: Database, caller: Caller, status: int, message: str) -> None:
+def note_refusals(database: Database, caller: Caller, count: int, status: int, message: str) -> None:
+    """`status` and `message` are those of the last refusal."""
     refusal = RefusedCall(at=now(), status=status, message=message[:_MAX_MESSAGE_LENGTH])
     with database.write() as transaction:
         if row := _current_row(transaction, caller):
-            row.refused, row.last_refusal = row.refused + 1, refusal.model_dump(mode="json")
+            row.refused, row.last_refusal = row.refused + count, refusal.model_dump(mode="json")
 
 
 def is_revoked(database: Database, caller: Caller) -> bool:

@@ -29,6 +29,8 @@ class CredentialRow(SQLModel, table=True):
     shares_threads: bool = False
     created_at: datetime = Field(default_factory=now, sa_type=UtcDateTime)
     used_at: datetime | None = Field(default=None, sa_type=UtcDateTime)
+    # The runs that it may start in a minute. None is the server's default.
+    rate_limit: int | None = None
     # How many calls were refused since the last one that started a run.
     refused: int = 0
     last_refusal: dict[str, Any] | None = Field(default=None, sa_type=JsonText)

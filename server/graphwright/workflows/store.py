@@ -17,6 +17,7 @@ from graphwright.language.edits import Edited, apply_edit
 from graphwright.language.edits.draft import Edit
 from graphwright.storage.columns import now
 from graphwright.storage.database import Database
+from graphwright.storage.paging import read_rows, stored_bytes
 from graphwright.workflows.copies import content_hash, relinked, saved_document
 from graphwright.workflows.tables import PastDraftRow, WorkflowRow
 from graphwright_nodes.kit import Json
@@ -72,10 +73,11 @@ class Workflows:
         with self._database.read() as session:
             return Workflow.model_validate(require_workflow(session, id))
 
-    def page(self, offset: int, limit: int) -> list[Workflow]:
+    def page(self, offset: int, limit: int) -> tuple[list[Workflow], str | None]:
         query = select(WorkflowRow).order_by(col(WorkflowRow.updated_at).desc(), col(WorkflowRow.id))
-        with self._database.read() as session:
-            return [Workflow.model_validate(row) for row in session.exec(query.offset(offset).limit(limit))]
+        size = stored_bytes(WorkflowRow.document)
+        rows, has_more = self._database.fetch(read_rows, query.offset(offset), size, limit)
+        return list(map(Workflow.model_validate, rows)), str(offset + len(rows)) if has_more else None
 
     def update(self, id: str, document: Json, revision: int, *, keep_copies: bool = False) -> Workflow:
         tests = parse_document(document).tests

@@ -32,6 +32,8 @@ export const api = {
 
   workflows: (query?: Query<"/api/workflows">) =>
     unwrap(GET("/api/workflows", { params: { query } })),
+  workflowNames: (query: Query<"/api/workflow-names">) =>
+    unwrap(GET("/api/workflow-names", { params: { query } })),
   workflow: (id: string) => unwrap(GET("/api/workflows/{id}", byId(id))),
   createWorkflow: (document: WorkflowDocument) =>
     unwrap(POST("/api/workflows", { body: { document } })),
@@ -65,8 +67,8 @@ export const api = {
   runs: (query: Query<"/api/runs">) => unwrap(GET("/api/runs", { params: { query } })),
   run: (id: string) => unwrap(GET("/api/runs/{id}", byId(id))),
   runDocument: (id: string) => unwrap(GET("/api/runs/{id}/document", byId(id))),
-  runEvents: (id: string, after: number) =>
-    unwrap(GET("/api/runs/{id}/events", { params: { path: { id }, query: { after } } })),
+  runEvents: (id: string, after: number, limit?: number) =>
+    unwrap(GET("/api/runs/{id}/events", { params: { path: { id }, query: { after, limit } } })),
   runState: (id: string, before?: number) =>
     unwrap(GET("/api/runs/{id}/state", { params: { path: { id }, query: { before } } })),
   step: (id: string, seq: number) =>

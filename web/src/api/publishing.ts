@@ -55,6 +55,12 @@ export const publishing = {
     withRefetch(unwrap(POST("/api/workflows/{id}/webhooks", { ...of(id), body: { name, field } }))),
   rotate: (id: string, kind: CredentialKind, trigger: string) =>
     withRefetch(unwrap(POST(`/api/workflows/{id}/${kind}/{trigger}/rotate`, one(id, trigger)))),
+  setRateLimit: (id: string, kind: CredentialKind, trigger: string, rate_limit: number | null) =>
+    withRefetch(
+      unwrap(
+        PUT(`/api/workflows/{id}/${kind}/{trigger}`, { ...one(id, trigger), body: { rate_limit } }),
+      ),
+    ),
   revoke: (id: string, kind: CredentialKind, trigger: string) =>
     withRefetch(unwrap(DELETE(`/api/workflows/{id}/${kind}/{trigger}`, one(id, trigger)))),
 
@@ -122,7 +128,7 @@ export const movesQuery = (id: string, number: number) =>
 export const credentialsQuery = (id: string, kind: CredentialKind) =>
   queryOptions({
     queryKey: ["publishing", id, kind],
-    queryFn: async () => (await unwrap(GET(`/api/workflows/{id}/${kind}`, of(id)))).items,
+    queryFn: () => unwrap(GET(`/api/workflows/{id}/${kind}`, of(id))),
     refetchInterval: 10_000,
   });
 

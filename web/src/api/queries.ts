@@ -59,22 +59,36 @@ export const holdQuery = queryOptions({
   refetchInterval: ({ state }) => (state.data?.since ? HOLD_POLL_MS : false),
 });
 
+type LoadPage<Item> = (cursor?: number) => Promise<Page<Item>>;
+
+/** A list's items, or its first `most`. A page may be short without being the last one. */
+export async function collect<Item>(load: LoadPage<Item>, most = Infinity): Promise<Item[]> {
+  let page = await load();
+  const items = [...page.items];
+  while (page.next && items.length < most) {
+    page = await load(Number(page.next));
+    items.push(...page.items);
+  }
+  return items.slice(0, most);
+}
+
+/** Summaries of a workflow's latest runs. */
+export const latestRuns = (workflow: string, limit: number) =>
+  collect((cursor) => api.runs({ workflow, brief: true, limit, cursor }), limit);
+
 /** Every saved workflow, the last edited first. */
 export const workflowsQuery = queryOptions({
   queryKey: ["workflows"],
-  queryFn: async () => {
-    let page = await api.workflows();
-    const all = [...page.items];
-    while (page.next) {
-      page = await api.workflows({ cursor: Number(page.next) });
-      all.push(...page.items);
-    }
-    return all;
-  },
+  queryFn: () => collect((cursor) => api.workflows({ cursor, limit: 500 })),
+});
+
+export const workflowNamesQuery = queryOptions({
+  queryKey: ["workflows", "names"],
+  queryFn: () => collect((cursor) => api.workflowNames({ cursor, limit: 500 })),
 });
 
 /** Options for `useInfiniteQuery` over a list with cursors; its data is the items so far. */
-export function paged<Item>(load: (cursor?: number) => Promise<Page<Item>>) {
+export function paged<Item>(load: LoadPage<Item>) {
   return {
     queryFn: ({ pageParam }: { pageParam: string }) =>
       load(pageParam ? Number(pageParam) : undefined),

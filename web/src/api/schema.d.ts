@@ -1221,7 +1221,8 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        put?: never;
+        /** Set how many runs an API key may start in a minute */
+        put: operations["limit_key"];
         post?: never;
         /** Revoke an API key; its runs continue */
         delete: operations["revoke_key"];
@@ -1273,7 +1274,8 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        put?: never;
+        /** Set how many runs a webhook may start in a minute */
+        put: operations["limit_webhook"];
         post?: never;
         /** Revoke a webhook; its runs continue */
         delete: operations["revoke_webhook"];
@@ -1485,6 +1487,23 @@ export interface paths {
         put?: never;
         /** Save a new workflow from the bytes of a file */
         post: operations["import_workflow"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workflow-names": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The same workflows, without their documents */
+        get: operations["list_workflow_names"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -3718,6 +3737,8 @@ export interface components {
             created_by: string | null;
             /** Stopped */
             stopped: boolean;
+            /** Rate Limit */
+            rate_limit: number | null;
             /**
              * Created At
              * Format: date-time
@@ -5096,6 +5117,8 @@ export interface components {
             created_by: string | null;
             /** Stopped */
             stopped: boolean;
+            /** Rate Limit */
+            rate_limit: number | null;
             /**
              * Created At
              * Format: date-time
@@ -5121,6 +5144,8 @@ export interface components {
             items: components["schemas"]["Credential"][];
             /** Next */
             next: string | null;
+            /** Default Rate Limit */
+            default_rate_limit: number;
         };
         /**
          * Credential
@@ -5128,6 +5153,7 @@ export interface components {
          *
          *     `stopped` is true after its creator was removed or became an approver. Rotating starts it again.
          *     `refused` counts the calls that were refused since the last one that started a run.
+         *     `rate_limit` is how many runs it may start in a minute, or null for the server's default.
          */
         Credential: {
             /** Id */
@@ -5149,6 +5175,8 @@ export interface components {
             created_by: string | null;
             /** Stopped */
             stopped: boolean;
+            /** Rate Limit */
+            rate_limit: number | null;
             /**
              * Created At
              * Format: date-time
@@ -5160,6 +5188,14 @@ export interface components {
             refused: number;
             last_refusal: components["schemas"]["RefusedCall"] | null;
             health: components["schemas"]["Health"];
+        };
+        /** RateLimit */
+        RateLimit: {
+            /**
+             * Rate Limit
+             * @description Runs a minute. Null is the default.
+             */
+            rate_limit: number | null;
         };
         /** NewWebhook */
         NewWebhook: {
@@ -5496,6 +5532,20 @@ export interface components {
             items: components["schemas"]["Workflow"][];
             /** Next */
             next: string | null;
+        };
+        /** WorkflowNamePage */
+        WorkflowNamePage: {
+            /** Items */
+            items: components["schemas"]["WorkflowName"][];
+            /** Next */
+            next: string | null;
+        };
+        /** WorkflowName */
+        WorkflowName: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
         };
         /** ChangedWorkflow */
         ChangedWorkflow: {
@@ -8497,6 +8547,8 @@ export interface operations {
         parameters: {
             query?: {
                 after?: number;
+                /** @description Replaces `after`, as in every other list. */
+                cursor?: number | null;
                 limit?: number;
             };
             header?: never;
@@ -9201,6 +9253,50 @@ export interface operations {
             };
         };
     };
+    limit_key: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                trigger: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RateLimit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Credential"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
     revoke_key: {
         parameters: {
             query?: never;
@@ -9340,6 +9436,50 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["NewCredential"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    limit_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                trigger: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RateLimit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Credential"];
                 };
             };
             /** @description Unprocessable Entity */
@@ -10108,6 +10248,47 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Workflow"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    list_workflow_names: {
+        parameters: {
+            query?: {
+                /** @description The `next` value of the previous page. */
+                cursor?: number | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkflowNamePage"];
                 };
             };
             /** @description Unprocessable Entity */

@@ -1,6 +1,6 @@
 import { t } from "@lingui/core/macro";
 import { useQuery } from "@tanstack/react-query";
-import { workflowsQuery } from "@/api/queries";
+import { workflowNamesQuery } from "@/api/queries";
 import { Button, FormRow, Input, Select } from "@/ui";
 import { statusLabel } from "@/ui/Status";
 import { STATUSES, type Filters } from "./filters";
@@ -13,7 +13,7 @@ export function RunFilters({
   filters: Filters;
   onChange: (filters: Partial<Filters>) => void;
 }) {
-  const workflows = useQuery(workflowsQuery).data ?? [];
+  const workflows = useQuery(workflowNamesQuery).data ?? [];
   // The owner filter is set by a thread's link, so it is cleared when the thread changes.
   const set = (name: keyof Filters) => (value: string) =>
     onChange({
@@ -45,7 +45,7 @@ export function RunFilters({
             onChange={set("workflow")}
             options={[
               { value: "", label: t`All` },
-              ...workflows.map(({ id, document }) => ({ value: id, label: document.name })),
+              ...workflows.map(({ id, name }) => ({ value: id, label: name })),
             ]}
           />
         )}

@@ -30,7 +30,7 @@ async function loadVisits(run: Run): Promise<{ own: Visit[]; inherited: Visit[] 
 }
 
 async function visitOfEvent(runId: string, seq: number): Promise<string | undefined> {
-  const [event] = (await api.runEvents(runId, seq - 1)).items;
+  const [event] = (await api.runEvents(runId, seq - 1, 1)).items;
   return event && "node" in event ? event.data.visit : undefined;
 }
 

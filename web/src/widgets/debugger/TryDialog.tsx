@@ -3,6 +3,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { FlaskConical } from "lucide-react";
 import { useState, type ComponentProps } from "react";
 import { api } from "@/api";
+import { latestRuns } from "@/api/queries";
 import type { Repeats, Trial } from "@/api/types";
 import { UsageLine } from "@/widgets/steps/RunUsage";
 import type { Fields, JsonObject } from "@/model/document";
@@ -45,8 +46,7 @@ async function latestStep({ workflowId, path }: TryTarget): Promise<Step | null>
   const { runId, live } = useRun.getState();
   const inOpenRun = runId && lastIn(runId, live);
   if (inOpenRun) return inOpenRun;
-  for (const { id } of (await api.runs({ workflow: workflowId, brief: true, limit: RUNS_SEARCHED }))
-    .items) {
+  for (const { id } of await latestRuns(workflowId, RUNS_SEARCHED)) {
     const found = lastIn(id, await loadLog(id));
     if (found) return found;
   }

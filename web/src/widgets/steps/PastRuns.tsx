@@ -2,7 +2,7 @@ import { t } from "@lingui/core/macro";
 import { useQuery } from "@tanstack/react-query";
 import { GitFork } from "lucide-react";
 import { Link } from "wouter";
-import { api } from "@/api";
+import { latestRuns } from "@/api/queries";
 import type { Run } from "@/api/types";
 import { isUnderWay } from "@/model/runVisit";
 import { Section, StatusIcon, Time } from "@/ui";
@@ -14,7 +14,7 @@ import styles from "./run.module.css";
 export function useRecentRuns(workflowId: string) {
   return useQuery({
     queryKey: ["runs", "recent", workflowId],
-    queryFn: async () => (await api.runs({ workflow: workflowId, brief: true, limit: 12 })).items,
+    queryFn: () => latestRuns(workflowId, 12),
     refetchInterval: ({ state }) =>
       state.data?.some(({ status }) => isUnderWay(status)) ? 3000 : false,
   });

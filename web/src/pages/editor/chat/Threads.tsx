@@ -29,7 +29,7 @@ export function Threads({ workflowId }: { workflowId: string }) {
       ...credentialsQuery(workflowId, kind),
       enabled: threads.some(isCallers),
     })),
-  }).flatMap(({ data }) => data ?? []);
+  }).flatMap(({ data }) => data?.items ?? []);
   const title = (item: { thread: string; thread_owner: string }) => {
     const caller = callers.find(({ id }) => id === item.thread_owner);
     const thread = threadLabel(item.thread);

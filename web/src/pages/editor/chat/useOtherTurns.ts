@@ -1,12 +1,15 @@
 /** What the chat shows of the other runs on the open run's thread. */
 import { useQueries, useQuery } from "@tanstack/react-query";
 import { api } from "@/api";
+import { collect } from "@/api/queries";
 import type { Run } from "@/api/types";
 import { loggedMessages, unsavedResults, type UnsavedResult } from "@/model/runTranscript";
 import { chatField } from "@/model/runChat";
 import { isUnderWay } from "@/model/runVisit";
 import { loadLog } from "@/widgets/debugger/loadLog";
 import { loadMessages } from "./useTranscript";
+
+const FAILED_TURNS = 50;
 
 /** The thread's latest turn and its messages. `data` is null if that turn is `run`. */
 export function useLaterTurn(run: Run | null, field: string) {
@@ -29,12 +32,10 @@ export function useUnsavedResults(run: Run | null, field: string): UnsavedResult
   const query = { workflow, thread, thread_owner, with_failures: true, brief: true };
   const failed = useQuery({
     queryKey: ["runs", "failures", query],
-    queryFn: () => api.runs(query),
+    queryFn: () => collect((cursor) => api.runs({ ...query, cursor }), FAILED_TURNS),
     enabled: run !== null,
   });
-  const others = (failed.data?.items ?? []).filter(
-    ({ id, finished_at }) => finished_at && id !== run?.id,
-  );
+  const others = (failed.data ?? []).filter(({ id, finished_at }) => finished_at && id !== run?.id);
   return useQueries({
     queries: others.toReversed().map(({ id, finished_at }) => ({
       queryKey: ["chat", id, field, "unsaved", finished_at],

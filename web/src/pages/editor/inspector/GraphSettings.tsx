@@ -2,7 +2,7 @@
 import { plural, t } from "@lingui/core/macro";
 import { useQuery } from "@tanstack/react-query";
 import { FolderOpen, PencilRuler } from "lucide-react";
-import { workflowsQuery } from "@/api/queries";
+import { workflowNamesQuery } from "@/api/queries";
 import { editNode } from "@/commands/edit";
 import { setOwnFields } from "@/commands/fields";
 import { openNode } from "@/commands/selection";
@@ -72,14 +72,12 @@ export function WorkflowSetting({ id, label, value, path, onChange }: SettingPro
   const tool = path.length > 2 ? asText(siblingOf(form, path, "name")) : undefined;
   const open = () =>
     tool === undefined ? openNode(form.nodeKey) : openGraph(`${form.path}.${tool}`);
-  const { data: saved = [] } = useQuery(workflowsQuery);
+  const { data: saved = [] } = useQuery(workflowNamesQuery);
   const ownId = useDocument((state) => state.id);
   const embedded = useDocument((state) => state.document?.workflows);
   // A workflow inside the file runs instead of a saved one with the same id, so show its name.
   const names = new Map([
-    ...saved
-      .filter((other) => other.id !== ownId)
-      .map((other) => [other.id, other.document.name] as const),
+    ...saved.filter((other) => other.id !== ownId).map((other) => [other.id, other.name] as const),
     ...Object.entries(embedded ?? {}).map(
       ([key, document]) => [key, t`${{ name: document.name }} (in this file)`] as const,
     ),

@@ -1,4 +1,4 @@
-import { ph, t } from "@lingui/core/macro";
+import { ph, plural, t } from "@lingui/core/macro";
 import { Trans } from "@lingui/react/macro";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
@@ -6,6 +6,7 @@ import { publishing, type Credential, type CredentialKind } from "@/api/publishi
 import { Badge, Button, ConfirmDialog, Notice, Time, toastError } from "@/ui";
 import { CopyLine } from "@/ui/Copyable";
 import styles from "./publish.module.css";
+import { RateLimitDialog } from "./RateLimitDialog";
 import { RefusedCalls, RunHealth } from "./TriggerHealth";
 
 export const addressOf = ({ id }: Credential) => `${location.origin}/api/hooks/${id}`;
@@ -13,14 +14,20 @@ export const addressOf = ({ id }: Credential) => `${location.origin}/api/hooks/$
 interface CredentialRowProps {
   credential: Credential;
   kind: CredentialKind;
+  defaultLimit: number;
   /** The secret is known only right after the credential was created. */
   secret: string | undefined;
 }
 
-export function CredentialRow({ credential, kind, secret: first }: CredentialRowProps) {
+export function CredentialRow({
+  credential,
+  kind,
+  defaultLimit,
+  secret: first,
+}: CredentialRowProps) {
   const { id, workflow, name, hint, field, used_at, created_by, stopped, health, last_refusal } =
     credential;
-  const [asking, setAsking] = useState<"rotate" | "revoke" | null>(null);
+  const [asking, setAsking] = useState<"limit" | "rotate" | "revoke" | null>(null);
   const close = () => setAsking(null);
   const rotate = useMutation({
     mutationFn: () => publishing.rotate(workflow, kind, id),
@@ -55,7 +62,16 @@ export function CredentialRow({ credential, kind, secret: first }: CredentialRow
             )}
             {!used_at && !last_refusal && ` · ${t`Never used`}`}
           </p>
+          <p className={styles.quiet}>
+            {plural(
+              { count: credential.rate_limit ?? defaultLimit },
+              { one: "Up to # run a minute", other: "Up to # runs a minute" },
+            )}
+          </p>
         </div>
+        <Button size="sm" aria-label={t`Limit ${name}`} onClick={() => setAsking("limit")}>
+          {t`Limit`}
+        </Button>
         <Button size="sm" aria-label={t`Rotate ${name}`} onClick={() => setAsking("rotate")}>
           {t`Rotate`}
         </Button>
@@ -78,6 +94,14 @@ export function CredentialRow({ credential, kind, secret: first }: CredentialRow
             {t`Copy the secret now. It won’t be shown again, but Rotate makes a new one.`}
           </Notice>
         </>
+      )}
+      {asking === "limit" && (
+        <RateLimitDialog
+          credential={credential}
+          kind={kind}
+          defaultLimit={defaultLimit}
+          onClose={close}
+        />
       )}
       {asking === "rotate" && (
         <ConfirmDialog

@@ -55,7 +55,7 @@ export function Credentials({ workflow, kind, document }: CredentialsProps) {
       label: t`The whole body goes into ${{ field: value }}`,
     })),
   ];
-  const newest = credentials.data?.at(-1);
+  const newest = credentials.data?.items.at(-1);
 
   return (
     <div className={styles.columns}>
@@ -97,13 +97,14 @@ export function Credentials({ workflow, kind, document }: CredentialsProps) {
           </Button>
         </form>
         <Loaded query={credentials}>
-          {(items) => (
+          {({ items, default_rate_limit }) => (
             <ul className={styles.rows} aria-label={t(list)}>
               {items.map((item) => (
                 <CredentialRow
                   key={item.id}
                   credential={item}
                   kind={kind}
+                  defaultLimit={default_rate_limit}
                   secret={item.id === add.data?.id ? add.data.secret : undefined}
                 />
               ))}
