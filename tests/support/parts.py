@@ -13,11 +13,12 @@ from graphwright.storage.database import DATABASE_FILE, Database
 from graphwright.worker.direct import dispatch_directly
 
 
-def open_parts(folder, rule=None):
-    database = Database(folder / DATABASE_FILE)
+def open_parts(folder, rule=None, *, url=None, dispatch=True, max_runs=2000):
+    database = Database(url or folder / DATABASE_FILE)
     services = node_services(database, Vault(folder), rule or AddressRule(server_on_loopback=True), {})
-    parts = Parts(database, services, max_runs=2000)
-    dispatch_directly(database, parts.executor, parts.loop)
+    parts = Parts(database, services, max_runs=max_runs)
+    if dispatch:
+        dispatch_directly(database, parts.executor, parts.loop)
     return parts
 
 
