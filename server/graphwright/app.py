@@ -33,6 +33,7 @@ from graphwright.notifications.announcer import Announcer
 from graphwright.parts import Parts
 from graphwright.saved_tests.suite import SavedTests
 from graphwright.settings import Settings
+from graphwright.storage.write_check import WriteCheck
 from graphwright.triggers.caller_view import CallerView
 from graphwright.triggers.chat_requests import WaitingClients
 from graphwright.triggers.rate_limits import RateLimits
@@ -64,7 +65,6 @@ def create_app(settings: Settings, parts: Parts, vault: Vault) -> Gateway:
     access.Access(app, settings.token or owner_token(settings.data_dir), vault.key)
     with database.write() as transaction:
         ensure_owner(transaction)
-    announcer.start()
     guard_routes(app)
     app.before_request(admit_if_waiting)
     app.after_request(RefusedCalls(database).note)
@@ -94,6 +94,7 @@ def _parts_for_routes(parts: Parts) -> list[object]:
         Dependents(database, documents, services),
         CallerView(database, documents),
         WaitingClients(database),
+        WriteCheck(database),
         Voting(database, sandbox, loop),
         History(database, documents, sandbox),
         Previewer(database, sandbox, loop),

@@ -4,12 +4,19 @@
 """
 
 from collections.abc import Callable
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, ParamSpec, TypeVar
 
 from graphwright_nodes.kit import Json
 
 Arguments = ParamSpec("Arguments")
 Transaction = TypeVar("Transaction")
+
+
+class Job(NamedTuple):
+    """Background work; `worker/jobs.py` lists the kinds. A job holds only ids, and is safe to repeat."""
+
+    kind: Literal["advance", "expire", "announce", "index", "embed"]
+    arguments: tuple[str | int, ...]
 
 
 class Hook(Generic[Arguments]):
@@ -28,22 +35,16 @@ class Hooks(Generic[Transaction]):
     """The comment on each hook names its arguments after the transaction."""
 
     def __init__(self) -> None:
-        # (run, generation): the run needs a job.
-        self.run_queued: Hook[Transaction, str, int] = Hook()
+        # (job, seconds): a worker must do the job, after this delay, if the transaction commits.
+        self.job_added: Hook[Transaction, Job, float] = Hook()
         # (run, generation, lease): work on the run must stop.
         self.run_cancelled: Hook[Transaction, str, int, str | None] = Hook()
-        # (runs): these runs are being deleted because of their age.
-        self.runs_pruned: Hook[Transaction, list[str]] = Hook()
-        # (pause, seconds): the pause expires after this time.
-        self.deadline_set: Hook[Transaction, str, float] = Hook()
         # (why, approval): the approval, as the API shows it, is "requested", "edited" or "stuck".
         self.approval_needs_people: Hook[Transaction, str, dict[str, Json]] = Hook()
         # (account, name, role): the account had this role, and now has another or is removed.
         self.role_ended: Hook[Transaction, str, str, str] = Hook()
         # (workflow, tests): a document was saved with these saved tests in it.
         self.tests_imported: Hook[Transaction, str, list[Json]] = Hook()
-        # (workflow): the workflow is being deleted.
-        self.workflow_deleted: Hook[Transaction, str] = Hook()
         # (workflow, renaming): the `Renaming` leads from the names of the version that was live before.
         self.version_made_live: Hook[Transaction, str, Any] = Hook()
         # (account, new_owner): the account may no longer build. `new_owner` gets its keys, or is None.

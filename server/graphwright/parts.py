@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-from sqlmodel import col, delete
-
 from graphwright.approvals.stuck import report_newly_stuck
 from graphwright.connections.addresses import AddressRule
 from graphwright.connections.outbound import Outbound
@@ -13,36 +11,21 @@ from graphwright.event_loop import EventLoop
 from graphwright.knowledge.embedding import Embedder
 from graphwright.knowledge.search import Search
 from graphwright.notifications import webhook
-from graphwright.publishing.tables import VersionRow
 from graphwright.publishing.versions import Versions
 from graphwright.runs.executor import Executor
 from graphwright.runs.lifecycle import Runs
 from graphwright.runs.node_services import NodeServices
 from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.starting import RunStarter
-from graphwright.runs.tables import ReceiptRow
 from graphwright.sandbox import Sandbox
 from graphwright.saved_tests import store as saved_tests
-from graphwright.saved_tests.tables import SavedTestRow
-from graphwright.storage.database import Database, Transaction
-from graphwright.triggers import chat_requests, credentials, renaming
+from graphwright.storage.database import Database
+from graphwright.triggers import credentials, renaming
 from graphwright.triggers.schedules import Schedules
-from graphwright.triggers.tables import ChatRequestRow, CredentialRow, ScheduleRow
 from graphwright.worker.cancelling import Canceller
 from graphwright.worker.workers import Workers
 from graphwright.workflows.store import Workflows
-from graphwright.workflows.tables import PastDraftRow
 from graphwright_nodes.kit import Connection
-
-_DELETED_WITH_A_WORKFLOW = (
-    VersionRow,
-    CredentialRow,
-    ScheduleRow,
-    ChatRequestRow,
-    ReceiptRow,
-    SavedTestRow,
-    PastDraftRow,
-)
 
 
 def node_services(
@@ -66,20 +49,13 @@ class Parts:
         self.versions = Versions(database, self.workflows, self.documents)
         self.schedules = Schedules(database, self.versions, self.starter)
         self.workers = Workers(database)
-        self.executor = Executor(database, self.documents, services, self.workers.id)
+        self.executor = Executor(database, self.documents, services, self.workers.id, self.workers.alive)
         self.canceller = Canceller(database, self.executor, self.workers, self.loop)
 
         hooks = database.hooks
         hooks.run_cancelled.add(self.canceller.on_run_cancelled)
-        hooks.runs_pruned.add(chat_requests.forget_runs)
         hooks.approval_needs_people.add(webhook.announce)
         hooks.role_ended.add(report_newly_stuck)
         hooks.tests_imported.add(saved_tests.import_tests)
-        hooks.workflow_deleted.add(_delete_rows_of_workflow)
         hooks.version_made_live.add(renaming.follow_renames)
         hooks.builder_removed.add(credentials.transfer_or_stop)
-
-
-def _delete_rows_of_workflow(transaction: Transaction, workflow: str) -> None:
-    for table in _DELETED_WITH_A_WORKFLOW:
-        transaction.exec(delete(table).where(col(table.workflow) == workflow))

@@ -55,6 +55,8 @@ class Settings(BaseSettings):
     max_runs: int = Field(2000, ge=1)
     # The runs that an API key or a webhook may start in a minute, unless it has its own limit.
     rate_limit: int = Field(600, ge=1, le=MAX_RATE_LIMIT)
+    # On PostgreSQL, how many runs one worker executes at once. By default, only `max_runs` limits it.
+    worker_runs: int | None = Field(None, ge=1)
     retention_days: float | None = Field(None, gt=0, le=36500)
     log_format: Literal["text", "json"] = "text"
     log_level: Literal["info", "warning", "error"] = "warning"

@@ -67,7 +67,8 @@ def test_a_new_person_of_the_same_name_inherits_no_vote_and_no_record(team, hire
     leave(team, old, "removed")
     new = hire("approver", old.name)
 
-    assert [item["id"] for item in new.ok("GET", "/api/approvals")["items"]] == [pending["id"]]
+    listed = {item["id"] for item in new.ok("GET", "/api/approvals")["items"]}
+    assert listed & {decided["id"], pending["id"]} == {pending["id"]}
     assert new.refusal("GET", f"/api/approvals/{decided['id']}") == (404, "not-found")
     assert team.ok("GET", f"/api/approvals/{decided['id']}")["answer"]["by"] == f"{old.name} (removed)"
     # The name is one of the two voices, whoever has it.

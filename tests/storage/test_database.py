@@ -13,6 +13,7 @@ from graphwright.storage import postgres as dialect
 from graphwright.storage.batches import BatchWriter
 from graphwright.storage.changes import EVERYTHING
 from graphwright.storage.database import Database, UnusableDatabase
+from graphwright.workflows.store import lock_workflow
 from graphwright.workflows.tables import WorkflowRow
 
 
@@ -30,9 +31,9 @@ def pair(request, tmp_path):
 on_postgres = pytest.mark.parametrize("pair", ["postgres"], indirect=True)
 
 
-def bump(database, **options):
-    with database.write(**options) as transaction:
-        transaction.get(WorkflowRow, "w").revision += 1
+def bump(database):
+    with database.write() as transaction:
+        lock_workflow(transaction, "w").revision += 1
         transaction.changed.add("w")
 
 
@@ -40,9 +41,9 @@ def revision(session):
     return session.exec(select(WorkflowRow.revision)).one()
 
 
-def test_writes_take_turns(pair):
+def test_writes_that_lock_one_row_take_turns(pair):
     with ThreadPoolExecutor(4) as threads:
-        list(threads.map(lambda n: bump(pair[n % 2], shared_lock=n % 4 == 1), range(40)))
+        list(threads.map(lambda n: bump(pair[n % 2]), range(40)))
     with pair[0].read() as session:
         assert revision(session) == 41
 
@@ -71,18 +72,9 @@ def test_many_nested_reads_get_through(pair):
 
 
 @on_postgres
-def test_journals_go_side_by_side(pair):
-    with pair[0].write(shared_lock=True) as transaction:
-        bump(pair[1], shared_lock=True)
-        assert revision(transaction) == 2
-
-
-@on_postgres
 def test_a_stalled_write_gives_way_and_stores_nothing(pair, monkeypatch):
-    monkeypatch.setattr(
-        dialect, "_TERMINATE_FROZEN", dialect._TERMINATE_FROZEN.replace("'5 seconds'", "'0 seconds'")
-    )
-    with pytest.raises(DBAPIError), pair[0].write(shared_lock=True) as transaction:
+    monkeypatch.setattr(dialect, "FROZEN_SECONDS", 0)
+    with pytest.raises(DBAPIError), pair[0].write() as transaction:
         transaction.get(WorkflowRow, "w").revision = 100
         transaction.flush()
         other = threading.Thread(target=bump, args=(pair[1],))

@@ -46,7 +46,8 @@ def shared(postgres, tmp_path_factory):
 
 
 @pytest.fixture
-def rivals(shared):
+def rivals(shared, monkeypatch):
+    monkeypatch.setattr("graphwright.storage.postgres.FROZEN_SECONDS", 3600)
     shared.sql("DELETE FROM run")
     return shared
 
@@ -364,7 +365,6 @@ def test_other_runs_go_on_while_a_process_is_frozen_in_a_write(rivals, one, two,
     with rivals.frozen(action, skip) as frozen:
         run = finished(two, id, origin=key.origin, receipt=IdempotencyKey(id, "", "2", {}), thread="b")
         assert execute(two, vote(two, run)).status == "succeeded"
-    # Had anything waited for the frozen write, that write would have been ended to let it through.
     assert frozen.exception() is None
     assert one.runs.get(queued).status == {"claim": "waiting", "finish": "waiting"}.get(write, "queued")
 

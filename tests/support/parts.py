@@ -8,7 +8,7 @@ from graphwright.parts import Parts, node_services
 from graphwright.runs import events, status
 from graphwright.runs.event_types import RunStarted
 from graphwright.runs.pinning import PinnedDocument
-from graphwright.runs.starting import Origin, RunRequest, add_run
+from graphwright.runs.starting import Origin, RunRequest, add_run, new_run
 from graphwright.storage.database import DATABASE_FILE, Database
 from graphwright.worker.direct import dispatch_directly
 
@@ -31,7 +31,7 @@ def run_unchecked(parts, document, input=None):
     """Runs a document whatever the checker says of it."""
     pinned = PinnedDocument(digest(document), document, check(document).plan, parts.sandbox)
     with parts.database.write() as transaction:
-        run = add_run(transaction, pinned, "unsaved", None, input=input or {})
+        add_run(transaction, pinned, run := new_run(pinned, "unsaved", None, input=input or {}))
         status.enqueue(transaction, run, RunStarted())
     return parts.runs.get(run.id, 120)
 

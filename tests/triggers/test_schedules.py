@@ -76,3 +76,20 @@ def test_a_schedule_tells_its_next_times_and_names_what_is_wrong(server):
     assert server.refusal("POST", path, {**good, "input": {}}) == (422, "bad-input")
     server.ok("DELETE", f"{path}/{made['id']}")
     assert server.ok("GET", path)["items"] == []
+
+
+def test_a_schedule_goes_on_after_the_clock_was_a_day_ahead(parts):
+    id = parts.workflows.create(greeter()).id
+    parts.versions.publish(id, "", "owner", live=True, seen=Seen())
+    parts.schedules.save(id, None, Cron("0 * * * *", "UTC"), {"name": "Ann"}, enabled=True)
+    hour = now().replace(minute=0, second=0, microsecond=0) + timedelta(hours=1)
+
+    def runs_at(**later):
+        parts.schedules.start_due(hour + timedelta(**later))
+        [schedule] = parts.schedules.of_workflow(id)
+        parts.runs.get(schedule.last_run, 60)
+        return schedule.health.runs
+
+    assert [runs_at(days=1), runs_at(minutes=30), runs_at(minutes=60)] == [1, 1, 2]
+    # A small step back repeats no time.
+    assert [runs_at(minutes=59), runs_at(minutes=60), runs_at(minutes=120)] == [2, 2, 3]

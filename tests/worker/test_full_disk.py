@@ -60,8 +60,10 @@ def test_a_full_disk_gives_clear_errors_and_no_damage(cramped, disk, service):
     assert "disk is full" in refusal["error"]["message"] or "No space left" in refusal["error"]["message"]
     eventually(lambda: "can't be recorded" in server.log)
     assert server.settled(waiting) == waiting
+    eventually(lambda: server.call("GET", "/api/health")[0] == 503)
 
     (disk / "ballast").unlink()
+    eventually(lambda: server.call("GET", "/api/health")[0] == 200)
     assert server.ended(in_flight)["output"] == {"text": bulk}
     assert len(server.events(in_flight, "node.finished")) == 1
     server.kill()

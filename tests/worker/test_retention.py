@@ -1,3 +1,4 @@
+import pytest
 from sqlmodel import SQLModel, func, select
 
 from graphwright.accounts.person import OWNER, Person
@@ -8,8 +9,7 @@ from graphwright.debugging.history import History
 from graphwright.runs import events
 from graphwright.runs.tables import DocumentRow, RunRow
 from graphwright.storage.columns import now
-from graphwright.triggers.tables import ChatRequestRow
-from graphwright.worker.retention import RUN_TABLES, prune_runs
+from graphwright.worker.retention import prune_runs
 from tests.support.documents import workflow
 from tests.support.parts import open_parts, run_saved
 
@@ -22,8 +22,9 @@ NOTES = workflow(
 )
 
 
-def test_old_runs_go_and_what_stands_on_them_stays(tmp_path):
-    parts = open_parts(tmp_path)
+@pytest.mark.parametrize("kind", ["sqlite", "postgres"])
+def test_old_runs_go_and_what_stands_on_them_stays(tmp_path, request, kind):
+    parts = open_parts(tmp_path, url=request.getfixturevalue("database_url") if kind == "postgres" else None)
     saved = parts.workflows.create(NOTES)
 
     def run(thread, ask=False):
@@ -59,9 +60,13 @@ def test_old_runs_go_and_what_stands_on_them_stays(tmp_path):
 
     parts.runs.cancel(fork.id)
     prune_runs(parts.database, now())
-    assert {count(table) for table in (RunRow, DocumentRow, *RUN_TABLES)} == {0}
+    assert {count(table) for table in (RunRow, DocumentRow, *tables_with_a_run())} == {0}
 
 
-def test_no_table_of_a_runs_parts_is_forgotten():
-    with_a_run = {name for name, table in SQLModel.metadata.tables.items() if "run" in table.columns}
-    assert with_a_run == {table.__tablename__ for table in (*RUN_TABLES, ChatRequestRow)}
+def tables_with_a_run():
+    return [table for table in SQLModel.metadata.tables.values() if "run" in table.columns]
+
+
+def test_every_row_of_a_run_is_deleted_with_it():
+    loose = [table.name for table in tables_with_a_run() if not table.c.run.foreign_keys]
+    assert loose == ["checkpoint"]

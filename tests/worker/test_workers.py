@@ -182,3 +182,43 @@ def test_while_postgres_is_down_requests_get_503_and_sockets_are_told_to_come_ba
         assert late.connect()
         eventually(lambda: early.saw(run["id"], "run.succeeded") and late.saw(run["id"], "run.succeeded"))
     assert early.events == late.events
+
+
+def test_a_database_that_only_reads_is_not_healthy(database_url, postgres, tmp_path):
+    def set_read_only(value):
+        [(name,)] = postgres.sql("SELECT current_database()", database_url)
+        postgres.sql(f"ALTER DATABASE {name} SET default_transaction_read_only = {value}")
+        postgres.sql(
+            f"SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = '{name}'"
+        )
+
+    with Cluster(tmp_path, database_url) as cluster:
+        server = cluster.server()
+        set_read_only("on")
+        eventually(lambda: server.call("GET", "/api/health")[0] == 503)
+        assert server.refusal("POST", "/api/workflows", {"document": workflow()}) == (503, "storage")
+        assert server.ok("GET", "/api/workflows")["items"] == []
+        set_read_only("off")
+        eventually(lambda: server.call("GET", "/api/health")[0] == 200)
+
+
+def test_a_job_is_stored_with_its_run_and_a_worker_takes_only_its_share(
+    database_url, postgres, tmp_path, service
+):
+    gate = threading.Event()
+    service.script = {"/held": [{"json": 1, "gate": gate}]}
+    with Cluster(tmp_path, database_url) as cluster:
+        cluster.environment["GRAPHWRIGHT_WORKER_RUNS"] = "2"
+        server = cluster.server()
+        runs = [server.run(calls(service, "held"), wait=0) for _ in range(3)]
+        # xmin is the transaction that stored a row.
+        jobs, starts = (
+            postgres.sql(f"SELECT xmin::text FROM {rows} ORDER BY 1", database_url)
+            for rows in ("dbos.workflow_status", "run")
+        )
+        assert jobs == starts
+        cluster.worker()
+        eventually(lambda: len(service.requests["/held"]) == 2)
+        assert server.ok("GET", f"/api/runs/{runs[2]['id']}")["status"] == "queued"
+        gate.set()
+        assert [server.ended(run)["status"] for run in runs] == ["succeeded"] * 3

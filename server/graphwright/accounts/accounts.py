@@ -11,6 +11,7 @@ from graphwright.accounts.person import OWNER, Role, new_account_id
 from graphwright.accounts.tables import AccountRow, AccountTokenRow
 from graphwright.errors import Conflict, not_found
 from graphwright.storage.database import Database, Transaction
+from graphwright.storage.locks import lock
 from graphwright_nodes.kit.people import account_name
 
 
@@ -39,10 +40,17 @@ def require_account(session: Session, name: str) -> AccountRow:
     return row
 
 
-def _require_non_owner(session: Session, name: str) -> AccountRow:
-    if (row := require_account(session, name)).name == OWNER:
+def lock_team(transaction: Transaction, *, shared: bool = False) -> None:
+    """Held by whatever adds an account, changes its role or removes it."""
+    lock(transaction, "team", shared=shared)
+
+
+def _lock_non_owner(transaction: Transaction, name: str) -> AccountRow:
+    lock_team(transaction)
+    if (row := require_account(transaction, name)).name == OWNER:
         message = "The owner is always an admin, and only `graphwright recover-owner` resets their password."
         raise Conflict("owner", message)
+    tokens.lock_account(transaction, row.name)
     return row
 
 
@@ -83,6 +91,7 @@ def invitation_link(site: str, name: str, code: str) -> str:
 
 
 def ensure_owner(transaction: Transaction) -> AccountRow:
+    tokens.lock_account(transaction, OWNER)
     owner = transaction.get(AccountRow, OWNER) or AccountRow(id=OWNER, name=OWNER, role="admin")
     transaction.add(owner)
     return owner
@@ -97,6 +106,7 @@ def _new_invitation(transaction: Transaction, name: str) -> tuple[Account, str]:
 def invite(database: Database, name: str, role: Role) -> tuple[Account, str]:
     """Returns the new account and its invitation code."""
     with database.write() as transaction:
+        lock_team(transaction)
         if find(transaction, name):
             raise Conflict("name-taken", f"There is already an account named `{name}`.", field="name")
         transaction.add(AccountRow(id=new_account_id(name), name=name, role=role))
@@ -106,7 +116,7 @@ def invite(database: Database, name: str, role: Role) -> tuple[Account, str]:
 def invite_again(database: Database, name: str) -> tuple[Account, str]:
     """For a lost link or a forgotten password. The old password works until the link is used."""
     with database.write() as transaction:
-        return _new_invitation(transaction, _require_non_owner(transaction, name).name)
+        return _new_invitation(transaction, _lock_non_owner(transaction, name).name)
 
 
 def recover_owner(database: Database) -> str:
@@ -121,7 +131,7 @@ def recover_owner(database: Database) -> str:
 def set_role(database: Database, name: str, role: Role, new_owner: str | None) -> Account:
     """Approvers can't own API keys or webhooks, so those move to `new_owner`, or stop working."""
     with database.write() as transaction:
-        row = _require_non_owner(transaction, name)
+        row = _lock_non_owner(transaction, name)
         if row.role != role:
             old_role, row.role = row.role, role
             transaction.hooks.role_ended(transaction, row.id, row.name, old_role)
@@ -134,7 +144,7 @@ def set_role(database: Database, name: str, role: Role, new_owner: str | None) -
 def remove(database: Database, name: str, new_owner: str | None) -> None:
     """The account's API keys and webhooks move to `new_owner`, or stop working."""
     with database.write() as transaction:
-        row = _require_non_owner(transaction, name)
+        row = _lock_non_owner(transaction, name)
         tokens.revoke_all(transaction, row.name, "session", "token", "invitation", "used_invitation")
         transaction.hooks.builder_removed(transaction, row.id, new_owner)
         transaction.delete(row)

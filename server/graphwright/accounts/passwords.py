@@ -57,6 +57,7 @@ def _verify(database: Database, name: str, password: str, address: str) -> Accou
 
 def _is_unchanged(transaction: Transaction, account: AccountRow) -> bool:
     """We verify a password outside any transaction, so it may have been reset in the meantime."""
+    tokens.lock_account(transaction, account.name)
     current = transaction.get(AccountRow, account.name)
     return current is not None and current.password_hash == account.password_hash
 
@@ -84,10 +85,11 @@ def invited_account(session: Session, code: str, refuse: Callable[..., Refusal])
 def accept_invitation(database: Database, code: str, password: str) -> tuple[str, str]:
     """Sets the password and signs in. Revokes all earlier sessions, tokens and invitations."""
     refuse = partial(NotSignedIn, "unauthorized")
-    database.fetch(invited_account, code, refuse)
+    name = database.fetch(invited_account, code, refuse).name
     hashed = _hash(password)
     with database.write() as transaction:
-        name = invited_account(transaction, code, refuse).name
+        tokens.lock_account(transaction, name)
+        invited_account(transaction, code, refuse)
         _store_hash(transaction, name, hashed)
         tokens.mark_used(transaction, code)
         tokens.revoke_all(transaction, name, "session", "token", "invitation")

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlmodel import Field, SQLModel
 
-from graphwright.storage.columns import JsonText, UtcDateTime, new_id, now
+from graphwright.storage.columns import JsonText, UtcDateTime, new_id, now, refers_to
 
 
 class AccountRow(SQLModel, table=True):
@@ -25,7 +25,7 @@ class AccountTokenRow(SQLModel, table=True):
     __tablename__ = "account_pass"
 
     id: str = Field(default_factory=new_id, primary_key=True)
-    account: str = Field(index=True)
+    account: str = Field(index=True, sa_column_args=refers_to("account.name"))
     kind: str
     secret_hash: str = Field(unique=True)
     label: str = Field(sa_type=JsonText)

@@ -3,12 +3,13 @@
 import math
 from datetime import datetime, timedelta
 
-from sqlmodel import col, delete, select
+from sqlmodel import col, select
 
 from graphwright.accounts.tables import SignInAttemptRow
 from graphwright.errors import TooManyRequests
 from graphwright.hashing import digest
 from graphwright.storage.database import Database, Transaction
+from graphwright.storage.locks import delete_unlocked, lock
 
 WINDOW = timedelta(minutes=15)
 MAX_PER_NAME = 10
@@ -22,10 +23,14 @@ def count_attempt(database: Database, name: str, address: str, at: datetime) -> 
         (col(SignInAttemptRow.name) == attempt.name, MAX_PER_NAME),
         (col(SignInAttemptRow.address) == attempt.address, MAX_PER_ADDRESS),
     ]
+    # An attempt far in the future is from before the clock was set back.
+    is_recent = (col(SignInAttemptRow.at) > at - WINDOW) & (col(SignInAttemptRow.at) < at + WINDOW)
     with database.write() as transaction:
-        transaction.exec(delete(SignInAttemptRow).where(col(SignInAttemptRow.at) <= at - WINDOW))
+        lock(transaction, "guesses for a name", attempt.name)
+        lock(transaction, "guesses from an address", attempt.address)
+        delete_unlocked(transaction, SignInAttemptRow, ~is_recent)
         for condition, limit in limits:
-            times = transaction.exec(select(SignInAttemptRow.at).where(condition)).all()
+            times = transaction.exec(select(SignInAttemptRow.at).where(condition, is_recent)).all()
             if len(times) >= limit:
                 seconds = math.ceil((min(times) + WINDOW - at).total_seconds())
                 message = f"Too many wrong passwords. Try again in {math.ceil(seconds / 60)} min."
@@ -34,4 +39,4 @@ def count_attempt(database: Database, name: str, address: str, at: datetime) -> 
 
 
 def clear_attempts(transaction: Transaction, name: str) -> None:
-    transaction.exec(delete(SignInAttemptRow).where(col(SignInAttemptRow.name) == digest(name)))
+    delete_unlocked(transaction, SignInAttemptRow, col(SignInAttemptRow.name) == digest(name))

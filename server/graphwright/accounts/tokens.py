@@ -15,6 +15,7 @@ from graphwright.errors import Conflict, NotSignedIn, Refusal, not_found
 from graphwright.hashing import hash_secret
 from graphwright.storage.columns import now
 from graphwright.storage.database import Database, Transaction
+from graphwright.storage.locks import delete_unlocked, lock
 
 Kind = Literal["session", "token", "invitation", "used_invitation"]
 
@@ -40,6 +41,11 @@ def unexpired() -> ColumnElement[bool]:
     return col(AccountTokenRow.expires_at).is_(None) | (col(AccountTokenRow.expires_at) > now())
 
 
+def lock_account(transaction: Transaction, name: str) -> None:
+    """Held by whatever changes an account's role, password or tokens, or relies on them."""
+    lock(transaction, "account", name)
+
+
 def issue(
     transaction: Transaction,
     account: str,
@@ -48,7 +54,7 @@ def issue(
     label: str = "",
     owner_token_hash: str | None = None,
 ) -> tuple[AccountTokenRow, str]:
-    transaction.exec(delete(AccountTokenRow).where(~unexpired()))
+    delete_unlocked(transaction, AccountTokenRow, ~unexpired())
     secret = _PREFIXES[kind] + secrets.token_hex(32)
     row = AccountTokenRow(
         account=account,
@@ -93,8 +99,9 @@ def signed_out() -> Refusal:
     return NotSignedIn("unauthorized", "You have been signed out.")
 
 
-def require_current(session: Session, person: Person) -> None:
-    if signed_out_among(session, [person]):
+def require_current(transaction: Transaction, person: Person) -> None:
+    lock_account(transaction, person.name)
+    if signed_out_among(transaction, [person]):
         raise signed_out()
 
 

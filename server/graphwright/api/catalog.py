@@ -6,15 +6,15 @@ from typing import Any, cast
 from flask import current_app
 from flask_openapi3 import OpenAPI
 from pydantic import BaseModel, Field
-from sqlalchemy.exc import SQLAlchemyError
 
-from graphwright.api.shapes import Page, blueprint, database, use
+from graphwright.api.shapes import Page, blueprint, use
 from graphwright.errors import Unavailable
 from graphwright.examples import gallery
 from graphwright.language.document import parse_document
 from graphwright.language.plan import starter_ports
 from graphwright.language.planner import Planner
 from graphwright.runs.executor import Executor
+from graphwright.storage.write_check import WriteCheck
 from graphwright_nodes.kit import Json, NodeType
 from graphwright_nodes.kit.settings import form_schema
 from graphwright_nodes.registry import node_types
@@ -79,15 +79,12 @@ def _needs_model(document: Json) -> bool:
 
 @routes.get("/health", responses={200: Health}, security=[])
 def health() -> Health:
-    """200 while runs can start; 503 while the database is away or the server is stopping"""
+    """200 while runs can start; 503 while the database takes no writes, or the server is stopping"""
     if use(Executor).is_draining:
         raise Unavailable("stopping", "This server is stopping.")
-    try:
-        with database().read():
-            pass
-    except SQLAlchemyError:
+    if not use(WriteCheck).passes():
         # Anybody may ask, so the database's own words, which name its host, are left out.
-        raise Unavailable("storage", "The database doesn't answer.") from None
+        raise Unavailable("storage", "The database doesn't answer, or takes no writes.")
     return Health(status="ok")
 
 

@@ -8,13 +8,14 @@ from flask.typing import ResponseReturnValue
 from flask_openapi3 import OpenAPI
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
-from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.exc import DBAPIError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from graphwright.api import openai_errors
 from graphwright.api.refusals import STATUSES, Malformed
 from graphwright.errors import OverLimit, Refusal, Unavailable, bad_input
 from graphwright.language.document import BadDocument, dotted, plain_words, read_json
+from graphwright.storage.database import is_refusal
 from graphwright_nodes.core.errors import TooLarge
 from graphwright_nodes.core.values import MAX_VALUE_BYTES
 from graphwright_nodes.kit import Json
@@ -97,7 +98,7 @@ def handle_error(error: Exception) -> ResponseReturnValue:
     if isinstance(error, DBAPIError) and error.connection_invalidated:
         message = "The connection to the database broke, so this may or may not have been done. Try again."
         return refuse(Unavailable("storage", message))
-    if isinstance(error, OperationalError):
+    if isinstance(error, DBAPIError) and is_refusal(error):
         return refuse(Unavailable("storage", f"The database refused, so nothing was changed: {error.orig}."))
     message = "Graphwright itself failed. The server's log has the details."
     return _error_response(500, {"code": "internal", "message": message}, request.path)

@@ -11,10 +11,11 @@ from graphwright.event_loop import EventLoop
 from graphwright.language.state import rules_of
 from graphwright.runs import events, later_edits, pauses
 from graphwright.runs.approval_view import Approval, approval_view
-from graphwright.runs.deciders import barred_from, is_assignee, team_of
+from graphwright.runs.deciders import barred_from, is_assignee, kept_team
 from graphwright.runs.event_types import ApprovalAnswered, ApprovalVoted
 from graphwright.runs.hold import require_run_released
 from graphwright.runs.inputs import refusing
+from graphwright.runs.locking import lock_run_of
 from graphwright.runs.tables import PauseRow, RunRow
 from graphwright.runs.views import require_run
 from graphwright.runs.wording import Wording, basis_of, edits_so_far, revision_of, wording_after
@@ -48,8 +49,9 @@ class Voting:
         edits = _accepted_edits(pause, ballot.choice, ballot.values)
         message = self._restated(pause, edits_so_far(pause, edits)) if edits else None
         with self._database.write() as transaction:
+            lock_run_of(transaction, id)
             pause, run = _open_to(transaction, person, id, ballot.revision)
-            team = team_of(transaction)
+            team = kept_team(transaction)
             before = approval_view(transaction, pause, run, team)
             given = _record_vote(pause, ballot, edits, person.name, account=person.id, message=message)
             approval = approval_view(transaction, pause, run, team)
@@ -84,6 +86,7 @@ def answer_at_terminal(
 ) -> None:
     """`graphwright run` has no accounts, so one answer decides, and assignees are ignored."""
     with database.write() as transaction:
+        lock_run_of(transaction, id)
         pause = transaction.exec(select(PauseRow).where(PauseRow.id == id)).one()
         _require_open(pause)
         edits = _accepted_edits(pause, choice, values)

@@ -20,18 +20,22 @@ from graphwright.connections.addresses import AddressRule
 from graphwright.connections.secret_key import open_vault
 from graphwright.connections.vault import owner_token
 from graphwright.knowledge.ingestion import Ingestion
+from graphwright.knowledge.upgrading import upgrade_in_background
+from graphwright.notifications.announcer import Announcer
 from graphwright.parts import Parts, node_services
 from graphwright.runtime.program import load_langgraph
 from graphwright.settings import Settings
 from graphwright.storage.changes import EVERYTHING
 from graphwright.storage.database import DATABASE_FILE, Database
 from graphwright.worker.dispatch import Dispatcher
+from graphwright.worker.jobs import job_kinds
 from graphwright.worker.recovery import Recovery
 from graphwright.worker.retention import keep_pruning
 from graphwright.worker.upkeep import Upkeep
 
 # Extra time after the drain, to hand over runs and answer the last requests.
 SHUTDOWN_SECONDS = 4
+_INTERRUPT_SECONDS = 1
 # Delay loading LangGraph, so that the first requests are answered quickly.
 _PRELOAD_DELAY_SECONDS = 0.2
 
@@ -97,26 +101,43 @@ class Process:
         restrict_outbound({EVERYTHING})
 
     def start(self, *, is_worker: bool) -> None:
-        parts, folder = self.parts, self._settings.data_dir
+        parts, database, settings = self.parts, self.parts.database, self._settings
+        announcer = Announcer(database, self.vault, parts.services.outbound, parts.loop)
+        ingestion = Ingestion(database, parts.services.search.embedder, parts.loop)
+        runs_at_once = settings.worker_runs or settings.max_runs
+        kinds = job_kinds(database, parts.executor, announcer, ingestion, runs_at_once)
         with explain_errors(self._settings):
             if is_worker:
                 parts.workers.join()
             self._dispatcher = Dispatcher(
-                parts.database, parts.executor, parts.workers, parts.loop, folder, is_worker=is_worker
+                database, parts.executor, parts.loop, kinds, parts.workers.id, is_worker=is_worker
             )
             if is_worker:
                 self._start_background_work()
         if self._settings.retention_days:
             keep_pruning(parts.database, self._settings.retention_days)
         threading.Timer(_PRELOAD_DELAY_SECONDS, _finish_loading, [is_worker]).start()
-        signal.signal(signal.SIGINT, _exit)
+        signal.signal(signal.SIGINT, self._on_interrupt)
         signal.signal(signal.SIGTERM, self._on_terminate)
 
     def _start_background_work(self) -> None:
         parts, database = self.parts, self.parts.database
-        recovery = Recovery(database, parts.executor, self._dispatcher)
-        Upkeep(database, parts.workers, self._dispatcher, recovery, parts.canceller, parts.schedules).start()
-        Ingestion(database, parts.services.search.embedder, parts.loop, parts.workers.is_leader).start()
+        executor, workers, dispatcher = parts.executor, parts.workers, self._dispatcher
+        recovery = Recovery(database, executor, dispatcher, workers)
+        Upkeep(database, workers, executor, dispatcher, recovery, parts.canceller, parts.schedules).start()
+        upgrade_in_background(database)
+
+    def _on_interrupt(self, *_: Any) -> None:
+        """Queues the runs again without waiting for their steps, so that it isn't counted as a crash."""
+        threading.Timer(_INTERRUPT_SECONDS, _exit).start()
+        threading.Thread(target=self._hand_back_runs, name="interrupt").start()
+
+    def _hand_back_runs(self) -> None:
+        try:
+            self._dispatcher.stop_taking_jobs(SHUTDOWN_SECONDS)
+            self.parts.executor.drain(0)
+        finally:
+            _exit()
 
     def _on_terminate(self, *_: Any) -> None:
         # A second signal must not start a second drain.
@@ -126,11 +147,10 @@ class Process:
 
     def _stop(self) -> None:
         try:
-            self._dispatcher.stop_taking_jobs()
+            self._dispatcher.stop_taking_jobs(self._settings.drain_seconds + SHUTDOWN_SECONDS)
             self.parts.executor.drain(self._settings.drain_seconds)
             self.parts.database.changes.close()
             self.before_exit(SHUTDOWN_SECONDS / 2)
-            self._dispatcher.wait_for_enqueues()
         except Exception:
             log.exception("The drain failed. Recovery will queue its runs again")
         _exit()

@@ -52,7 +52,8 @@ def _listen(settings: Settings) -> socket.socket:
 
 def _start(settings: Settings) -> Gateway:
     process = Process(settings, is_server=True)
-    app = create_app(settings, process.parts, process.vault)
+    with explain_errors(settings):
+        app = create_app(settings, process.parts, process.vault)
     process.before_exit = app.capacity.close
     process.start(is_worker=not settings.no_worker)
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)

@@ -15,6 +15,7 @@ from graphwright.connections.vault import Vault
 from graphwright.errors import BadInput, Conflict, bad_input, not_found
 from graphwright.language.document import dotted, plain_words
 from graphwright.storage.database import Database
+from graphwright.storage.locks import lock
 from graphwright_nodes.kit import Connection, ConnectionKind, Json, NodeError, StructuredOutput
 from graphwright_nodes.registry import connection_kinds
 from graphwright_nodes.support.models.providers import PROVIDERS, default_provider
@@ -178,10 +179,12 @@ class Connections:
         options = values("settings") if is_added else values(*_OPTIONS)
         public = values("name", "kind", "base_url", "model")
         with self._database.write() as transaction:
+            lock(transaction, "connection", connection.name)
             transaction.merge(ConnectionRow(**public, sealed=sealed, options=options))
 
     def delete(self, name: str) -> None:
         with self._database.write() as transaction:
+            lock(transaction, "connection", name)
             if (row := transaction.get(ConnectionRow, name)) is None:
                 raise not_found("saved connection")
             transaction.delete(row)

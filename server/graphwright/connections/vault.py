@@ -4,11 +4,13 @@ import json
 import secrets
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from cryptography.fernet import Fernet, InvalidToken
 from filelock import FileLock
 
+from graphwright.storage.database import UnusableDatabase
 from graphwright.storage.files import replace_durably
 from graphwright_nodes.kit import Json
 
@@ -28,7 +30,11 @@ def kept_secret(file: Path, make: Callable[[], str]) -> str:
 
 
 def owner_token(folder: Path) -> str:
-    return kept_secret(folder / TOKEN_FILE, lambda: secrets.token_urlsafe(32))
+    with suppress(UnicodeDecodeError):
+        token = kept_secret(folder / TOKEN_FILE, lambda: secrets.token_urlsafe(32))
+        if token and token.isprintable():
+            return token
+    raise UnusableDatabase(f"{folder / TOKEN_FILE} is damaged. Delete it, and a new owner's token is made.")
 
 
 class Vault:

@@ -13,8 +13,9 @@ from graphwright.runs.editions import Editions
 from graphwright.runs.event_types import RunStarted
 from graphwright.runs.hold import require_may_rerun
 from graphwright.runs.inputs import check_breakpoints
+from graphwright.runs.locking import keep_run
 from graphwright.runs.pinning import PinnedDocuments
-from graphwright.runs.starting import RunStarter, add_run
+from graphwright.runs.starting import RunStarter, add_run, new_run
 from graphwright.runs.tables import RunRow
 from graphwright.runs.views import require_run
 from graphwright.runtime.ledger import MemoTable
@@ -35,20 +36,18 @@ class Forker:
     def fork(self, run_id: str, before: int, changes: Changes, *, by: Person) -> str:
         pinned = changes.document_for(self._database.fetch(require_run, run_id), self._documents)
         check_breakpoints(pinned.plan, changes.pause_before or [])
-        with self._database.write() as transaction:
-            source = require_run(transaction, run_id)
-            require_may_rerun(transaction, source, by)
-            inheritance = self.inheritance(transaction, source, before)
-            self._starter.require_room(transaction, source.workflow)
-            run = add_run(
-                transaction,
+        # The slow part reads a snapshot, so that it holds up no writer.
+        with self._database.read() as session:
+            source = require_run(session, run_id)
+            require_may_rerun(session, source, by)
+            inheritance = self.inheritance(session, source, before)
+            editions = Editions(session, run_id, pinned.plan, inheritance.stand.plan)
+            run = new_run(
                 pinned,
                 source.workflow,
                 None,
                 version=version_of(source, pinned),
-                input=Editions(transaction, run_id, pinned.plan, inheritance.stand.plan)
-                .renaming(0)
-                .values(source.input),
+                input=editions.renaming(0).values(source.input),
                 forked_from=run_id,
                 forked_at=before,
                 pause_before=changes.pause_before or [],
@@ -60,9 +59,13 @@ class Forker:
             mending.apply(changes.by_scope(inheritance.scope), is_new_document=pinned.hash != source.document)
             if not changes.skip_approvals:
                 mending.refuse_skipped_approvals()
-            status.enqueue(transaction, run, RunStarted())
-            inheritance.copy_to(transaction, run)
-            if pinned.hash != source.document:
-                storing.move_to(transaction, run, mending, pinned, None)
-            storing.store(transaction, run, mending, MemoTable())
+            with self._database.write() as transaction:
+                keep_run(transaction, run_id)
+                self._starter.require_room(transaction, source.workflow)
+                add_run(transaction, pinned, run)
+                status.enqueue(transaction, run, RunStarted())
+                inheritance.copy_to(session, transaction, run)
+                if pinned.hash != source.document:
+                    storing.move_to(transaction, run, mending, pinned, None)
+                storing.store(transaction, run, mending, MemoTable())
         return run.id

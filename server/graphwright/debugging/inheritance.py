@@ -158,7 +158,7 @@ class Inheritance:
             in_order = sorted(inner, key=self._steps.__contains__)
             ledger.set_places(visit, {keys.index_of(scope): Place(scope) for scope in in_order})
 
-    def copy_to(self, transaction: Transaction, fork: RunRow) -> None:
+    def copy_to(self, session: Session, transaction: Transaction, fork: RunRow) -> None:
         """Gives the fork the inherited events, checkpoints and calls, so that it outlives its source."""
         if not self._around:
             return
@@ -166,19 +166,19 @@ class Inheritance:
         stand.bases[keys.TOP] = save_frame(
             transaction, fork, keys.TOP, stand.frames[keys.TOP], stand.bases[keys.TOP]
         )
-        first_seq, copied = fork.last_seq, list(self._events(transaction))
+        first_seq, copied = fork.last_seq, list(self._events(session))
         events.append(transaction, fork, [draft for _, draft in copied])
         seqs = [seq for seq, _ in copied]
         ids: dict[str, str] = {}
         rows = []
         inner = select(CheckpointRow).filter_by(run=self._source).where(CheckpointRow.scope != keys.TOP)
-        for row in transaction.exec(inner.order_by(col(CheckpointRow.number))).all():
+        for row in session.exec(inner.order_by(col(CheckpointRow.number))).all():
             if not self._is_inherited(row.scope) or (row.scope in self._steps and row.seq >= self._start.seq):
                 continue
             place = {"run": fork.id, "scope": row.scope, "number": row.number, "id": new_id()}
             body = {"base": ids.get(row.base or ""), "body": row.body, "budget": row.budget}
             if row.base and row.base not in ids:
-                whole = checkpoints.load(transaction, row.id)
+                whole = checkpoints.load(session, row.id)
                 assert whole
                 body = checkpoints.encode(fork.id, row.scope, whole.data, None)[1]
             ids[row.id] = str(place["id"])
@@ -188,7 +188,7 @@ class Inheritance:
             head = checkpoints.latest(transaction, fork.id, scope)
             assert head
             stand.bases[scope] = head
-        for call in transaction.exec(
+        for call in session.exec(
             select(CallRow).filter_by(run=self._source).order_by(col(CallRow.number))
         ).all():
             if self._is_inherited(call.visit) and not self._starts_again(call.visit):

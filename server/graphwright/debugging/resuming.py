@@ -1,7 +1,10 @@
 """Resuming a stopped run, and moving one that waits to another version."""
 
 from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
+from typing import TypeVar
 
 from sqlmodel import Session, select
 
@@ -17,11 +20,12 @@ from graphwright.runs.editions import Editions
 from graphwright.runs.event_types import RunResumed
 from graphwright.runs.hold import release_run, require_may_rerun, require_run_released
 from graphwright.runs.inputs import check_breakpoints
+from graphwright.runs.locking import lock_run
 from graphwright.runs.memory import load_memos
 from graphwright.runs.past import frame_of, read_past
 from graphwright.runs.pinning import PinnedDocument, PinnedDocuments
 from graphwright.runs.tables import TEAM, PauseRow, RunRow
-from graphwright.runs.threads import newest_on_thread, thread_of
+from graphwright.runs.threads import lock_thread, newest_on_thread, thread_of
 from graphwright.runs.views import current_values, open_pauses, require_run
 from graphwright.runtime import keys
 from graphwright.runtime.frame import opening_frame, opening_values
@@ -29,6 +33,10 @@ from graphwright.runtime.ledger import Link, MemoTable
 from graphwright.sandbox import Sandbox
 from graphwright.storage.database import Database, Transaction
 from graphwright_nodes.kit import NodeError
+
+Mended = TypeVar("Mended")
+
+_MENDING_ATTEMPTS = 3
 
 
 def require_resumable(session: Session, run: RunRow) -> None:
@@ -92,22 +100,30 @@ class Resumer:
         self, run_id: str, changes: Changes, *, by: Person, scope: str, step: bool, alone: bool
     ) -> None:
         """With `alone`, only the breakpoint in `scope` lets go."""
-        pinned = changes.document_for(self._database.fetch(require_run, run_id), self._documents)
+        seen = self._database.fetch(require_run, run_id)
+        pinned = changes.document_for(seen, self._documents)
         check_breakpoints(pinned.plan, changes.pause_before or [])
-        with self._database.write() as transaction:
-            run = require_run(transaction, run_id)
-            require_may_rerun(transaction, run, by)
-            if run.on_hold:
-                release_run(transaction, run)
-                if run.status != "paused" and not (changes.values or changes.edits or changes.latest or step):
-                    return
-            require_resumable(transaction, run)
-            pinned = pinned if changes.latest else self._documents.get(run.document)
-            mending = self.mending(transaction, run, pinned)
+        is_plain = not (changes.values or changes.edits or changes.latest or step)
+
+        def mend(session: Session, run: RunRow) -> Mending | None:
+            require_may_rerun(session, run, by)
+            if run.on_hold and run.status != "paused" and is_plain:
+                return None  # It only needs releasing.
+            require_resumable(session, run)
+            mending = self.mending(session, run, pinned)
             require_callers_names(run, mending)
             mending.apply(changes.by_scope(scope), is_new_document=pinned.hash != run.document)
             if not changes.skip_approvals:
                 mending.refuse_skipped_approvals()
+            return mending
+
+        with self._mended(seen, mend) as (transaction, run, mending):
+            if run.on_hold:
+                release_run(transaction, run)
+            if mending is None:
+                return
+            lock_thread(transaction, thread_of(run))
+            require_resumable(transaction, run)
             for pause in open_pauses(transaction, run_id):
                 if pause.kind == "breakpoint" and not (alone and keys.parent_scope(pause.key) != scope):
                     pause.status, pause.answer = "answered", {}
@@ -118,14 +134,33 @@ class Resumer:
 
     def move(self, run_id: str, pinned: PinnedDocument, version: int, *, by: Person, at: int) -> None:
         """`at` is the run's last event when it was found to fit."""
-        with self._database.write() as transaction:
-            run = require_run(transaction, run_id)
+
+        def mend(session: Session, run: RunRow) -> Mending:
             require_movable(run, version)
             if run.last_seq != at:
                 raise Conflict("not-movable", "The run went on meanwhile. Try again.")
-            mending = self.mending(transaction, run, pinned)
+            mending = self.mending(session, run, pinned)
             mending.apply({}, is_new_document=True)
+            return mending
+
+        with self._mended(self._database.fetch(require_run, run_id), mend) as (transaction, run, mending):
             self._go_on(transaction, run, mending, pinned, version, by)
+
+    @contextmanager
+    def _mended(
+        self, seen: RunRow, mend: Callable[[Session, RunRow], Mended]
+    ) -> Iterator[tuple[Transaction, RunRow, Mended]]:
+        """Mends from a snapshot, which is slow, and then locks the run. If it has changed, starts again."""
+        for _ in range(_MENDING_ATTEMPTS):
+            with self._database.read() as session:
+                before = require_run(session, seen.id)
+                mended = mend(session, before)
+                with self._database.write() as transaction:
+                    run = lock_run(transaction, seen.id)
+                    if (run.last_seq, run.document) == (before.last_seq, seen.document):
+                        yield transaction, run, mended
+                        return
+        raise Conflict("not-resumable", "The run went on meanwhile. Try again.")
 
     def mending(self, session: Session, run: RunRow, pinned: PinnedDocument) -> Mending:
         mending = Mending(run, self._stand(session, run), pinned.plan, self._sandbox.reduce)

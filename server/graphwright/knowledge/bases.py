@@ -4,16 +4,18 @@ import re
 from typing import Any
 
 from pydantic import BaseModel, Field
-from sqlmodel import Session, col, func, select, update
+from sqlmodel import Session, func, select
 
 from graphwright.errors import Conflict, bad_input
 from graphwright.event_loop import EventLoop
-from graphwright.knowledge.documents import reindex, require_base
+from graphwright.knowledge import jobs
+from graphwright.knowledge.documents import editions_of, lock_named_base, reindex, require_base
 from graphwright.knowledge.embedding import Embeddings
 from graphwright.knowledge.search import Search, find_base
-from graphwright.knowledge.tables import DISCARDED, READY, TOPIC, BaseRow, EditionRow
+from graphwright.knowledge.tables import READY, TOPIC, BaseRow, EditionRow
 from graphwright.knowledge.word_index import WordIndex
 from graphwright.storage.database import Database
+from graphwright.storage.locks import lock
 from graphwright_nodes.kit import NodeError
 
 _NAME = re.compile(r"\w([\w .-]{0,62}[\w.-])?")
@@ -53,6 +55,7 @@ class KnowledgeBases:
             raise bad_input(message, path="name")
         row = BaseRow(name=name, embeddings=self._tested(embeddings))
         with self._database.write() as transaction:
+            lock(transaction, "knowledge base", name)
             if find_base(transaction, name):
                 raise Conflict("name-taken", f"There is a knowledge base `{name}` already.")
             transaction.add(row)
@@ -63,7 +66,7 @@ class KnowledgeBases:
         if self.get(name).embeddings != embeddings:
             chosen = self._tested(embeddings)
             with self._database.write() as transaction:
-                base = require_base(transaction, name)
+                base = lock_named_base(transaction, name)
                 base.embeddings = chosen
                 reindex(transaction, base)
             self._search.forget(base.id)
@@ -71,10 +74,10 @@ class KnowledgeBases:
 
     def delete(self, name: str) -> None:
         with self._database.write() as transaction:
-            base = require_base(transaction, name)
-            transaction.exec(
-                update(EditionRow).where(col(EditionRow.base) == base.id).values(stage=DISCARDED)
-            )
+            base = lock_named_base(transaction, name)
+            for editions in editions_of(transaction, base.id).values():
+                for edition in editions:
+                    jobs.discard(transaction, edition)
             WordIndex(transaction, base.id).drop()
             transaction.delete(base)
             transaction.changed.add(TOPIC)

@@ -11,6 +11,7 @@ from sqlmodel import Session, col, select
 
 from graphwright.documents import Unreadable, kind_of
 from graphwright.errors import BadInput, Conflict, bad_input, not_found
+from graphwright.knowledge import jobs
 from graphwright.knowledge.search import find_base
 from graphwright.knowledge.tables import (
     DISCARDED,
@@ -23,6 +24,7 @@ from graphwright.knowledge.tables import (
     UploadRow,
 )
 from graphwright.storage.database import Database, Transaction
+from graphwright.storage.locks import to_change
 
 
 class KnowledgeDocument(BaseModel):
@@ -48,6 +50,17 @@ class Chunk(BaseModel):
 
 def require_base(session: Session, name: str) -> BaseRow:
     if (base := find_base(session, name)) is None:
+        raise not_found("knowledge base")
+    return base
+
+
+def lock_base(transaction: Transaction, id: str) -> BaseRow | None:
+    """Every change to a base or to its editions begins with this."""
+    return transaction.exec(to_change(select(BaseRow).filter_by(id=id))).first()
+
+
+def lock_named_base(transaction: Transaction, name: str) -> BaseRow:
+    if (base := lock_base(transaction, require_base(transaction, name).id)) is None:
         raise not_found("knowledge base")
     return base
 
@@ -98,7 +111,7 @@ def upload(database: Database, base_name: str, name: str, body: bytes, replaces:
     if not body:
         raise bad_input("This file is empty.")
     with database.write() as transaction:
-        base = require_base(transaction, base_name)
+        base = lock_named_base(transaction, base_name)
         old = _require(transaction, base, replaces) if replaces else []
         for id, editions in editions_of(transaction, base.id).items():
             if id != replaces and editions[-1].name == name:
@@ -114,13 +127,13 @@ def upload(database: Database, base_name: str, name: str, body: bytes, replaces:
 def retry(database: Database, base_name: str, id: str) -> None:
     """Continues a failed document from its last stage, or indexes a ready one again."""
     with database.write() as transaction:
-        base = require_base(transaction, base_name)
+        base = lock_named_base(transaction, base_name)
         editions = _require(transaction, base, id)
         if editions[-1].stage == READY:
             _queue_copy(transaction, base, editions, editions[-1])
-        else:
+        elif editions[-1].error:
             editions[-1].error = None
-            transaction.changed.add(TOPIC)
+            jobs.queue(transaction, editions[-1])
 
 
 def reindex(transaction: Transaction, base: BaseRow) -> None:
@@ -131,10 +144,9 @@ def reindex(transaction: Transaction, base: BaseRow) -> None:
 
 def delete(database: Database, base: str, id: str, *, only_pending: bool = False) -> None:
     with database.write() as transaction:
-        for edition in _require(transaction, require_base(transaction, base), id):
+        for edition in _require(transaction, lock_named_base(transaction, base), id):
             if edition.stage != READY or not only_pending:
-                edition.stage = DISCARDED
-        transaction.changed.add(TOPIC)
+                jobs.discard(transaction, edition)
 
 
 def _queue_copy(transaction: Transaction, base: BaseRow, old: list[EditionRow], like: EditionRow) -> None:
@@ -148,9 +160,8 @@ def _queue(
     for earlier in old:
         edition.document = earlier.document
         if earlier.stage != READY:
-            earlier.stage = DISCARDED
-    transaction.add(edition)
-    transaction.changed.add(TOPIC)
+            jobs.discard(transaction, earlier)
+    jobs.queue(transaction, edition)
     return edition.document
 
 

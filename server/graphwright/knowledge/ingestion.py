@@ -1,7 +1,6 @@
 """Indexes queued editions. Each batch is committed, so the work continues after a restart."""
 
 import logging
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,7 +11,8 @@ from sqlmodel import col, delete, func, select, update
 
 from graphwright.documents import Unreadable, read_in_subprocess
 from graphwright.event_loop import EventLoop
-from graphwright.knowledge.documents import editions_of
+from graphwright.knowledge import jobs
+from graphwright.knowledge.documents import editions_of, lock_base
 from graphwright.knowledge.embedding import BATCH, Embedder, Embeddings, Vector
 from graphwright.knowledge.tables import (
     DISCARDED,
@@ -24,9 +24,9 @@ from graphwright.knowledge.tables import (
     EditionRow,
     UploadRow,
 )
-from graphwright.knowledge.upgrading import upgrade_index
 from graphwright.knowledge.word_index import WordIndex, terms_of
 from graphwright.storage.database import Database, Transaction
+from graphwright.storage.locks import lock
 from graphwright_nodes.kit import NodeError
 
 # Commits are small, because runs must wait for each one.
@@ -34,8 +34,6 @@ _CHUNKS_PER_COMMIT = 200
 _PARALLEL_REQUESTS = 4
 _RETRY_SECONDS = (1, 4, 15)
 _MAX_RETRY_SECONDS = 60
-# Only the leader indexes. While there is work, the others check this often if they now lead.
-_STANDBY_SECONDS = 2
 
 log = logging.getLogger(__name__)
 
@@ -45,46 +43,23 @@ class _Discarded(Exception):
 
 
 class Ingestion:
-    def __init__(
-        self, database: Database, embedder: Embedder, loop: EventLoop, is_leader: Callable[[], bool]
-    ) -> None:
-        self._database, self._embedder, self._loop, self._is_leader = database, embedder, loop, is_leader
+    def __init__(self, database: Database, embedder: Embedder, loop: EventLoop) -> None:
+        self._database, self._embedder, self._loop = database, embedder, loop
 
-    def start(self) -> None:
-        # Separate threads, so that a slow embedding service doesn't block other uploads.
-        for work, stages in (
-            (self._index, ("queued", "reading", "indexing")),
-            (self._embed, ("embedding",)),
-            (self._delete_batch, (DISCARDED,)),
-        ):
-            threading.Thread(target=self._serve, args=(work, stages), name="knowledge", daemon=True).start()
-        threading.Thread(target=self._upgrade, name="knowledge", daemon=True).start()
+    def index(self, number: int) -> None:
+        self._finish(
+            number,
+            {**dict.fromkeys(("queued", "reading", "indexing"), self._index), DISCARDED: self._delete_batch},
+        )
 
-    def _upgrade(self) -> None:
-        try:
-            upgrade_index(self._database)
-        except Exception:
-            log.exception("A keyword index couldn't be upgraded. The next search will try again")
+    def embed(self, number: int) -> None:
+        self._finish(number, {"embedding": self._embed})
 
-    def _serve(self, work: Callable[[EditionRow], None], stages: tuple[str, ...]) -> None:
-        is_due = col(EditionRow.error).is_(None) | (col(EditionRow.stage) == DISCARDED)
-        due = select(EditionRow).where(col(EditionRow.stage).in_(stages), is_due)
-        with self._database.changes.listen(TOPIC) as changed:
-            while True:
-                changed.clear()
-                try:
-                    with self._database.read() as session:
-                        edition = session.exec(due.order_by(col(EditionRow.number)).limit(1)).first()
-                    if edition is None:
-                        changed.wait()
-                    elif not self._is_leader():
-                        time.sleep(_STANDBY_SECONDS)
-                    else:
-                        with suppress(_Discarded):
-                            self._attempt(work, edition)
-                except Exception:
-                    log.exception("Indexing failed, and will try again")
-                    time.sleep(5)
+    def _finish(self, number: int, work_by_stage: dict[str, Callable[[EditionRow], None]]) -> None:
+        due = jobs.UNFINISHED.filter_by(number=number).where(col(EditionRow.stage).in_(work_by_stage))
+        with suppress(_Discarded):
+            while edition := self._database.fetch(lambda session: session.exec(due).first()):
+                self._attempt(work_by_stage[edition.stage], edition)
 
     def _attempt(self, work: Callable[[EditionRow], None], edition: EditionRow) -> None:
         try:
@@ -103,6 +78,7 @@ class Ingestion:
     @contextmanager
     def _changing(self, edition: EditionRow) -> Iterator[tuple[Transaction, EditionRow]]:
         with self._database.write() as transaction:
+            lock_base(transaction, edition.base)
             row = transaction.get(EditionRow, edition.number)
             if row is None or (row.stage, row.done) != (edition.stage, edition.done):
                 raise _Discarded
@@ -132,6 +108,7 @@ class Ingestion:
                 row.chunks, row.done = len(parts), start + len(batch)
                 if row.done == row.chunks and row.embeddings:
                     row.stage, row.done = "embedding", 0
+                    jobs.queue(transaction, row)
                 elif row.done == row.chunks:
                     _make_ready(transaction, row)
 
@@ -165,6 +142,7 @@ class Ingestion:
 
     def _delete_batch(self, edition: EditionRow) -> None:
         with self._database.write() as transaction:
+            lock(transaction, "upload", edition.upload)  # The last edition that uses it deletes it.
             last = select(func.max(ChunkRow.position)).where(ChunkRow.edition == edition.number)
             start = max(0, (transaction.exec(last).one() or 0) - _CHUNKS_PER_COMMIT)
             _remove_chunks(transaction, edition, start)
@@ -177,7 +155,9 @@ class Ingestion:
 def _make_ready(transaction: Transaction, edition: EditionRow) -> None:
     """Searches go from the old edition to the new one in a single commit."""
     for other in editions_of(transaction, edition.base, edition.document)[edition.document]:
-        other.stage = READY if other.number == edition.number else DISCARDED
+        if other.number != edition.number:
+            jobs.discard(transaction, other)
+    edition.stage = READY
 
 
 def _remove_chunks(transaction: Transaction, edition: EditionRow, start: int) -> None:

@@ -4,15 +4,18 @@ A search does this first, so it never sees half of an index. Each edition is one
 the work is still needed. So a crash loses little, and several processes may try at once.
 """
 
+import logging
 import threading
 
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select, update
 
 from graphwright.documents import HAS_MARKDOWN_HEADINGS, TextPart, kind_of
-from graphwright.knowledge.tables import INDEX_VERSION, PENDING, READY, TOPIC, ChunkRow, EditionRow
+from graphwright.knowledge import jobs
+from graphwright.knowledge.tables import INDEX_VERSION, PENDING, READY, BaseRow, ChunkRow, EditionRow
 from graphwright.knowledge.word_index import WordIndex, terms_of
 from graphwright.storage.database import Database, Transaction
+from graphwright.storage.locks import to_change
 
 # Editions at an earlier stage are indexed from their start anyway.
 _OUTDATED = select(EditionRow).where(
@@ -28,6 +31,8 @@ _CHUNKS_PER_STATEMENT = 200
 
 _working = threading.Lock()
 
+log = logging.getLogger(__name__)
+
 
 def upgrade_index(database: Database, base: str | None = None) -> None:
     """Returns once the base with this id, or every base, is up to date."""
@@ -37,6 +42,16 @@ def upgrade_index(database: Database, base: str | None = None) -> None:
     for number in numbers:
         with _working:
             _upgrade(database, number)
+
+
+def upgrade_in_background(database: Database) -> None:
+    def upgrade() -> None:
+        try:
+            upgrade_index(database)
+        except Exception:
+            log.exception("A keyword index couldn't be upgraded. The next search will try again")
+
+    threading.Thread(target=upgrade, name="knowledge", daemon=True).start()
 
 
 def stored_chunks(session: Session, edition: int) -> list[TextPart]:
@@ -58,6 +73,7 @@ def _upgrade(database: Database, number: int) -> None:
         chunks = [chunk._replace(headings=titles) for chunk, titles in zip(chunks, found, strict=True)]
     terms = terms_of(edition.name, chunks)
     with database.write() as transaction:
+        transaction.exec(to_change(select(BaseRow.id).filter_by(id=edition.base)))
         if (edition := transaction.exec(if_outdated).first()) is None:
             return
         index = WordIndex(transaction, edition.base)
@@ -84,5 +100,4 @@ def _read_again_if_free(transaction: Transaction, edition: EditionRow) -> None:
     )
     if not (edition.embeddings or {}).get("connection") and not transaction.exec(newer).first():
         kept = {"base", "document", "name", "upload", "size", "embeddings", "created_at"}
-        transaction.add(EditionRow(**edition.model_dump(include=kept)))
-        transaction.changed.add(TOPIC)
+        jobs.queue(transaction, EditionRow(**edition.model_dump(include=kept)))

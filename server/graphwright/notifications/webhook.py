@@ -10,13 +10,15 @@ from sqlmodel import Session, delete, select
 
 from graphwright.connections.vault import Vault
 from graphwright.errors import bad_input
+from graphwright.hooks import Job
 from graphwright.notifications.services import SIGNED_SERVICES, Service
 from graphwright.notifications.tables import AnnouncementRow, ApprovalWebhookRow
 from graphwright.storage.columns import new_id, now
 from graphwright.storage.database import Database, Transaction
+from graphwright.storage.locks import lock, to_change
 from graphwright_nodes.kit import Json
 
-TOPIC = "announcements"
+_LOCK = "approval webhook"
 SECRET_PREFIX = "whsec_"
 
 # The message and the values are left out, because only signed-in people may see them.
@@ -47,6 +49,22 @@ def current(session: Session) -> ApprovalWebhookRow | None:
     return session.exec(select(ApprovalWebhookRow)).first()
 
 
+def lock_current(transaction: Transaction) -> ApprovalWebhookRow | None:
+    """Held by whatever changes the webhook's state, or an announcement that is already stored."""
+    lock(transaction, _LOCK, shared=True)
+    return transaction.exec(to_change(select(ApprovalWebhookRow))).first()
+
+
+def job_of(announcement: AnnouncementRow) -> Job:
+    """It names the time of its attempt, so it does nothing once another time is planned."""
+    return Job("announce", (announcement.id, announcement.next_at.isoformat()))
+
+
+def plan(transaction: Transaction, announcement: AnnouncementRow, at: datetime) -> None:
+    announcement.next_at = at
+    transaction.add_job(job_of(announcement), (at - now()).total_seconds())
+
+
 def pause_end(row: ApprovalWebhookRow) -> datetime | None:
     return row.paused_until if row.paused_until and row.paused_until > now() else None
 
@@ -67,6 +85,7 @@ def save(
     secret = SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
     encrypted = vault.seal({"url": str(url), "secret": secret, "signing_secret": signing_secret})
     with database.write() as transaction:
+        lock(transaction, _LOCK)
         transaction.exec(delete(ApprovalWebhookRow))
         transaction.add(
             ApprovalWebhookRow(
@@ -78,13 +97,14 @@ def save(
 
 
 def retry_now(transaction: Transaction) -> None:
-    for waiting in transaction.exec(select(AnnouncementRow)):
-        waiting.tries, waiting.next_at = 0, now()
-    transaction.changed.add(TOPIC)
+    for waiting in transaction.exec(select(AnnouncementRow)).all():
+        waiting.tries = 0
+        plan(transaction, waiting, now())
 
 
 def remove(database: Database) -> None:
     with database.write() as transaction:
+        lock(transaction, _LOCK)
         transaction.exec(delete(ApprovalWebhookRow))
         transaction.exec(delete(AnnouncementRow))
 
@@ -97,10 +117,11 @@ def _voided(votes: list[Json]) -> list[str]:
 
 def announce(transaction: Transaction, why: str, approval: dict[str, Json]) -> None:
     """Queues an announcement in the transaction that gives cause for it, so it can't be lost."""
+    lock(transaction, _LOCK, shared=True)
     if (target := current(transaction)) and not target.stopped:
         facts = {key: value for key, value in approval.items() if key in _ANNOUNCED}
         if why == "edited":
             facts["voided"] = _voided(approval["votes"])
         id = approval["id"] if why == "requested" else new_id()
-        transaction.add(AnnouncementRow(id=id, facts={**facts, "why": why}))
-        transaction.changed.add(TOPIC)
+        transaction.add(announcement := AnnouncementRow(id=id, facts={**facts, "why": why}))
+        plan(transaction, announcement, now())

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlmodel import Field, SQLModel
 
-from graphwright.storage.columns import JsonText, UtcDateTime, now
+from graphwright.storage.columns import JsonText, UtcDateTime, now, refers_to
 
 
 class VersionRow(SQLModel, table=True):
@@ -12,9 +12,9 @@ class VersionRow(SQLModel, table=True):
 
     __tablename__ = "version"
 
-    workflow: str = Field(primary_key=True)
+    workflow: str = Field(primary_key=True, sa_column_args=refers_to("workflow.id"))
     number: int = Field(primary_key=True)
-    document: str
+    document: str = Field(index=True, sa_column_args=refers_to("document.hash", deleted_with_it=False))
     # The ids of the saved workflows that publishing copied into the document.
     filled_in: list[str] = Field(sa_type=JsonText)
     note: str = Field(sa_type=JsonText)

@@ -17,7 +17,7 @@ from graphwright.publishing.tables import VersionRow
 from graphwright.runs.pinning import PinnedDocument, PinnedDocuments
 from graphwright.storage.database import Database, Transaction
 from graphwright.workflows.copies import saved_document, without_workflows
-from graphwright.workflows.store import Workflows, require_revision, require_workflow
+from graphwright.workflows.store import Workflows, lock_workflow, require_revision, require_workflow
 from graphwright.workflows.tables import WorkflowRow
 
 
@@ -91,7 +91,7 @@ class Versions:
             id for id in pinned.raw.get("workflows", ()) if id not in draft.document.get("workflows", ())
         ]
         with self._database.write() as transaction:
-            saved = require_workflow(transaction, workflow)
+            saved = lock_workflow(transaction, workflow)
             last = select(func.max(VersionRow.number)).where(VersionRow.workflow == workflow)
             number = (transaction.exec(last).one() or 0) + 1
             row = VersionRow(
@@ -128,7 +128,7 @@ class Versions:
 
     def set_live(self, workflow: str, number: int | None, seen: Seen) -> None:
         with self._database.write() as transaction:
-            saved = require_workflow(transaction, workflow)
+            saved = lock_workflow(transaction, workflow)
             _require_unchanged_live(saved, seen)
             if number is None:
                 saved.live = None

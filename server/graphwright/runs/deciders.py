@@ -5,9 +5,11 @@ from typing import cast
 
 from sqlmodel import Session, select
 
+from graphwright.accounts.accounts import lock_team
 from graphwright.accounts.person import OWNER, Person, Role
 from graphwright.accounts.tables import AccountRow
 from graphwright.runs.tables import PauseRow, RunRow
+from graphwright.storage.database import Transaction
 from graphwright_nodes.kit.people import APPROVERS
 
 # Every account by its name.
@@ -18,6 +20,12 @@ def team_of(session: Session) -> Team:
     accounts = session.exec(select(AccountRow.id, AccountRow.name, AccountRow.role))
     team = {name: Person(id, name, cast(Role, role)) for id, name, role in accounts}
     return {OWNER: Person(OWNER, OWNER, "admin"), **team}
+
+
+def kept_team(transaction: Transaction) -> Team:
+    """No role changes until the transaction ends, so a later change sees the approvals that it stores."""
+    lock_team(transaction, shared=True)
+    return team_of(transaction)
 
 
 def assignee_names(person: Person) -> list[str]:

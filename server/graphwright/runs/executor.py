@@ -4,19 +4,21 @@ import asyncio
 import contextvars
 import logging
 import time
+from collections.abc import Callable
+from contextlib import AsyncExitStack
 from functools import partial
 
 from sqlalchemy import bindparam
 from sqlmodel import col, select, update
 
-from graphwright.runs import status
+from graphwright.runs import crashes, status
 from graphwright.runs.event_types import RunFailed, RunResumed, RunSucceeded, RunWaiting
 from graphwright.runs.host import Draining, RunHost
 from graphwright.runs.journal import LostLease, Unstorable
+from graphwright.runs.locking import find_locked, lock_run
 from graphwright.runs.node_services import NodeServices
 from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.tables import ACTIVE, PauseRow, RunRow
-from graphwright.runs.views import require_run
 from graphwright.runtime.frame import opening_values
 from graphwright.runtime.host import HostError
 from graphwright.runtime.scope import Scope
@@ -28,7 +30,6 @@ from graphwright_nodes.kit import Json, NodeError, Suspended
 # How a job ended. RunResumed means that the run needs a new job.
 _Result = RunSucceeded | RunFailed | RunWaiting | RunResumed
 
-_LOCK = select(RunRow).where(RunRow.id == bindparam("run_id")).with_for_update()
 _MARK_ANSWERS_SEEN = (
     update(PauseRow)
     .where(col(PauseRow.run) == bindparam("run_id"), col(PauseRow.unseen))
@@ -40,10 +41,16 @@ log = logging.getLogger(__name__)
 
 class Executor:
     def __init__(
-        self, database: Database, documents: PinnedDocuments, services: NodeServices, worker: str
+        self,
+        database: Database,
+        documents: PinnedDocuments,
+        services: NodeServices,
+        worker: str,
+        live_workers: Callable[[], list[str]],
     ) -> None:
         self._database, self._documents, self._services, self._worker = database, documents, services, worker
-        self._writer = BatchWriter(database)
+        self._live_workers = live_workers
+        self._writer, self._trials = BatchWriter(database), crashes.Trials()
         # For each run that this process executes: its tasks, and the generation that each is for.
         self.tasks: dict[str, dict[asyncio.Task[None], int]] = {}
         self.is_draining = False
@@ -60,6 +67,10 @@ class Executor:
             if not tasks:
                 del self.tasks[run_id]
 
+    def running(self) -> list[tuple[str, int]]:
+        """Each run that this process executes, with the generation. Any thread may ask."""
+        return [(run, each) for run, tasks in self.tasks.copy().items() for each in tasks.copy().values()]
+
     async def stop(self, run_id: str, last_generation: int) -> None:
         """Returns once the work on this generation, and on earlier ones, has stopped."""
         running = self.tasks.get(run_id, {})
@@ -71,25 +82,31 @@ class Executor:
     def drain(self, seconds: float) -> None:
         """Queues each run again when its current step ends, or after `seconds` at the latest."""
         self.is_draining = True
-        if self.tasks:
+        if self.tasks and seconds:
             log.warning("Draining: waiting up to %g s for the steps of %d runs", seconds, len(self.tasks))
         deadline = time.monotonic() + seconds
         while self.tasks and time.monotonic() < deadline:
             time.sleep(0.05)
         with self._database.write() as transaction:
-            for run_id, tasks in list(self.tasks.items()):
-                run = require_run(transaction, run_id)
-                if run.status in ACTIVE and run.generation in list(tasks.values()):
+            for run_id, generation in sorted(self.running()):
+                run = lock_run(transaction, run_id)
+                if run.status in ACTIVE and run.generation == generation:
                     status.enqueue(transaction, run, RunResumed(recovered=True))
 
     async def _execute(self, run_id: str, generation: int) -> None:
         try:
-            claim = self._writer.submit(partial(self._claim, run_id, generation))
-            if claimed := await asyncio.wrap_future(claim):
-                run, host = claimed
-                result = await self._run_graph(run, host)
-                host.journal.act(partial(self._store_result, result, host.reached))
-                await host.journal.flush()
+            async with AsyncExitStack() as trial:
+                claim = partial(self._claim, run_id, generation)
+                run, host = await asyncio.wrap_future(self._writer.submit(partial(claim, is_tried=False)))
+                if run and not host:
+                    watch = await trial.enter_async_context(self._trials.trial())
+                    run, host = await asyncio.wrap_future(self._writer.submit(partial(claim, is_tried=True)))
+                    if host:
+                        watch(host.journal)
+                if run and host:
+                    result = await self._run_graph(run, host)
+                    host.journal.act(partial(self._store_result, result, host.reached))
+                    await host.journal.flush()
         except LostLease:
             pass
         except Unstorable as fault:
@@ -97,10 +114,19 @@ class Executor:
         except Exception:
             log.exception("Run %s can't be recorded; it will be tried again from its last step", run_id)
 
-    def _claim(self, run_id: str, generation: int, transaction: Transaction) -> tuple[RunRow, RunHost] | None:
-        run = transaction.exec(_LOCK, params={"run_id": run_id}).first()
+    def _claim(
+        self, run_id: str, generation: int, transaction: Transaction, *, is_tried: bool
+    ) -> tuple[RunRow | None, RunHost | None]:
+        """Gives no run if the job has nothing to do, and no host if the run must wait for its trial."""
+        run = find_locked(transaction, run_id)
         if run is None or run.generation != generation or run.status not in ACTIVE or run.on_hold:
-            return None
+            return None, None
+        if run.lease:  # The job was recovered.
+            has_crashed = run.lease.partition(":")[0] not in self._live_workers()
+            crashes.recover(transaction, self._documents, run, has_crashed=has_crashed)
+            return None, None
+        if crashes.is_suspect(run) and not is_tried:
+            return run, None
         run.status, run.lease = "running", f"{self._worker}:{new_id()}"
         transaction.connection().execute(_MARK_ANSWERS_SEEN, {"run_id": run_id})
         return run, RunHost(
@@ -152,6 +178,6 @@ class Executor:
     def _fail_unstorable(self, run_id: str, generation: int, fault: Unstorable) -> None:
         error = NodeError("internal", f"A step made something that can't be stored: {fault!a:.300}")
         with self._database.write() as transaction:
-            run = require_run(transaction, run_id)
+            run = lock_run(transaction, run_id)
             if run.generation == generation and run.status in ACTIVE:
                 status.finish(transaction, self._documents, run, RunFailed(error.as_value()))

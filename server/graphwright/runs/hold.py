@@ -8,6 +8,7 @@ from sqlmodel import Session, col, delete, select, update
 
 from graphwright.accounts.person import Person
 from graphwright.errors import Conflict, Forbidden
+from graphwright.hooks import Job
 from graphwright.runs import events, status
 from graphwright.runs.event_types import RunReleased, RunResumed
 from graphwright.runs.tables import UNFINISHED, HoldRow, RunRow
@@ -66,6 +67,8 @@ def release_run(transaction: Transaction, run: RunRow) -> None:
         # Nobody could answer or post an event. A wait for a time alone still ends at that time.
         if pause.expires_at and (pause.kind == "approval" or pause.request["event"]):
             pause.expires_at += time_on_hold
+        if pause.expires_at:
+            transaction.add_job(Job("expire", (pause.id,)), (pause.expires_at - now()).total_seconds())
     events.log(transaction, run, RunReleased())
     transaction.changed.add(events.APPROVALS)
     if run.status == "queued" and not run.in_line:

@@ -22,6 +22,7 @@ from graphwright.runtime.past import Past
 from graphwright.storage.batches import BatchWriter
 from graphwright.storage.columns import now
 from graphwright.storage.database import Database, Transaction
+from graphwright.storage.locks import lock
 from graphwright_nodes.core.budget import Usage, add_usage
 from graphwright_nodes.kit import Json
 
@@ -193,6 +194,7 @@ class RunHost:
 
     def cache(self, key: str, value: Json, seconds: float) -> None:
         def store(transaction: Transaction, run: RunRow) -> None:
+            lock(transaction, "cache", key)
             transaction.merge(CacheRow(key=key, value=value, expires_at=now() + timedelta(seconds=seconds)))
 
         self.journal.act(store)

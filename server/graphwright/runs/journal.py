@@ -1,6 +1,7 @@
 """Buffers a run's events and checkpoints, and commits them in order and in batches while its lease holds."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,6 +12,7 @@ from sqlalchemy.exc import DBAPIError, StatementError
 from graphwright.runs import events
 from graphwright.runs.tables import CallRow, CheckpointRow, RunRow
 from graphwright.runs.views import require_run
+from graphwright.runtime.events import NodeFinished
 from graphwright.runtime.host import HostError
 from graphwright.storage.batches import BatchWriter
 from graphwright.storage.columns import JsonText
@@ -26,9 +28,10 @@ Action = Callable[[Transaction, RunRow], None]
 _Draft = dict[str, Json]
 
 # One statement checks the lease, locks the run and numbers its events.
-_TAKE_SEQS = text(
-    "UPDATE run SET last_seq = last_seq + :count WHERE id = :run AND lease = :held RETURNING last_seq"
-)
+_TAKE_SEQS = text("""
+    UPDATE run SET last_seq = last_seq + :count, crashes = CASE WHEN :progress THEN 0 ELSE crashes END
+    WHERE id = :run AND lease = :held RETURNING last_seq
+""")
 _ADD_CHECKPOINT = insert(CheckpointRow)
 _ADD_CALLS = insert(CallRow)
 _FORGET = text("DELETE FROM memo WHERE run = :run AND step = :step")
@@ -66,18 +69,28 @@ class _Batch:
     calls: list[dict[str, Json]] = field(default_factory=list)
 
 
+def _up_to_an_action(entries: deque[_Draft | _Checkpoint | Action]) -> list[_Draft | _Checkpoint]:
+    """Takes them from the front of `entries`."""
+    taken = []
+    while entries and isinstance(entry := entries[0], dict | _Checkpoint):
+        taken.append(entry)
+        entries.popleft()
+    return taken
+
+
 class Journal:
     def __init__(self, writer: BatchWriter, run: str, lease: str, stored_steps: set[str]) -> None:
         self._writer, self._run, self._lease = writer, run, lease
         self._stored_steps = stored_steps
         self._batch = _Batch()
-        self._has_called_out = False
+        self._has_called_out = self.has_finished_a_node = False
         self._timer: asyncio.TimerHandle | None = None
         self._committing = asyncio.Lock()
         self._flushes: set[asyncio.Task[None]] = set()
         self._failure: HostError | None = None
 
     def event(self, type: str, node: str, data: dict[str, Json]) -> None:
+        self.has_finished_a_node |= type == NodeFinished.type
         last = self._batch.entries[-1] if self._batch.entries else None
         continues = type in ("token", "reasoning") and not data["first"]
         if (
@@ -154,31 +167,28 @@ class Journal:
                 self._failure = _as_host_error(error)
 
     def _store(self, batch: _Batch, transaction: Transaction) -> None:
-        # If `_append` finds the lease lost, the whole transaction is rolled back. The lease can't change
-        # during it, because only an exclusive write takes a lease away.
+        entries = deque(batch.entries)
+        # This comes first, even with no entries, because it checks the lease and locks the run.
+        self._append(transaction, _up_to_an_action(entries))
         self._store_memos(batch, transaction.connection())
         if batch.calls:
             transaction.connection().execute(_ADD_CALLS, batch.calls)
-        entries: list[_Draft | _Checkpoint] = []
-        for entry in batch.entries:
-            if isinstance(entry, dict | _Checkpoint):
-                entries.append(entry)
-                continue
-            self._append(transaction, entries)
-            entries = []
-            entry(transaction, require_run(transaction, self._run))
-            transaction.flush()
-            transaction.expunge_all()  # `_append` updates the run's row without the ORM.
-        if entries or not batch.entries:
-            self._append(transaction, entries)
+        while entries:
+            if callable(action := entries[0]):
+                entries.popleft()
+                action(transaction, require_run(transaction, self._run))
+                transaction.flush()
+                transaction.expunge_all()  # `_append` updates the run's row without the ORM.
+            else:
+                self._append(transaction, _up_to_an_action(entries))
 
     def _append(self, transaction: Transaction, entries: list[_Draft | _Checkpoint]) -> None:
         """Every step comes through here, so it avoids the cost of the ORM."""
         connection, count = transaction.connection(), sum(isinstance(entry, dict) for entry in entries)
         transaction.flush()
-        last = connection.execute(
-            _TAKE_SEQS, {"run": self._run, "held": self._lease, "count": count}
-        ).scalar()
+        progress = any(isinstance(entry, dict) and entry["type"] == NodeFinished.type for entry in entries)
+        change = {"run": self._run, "held": self._lease, "count": count, "progress": progress}
+        last = connection.execute(_TAKE_SEQS, change).scalar()
         if last is None:
             raise LostLease
         drafts: list[_Draft] = []

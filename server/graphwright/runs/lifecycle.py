@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from graphwright.runs import events, listing, status
 from graphwright.runs.event_types import RunCancelled
+from graphwright.runs.locking import lock_run
 from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.tables import ACTIVE, UNFINISHED, RunRow
 from graphwright.runs.views import Run, require_brief_run, require_run, run_view
@@ -49,7 +50,7 @@ class Runs:
     def cancel(self, run_id: str) -> None:
         """Returns once work on the run has stopped. A run that has ended stays as it is."""
         with self._database.write() as transaction:
-            run = require_run(transaction, run_id)
+            run = lock_run(transaction, run_id)
             transaction.hooks.run_cancelled(transaction, run.id, run.generation, run.lease)
             if run.status in UNFINISHED:
                 status.finish(transaction, self._documents, run, RunCancelled())

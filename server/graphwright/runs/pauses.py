@@ -5,14 +5,16 @@ from datetime import timedelta
 from sqlmodel import col, select
 
 from graphwright.errors import Conflict
+from graphwright.hooks import Job
 from graphwright.runs import events, status
 from graphwright.runs.approval_view import approval_view
-from graphwright.runs.deciders import team_of
+from graphwright.runs.deciders import kept_team
 from graphwright.runs.event_types import ApprovalRequested, NodeWaiting, RunResumed, RunSignalled
 from graphwright.runs.hold import require_run_released
 from graphwright.runs.later_edits import reason_to_ask_again
+from graphwright.runs.locking import lock_run, lock_run_of
 from graphwright.runs.tables import UNFINISHED, PauseRow, RunRow, SignalRow
-from graphwright.runs.views import open_pauses, require_run
+from graphwright.runs.views import open_pauses
 from graphwright.runtime.events import NodePaused
 from graphwright.runtime.host import Pause
 from graphwright.storage.columns import now
@@ -25,11 +27,11 @@ def open_pause(transaction: Transaction, run: RunRow, pause: Pause) -> None:
     transaction.add(row)
     if pause.seconds is not None:
         row.expires_at = row.created_at + timedelta(seconds=pause.seconds)
-        transaction.hooks.deadline_set(transaction, row.id, pause.seconds)
+        transaction.add_job(Job("expire", (row.id,)), pause.seconds)
     if pause.kind == "approval":
         row.assignees, row.bar_starter = pause.request["assignees"], pause.request["bar_starter"]
         row.request = {**pause.request, "asked_again": reason_to_ask_again(transaction, run, row)}
-        approval = approval_view(transaction, row, run, team_of(transaction)).model_dump(mode="json")
+        approval = approval_view(transaction, row, run, kept_team(transaction)).model_dump(mode="json")
         transaction.hooks.approval_needs_people(transaction, "requested", approval)
         drafts = [events.of_pause(row, ApprovalRequested(approval))]
     elif pause.kind == "wait":
@@ -50,7 +52,7 @@ def _take_early_signal(transaction: Transaction, pause: PauseRow) -> None:
 def post_signal(database: Database, run_id: str, name: str, data: Json) -> None:
     """Wakes every node that waits for the event. If none waits, keeps it for the next one."""
     with database.write() as transaction:
-        run = require_run(transaction, run_id)
+        run = lock_run(transaction, run_id)
         if run.status not in UNFINISHED:
             raise Conflict("closed", f"The run has {run.status}, so it takes no more events.")
         require_run_released(run)
@@ -69,8 +71,10 @@ def post_signal(database: Database, run_id: str, name: str, data: Json) -> None:
 
 def expire(database: Database, id: str) -> None:
     with database.write() as transaction:
-        pause = transaction.exec(select(PauseRow).filter_by(id=id, status="pending")).first()
-        if pause and not (run := require_run(transaction, pause.run)).on_hold:
+        if (run := lock_run_of(transaction, id)) is None or run.on_hold:
+            return
+        due = select(PauseRow).filter_by(id=id, status="pending").where(col(PauseRow.expires_at) <= now())
+        if pause := transaction.exec(due).first():
             status.close_pauses(transaction, run, [pause], "expired")
             wake(transaction, run, pause)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from cachetools import LRUCache
-from sqlalchemy import bindparam
+from sqlalchemy import bindparam, text
 from sqlmodel import select
 
 from graphwright.hashing import digest
@@ -18,13 +18,18 @@ from graphwright.language.review import Review
 from graphwright.runs.tables import DocumentRow
 from graphwright.runtime.program import Program
 from graphwright.sandbox import Sandbox
+from graphwright.storage.columns import JsonText
 from graphwright.storage.database import Database, Transaction
+from graphwright.storage.locks import to_keep
 from graphwright.workflows.copies import saved_document
 from graphwright.workflows.store import require_workflow, revisions
 from graphwright_nodes.kit import Json
 
 _CACHE_SIZE = 64
-_STORED = select(DocumentRow.hash).where(DocumentRow.hash == bindparam("hash"))
+_KEEP = to_keep(select(DocumentRow.hash).where(DocumentRow.hash == bindparam("hash")))
+_ADD = text("INSERT INTO document (hash, body) VALUES (:hash, :body) ON CONFLICT DO NOTHING").bindparams(
+    bindparam("body", type_=JsonText)
+)
 
 
 @dataclass(eq=False)
@@ -51,8 +56,8 @@ class PinnedDocument:
         return Program(self.plan, self.sandbox)
 
     def store(self, transaction: Transaction) -> None:
-        if transaction.exec(_STORED, params={"hash": self.hash}).first() is None:
-            transaction.add(DocumentRow(hash=self.hash, body=self.raw))
+        if transaction.exec(_KEEP, params={"hash": self.hash}).first() is None:
+            transaction.connection().execute(_ADD, {"hash": self.hash, "body": self.raw})
 
 
 class PinnedDocuments:

@@ -12,6 +12,9 @@ from graphwright_nodes.kit import Json
 
 
 class Receipt(Protocol):
+    # Equal for requests that may be repeats of each other.
+    key: str
+
     def earlier_run(self, session: Session) -> str | None: ...
 
     def store(self, transaction: Transaction, run: str) -> None: ...
@@ -31,14 +34,14 @@ def _sorted(value: Json) -> Json:
 class IdempotencyKey:
     def __init__(self, workflow: str, sender: str, key: str, request: Json) -> None:
         self._workflow, self._request = workflow, request_hash(request)
-        self._key = digest([workflow, sender, key])
+        self.key = digest([workflow, sender, key])
 
     def earlier_run(self, session: Session) -> str | None:
-        earlier = session.get(ReceiptRow, self._key)
+        earlier = session.get(ReceiptRow, self.key)
         if earlier and earlier.request != self._request:
             message = "This Idempotency-Key was used for another request. Give each its own."
             raise Conflict("idempotency-conflict", message)
         return earlier.run if earlier else None
 
     def store(self, transaction: Transaction, run: str) -> None:
-        transaction.add(ReceiptRow(key=self._key, workflow=self._workflow, request=self._request, run=run))
+        transaction.add(ReceiptRow(key=self.key, workflow=self._workflow, request=self._request, run=run))

@@ -1,5 +1,6 @@
 """Starting a run: pin its document, check its input, store it and queue it."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
@@ -14,9 +15,18 @@ from graphwright.runs.inputs import check_breakpoints, check_input, refuse_tool_
 from graphwright.runs.pinning import PinnedDocument, PinnedDocuments
 from graphwright.runs.receipts import Receipt
 from graphwright.runs.tables import ACTIVE, SHARED, TEAM, UNFINISHED, RunRow
-from graphwright.runs.threads import ThreadId, checkpoint_for_next_run, in_line, newest_on_thread, thread_of
+from graphwright.runs.threads import (
+    ThreadId,
+    checkpoint_for_next_run,
+    in_line,
+    keep_newest,
+    lock_thread,
+    thread_of,
+)
 from graphwright.storage.columns import new_id
 from graphwright.storage.database import Database, Transaction
+from graphwright.storage.locks import lock, take_place
+from graphwright.workflows.store import keep_workflow
 from graphwright_nodes.kit import Json
 
 MAX_IN_LINE = 100
@@ -79,8 +89,10 @@ class RunStarter:
             assert find_version
             pinned, version = find_version(request.workflow, request.version)
         with self._database.write() as transaction:
-            if receipt and (earlier := receipt.earlier_run(transaction)):
-                return earlier, False
+            if receipt:
+                lock(transaction, "receipt", receipt.key)
+                if earlier := receipt.earlier_run(transaction):
+                    return earlier, False
             run = self.admit(transaction, request, origin, pinned, version)
             if receipt:
                 receipt.store(transaction, run.id)
@@ -95,6 +107,7 @@ class RunStarter:
         version: int | None,
     ) -> RunRow:
         """Stores the run, and queues it or puts it in line. If it refuses, nothing is stored."""
+        keep_workflow(transaction, request.workflow)
         if origin.authorize:
             origin.authorize(transaction)
         check_breakpoints(pinned.plan, request.pause_before)
@@ -111,8 +124,7 @@ class RunStarter:
         check_input(pinned.document, request.input, new_thread=not is_busy and follows is None)
         if origin.thread_owner != TEAM:
             refuse_tool_messages(pinned.document, request.input)
-        run = add_run(
-            transaction,
+        run = new_run(
             pinned,
             request.workflow,
             request.thread,
@@ -126,32 +138,33 @@ class RunStarter:
             follows=follows,
             in_line=is_busy,
         )
+        add_run(transaction, pinned, run)
         if is_busy:
             events.log(transaction, run, RunQueued())
         else:
             status.enqueue(transaction, run, RunStarted())
         return run
 
-    def require_room(self, session: Session, workflow: str) -> None:
+    def require_room(self, transaction: Transaction, workflow: str) -> None:
         """Refuses a new run if too many are queued or running. Runs that wait don't count."""
-        counts = dict(session.exec(_ACTIVE_BY_WORKFLOW).all())
-        if sum(counts.values()) >= self._max_runs:
-            full = f"{self._max_runs:,} runs"
         # One workflow may use half of the limit, so that it can't block the others.
-        elif (own := counts.get(workflow, 0)) * 2 >= self._max_runs:
-            full = f"{own:,} runs of this workflow"
-        else:
-            return
-        message = f"{full} are queued or running. Try again shortly."
-        raise TooManyRequests("queue-full", message, retry_after=5)
+        share, total, own = math.ceil(self._max_runs / 2), 0, 0
+
+        def free_places() -> int:
+            nonlocal total, own
+            counts = dict(transaction.connection().execute(_ACTIVE_BY_WORKFLOW).all())
+            total, own = sum(counts.values()), counts.get(workflow, 0)
+            return min(self._max_runs - total, share - own)
+
+        if not take_place(transaction, "active runs", free_places):
+            full = f"{self._max_runs:,} runs" if total >= self._max_runs else f"{own:,} runs of this workflow"
+            message = f"{full} are queued or running. Try again shortly."
+            raise TooManyRequests("queue-full", message, retry_after=5)
 
 
-def add_run(
-    transaction: Transaction, pinned: PinnedDocument, workflow: str, thread: str | None, **columns: Json
-) -> RunRow:
-    pinned.store(transaction)
+def new_run(pinned: PinnedDocument, workflow: str, thread: str | None, **columns: Json) -> RunRow:
     thread = new_id() if thread is None else thread
-    run = RunRow(
+    return RunRow(
         workflow=workflow,
         workflow_name=pinned.document.name,
         document=pinned.hash,
@@ -159,16 +172,21 @@ def add_run(
         thread_key=digest(thread),
         **columns,
     )
+
+
+def add_run(transaction: Transaction, pinned: PinnedDocument, run: RunRow) -> None:
+    pinned.store(transaction)
     transaction.add(run)
-    return run
 
 
-def _previous_run(session: Session, request: RunRequest, origin: Origin) -> RunRow | None:
+def _previous_run(transaction: Transaction, request: RunRequest, origin: Origin) -> RunRow | None:
+    """Locks the request's thread, and returns its newest run."""
     if request.thread is None:
         return None
     owners = [origin.thread_owner, *([SHARED] if origin.shares_threads else [])]
-    runs = (newest_on_thread(session, ThreadId(request.workflow, owner, request.thread)) for owner in owners)
-    return next(filter(None, runs), None)
+    threads = [ThreadId(request.workflow, owner, request.thread) for owner in owners]
+    lock_thread(transaction, threads[0])
+    return next(filter(None, (keep_newest(transaction, thread) for thread in threads)), None)
 
 
 def _require_place_in_line(session: Session, request: RunRequest, busy: RunRow) -> None:

@@ -1,4 +1,4 @@
-"""A run's changes of status, each within its caller's transaction."""
+"""A run's changes of status, each within its caller's transaction, which has locked the run."""
 
 import logging
 from collections.abc import Iterable
@@ -8,6 +8,7 @@ from typing import Literal
 from sqlalchemy import bindparam
 from sqlmodel import col, delete
 
+from graphwright.hooks import Job
 from graphwright.runs import events
 from graphwright.runs.event_types import (
     ApprovalClosed,
@@ -21,7 +22,7 @@ from graphwright.runs.event_types import (
 )
 from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.tables import MemoRow, PauseRow, RunRow, SignalRow
-from graphwright.runs.threads import checkpoint_for_next_run, in_line, thread_of
+from graphwright.runs.threads import checkpoint_for_next_run, lock_next_in_line, lock_thread, thread_of
 from graphwright.runs.views import open_pauses
 from graphwright.runtime import ledger
 from graphwright.runtime.events import EventData
@@ -37,11 +38,10 @@ log = logging.getLogger(__name__)
 
 
 def enqueue(transaction: Transaction, run: RunRow, event: RunStarted | RunResumed) -> None:
-    """Queues the run. If the process dies before the job is created, recovery finds the run."""
     run.generation += 1
     run.error = run.finished_at = None
     _change(transaction, run, "queued", event)
-    transaction.hooks.run_queued(transaction, run.id, run.generation)
+    transaction.add_job(Job("advance", (run.id, run.generation)))
 
 
 def suspend(transaction: Transaction, run: RunRow, reached: set[str]) -> None:
@@ -74,7 +74,10 @@ def finish(
     run.error = ending.error if isinstance(ending, RunFailed) else None
     run.finished_at, run.on_hold = now(), False
     _change(transaction, run, ending.type.removeprefix("run."), ending)
-    if not run.in_line and (successor := in_line(transaction, thread_of(run))):
+    if run.in_line:
+        return
+    lock_thread(transaction, thread_of(run))
+    if successor := lock_next_in_line(transaction, thread_of(run)):
         following = documents.get(successor.document)
         successor.in_line = False
         successor.follows = checkpoint_for_next_run(transaction, documents, run, following)
@@ -95,6 +98,8 @@ def close_pauses(
 def _change(transaction: Transaction, run: RunRow, status: str, event: EventData) -> None:
     # Without the lease, a worker that still executes the run can store nothing more.
     run.status, run.lease = status, None
+    if status != "queued":
+        run.crashes = 0
     events.log(transaction, run, event)
     transaction.changed.add(events.status_topic(run.id))
     facts = {"run": run.id, "workflow": run.workflow, "code": run.error and run.error["code"]}

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Index, LargeBinary, text
 from sqlmodel import Field, SQLModel
 
-from graphwright.storage.columns import JsonText, UtcDateTime, new_id, now
+from graphwright.storage.columns import JsonText, UtcDateTime, new_id, now, refers_to
 
 ACTIVE = ("queued", "running")
 UNFINISHED = (*ACTIVE, "waiting", "paused")
@@ -38,7 +38,7 @@ class RunRow(SQLModel, table=True):
     id: str = Field(default_factory=new_id, unique=True)
     workflow: str
     workflow_name: str = Field(sa_type=JsonText)
-    document: str
+    document: str = Field(index=True, sa_column_args=refers_to("document.hash", deleted_with_it=False))
     thread: str = Field(sa_type=JsonText)
     # A hash, since a thread may be any text, of any length.
     thread_key: str
@@ -69,6 +69,8 @@ class RunRow(SQLModel, table=True):
     generation: int = Field(default=1, sa_column_kwargs={"name": "turn"})
     # Identifies the only worker that may write to the run.
     lease: str | None = None
+    # How many workers have died while they executed it, since it last finished a node.
+    crashes: int = 0
     last_seq: int = 0
     usage: dict[str, Any] | None = Field(default=None, sa_type=JsonText)
     created_at: datetime = Field(default_factory=now, sa_type=UtcDateTime, index=True)
@@ -86,7 +88,7 @@ class EventRow(SQLModel, table=True):
         ),
     )
 
-    run: str = Field(primary_key=True)
+    run: str = Field(primary_key=True, sa_column_args=refers_to("run.id"))
     seq: int = Field(primary_key=True)
     type: str
     time: datetime = Field(sa_type=UtcDateTime)
@@ -99,6 +101,7 @@ class CheckpointRow(SQLModel, table=True):
     __table_args__ = (Index("ix_checkpoint_place", "run", "scope", "number", unique=True),)
 
     id: str = Field(primary_key=True)
+    # Not a foreign key, because a checkpoint that another run starts from outlasts its own run.
     run: str
     scope: str
     number: int
@@ -116,7 +119,7 @@ class MemoRow(SQLModel, table=True):
 
     __tablename__ = "memo"
 
-    run: str = Field(primary_key=True)
+    run: str = Field(primary_key=True, sa_column_args=refers_to("run.id"))
     step: str = Field(primary_key=True)
     key: str = Field(primary_key=True)
     value: Any = Field(sa_type=JsonText)
@@ -134,7 +137,7 @@ class PauseRow(SQLModel, table=True):
 
     number: int | None = Field(default=None, primary_key=True)
     id: str = Field(default_factory=new_id, unique=True)
-    run: str
+    run: str = Field(sa_column_args=refers_to("run.id"))
     key: str
     kind: str
     node: str
@@ -159,7 +162,7 @@ class SignalRow(SQLModel, table=True):
     __tablename__ = "signal"
 
     number: int | None = Field(default=None, primary_key=True)
-    run: str = Field(index=True)
+    run: str = Field(index=True, sa_column_args=refers_to("run.id"))
     name: str = Field(sa_type=JsonText)
     answer: dict[str, Any] = Field(sa_type=JsonText)
 
@@ -184,7 +187,7 @@ class CallRow(SQLModel, table=True):
     __tablename__ = "recorded_call"
 
     number: int | None = Field(default=None, primary_key=True)
-    run: str = Field(index=True)
+    run: str = Field(index=True, sa_column_args=refers_to("run.id"))
     visit: str
     # The run's generation. It tells a retry from a visit that restarted after a crash, a wait or a resume.
     generation: int = Field(sa_column_kwargs={"name": "turn", "key": "generation"})
@@ -198,6 +201,6 @@ class ReceiptRow(SQLModel, table=True):
     __tablename__ = "receipt"
 
     key: str = Field(primary_key=True)
-    workflow: str = Field(index=True)
+    workflow: str = Field(index=True, sa_column_args=refers_to("workflow.id"))
     request: str
-    run: str
+    run: str = Field(index=True, sa_column_args=refers_to("run.id"))

@@ -14,6 +14,7 @@ from graphwright.runs.tables import TEAM, CheckpointRow, RunRow
 from graphwright.runs.views import last_checkpoint
 from graphwright.storage.columns import new_id
 from graphwright.storage.database import Transaction
+from graphwright.storage.locks import lock, to_change, to_keep
 from graphwright_nodes.kit import Json
 
 _ON_THREAD = select(RunRow).where(
@@ -22,12 +23,14 @@ _ON_THREAD = select(RunRow).where(
     RunRow.thread_owner == bindparam("owner"),
 )
 _NEWEST = _ON_THREAD.where(~col(RunRow.in_line)).order_by(col(RunRow.number).desc()).limit(1)
+_NEWEST_KEPT = to_keep(_NEWEST)
 _IN_LINE = (
     _ON_THREAD.where(col(RunRow.in_line), RunRow.status == "queued")
     .order_by(col(RunRow.number))
     .limit(1)
     .offset(bindparam("ahead"))
 )
+_NEXT_IN_LINE = to_change(_IN_LINE)
 
 
 class ThreadId(NamedTuple):
@@ -46,12 +49,26 @@ def thread_of(run: RunRow) -> ThreadId:
     return ThreadId(run.workflow, run.thread_owner, run.thread)
 
 
+def lock_thread(transaction: Transaction, thread: ThreadId) -> None:
+    """Held by whatever starts, resumes or ends a run of the thread. It covers every owner of the name."""
+    lock(transaction, "thread", thread.workflow, thread.name)
+
+
+def keep_newest(transaction: Transaction, thread: ThreadId) -> RunRow | None:
+    """Like `newest_on_thread`, and the run can't be pruned until the transaction ends."""
+    return transaction.exec(_NEWEST_KEPT, params=thread.parameters).first()
+
+
+def lock_next_in_line(transaction: Transaction, thread: ThreadId) -> RunRow | None:
+    return transaction.exec(_NEXT_IN_LINE, params={**thread.parameters, "ahead": 0}).first()
+
+
 def newest_on_thread(session: Session, thread: ThreadId) -> RunRow | None:
     """The last run of the thread that has started."""
     return session.exec(_NEWEST, params=thread.parameters).first()
 
 
-def in_line(session: Session, thread: ThreadId, place: int = 1) -> RunRow | None:
+def in_line(session: Session, thread: ThreadId, place: int) -> RunRow | None:
     """Returns the run at this position in the thread's line. The first is 1."""
     return session.exec(_IN_LINE, params={**thread.parameters, "ahead": place - 1}).first()
 

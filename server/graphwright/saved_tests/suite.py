@@ -24,7 +24,7 @@ from graphwright.saved_tests.recording import record_test, was_mended
 from graphwright.saved_tests.results import ReplayResult, accepted_test, run_test
 from graphwright.saved_tests.tables import SavedTestRow
 from graphwright.storage.database import Database
-from graphwright.workflows.store import Workflows, require_workflow
+from graphwright.workflows.store import Workflows, lock_workflow, require_workflow
 from graphwright_nodes.core.errors import TooLarge
 from graphwright_nodes.kit import Json
 
@@ -95,19 +95,21 @@ class SavedTests:
             )
             raise Conflict("needs-a-run", message)
         with self.database.write() as transaction:
-            require_workflow(transaction, workflow)
+            lock_workflow(transaction, workflow)
             store.put(transaction, row, test)
             store.require_exportable(transaction, workflow)
         return _summary(row)
 
     def rename(self, workflow: str, id: str, name: str) -> TestSummary:
         with self.database.write() as transaction:
+            lock_workflow(transaction, workflow)
             row = _require_test(transaction, workflow, id)
             row.body = {**row.body, "name": name}
         return _summary(row)
 
     def delete(self, workflow: str, id: str) -> None:
         with self.database.write() as transaction:
+            lock_workflow(transaction, workflow)
             transaction.delete(_require_test(transaction, workflow, id))
         self._last_shown.pop(id, None)
 
@@ -133,6 +135,7 @@ class SavedTests:
         test, program = self._test_of(row), self._program(workflow, document)
         accepted = self.loop.run(accepted_test(program, test, shown or self._last_shown.get(id)))
         with self.database.write() as transaction:
+            lock_workflow(transaction, workflow)
             row = _require_test(transaction, workflow, id)
             if accepted:
                 store.put(transaction, row, accepted.model_copy(update={"name": row.body["name"]}))
@@ -144,6 +147,7 @@ class SavedTests:
         test = SavedTest.model_validate(row.body)
         if (completed := self._completed(row.workflow, test)) is not test:
             with suppress(TooLarge), self.database.write() as transaction:
+                lock_workflow(transaction, row.workflow)
                 stored = transaction.get(SavedTestRow, row.number)
                 if stored and stored.body == row.body:
                     store.put(transaction, stored, completed)

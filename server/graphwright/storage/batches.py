@@ -16,12 +16,19 @@ _Write = tuple[Callable[[Transaction], Any], Future[Any]]
 
 # How long writes wait in memory for an unreachable database, before they fail.
 _OUTAGE_SECONDS = 60
+# How long all writes of a batch wait for the lock that one of them needs.
+_LOCK_SECONDS = 0.025
+_LOCK_NOT_AVAILABLE = "55P03"
+
+
+def _is_lock_timeout(error: Exception) -> bool:
+    return isinstance(error, DBAPIError) and getattr(error.orig, "sqlstate", None) == _LOCK_NOT_AVAILABLE
 
 
 class BatchWriter:
-    """Commits writes in order. Writes that arrive during one commit share the next commit.
+    """Writes that arrive during one commit share the next commit. A write may be called more than once.
 
-    Other processes write in parallel, so each write must touch only one run, and lock that run's row.
+    A write that has to wait for a lock moves to its own thread, and later writes pass it.
     """
 
     def __init__(self, database: Database) -> None:
@@ -40,19 +47,24 @@ class BatchWriter:
             batch = [self._writes.get()]
             while not self._writes.empty():
                 batch.append(self._writes.get())
-            deadline = time.monotonic() + _OUTAGE_SECONDS
-            while batch := self._commit(batch, may_wait=time.monotonic() < deadline):
-                time.sleep(0.5)
+            self._commit_through_outage(batch, _LOCK_SECONDS)
 
-    def _commit(self, batch: list[_Write], *, may_wait: bool) -> list[_Write]:
+    def _commit_through_outage(self, batch: list[_Write], lock_seconds: float | None) -> None:
+        deadline = time.monotonic() + _OUTAGE_SECONDS
+        while batch := self._commit(batch, lock_seconds, may_wait=time.monotonic() < deadline):
+            time.sleep(0.5)
+
+    def _commit(self, batch: list[_Write], lock_seconds: float | None, *, may_wait: bool) -> list[_Write]:
         """Returns the writes that must wait for the database."""
         stage = "connecting"
         try:
-            with self._database.write(shared_lock=True) as transaction:
+            with self._database.write(lock_seconds=lock_seconds) as transaction:
                 stage = "writing"
                 results = [write(transaction) for write, _ in batch]
                 transaction.flush()
                 transaction.insert_deferred()
+                if lock_seconds and transaction.is_postgres:  # A commit takes locks too, and must not fail.
+                    transaction.connection().exec_driver_sql("SET LOCAL lock_timeout = DEFAULT")
                 stage = "committing"
         except Exception as error:
             is_outage = isinstance(error, DBAPIError) and (
@@ -64,8 +76,11 @@ class BatchWriter:
             if stage == "writing" and not is_outage and len(batch) > 1:
                 # Retry one by one, so that only the faulty write fails.
                 for index, write in enumerate(batch):
-                    if self._commit([write], may_wait=may_wait):
+                    if self._commit([write], lock_seconds, may_wait=may_wait):
                         return batch[index:]
+                return []
+            if lock_seconds and _is_lock_timeout(error):
+                threading.Thread(target=self._commit_through_outage, args=(batch, None), daemon=True).start()
                 return []
             for _, future in batch:
                 future.set_exception(error)

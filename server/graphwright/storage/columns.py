@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from pydantic_core import from_json, to_json
-from sqlalchemy import DateTime, Dialect, Text, TypeDecorator
+from sqlalchemy import DateTime, Dialect, ForeignKey, Text, TypeDecorator
 
 
 def new_id() -> str:
@@ -14,6 +14,12 @@ def new_id() -> str:
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def refers_to(column: str, *, deleted_with_it: bool = True) -> list[ForeignKey]:
+    """For a field's `sa_column_args`. It is checked at the commit, so rows can be added in any order."""
+    on_delete = "CASCADE" if deleted_with_it else None
+    return [ForeignKey(column, ondelete=on_delete, deferrable=True, initially="DEFERRED")]
 
 
 class JsonText(TypeDecorator[Any]):

@@ -5,22 +5,27 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
-from sqlalchemy import URL, Engine, Insert, create_engine, event, inspect, text
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import URL, Connection, Engine, Insert, create_engine, event, inspect, text
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 from sqlmodel import Session
 
-from graphwright.hooks import Hooks
+from graphwright.hooks import Hooks, Job
 from graphwright.storage.changes import EVERYTHING, Changes
+from graphwright.storage.columns import now
 
 if TYPE_CHECKING:
     from graphwright.storage.postgres import Postgres
 
 DATABASE_FILE = "graphwright.sqlite"
 # PostgreSQL takes 100 connections by default, and a server has more threads than that.
-_READERS = 8
+_READERS, _WRITERS = 8, 6
+# The first of an advisory lock's two numbers. Heartbeats use the next ones.
+_MIGRATION_LOCK = 0x67770001
+_READ_ONLY = "25006"
 # The first with RETURNING, which the journal and DBOS use.
 _OLDEST_SQLITE = (3, 35)
 
@@ -32,6 +37,11 @@ log = logging.getLogger(__name__)
 
 class UnusableDatabase(Exception):
     """Its message is for the operator."""
+
+
+def is_refusal(error: DBAPIError) -> bool:
+    """Whether the cause is the database's condition, and not our statement."""
+    return isinstance(error, OperationalError) or getattr(error.orig, "sqlstate", None) == _READ_ONLY
 
 
 def sqlite_engine(file: Path, *, synchronous: str = "FULL") -> Engine:
@@ -70,18 +80,27 @@ def _open_postgres(url: str) -> "Postgres":
     return postgres
 
 
+@contextmanager
+def _immediate(connection: Connection) -> Iterator[None]:
+    connection.exec_driver_sql("BEGIN IMMEDIATE")
+    yield
+
+
 class Transaction(Session):
     """A session that writes. Actions given to `after_commit` run only if it commits."""
 
     def __init__(self, engine: Engine, hooks: "Hooks[Transaction]") -> None:
         super().__init__(engine, expire_on_commit=False)
-        self.hooks = hooks
+        self.hooks, self.is_postgres = hooks, engine.dialect.name == "postgresql"
         self.changed: set[str] = set()
         self.after_commit_actions: list[Callable[[], object]] = []
         self._deferred: dict[Insert, list[dict[str, Any]]] = {}
 
     def after_commit(self, action: Callable[[], object]) -> None:
         self.after_commit_actions.append(action)
+
+    def add_job(self, job: Job, delay: float = 0) -> None:
+        self.hooks.job_added(self, job, delay)
 
     def insert_later(self, statement: Insert, rows: list[dict[str, Any]]) -> None:
         """Defers an insert to the end, to batch it. This transaction can't read the rows."""
@@ -101,13 +120,18 @@ class Database:
         self.changes = Changes()
         # Called with the topics that a commit changed, such as run ids and "approvals", or with EVERYTHING.
         self.listeners: list[Callable[[set[str]], None]] = [self.changes.publish]
-        # A lock here is fairer and faster than SQLite's retries. It also means that a frozen process
-        # blocks the others with at most one write.
-        self._writer = threading.Lock()
+        # SQLite has one writer. Waiting here is fairer and faster than its own retries.
+        self._writers = threading.Semaphore(_WRITERS if self.postgres else 1)
         self._readers = threading.Semaphore(_READERS) if self.postgres else nullcontext()
         self._thread = threading.local()
-        if not self._is_current():
-            self._migrate()
+        try:
+            if not self._is_current():
+                self._migrate()
+        except DBAPIError as error:
+            if getattr(error.orig, "sqlite_errorname", None) not in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
+                raise
+            message = f"{location} is damaged ({error.orig}). Move it away, and restore a backup."
+            raise UnusableDatabase(message) from None
 
     def _is_current(self) -> bool:
         """Avoids the slow import of Alembic. A migration's file name starts with its revision."""
@@ -124,8 +148,15 @@ class Database:
 
         config = Config()
         config.set_main_option("script_location", "graphwright.storage:migrations")
-        with self.write() as transaction:
-            config.attributes["connection"] = transaction.connection()
+        with self.engine.begin() as connection:
+            if self.postgres:
+                connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK}, 0)")
+            else:
+                # Alembic changes a table by copying and dropping it, and the drop must not cascade.
+                connection.detach()
+                connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            config.attributes["connection"] = connection
             try:
                 command.upgrade(config, "head")
             except CommandError as error:
@@ -155,22 +186,19 @@ class Database:
             return query(session, *args, **kwargs)
 
     @contextmanager
-    def write(self, *, shared_lock: bool = False) -> Iterator[Transaction]:
-        """A transaction that excludes all other writers, in every process.
+    def write(self, *, lock_seconds: float | None = None) -> Iterator[Transaction]:
+        """On PostgreSQL other writes run beside this one, so it must lock what it relies on (`locks.py`).
 
-        Transactions with `shared_lock` may overlap with each other. Each of those must first lock one run's
-        row, and may change only that run's data.
+        There, a statement fails if it has waited `lock_seconds` for a lock.
         """
-        with self._writer, self._connected(), Transaction(self.engine, self.hooks) as transaction:
-            if self.postgres:
-                self.postgres.begin_writing(transaction.connection(), shared_lock)
-            else:
-                transaction.connection().exec_driver_sql("BEGIN IMMEDIATE")
-            yield transaction
-            transaction.insert_deferred()
-            if self.postgres:
-                self.postgres.notify(transaction.connection(), transaction.changed)
-            transaction.commit()
+        with self._writers, self._connected(), Transaction(self.engine, self.hooks) as transaction:
+            connection = transaction.connection()
+            with self.postgres.writing(connection, lock_seconds) if self.postgres else _immediate(connection):
+                yield transaction
+                transaction.insert_deferred()
+                if self.postgres:
+                    self.postgres.notify(connection, transaction.changed)
+                transaction.commit()
         self._call_listeners(transaction.changed)
         for action in transaction.after_commit_actions:
             try:
@@ -178,6 +206,13 @@ class Database:
             except Exception:
                 # The commit succeeded, so the calling code must not get an error.
                 log.exception("An action after a commit failed")
+
+    def clock(self) -> datetime:
+        """The time that all processes agree on."""
+        if not self.postgres:
+            return now()
+        with self.read() as session:
+            return cast(datetime, session.connection().scalar(text("SELECT now()")))
 
     def broadcast(self, topic: str) -> None:
         """Notifies the listeners of all processes, including this one, without storing anything."""

@@ -1,24 +1,22 @@
-"""What is particular to PostgreSQL: connecting, the lock that orders writers, and notifications."""
+"""What is particular to PostgreSQL: connecting, ending frozen writes, and notifications."""
 
 import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
-from psycopg.errors import LockNotAvailable
 from psycopg.types.string import StrDumperUnknown
 from sqlalchemy import URL, Connection, Engine, Integer, create_engine, event, make_url, text
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError
 
 from graphwright.storage.columns import new_id
 
-# An advisory lock has two numbers. This is the first number for writers. Heartbeats use the next ones.
-WRITE_LOCK = 0x67770001
 # A writer that blocks others and sends nothing for this long is treated as frozen.
 FROZEN_SECONDS = 5
+_WATCH_SECONDS = 0.5
 _CHANNEL = "graphwright"
 # A notification holds 8,000 bytes, and a topic has fewer than 80.
 _TOPICS_PER_NOTIFICATION = 90
@@ -32,15 +30,16 @@ _CONNECT_OPTIONS = {
     "tcp_user_timeout": "30000",
 }
 
-LOCK_HOLDERS = """
-    FROM pg_locks JOIN pg_stat_activity USING (pid)
-    WHERE locktype = 'advisory' AND granted AND objsubid = 2 AND datname = current_database() AND classid =
-"""
 # idle_in_transaction_session_timeout isn't enough: it misses a client frozen in a statement.
-_TERMINATE_FROZEN = f"""
-    SELECT pg_terminate_backend(pid) {LOCK_HOLDERS} {WRITE_LOCK}
-    AND wait_event_type = 'Client' AND state_change < now() - interval '{FROZEN_SECONDS} seconds'
-"""
+_TERMINATE_FROZEN = text("""
+    WITH ours AS (
+        SELECT * FROM pg_stat_activity WHERE datname = current_database() AND usename = current_user
+        AND application_name = current_setting('application_name')
+    )
+    SELECT pg_terminate_backend(pid) FROM ours
+    WHERE wait_event_type = 'Client' AND state_change < now() - make_interval(secs => :seconds)
+    AND pid IN (SELECT unnest(pg_blocking_pids(pid)) FROM ours WHERE wait_event_type = 'Lock')
+""")
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +52,12 @@ class _TextDumper(StrDumperUnknown):
 
 
 def postgres_engine(
-    url: str | URL, *, idle_seconds: int = 60, pool_size: int = 10, overflow: int = -1
+    url: str | URL,
+    *,
+    idle_seconds: int = 60,
+    pool_size: int = 10,
+    overflow: int = -1,
+    waits_for_disk: bool = True,
 ) -> Engine:
     given = make_url(url)
     address = given.set(drivername="postgresql+psycopg", query={**_CONNECT_OPTIONS, **given.query})
@@ -66,6 +70,8 @@ def postgres_engine(
         connection.adapters.register_dumper(str, _TextDumper)
         connection.execute(f"SET idle_in_transaction_session_timeout = '{idle_seconds}s'")
         connection.execute("SET default_transaction_isolation = 'read committed'")
+        if not waits_for_disk:
+            connection.execute("SET synchronous_commit = off")
         connection.commit()
 
     return engine
@@ -83,6 +89,8 @@ class Postgres:
     def __init__(self, url: str) -> None:
         self.engine = postgres_engine(url)
         self._origin = new_id()
+        self._open_writes: set[object] = set()
+        threading.Thread(target=self._watch_writes, name="frozen-writes", daemon=True).start()
 
     def unsupported_reason(self) -> str | None:
         with self.engine.connect() as connection:
@@ -95,20 +103,25 @@ class Postgres:
     def begin_reading(self, connection: Connection) -> None:
         connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
 
-    def begin_writing(self, connection: Connection, shared_lock: bool) -> None:
-        """Takes the write lock. Later statements see everything that was committed before it."""
-        lock = f"pg_advisory_xact_lock{'_shared' if shared_lock else ''}({WRITE_LOCK}, 0)"
-        attempt = f"SET LOCAL lock_timeout = '1s'; SELECT {lock}; SET LOCAL lock_timeout = DEFAULT"
+    @contextmanager
+    def writing(self, connection: Connection, lock_seconds: float | None) -> Iterator[None]:
+        if lock_seconds:
+            connection.exec_driver_sql(f"SET LOCAL lock_timeout = {lock_seconds * 1000:.0f}")
+        self._open_writes.add(write := object())
+        try:
+            yield
+        finally:
+            self._open_writes.remove(write)
+
+    def _watch_writes(self) -> None:
+        """While a write of this process is slow, ends each frozen write that another one waits for."""
         while True:
-            try:
-                connection.exec_driver_sql(attempt)
-                return
-            except OperationalError as error:
-                if not isinstance(error.orig, LockNotAvailable):
-                    raise
-            connection.exec_driver_sql("ROLLBACK; BEGIN")
-            if connection.exec_driver_sql(_TERMINATE_FROZEN).all():
-                log.warning("A process stalled in the middle of a write, so that write was rolled back")
+            earlier = self._open_writes.copy()
+            time.sleep(_WATCH_SECONDS)
+            if earlier & self._open_writes.copy():
+                with suppress(DBAPIError), self.engine.connect() as connection:
+                    if connection.execute(_TERMINATE_FROZEN, {"seconds": FROZEN_SECONDS}).all():
+                        log.warning("A process stalled in the middle of a write, which was rolled back")
 
     def notify(self, connection: Connection, topics: set[str], *, include_self: bool = False) -> None:
         """Delivered when the transaction commits."""

@@ -9,11 +9,12 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import timedelta
 
-from sqlmodel import Session, col, delete, select, update
+from sqlmodel import Session, col, select, update
 
 from graphwright.runs.tables import RunRow
 from graphwright.storage.columns import new_id, now
 from graphwright.storage.database import Database, Transaction
+from graphwright.storage.locks import delete_unlocked
 from graphwright.triggers.tables import ChatRequestRow
 
 # How long an undelivered reply stays available after its run has ended.
@@ -67,7 +68,7 @@ class ChatRequest:
         *,
         is_retry: bool,
     ) -> None:
-        self._clients, self._workflow, self._fingerprint = clients, workflow, fingerprint
+        self._clients, self._workflow, self.key = clients, workflow, fingerprint
         self.id, self.is_connected, self._is_retry = new_id(), is_connected, is_retry
         with clients.database.read() as session:
             unanswered = [row.id for row in self._equal_requests(session) if row.answered_at is None]
@@ -85,8 +86,8 @@ class ChatRequest:
 
     def store(self, transaction: Transaction, run: str) -> None:
         long_answered = col(ChatRequestRow.answered_at) < now() - _DELIVERED_KEPT
-        transaction.exec(delete(ChatRequestRow).where(long_answered))
-        row = ChatRequestRow(id=self.id, fingerprint=self._fingerprint, workflow=self._workflow, run=run)
+        delete_unlocked(transaction, ChatRequestRow, long_answered)
+        row = ChatRequestRow(id=self.id, fingerprint=self.key, workflow=self._workflow, run=run)
         transaction.add(row)
 
     def deliver(self) -> None:
@@ -103,10 +104,6 @@ class ChatRequest:
         answered, finished = col(ChatRequestRow.answered_at), col(RunRow.finished_at)
         undelivered = answered.is_(None) & (finished.is_(None) | (finished > now() - _UNDELIVERED_KEPT))
         query = select(ChatRequestRow).join(RunRow, col(RunRow.id) == ChatRequestRow.run)
-        query = query.where(ChatRequestRow.fingerprint == self._fingerprint)
+        query = query.where(ChatRequestRow.fingerprint == self.key)
         query = query.where(undelivered | (answered > now() - _DELIVERED_KEPT))
         return list(session.exec(query.order_by(answered.is_(None), col(RunRow.number))))
-
-
-def forget_runs(transaction: Transaction, runs: list[str]) -> None:
-    transaction.exec(delete(ChatRequestRow).where(col(ChatRequestRow.run).in_(runs)))

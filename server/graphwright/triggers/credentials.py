@@ -7,6 +7,7 @@ from typing import Literal, cast
 
 from pydantic import BaseModel
 from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from graphwright.accounts import tokens
 from graphwright.accounts.person import Person, display_name
@@ -16,9 +17,10 @@ from graphwright.runs.hold import require_released
 from graphwright.runs.starting import Origin
 from graphwright.storage.columns import now
 from graphwright.storage.database import Database, Transaction
+from graphwright.storage.locks import to_change, to_keep, to_remove
 from graphwright.triggers.health import Health, health_of
 from graphwright.triggers.tables import CredentialRow
-from graphwright.workflows.store import require_workflow
+from graphwright.workflows.store import lock_workflow, require_workflow
 
 Kind = Literal["key", "webhook"]
 
@@ -85,10 +87,12 @@ class Caller:
         return Origin(None, trigger, self.id, self.shares_threads, self._authorize)
 
     def _authorize(self, transaction: Transaction) -> None:
-        if (row := _current_row(transaction, self)) is None:
+        if transaction.exec(to_keep(_current(self))).first() is None:
             raise revoked(self)
         require_released(transaction)
-        row.used_at, row.refused = now(), 0
+        # If another start has the row, it stores the same. So a key's starts don't wait for each other.
+        if row := transaction.exec(_current(self).with_for_update(key_share=True, skip_locked=True)).first():
+            row.used_at, row.refused = now(), 0
 
 
 def _view(session: Session, row: CredentialRow) -> Credential:
@@ -98,15 +102,14 @@ def _view(session: Session, row: CredentialRow) -> Credential:
     )
 
 
-def _require(session: Session, workflow: str, kind: Kind, id: str) -> CredentialRow:
-    row = session.get(CredentialRow, id)
+def _lock(transaction: Transaction, workflow: str, kind: Kind, id: str) -> CredentialRow:
+    row = transaction.exec(to_remove(select(CredentialRow).filter_by(id=id))).first()
     if row is None or (row.workflow, row.kind) != (workflow, kind):
         raise not_found(kind)
     return row
 
 
 def _issue_secret(transaction: Transaction, row: CredentialRow, to: Person) -> NewCredential:
-    tokens.require_current(transaction, to)  # A person who is being removed must not get a new key.
     secret = _PREFIXES[row.kind] + secrets.token_hex(32)
     row.secret_hash, row.hint, row.created_by, row.stopped = hash_secret(secret), secret[-4:], to.id, False
     transaction.add(row)
@@ -118,26 +121,28 @@ def create(
 ) -> NewCredential:
     row = CredentialRow(workflow=workflow, kind=kind, name=name, field=field, secret_hash="", hint="")
     with database.write() as transaction:
-        require_workflow(transaction, workflow)
+        tokens.require_current(transaction, by)  # A person who is being removed must not get a new key.
+        lock_workflow(transaction, workflow)
         return _issue_secret(transaction, row, by)
 
 
 def rotate(database: Database, by: Person, workflow: str, kind: Kind, id: str) -> NewCredential:
     """Replaces the secret. The credential keeps its runs and threads."""
     with database.write() as transaction:
-        return _issue_secret(transaction, _require(transaction, workflow, kind, id), by)
+        tokens.require_current(transaction, by)
+        return _issue_secret(transaction, _lock(transaction, workflow, kind, id), by)
 
 
 def set_rate_limit(database: Database, workflow: str, kind: Kind, id: str, limit: int | None) -> Credential:
     with database.write() as transaction:
-        row = _require(transaction, workflow, kind, id)
+        row = _lock(transaction, workflow, kind, id)
         row.rate_limit = limit
         return _view(transaction, row)
 
 
 def revoke(database: Database, workflow: str, kind: Kind, id: str) -> None:
     with database.write() as transaction:
-        transaction.delete(_require(transaction, workflow, kind, id))
+        transaction.delete(_lock(transaction, workflow, kind, id))
 
 
 def of_workflow(database: Database, workflow: str, kind: Kind) -> list[Credential]:
@@ -147,9 +152,8 @@ def of_workflow(database: Database, workflow: str, kind: Kind) -> list[Credentia
         return [_view(session, row) for row in session.exec(query.order_by(col(CredentialRow.created_at)))]
 
 
-def _created_by(session: Session, account: str) -> list[CredentialRow]:
-    query = _WORKING.where(CredentialRow.created_by == account)
-    return list(session.exec(query.order_by(col(CredentialRow.created_at))))
+def _created_by(account: str) -> SelectOfScalar[CredentialRow]:
+    return _WORKING.where(CredentialRow.created_by == account).order_by(col(CredentialRow.created_at))
 
 
 def of_account(session: Session, account: str) -> list[WorkflowCredential]:
@@ -158,13 +162,13 @@ def of_account(session: Session, account: str) -> list[WorkflowCredential]:
             **vars(_view(session, row)),
             workflow_name=require_workflow(session, row.workflow).document.get("name", "Untitled"),
         )
-        for row in _created_by(session, account)
+        for row in session.exec(_created_by(account)).all()
     ]
 
 
 def transfer_or_stop(transaction: Transaction, account: str, new_owner: str | None) -> None:
     """Moves the account's API keys and webhooks to `new_owner`. If that is None, stops them."""
-    for row in _created_by(transaction, account):
+    for row in transaction.exec(to_remove(_created_by(account))).all():
         row.created_by, row.stopped = new_owner or account, new_owner is None
 
 
@@ -178,22 +182,22 @@ def find_caller(session: Session, secret: str) -> Caller | None:
     )
 
 
-def _current_row(session: Session, caller: Caller) -> CredentialRow | None:
-    """None if the caller has been revoked, rotated or stopped since its request began."""
-    return session.exec(_WORKING.where(CredentialRow.secret_hash == caller.secret_hash)).first()
+def _current(caller: Caller) -> SelectOfScalar[CredentialRow]:
+    """Finds nothing if the caller has been revoked, rotated or stopped since its request began."""
+    return _WORKING.where(CredentialRow.secret_hash == caller.secret_hash)
 
 
 def note_refusals(database: Database, caller: Caller, count: int, status: int, message: str) -> None:
     """`status` and `message` are those of the last refusal."""
     refusal = RefusedCall(at=now(), status=status, message=message[:_MAX_MESSAGE_LENGTH])
     with database.write() as transaction:
-        if row := _current_row(transaction, caller):
+        if row := transaction.exec(to_change(_current(caller))).first():
             row.refused, row.last_refusal = row.refused + count, refusal.model_dump(mode="json")
 
 
 def is_revoked(database: Database, caller: Caller) -> bool:
     with database.read() as session:
-        return _current_row(session, caller) is None
+        return session.exec(_current(caller)).first() is None
 
 
 def revoked(caller: Caller) -> Refusal:

@@ -7,7 +7,7 @@ time is computed from now, so a server that was stopped starts one run for all t
 import hashlib
 import json
 import logging
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from pydantic import BaseModel
@@ -23,13 +23,16 @@ from graphwright.runs.starting import Origin, RunRequest, RunStarter
 from graphwright.runs.tables import UNFINISHED, RunRow
 from graphwright.storage.columns import now
 from graphwright.storage.database import Database, Transaction
+from graphwright.storage.locks import to_change
 from graphwright.triggers.cron import Cron
 from graphwright.triggers.health import Health, health_of
 from graphwright.triggers.tables import ScheduleRow
-from graphwright.workflows.store import require_workflow
+from graphwright.workflows.store import keep_workflow, lock_workflow, require_workflow
 from graphwright_nodes.kit import Json
 
 _TIMES_SHOWN = 5
+# A clock that is less than this behind is waited for, so that no time fires twice.
+_CLOCK_SKEW = timedelta(minutes=5)
 
 log = logging.getLogger(__name__)
 
@@ -79,21 +82,24 @@ def _view(session: Session, row: ScheduleRow, live: Document | None) -> Schedule
     )
 
 
-def _require(session: Session, workflow: str, id: str) -> ScheduleRow:
-    row = session.get(ScheduleRow, id)
+def _lock(transaction: Transaction, workflow: str, id: str) -> ScheduleRow:
+    row = transaction.exec(to_change(select(ScheduleRow).filter_by(id=id))).first()
     if row is None or row.workflow != workflow:
         raise not_found("schedule")
     return row
 
 
-def _next_time(cron: Cron, after: datetime) -> datetime | None:
-    return next(iter(cron.upcoming(after, 1)), None)
+def _plan(row: ScheduleRow, moment: datetime) -> None:
+    row.next_at = next(iter(Cron(row.cron, row.timezone).upcoming(moment, 1)), None)
+    row.planned_at = moment
 
 
 def skip_missed(transaction: Transaction, moment: datetime) -> None:
     """Skips past times after a restore, because the original server may have run them."""
-    for row in transaction.exec(select(ScheduleRow).where(col(ScheduleRow.next_at) <= moment)).all():
-        row.next_at = _next_time(Cron(row.cron, row.timezone), moment)
+    for row in transaction.exec(
+        to_change(select(ScheduleRow).where(col(ScheduleRow.next_at) <= moment))
+    ).all():
+        _plan(row, moment)
         row.skipped = "The restored data was on hold."
 
 
@@ -124,16 +130,19 @@ class Schedules:
             cron.require_steps_in_range()
             check_input(self._versions.find(workflow, "live")[0].document, input, new_thread=True)
         with self._database.write() as transaction:
-            require_workflow(transaction, workflow)
+            lock_workflow(transaction, workflow)
             blank = ScheduleRow(workflow=workflow, cron="", timezone="", input={})
-            row = blank if id is None else _require(transaction, workflow, id)
+            row = blank if id is None else _lock(transaction, workflow, id)
             if seen not in (None, _fingerprint(row)):
                 message = "This schedule was changed somewhere else. Look at it again before you change it."
                 raise Conflict("stale-schedule", message)
             # Keep the planned time if the cron is unchanged, so that a due run isn't skipped.
-            planned = row.next_at if Cron(row.cron, row.timezone) == cron else None
-            row.next_at = (planned or _next_time(cron, now())) if enabled else None
+            is_planned = row.next_at and Cron(row.cron, row.timezone) == cron
             row.cron, row.timezone, row.input, row.skipped = cron.expression, cron.timezone, input, None
+            if not enabled:
+                row.next_at = row.planned_at = None
+            elif not is_planned:
+                _plan(row, now())
             transaction.add(row)
             if id:
                 flag_modified(row, "input")  # SQLAlchemy sees no change from 1 to True.
@@ -145,18 +154,23 @@ class Schedules:
 
     def delete(self, workflow: str, id: str) -> None:
         with self._database.write() as transaction:
-            transaction.delete(_require(transaction, workflow, id))
+            transaction.delete(_lock(transaction, workflow, id))
 
     def start_due(self, moment: datetime) -> None:
-        due = select(ScheduleRow).where(col(ScheduleRow.next_at) <= moment)
+        """Also plans a schedule again if the clock has been set back since it was planned."""
+        is_due = col(ScheduleRow.next_at) <= moment
+        found = select(ScheduleRow).where(is_due | (col(ScheduleRow.planned_at) > moment + _CLOCK_SKEW))
         with self._database.read() as session:
-            ids = [] if held_since(session) else [row.id for row in session.exec(due)]
-        for id in ids:
+            rows = [] if held_since(session) else [(row.id, row.workflow) for row in session.exec(found)]
+        for id, workflow in rows:
             try:
                 with self._database.write() as transaction:
-                    if row := transaction.exec(due.where(ScheduleRow.id == id).with_for_update()).first():
-                        row.next_at = _next_time(Cron(row.cron, row.timezone), moment)
-                        row.skipped = self._start(transaction, row)
+                    keep_workflow(transaction, workflow)
+                    if row := transaction.exec(to_change(found.filter_by(id=id))).first():
+                        was_due = row.next_at and row.next_at <= moment
+                        _plan(row, moment)
+                        if was_due:
+                            row.skipped = self._start(transaction, row)
             except Exception:
                 log.exception("The schedule %s can't start its run; it will be tried again", id)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlmodel import Field, SQLModel
 
-from graphwright.storage.columns import JsonText, UtcDateTime, new_id, now
+from graphwright.storage.columns import JsonText, UtcDateTime, new_id, now, refers_to
 
 
 class CredentialRow(SQLModel, table=True):
@@ -14,7 +14,7 @@ class CredentialRow(SQLModel, table=True):
     __tablename__ = "credential"
 
     id: str = Field(default_factory=new_id, primary_key=True)
-    workflow: str = Field(index=True)
+    workflow: str = Field(index=True, sa_column_args=refers_to("workflow.id"))
     kind: str
     name: str = Field(sa_type=JsonText)
     secret_hash: str = Field(unique=True)
@@ -40,12 +40,14 @@ class ScheduleRow(SQLModel, table=True):
     __tablename__ = "schedule"
 
     id: str = Field(default_factory=new_id, primary_key=True)
-    workflow: str = Field(index=True)
+    workflow: str = Field(index=True, sa_column_args=refers_to("workflow.id"))
     cron: str
     timezone: str
     input: dict[str, Any] = Field(sa_type=JsonText)
     # None while it is switched off.
     next_at: datetime | None = Field(default=None, sa_type=UtcDateTime, index=True)
+    # The clock's time when `next_at` was worked out. If that is in the future, the clock was set back.
+    planned_at: datetime | None = Field(default=None, sa_type=UtcDateTime, index=True)
     last_run: str | None = None
     # Why no run started at the last scheduled time.
     skipped: str | None = Field(default=None, sa_type=JsonText)
@@ -60,6 +62,6 @@ class ChatRequestRow(SQLModel, table=True):
     id: str = Field(primary_key=True)
     # A hash of the caller and the request.
     fingerprint: str = Field(index=True)
-    workflow: str
-    run: str
+    workflow: str = Field(index=True, sa_column_args=refers_to("workflow.id"))
+    run: str = Field(index=True, sa_column_args=refers_to("run.id"))
     answered_at: datetime | None = Field(default=None, sa_type=UtcDateTime, index=True)

@@ -1,47 +1,44 @@
-"""Uses DBOS to queue two kinds of job: execute a run, and expire a pause.
+"""Gives jobs to DBOS. Its tables are in our database, so a job is stored by the commit that calls for it."""
 
-A job holds only ids, and is safe to repeat. Our own tables are the source of truth, so `recovery.py` can
-replace any job that a crash lost.
-"""
-
-import logging
-from concurrent.futures import ThreadPoolExecutor
+import inspect
+import threading
+from collections.abc import Callable
 from contextvars import Context
-from datetime import timedelta
-from functools import partial
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from dbos import DBOS, SetEnqueueOptions, SetWorkflowID
-from dbos._serialization import DBOSPortableJSONSerializer
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 from sqlalchemy import Engine
 
 from graphwright.event_loop import EventLoop
-from graphwright.runs import pauses
+from graphwright.hooks import Job
 from graphwright.runs.executor import Executor
-from graphwright.storage.columns import now
+from graphwright.storage.changes import EVERYTHING
 from graphwright.storage.database import Database, Transaction, sqlite_engine
-from graphwright.worker.workers import Workers
+from graphwright.worker.jobs import Kind, Queue
 
-QUEUE = "runs"
-_NEW_JOB = "jobs"
+_APPLICATION = "graphwright"
 # DBOS runs only the jobs of its own version, so this never changes.
 _APPLICATION_VERSION = "graphwright-1"
-
-log = logging.getLogger(__name__)
-
-
-def job_id(run: str, generation: int) -> str:
-    return f"{run}:{generation}"
+# DBOS counts a job as running until just after its function has returned.
+_SETTLE_SECONDS = 0.03
 
 
-def _job_store(database: Database, folder: Path) -> Engine:
+def _engine_for_dbos(database: Database) -> Engine:
+    """Its commits don't wait for the disk. If one is lost, a job is done again."""
     if not database.postgres:
-        return sqlite_engine(folder / "dispatch.sqlite", synchronous="NORMAL")
+        return sqlite_engine(Path(str(database.engine.url.database)), synchronous="NORMAL")
     from graphwright.storage.postgres import postgres_engine
 
-    # A worker that freezes while it takes jobs blocks those jobs for this long.
-    return postgres_engine(database.engine.url, idle_seconds=10, pool_size=4, overflow=4)
+    # A worker that freezes while it takes jobs blocks those jobs for `idle_seconds`.
+    return postgres_engine(
+        database.engine.url, idle_seconds=10, pool_size=4, overflow=4, waits_for_disk=False
+    )
+
+
+def _topic(queue: Queue) -> str:
+    return f"jobs:{queue.name}"
 
 
 class Dispatcher:
@@ -51,111 +48,114 @@ class Dispatcher:
         self,
         database: Database,
         executor: Executor,
-        workers: Workers,
         loop: EventLoop,
-        folder: Path,
+        kinds: dict[str, Kind],
+        worker: str,
         *,
         is_worker: bool,
     ) -> None:
-        self._database, self._executor, self._workers, self._loop = database, executor, workers, loop
-
-        @DBOS.workflow(name="advance")
-        async def advance_job(run: str, generation: int) -> None:
-            await executor.execute(run, generation)
-
-        @DBOS.workflow(name="expire")
-        def expire_job(pause: str) -> None:
-            pauses.expire(database, pause)
-
-        self._advance_job, self._expire_job = advance_job, expire_job
-        # Enqueue from a separate thread, so that DBOS doesn't see a new job as a child of another.
-        self._enqueuer = ThreadPoolExecutor(1, "dispatch")
-        store = _job_store(database, folder)
-        self._dbos = DBOS(
+        self._database, self._executor, self._loop = database, executor, loop
+        self._kinds, self._takes_jobs = kinds, is_worker
+        self._queues = {kind.queue for kind in kinds.values()}
+        for name, kind in kinds.items():
+            DBOS.workflow(name=name)(self._then_waking(kind))
+        engine, serializer = _engine_for_dbos(database), DBOSPortableJSONSerializer()
+        DBOS(
             config={
-                "name": "graphwright",
+                "name": _APPLICATION,
                 "application_version": _APPLICATION_VERSION,
-                # New at each start, so DBOS resumes nothing itself, and the log shows every recovery.
-                "executor_id": workers.id,
+                "executor_id": worker,
                 # Only the kind of database is taken from this.
                 "system_database_url": "postgresql://unused@unused/dispatch"
                 if database.postgres
                 else "sqlite:///dispatch",
-                "system_database_engine": store,
+                "system_database_engine": engine,
                 "use_listen_notify": False,
-                "serializer": DBOSPortableJSONSerializer(),
+                "serializer": serializer,
                 "log_level": "ERROR",
                 # No job sends or awaits DBOS's messages, and none is on its schedules.
                 "notification_listener_polling_interval_sec": 3600,
                 "scheduler_polling_interval_sec": 3600,
             }
         )
-        database.hooks.run_queued.add(self._on_run_queued)
-        database.hooks.deadline_set.add(self._on_deadline_set)
-        DBOS.listen_queues([QUEUE] if is_worker else [])
+        DBOS.listen_queues([queue.name for queue in self._queues if is_worker])
         loop.run(self._launch())
-        # A new job wakes the queue, so only timers and missed signals wait for a poll.
-        DBOS.register_queue(QUEUE, polling_interval_sec=0.25, on_conflict="always_update")
-        database.listeners.append(
-            lambda topics: DBOS.wake_queue(QUEUE) if is_worker and _NEW_JOB in topics else None
+        for name, at_once, poll_seconds in self._queues:
+            DBOS.register_queue(
+                name,
+                worker_concurrency=at_once,
+                polling_interval_sec=poll_seconds,
+                on_conflict="always_update",
+            )
+        self._client = DBOSClient(
+            system_database_engine=engine, serializer=serializer, application_name=_APPLICATION
         )
+        database.hooks.job_added.add(self._on_job_added)
+        database.listeners.append(self._wake)
 
     async def _launch(self) -> None:
         DBOS.launch()  # Launched on the runs' event loop, DBOS runs its async jobs there.
 
-    def _on_run_queued(self, transaction: Transaction, run: str, generation: int) -> None:
-        transaction.after_commit(partial(self._dispatch, run, generation))
+    def _then_waking(self, kind: Kind) -> Callable[..., Any]:
+        """A job that waits for a place in its queue would otherwise wait for the next poll too."""
+        if inspect.iscoroutinefunction(kind.work):
+            return kind.work
 
-    def _on_deadline_set(self, transaction: Transaction, pause: str, seconds: float) -> None:
-        enqueue = partial(self._enqueue, pause, seconds or None, self._expire_job, pause)
-        transaction.after_commit(partial(self._enqueuer.submit, enqueue))
+        @wraps(kind.work)
+        def work(*arguments: Any) -> None:
+            try:
+                kind.work(*arguments)
+            finally:
+                threading.Timer(_SETTLE_SECONDS, self._wake, [{_topic(kind.queue)}]).start()
 
-    def _dispatch(self, run: str, generation: int) -> None:
-        if self._database.postgres or self._executor.is_draining:
-            self._enqueuer.submit(
-                self._enqueue, job_id(run, generation), None, self._advance_job, run, generation
-            )
+        return work
+
+    def _wake(self, topics: set[str]) -> None:
+        for queue in self._queues:
+            if self._takes_jobs and not topics.isdisjoint((_topic(queue), EVERYTHING)):
+                DBOS.wake_queue(queue.name)
+
+    def _on_job_added(self, transaction: Transaction, job: Job, delay: float) -> None:
+        kind = self._kinds[job.kind]
+        if (
+            job.kind == "advance"
+            and not self._database.postgres
+            and not __import__("os").environ.get("VIA_QUEUE")
+        ):
+            # No other process can take the run, and the queue would slow it. Its row is its job.
+            if not self._executor.is_draining:
+                transaction.after_commit(lambda: Context().run(self._loop.submit, kind.work(*job.arguments)))
+            return
+        options = EnqueueOptions(
+            workflow_name=job.kind, queue_name=kind.queue.name, app_version=_APPLICATION_VERSION
+        )
+        if delay > 0:
+            options["delay_seconds"] = delay
         else:
-            # On SQLite no other process can take the job, so we skip the queue. With a new context,
-            # DBOS doesn't see the job as a child of the current one.
-            Context().run(self._loop.submit, self._start(run, generation))
+            transaction.changed.add(_topic(kind.queue))
+        self._client.enqueue_in_transaction(transaction, options, *job.arguments)
 
-    async def _start(self, run: str, generation: int) -> None:
-        try:
-            with SetWorkflowID(job_id(run, generation)):
-                await DBOS.start_workflow_async(self._advance_job, run, generation)
-        except Exception:
-            log.exception("The job %s can't be started; it will be tried again", job_id(run, generation))
+    def unfinished_jobs(self) -> list[tuple[Job, str | None]]:
+        """Each job that is due, and the worker that has taken it."""
+        return [
+            (
+                Job(cast(Any, job.name), tuple(job.input["args"] if job.input else ())),
+                job.executor_id if job.status == "PENDING" else None,
+            )
+            for job in DBOS.list_workflows(status=["ENQUEUED", "PENDING"], load_output=False)
+        ]
 
-    def _enqueue(self, id: str, delay: float | None, job: Any, *arguments: str | int) -> None:
-        try:
-            with SetWorkflowID(id), SetEnqueueOptions(delay_seconds=delay):
-                DBOS.enqueue_workflow(QUEUE, job, *arguments)
-            self._database.broadcast(_NEW_JOB)
-        except Exception:
-            log.exception("The job %s can't be queued; it will be tried again", id)
+    def requeue_jobs_of(self, workers: set[str]) -> None:
+        DBOS.recover_workflows(list(workers))
+        self._wake({EVERYTHING})
 
-    def jobs_owned_by_others(self) -> set[str]:
-        """The ids of the jobs that wait in the queue, or that another live worker has taken."""
-        others = set(self._workers.alive()) - {self._workers.id}
-        jobs = DBOS.list_workflows(status=["ENQUEUED", "PENDING"], load_input=False, load_output=False)
-        return {job.workflow_id for job in jobs if job.status == "ENQUEUED" or job.executor_id in others}
-
-    def stop_taking_jobs(self) -> None:
-        # `DBOS.destroy` does this too, but after it we couldn't enqueue jobs.
-        for stop in self._dbos.background_thread_stop_events:
-            stop.set()
-
-    def wait_for_enqueues(self) -> None:
-        self._enqueuer.submit(lambda: None).result()
+    def stop_taking_jobs(self, seconds: int) -> None:
+        """Those that have begun get `seconds` to end. Jobs can still be added."""
+        self._takes_jobs = False
+        threading.Thread(target=DBOS.destroy, kwargs={"workflow_completion_timeout_sec": seconds}).start()
 
     def prune(self) -> None:
         """Deletes finished jobs, which DBOS would keep forever."""
         finished = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
         while jobs := DBOS.list_workflows(status=finished, limit=500, load_input=False, load_output=False):
             DBOS.delete_workflows([job.workflow_id for job in jobs])
-        # The jobs of dead workers never finish. Recovery gave their runs new jobs long ago.
-        workers, long_ago = self._workers.alive(), (now() - timedelta(hours=1)).isoformat()
-        taken = DBOS.list_workflows(status="PENDING", end_time=long_ago, load_input=False, load_output=False)
-        if abandoned := [job.workflow_id for job in taken if job.executor_id not in workers]:
-            DBOS.delete_workflows(abandoned)

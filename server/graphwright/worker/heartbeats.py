@@ -9,14 +9,19 @@ import threading
 import time
 
 import psycopg
-from sqlalchemy import Engine
+from sqlalchemy import Engine, text
 
-from graphwright.storage.postgres import LOCK_HOLDERS, WRITE_LOCK, dedicated_connection
+from graphwright.storage.postgres import dedicated_connection
 
-# The kinds of heartbeat.
-WORKERS, TOKENS = WRITE_LOCK + 1, WRITE_LOCK + 2
+# The kinds of heartbeat. Each is the first of an advisory lock's two numbers.
+WORKERS, TOKENS = 0x67770002, 0x67770003
 TIMEOUT_SECONDS = 10
 _BEAT_SECONDS = 1
+_HOLDERS = text("""
+    SELECT objid::int FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE locktype = 'advisory' AND granted AND objsubid = 2 AND datname = current_database()
+    AND classid::int = :kind ORDER BY backend_start, objid
+""")
 
 log = logging.getLogger(__name__)
 
@@ -47,5 +52,4 @@ def start_heartbeat(engine: Engine, kind: int, number: int) -> None:
 def alive(engine: Engine, kind: int) -> list[int]:
     """Returns the numbers of the live processes, the oldest first."""
     with engine.connect() as connection:
-        query = f"SELECT objid::int {LOCK_HOLDERS} {kind:d} ORDER BY backend_start, objid"
-        return list(connection.exec_driver_sql(query).scalars())
+        return list(connection.scalars(_HOLDERS, {"kind": kind}))

@@ -1,67 +1,71 @@
-"""Finds the work that a crash left behind."""
-
-import math
+"""Finds the work that nobody is doing. Every worker does this."""
 
 from sqlalchemy import exists
 from sqlmodel import col, select
 
-from graphwright.runs import pauses, status
-from graphwright.runs.event_types import RunResumed
+from graphwright.hooks import Job
+from graphwright.runs import pauses
 from graphwright.runs.executor import Executor
-from graphwright.runs.tables import ACTIVE, PauseRow, RunRow
-from graphwright.runs.views import require_run
+from graphwright.runs.tables import PauseRow, RunRow
 from graphwright.storage.columns import now
 from graphwright.storage.database import Database
-from graphwright.worker.dispatch import Dispatcher, job_id
+from graphwright.storage.locks import lock
+from graphwright.worker.dispatch import Dispatcher
+from graphwright.worker.jobs import due_jobs
+from graphwright.worker.workers import Workers
 
-_NEEDS_A_JOB = select(RunRow.id, RunRow.generation).where(
-    col(RunRow.status).in_(ACTIVE), ~col(RunRow.in_line), ~col(RunRow.on_hold)
-)
 _DEADLINES = (
-    select(PauseRow.id, PauseRow.expires_at)
-    .where(PauseRow.status == "pending", col(PauseRow.expires_at).is_not(None))
+    select(PauseRow.id)
+    .where(PauseRow.status == "pending")
     .where(~exists().where(col(RunRow.id) == PauseRow.run, col(RunRow.on_hold)))
     .order_by(col(PauseRow.expires_at))
 )
 
 
 class Recovery:
-    """Every worker does this. Each change is checked again in its transaction, so none is made twice."""
+    """Acts on what two checks in a row find. One check could miss a new job, or a reconnecting worker."""
 
-    def __init__(self, database: Database, executor: Executor, dispatcher: Dispatcher) -> None:
-        self._database, self._executor, self._dispatcher = database, executor, dispatcher
-        # The runs, with their generations, that had no job at the last check.
-        self._jobless_before: set[tuple[str, int]] = set()
-
-    def requeue_lost_runs(self) -> None:
-        """A run that has no job in two checks in a row is queued again. One check could miss a new job."""
-        jobless, earlier = self._jobless_runs(), self._jobless_before
-        self._jobless_before = jobless - earlier
-        if lost := jobless & earlier:
-            with self._database.write() as transaction:
-                for run_id, generation in lost:
-                    run = require_run(transaction, run_id)
-                    unchanged = run.generation == generation and run.status in ACTIVE
-                    if unchanged and run_id not in self._executor.tasks:
-                        status.enqueue(transaction, run, RunResumed(recovered=True))
+    def __init__(
+        self, database: Database, executor: Executor, dispatcher: Dispatcher, workers: Workers
+    ) -> None:
+        self._database, self._executor = database, executor
+        self._dispatcher, self._workers = dispatcher, workers
+        self.reset_checks()
 
     def reset_checks(self) -> None:
-        self._jobless_before = set()
+        self._dead_before: set[str] = set()
+        self._missing_before: set[Job] = set()
+
+    def check(self) -> None:
+        due, unfinished = self._database.fetch(due_jobs), self._dispatcher.unfinished_jobs()
+        dead = {worker for _, worker in unfinished if worker} - {*self._workers.alive(), self._workers.id}
+        missing = self._missing(due, unfinished)
+        confirmed_dead, self._dead_before = dead & self._dead_before, dead - self._dead_before
+        lost = [job for job in missing if job in self._missing_before]
+        self._missing_before = set(missing) - self._missing_before
+        if confirmed_dead:
+            self._dispatcher.requeue_jobs_of(confirmed_dead)
+        if lost:
+            self._add_again(lost)
+
+    def _missing(self, due: list[Job], unfinished: list[tuple[Job, str | None]]) -> list[Job]:
+        """Work has no job after a restore, after a full disk failed its job, and after a crash on SQLite."""
+        # For our own runs we ask the executor, which also knows of those that skipped the queue.
+        held = {job for job, worker in unfinished if (job.kind, worker) != ("advance", self._workers.id)}
+        held |= {Job("advance", running) for running in self._executor.running()}
+        return [job for job in due if job not in held]
+
+    def _add_again(self, lost: list[Job]) -> None:
+        with self._database.write() as transaction:
+            lock(transaction, "recovery")
+            for job in self._missing(
+                lost, self._dispatcher.unfinished_jobs()
+            ):  # Another worker may be first.
+                transaction.add_job(job)
 
     def expire_overdue_pauses(self) -> None:
+        """Restored deadlines have no jobs, and a frozen worker can keep DBOS from starting delayed ones."""
         with self._database.read() as session:
             overdue = session.exec(_DEADLINES.where(col(PauseRow.expires_at) <= now())).all()
-        for pause, _ in overdue:
+        for pause in overdue:
             pauses.expire(self._database, pause)
-
-    def seconds_to_next_deadline(self) -> float:
-        with self._database.read() as session:
-            _, due = session.exec(_DEADLINES.limit(1)).first() or (None, None)
-        return max(0, (due - now()).total_seconds()) if due else math.inf
-
-    def _jobless_runs(self) -> set[tuple[str, int]]:
-        with self._database.read() as session:
-            active = session.exec(_NEEDS_A_JOB).all()
-        not_here = {(run, generation) for run, generation in active if run not in self._executor.tasks}
-        owned = self._dispatcher.jobs_owned_by_others() if not_here else set()
-        return {(run, generation) for run, generation in not_here if job_id(run, generation) not in owned}

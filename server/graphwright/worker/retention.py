@@ -15,22 +15,15 @@ from graphwright.runs.hold import held_since
 from graphwright.runs.tables import (
     ACTIVE,
     CacheRow,
-    CallRow,
     CheckpointRow,
     DocumentRow,
     EventRow,
-    MemoRow,
-    PauseRow,
-    ReceiptRow,
     RunRow,
-    SignalRow,
 )
 from graphwright.runtime.keys import TOP
 from graphwright.storage.columns import now
 from graphwright.storage.database import Database, Transaction
-
-# Every table whose rows belong to one run.
-RUN_TABLES = (CheckpointRow, EventRow, MemoRow, PauseRow, SignalRow, ReceiptRow, CallRow)
+from graphwright.storage.locks import delete_unlocked, lock, to_remove
 
 _BATCH_SIZE = 100
 _INTERVAL_SECONDS = 3600
@@ -68,9 +61,10 @@ def prune_runs(database: Database, ended_before: datetime) -> int:
     count = 0
     while True:
         with database.write() as transaction:
+            lock(transaction, "pruning")
             if held_since(transaction):  # A backup may have been restored just to look at its old runs.
                 return count
-            runs = list(transaction.exec(old.order_by(col(RunRow.created_at)).limit(_BATCH_SIZE)))
+            runs = list(transaction.exec(to_remove(old.order_by(col(RunRow.created_at)).limit(_BATCH_SIZE))))
             if not runs:
                 _delete_unused(transaction)
                 return count
@@ -90,16 +84,19 @@ def _delete(transaction: Transaction, runs: list[str]) -> None:
         _, whole = checkpoints.encode(checkpoints.NO_RUN, row.id, kept.data, None)
         row.sqlmodel_update({**whole, "id": row.id})
     transaction.flush()
-    transaction.hooks.runs_pruned(transaction, runs)
-    for table in RUN_TABLES:
-        transaction.exec(delete(table).where(col(table.run).in_(runs)))
+    transaction.exec(delete(CheckpointRow).where(col(CheckpointRow.run).in_(runs)))
 
 
 def _delete_unused(transaction: Transaction) -> None:
     orphans = delete(CheckpointRow).where(col(CheckpointRow.run) == checkpoints.NO_RUN)
     transaction.exec(orphans.where(col(CheckpointRow.id).not_in(_STARTING_CHECKPOINTS)))
-    used = union(select(RunRow.document), select(VersionRow.document))
-    transaction.exec(delete(DocumentRow).where(col(DocumentRow.hash).not_in(used)))
+    is_unused = ~exists().where(col(RunRow.document) == DocumentRow.hash)
+    is_unused &= ~exists().where(col(VersionRow.document) == DocumentRow.hash)
+    # A run may begin to use one while we wait for its lock, so the delete looks again.
+    while locked := transaction.exec(
+        to_remove(select(DocumentRow.hash).where(is_unused).limit(_BATCH_SIZE))
+    ).all():
+        transaction.exec(delete(DocumentRow).where(col(DocumentRow.hash).in_(locked), is_unused))
 
 
 def prune_tokens_and_cache(database: Database) -> None:
@@ -110,4 +107,4 @@ def prune_tokens_and_cache(database: Database) -> None:
     )
     with database.write() as transaction:
         transaction.exec(old_tokens)
-        transaction.exec(delete(CacheRow).where(col(CacheRow.expires_at) < now()))
+        delete_unlocked(transaction, CacheRow, col(CacheRow.expires_at) < now())

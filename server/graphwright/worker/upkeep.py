@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 from itertools import count
 
-from graphwright.storage.columns import now
+from graphwright.runs.executor import Executor
 from graphwright.storage.database import Database
 from graphwright.triggers.schedules import Schedules
 from graphwright.worker.cancelling import Canceller
@@ -17,8 +17,6 @@ from graphwright.worker.workers import Workers
 
 _INTERVAL_SECONDS = 5
 _TICKS_PER_PRUNE = 12
-# A deadline's own job gets this long to fire it.
-_GRACE_SECONDS = 0.5
 
 log = logging.getLogger(__name__)
 
@@ -27,23 +25,25 @@ log = logging.getLogger(__name__)
 class Upkeep:
     database: Database
     workers: Workers
+    executor: Executor
     dispatcher: Dispatcher
     recovery: Recovery
     canceller: Canceller
     schedules: Schedules
 
     def start(self) -> None:
-        # With no other worker, the two checks for lost runs need no time between them.
+        # With no other worker, the two checks for lost work need no time between them.
         if self.workers.alive() == [self.workers.id]:
-            self.recovery.requeue_lost_runs()
+            self.recovery.check()
         self._tick()
         threading.Thread(target=self._repeat, name="upkeep", daemon=True).start()
 
     def _repeat(self) -> None:
         for number in count(1):
-            next_round = time.monotonic() + _INTERVAL_SECONDS
+            time.sleep(_INTERVAL_SECONDS)
+            if self.executor.is_draining:
+                return
             try:
-                self._fire_deadlines_until(next_round)
                 self._tick()
                 if number % _TICKS_PER_PRUNE == 0 and self.workers.is_leader():
                     prune_tokens_and_cache(self.database)
@@ -51,16 +51,9 @@ class Upkeep:
             except Exception:
                 self.recovery.reset_checks()  # After an outage, the other workers need time to reconnect.
                 log.exception("Upkeep failed, and will try again")
-                time.sleep(max(0, next_round - time.monotonic()))
-
-    def _fire_deadlines_until(self, next_round: float) -> None:
-        """A crash can lose a deadline's job. Such a deadline must not wait for the next round."""
-        while (left := next_round - time.monotonic()) > 0:
-            time.sleep(min(left, self.recovery.seconds_to_next_deadline() + _GRACE_SECONDS))
-            self.recovery.expire_overdue_pauses()
 
     def _tick(self) -> None:
         self.canceller.stop_outdated_work()
-        self.recovery.requeue_lost_runs()
+        self.recovery.check()
         self.recovery.expire_overdue_pauses()
-        self.schedules.start_due(now())
+        self.schedules.start_due(self.database.clock())

@@ -16,12 +16,14 @@ from graphwright.language.document import completed, parse_document, without_tes
 from graphwright.language.edits import Edited, apply_edit
 from graphwright.language.edits.draft import Edit
 from graphwright.storage.columns import now
-from graphwright.storage.database import Database
+from graphwright.storage.database import Database, Transaction
+from graphwright.storage.locks import to_change, to_keep
 from graphwright.storage.paging import read_rows, stored_bytes
 from graphwright.workflows.copies import content_hash, relinked, saved_document
 from graphwright.workflows.tables import PastDraftRow, WorkflowRow
 from graphwright_nodes.kit import Json
 
+_KEPT = to_keep(select(WorkflowRow.id).where(WorkflowRow.id == bindparam("id")))
 _REVISIONS = select(WorkflowRow.id, WorkflowRow.revision).where(col(WorkflowRow.id).in_(bindparam("ids")))
 
 
@@ -45,6 +47,19 @@ def require_workflow(session: Session, id: str) -> WorkflowRow:
     if (row := session.get(WorkflowRow, id)) is None:
         raise not_found("workflow")
     return row
+
+
+def lock_workflow(transaction: Transaction, id: str) -> WorkflowRow:
+    """Every change to a workflow, or to its versions, triggers or tests, begins with this."""
+    if (row := transaction.exec(to_change(select(WorkflowRow).filter_by(id=id))).first()) is None:
+        raise not_found("workflow")
+    return row
+
+
+def keep_workflow(transaction: Transaction, id: str) -> None:
+    """Nobody can delete it until the transaction ends."""
+    if transaction.exec(_KEPT, params={"id": id}).first() is None:
+        raise not_found("workflow")
 
 
 def require_revision(current: int, given: int) -> None:
@@ -82,7 +97,7 @@ class Workflows:
     def update(self, id: str, document: Json, revision: int, *, keep_copies: bool = False) -> Workflow:
         tests = parse_document(document).tests
         with self._database.write() as transaction:
-            row = require_workflow(transaction, id)
+            row = lock_workflow(transaction, id)
             require_revision(row.revision, revision)
             document = document if keep_copies else relinked(transaction, row, document)
             transaction.merge(PastDraftRow(workflow=id, hash=content_hash(row.document)))
@@ -94,8 +109,7 @@ class Workflows:
 
     def delete(self, id: str) -> None:
         with self._database.write() as transaction:
-            transaction.delete(require_workflow(transaction, id))
-            transaction.hooks.workflow_deleted(transaction, id)
+            transaction.delete(lock_workflow(transaction, id))
 
     def edit(self, document: Json, edit: Edit, graph: str, id: str | None = None) -> Edited:
         with self._database.read() as session:

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlmodel import Field, SQLModel
 
-from graphwright.storage.columns import JsonText, UtcDateTime, new_id, now
+from graphwright.storage.columns import JsonText, UtcDateTime, new_id, now, refers_to
 
 
 class WorkflowRow(SQLModel, table=True):
@@ -27,5 +27,5 @@ class PastDraftRow(SQLModel, table=True):
 
     __tablename__ = "past_draft"
 
-    workflow: str = Field(primary_key=True)
+    workflow: str = Field(primary_key=True, sa_column_args=refers_to("workflow.id"))
     hash: str = Field(primary_key=True)
