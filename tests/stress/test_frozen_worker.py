@@ -14,7 +14,10 @@ from tests.support.server import eventually
 pytestmark = pytest.mark.stress
 
 GATE = workflow("START -> gate", nodes={"gate": {"approval": {"message": "Go?"}}})
-COUNT = {"count": {"set": {"values": {"n": "n + 1"}}}}
+COUNT = {
+    "count": {"set": {"values": {"n": "n + 1"}}},
+    "more": {"router": {"cases": [{"port": "yes", "when": "n > 0"}]}},
+}
 IN_A_WRITE = """
     SELECT 1 FROM pg_locks JOIN pg_stat_activity USING (pid)
     WHERE state = 'idle in transaction' AND relation = 'run'::regclass AND mode = 'RowExclusiveLock'
@@ -47,10 +50,12 @@ def test_a_frozen_worker_slows_no_other_run(postgres, database_url, tmp_path, se
     gate = threading.Event()
     service.script = {"/": [{"json": 1, "gate": gate}]}
     nodes = {**COUNT, "call": {"http": {"url": f"{service.url}/"}}}
-    busy = workflow("START -> call -> count -> count", state={"n": "integer"}, nodes=nodes, max_steps=10_000)
+    busy = workflow(
+        "START -> call -> count -> more.yes -> count", state={"n": "integer"}, nodes=nodes, max_steps=10_000
+    )
     with Cluster(tmp_path, database_url) as cluster:
         server, victim = cluster.server(), cluster.worker()
-        server.run(busy, wait=0)
+        server.run(busy, {"n": 0}, wait=0)
         eventually(lambda: service.requests["/"])
         cluster.worker()
         saved = server.create(GATE)

@@ -117,11 +117,7 @@ class Dispatcher:
 
     def _on_job_added(self, transaction: Transaction, job: Job, delay: float) -> None:
         kind = self._kinds[job.kind]
-        if (
-            job.kind == "advance"
-            and not self._database.postgres
-            and not __import__("os").environ.get("VIA_QUEUE")
-        ):
+        if job.kind == "advance" and not self._database.postgres:
             # No other process can take the run, and the queue would slow it. Its row is its job.
             if not self._executor.is_draining:
                 transaction.after_commit(lambda: Context().run(self._loop.submit, kind.work(*job.arguments)))
