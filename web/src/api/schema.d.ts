@@ -168,7 +168,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** 200 while runs can start; 503 while the database is away or the server is stopping */
+        /** 200 while runs can start; 503 while the database takes no writes, or the server is stopping */
         get: operations["health"];
         put?: never;
         post?: never;
