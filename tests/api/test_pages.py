@@ -10,7 +10,7 @@ from graphwright.api.watchers import Watchers
 from graphwright.approvals import inbox
 from graphwright.publishing.chats import live_chats
 from graphwright.publishing.versions import Seen
-from graphwright.runs import listing
+from graphwright.runs import listing, sources
 from graphwright.storage import columns
 from graphwright.storage.paging import PAGE_BYTES, STREAM_BYTES
 from tests.support import rude_clients as rude
@@ -197,3 +197,13 @@ def test_finding_a_chat_by_name_costs_the_same_among_many(own, loaded):
     loaded.clear()
     assert len(own.database.fetch(live_chats)) == len(loaded) == 42
     assert sum(loaded) < 400
+
+
+def test_the_sources_of_a_long_thread_take_no_query_for_each_turn(own):
+    saved, statements = own.workflows.create(ECHO), []
+    last = [run_saved(own, saved, {"text": "Hi"}, "long") for _ in range(12)][-1]
+    with own.database.read() as session:
+        event.listen(session.connection(), "before_execute", lambda *_: statements.append(1))
+        assert sources.by_message(session, last.id) == {}
+        assert sources.citations_of(session, last.id, {}).numbers == {}
+    assert len(statements) == 6

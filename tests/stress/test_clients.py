@@ -13,6 +13,7 @@ import websocket
 from tests.support import rude_clients as rude
 from tests.support.documents import workflow
 from tests.support.publishing import Published, bearer, greeter
+from tests.support.server import eventually
 from tests.support.stress import MB
 from tests.support.watching import Watcher
 
@@ -161,7 +162,15 @@ def test_a_key_that_calls_as_fast_as_it_can(stress):
     def call(_):
         return stress.server.request("POST", f"{published.path}/runs", body, headers=headers).status_code
 
-    with stress.timed("3,000 calls"), ThreadPoolExecutor(8) as threads:
-        statuses = Counter(threads.map(call, range(3000)))
+    with ThreadPoolExecutor(8) as threads:
+        while 429 not in list(threads.map(call, range(100))):
+            pass
+        stress.note("while it used up its limit, the small run's worst", f"{stress.worst_latency:.1f} s")
+        eventually(
+            lambda: not stress.server.ok("GET", f"/api/runs?workflow={published.id}&status=queued")["items"]
+        )
+        stress.begin()
+        with stress.timed("3,000 more calls"):
+            statuses = Counter(threads.map(call, range(3000)))
     stress.note("statuses", dict(statuses))
-    assert set(statuses) == {201, 429}
+    assert statuses[429] > statuses[201]

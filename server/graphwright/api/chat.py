@@ -33,6 +33,7 @@ from graphwright_nodes.kit import Json
 
 routes = blueprint("chat", "/v1")
 
+_CHUNK_CHARACTERS = 16_000
 _COMPLETION = {"content": {"application/json": {"schema": {"type": "object"}}, "text/event-stream": {}}}
 
 
@@ -147,7 +148,7 @@ class _Completion:
         reply = StreamedReply(self.chat)
         for row, events in self.reader.follow(self.run, 0):
             text = self.stop.feed(reply.next_text(events)) if row.document == self.chat.pinned.hash else ""
-            yield self._chunk({"content": text}) if text else KEEP_ALIVE
+            yield from self._content(text) if text else [KEEP_ALIVE]
         try:
             run = self._succeeded()
             if (rest := reply.unsent_part(self.chat.reply(run.output))) is None:
@@ -156,8 +157,7 @@ class _Completion:
         except Refusal as refusal:
             yield message({"error": openai_error(STATUSES[type(refusal)], refusal.as_json())})
             return
-        if rest := self.stop.finish(rest):
-            yield self._chunk({"content": rest})
+        yield from self._content(self.stop.finish(rest))
         yield self._chunk({}, self._finish_reason())
         if with_usage and run.usage:
             yield message({**self._head("chat.completion.chunk"), "choices": [], "usage": _usage(run)})
@@ -182,6 +182,10 @@ class _Completion:
 
     def _head(self, kind: str) -> dict[str, Json]:
         return {"id": self.run, "object": kind, "created": self.created, "model": self.chat.id}
+
+    def _content(self, text: str) -> Iterator[bytes]:
+        for at in range(0, len(text), _CHUNK_CHARACTERS):
+            yield self._chunk({"content": text[at : at + _CHUNK_CHARACTERS]})
 
     def _chunk(self, delta: dict[str, str], finish: str | None = None) -> bytes:
         choice = {"index": 0, "delta": delta, "logprobs": None, "finish_reason": finish}

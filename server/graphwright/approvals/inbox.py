@@ -78,10 +78,15 @@ def approvals(
 ) -> tuple[list[Approval], str | None, int]:
     """Returns a page, the next cursor and the total. Only pending ones are listed oldest first."""
     number, oldest_first = col(PauseRow.number), status == "pending"
-    query = select(PauseRow, RunRow).join(RunRow, _RUN_OF_PAUSE).where(_listed_for(person, status))
+    order, numbers = (
+        number if oldest_first else number.desc(),
+        select(number).where(_listed_for(person, status)),
+    )
     if cursor is not None:
-        query = query.where(number > cursor if oldest_first else number < cursor)
-    query = query.order_by(number if oldest_first else number.desc()).options(WITHOUT_INPUT)
+        numbers = numbers.where(number > cursor if oldest_first else number < cursor)
+    # Without a status no index has this order, and sorting whole rows would read them all.
+    query = select(PauseRow, RunRow).join(RunRow, _RUN_OF_PAUSE).options(WITHOUT_INPUT).order_by(order)
+    query = query.where(number.in_(session.exec(numbers.order_by(order).limit(limit + 1)).all()))
     total = session.exec(select(func.count()).select_from(PauseRow).where(_listed_for(person, status))).one()
     team = team_of(session)
     size = stored_bytes(PauseRow.request, PauseRow.answer, PauseRow.votes, RunRow.thread, RunRow.error)

@@ -62,7 +62,9 @@ class _ReadingDeadline(asyncio.Protocol):
 
 
 class _WebSocket(_ReadingDeadline, WebSocketsSansIOProtocol):
-    pass
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        self.close_timeout = 1  # How long a client has to answer our closing.
 
 
 class _Http(_ReadingDeadline, H11Protocol):

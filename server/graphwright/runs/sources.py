@@ -25,6 +25,8 @@ _SEARCHES = (col(EventRow.type) == "node.detail") & type_coerce(EventRow.data, T
     '"kind":"search"'
 )
 _WRITES = col(EventRow.type) == "node.finished"
+_MAY_HOLD_PASSAGES = type_coerce(EventRow.data, Text).contains('"score"')
+_RUNS_AT_ONCE = 500
 _BRACKETS = re.compile(r"[\[【][\d\s,，、;^]{1,40}[\]】]")
 _ESCAPED_IN_JSON = re.compile(r'["\\\x00-\x1f]')
 
@@ -45,7 +47,8 @@ def by_message(session: Session, run_id: str) -> dict[str, list[Passage]]:
     sources: dict[str, list[Passage]] = {}
     found: dict[str, dict[str, Passage]] = {}
     latest: dict[int, Passage] = {}
-    for stretch in _history(session, require_run(session, run_id)):
+    history = _history(session, require_run(session, run_id))
+    for stretch in history if _having(session, history, _MAY_HOLD_PASSAGES) else ():
         own = found.setdefault(stretch.turn, {})
         for data in _events(session, stretch, _SEARCHES | _WRITES):
             for value in [data.get("passages")] if "kind" in data else data["writes"].values():
@@ -66,7 +69,7 @@ def citations_of(session: Session, run_id: str, state: Mapping[str, Json]) -> Ci
     citations, history = Citations(), _history(session, require_run(session, run_id))
     taken: dict[int, str] = {}
     held = to_json(state).decode() if len(history) > 1 else ""
-    for stretch in history:
+    for stretch in _having(session, history, _SEARCHES):
         is_own = stretch.turn == history[-1].turn
         for data in _events(session, stretch, _SEARCHES):
             passages = [each for each in data.get("passages", ()) if "number" in each]
@@ -102,6 +105,15 @@ def _history(session: Session, run: RunRow) -> list[_Stretch]:
                 stretches.append(each._replace(before_step=min(ends, default=None)))
         stretches.append(_Stretch(id, turn))
     return stretches
+
+
+def _having(session: Session, history: list[_Stretch], which: ColumnElement[bool]) -> list[_Stretch]:
+    """The stretches that have such events. A query for each would make a long thread slow."""
+    runs: set[str] = set()
+    for start in range(0, len(history), _RUNS_AT_ONCE):
+        among = col(EventRow.run).in_([each.run for each in history[start : start + _RUNS_AT_ONCE]])
+        runs.update(session.exec(select(EventRow.run).where(among, which).distinct()))
+    return [each for each in history if each.run in runs]
 
 
 def _first_step(session: Session, run: str) -> int | None:

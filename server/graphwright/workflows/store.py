@@ -89,9 +89,17 @@ class Workflows:
             return Workflow.model_validate(require_workflow(session, id))
 
     def page(self, offset: int, limit: int) -> tuple[list[Workflow], str | None]:
-        query = select(WorkflowRow).order_by(col(WorkflowRow.updated_at).desc(), col(WorkflowRow.id))
-        size = stored_bytes(WorkflowRow.document)
-        rows, has_more = self._database.fetch(read_rows, query.offset(offset), size, limit)
+        id, edited = col(WorkflowRow.id), col(WorkflowRow.updated_at)
+        with self._database.read() as session:
+            # Skipping whole rows would make SQLite measure each document that it skips.
+            first = session.exec(
+                select(edited, id).order_by(edited.desc(), id).offset(offset).limit(1)
+            ).first()
+            if first is None:
+                return [], None
+            query = select(WorkflowRow).where(edited <= first[0], (edited < first[0]) | (id >= first[1]))
+            size = stored_bytes(WorkflowRow.document)
+            rows, has_more = read_rows(session, query.order_by(edited.desc(), id), size, limit)
         return list(map(Workflow.model_validate, rows)), str(offset + len(rows)) if has_more else None
 
     def update(self, id: str, document: Json, revision: int, *, keep_copies: bool = False) -> Workflow:
