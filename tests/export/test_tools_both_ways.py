@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from graphwright_nodes.core.values import misfit
+from graphwright_nodes.core.schemas import misfit
 from tests.support.agents import agent, told
 from tests.support.documents import workflow
 from tests.support.services import call

@@ -1,14 +1,14 @@
 import pytest
 
 from graphwright.language.state import read_all
-from graphwright.runtime.frame import checked_write, opening_values, written
+from graphwright.runtime.frame import after_writes, checked_write, opening_values
 from graphwright_nodes.kit import NodeError, StateField, Write
 
 
 def after(definition, *writes):
     fields, values = {"f": StateField.model_validate(definition)}, {}
     for write in writes:
-        values["f"] = written(fields, values, checked_write(fields, Write("f", write)), None)
+        values = after_writes(fields, values, [checked_write(fields, Write("f", write))], None)
     return read_all(fields, values)["f"]
 
 

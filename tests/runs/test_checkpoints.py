@@ -25,6 +25,9 @@ def random_value(chance, depth=3):
 
 
 def changed(chance, value):
+    if isinstance(value, list | str) and chance.random() < 0.3:
+        start, stop = sorted(chance.randint(0, len(value)) for _ in range(2))
+        return value[:start] + ([random_value(chance)] if isinstance(value, list) else "long") + value[stop:]
     if isinstance(value, list) and chance.random() < 0.8:
         return [*value[chance.randrange(2) :], *(random_value(chance) for _ in range(chance.randrange(2)))]
     if isinstance(value, dict) and chance.random() < 0.8:

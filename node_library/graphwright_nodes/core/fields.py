@@ -1,6 +1,8 @@
 """The rules of the state's fields: empty values, what may be written, reducers, and a run's input."""
 
-from collections.abc import Callable, Collection, Mapping
+import operator
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from types import NoneType
 from typing import Any
@@ -73,6 +75,22 @@ class Field:
         self._require(require_small, value)
         return self._stored(value)
 
+    def write_all(self, old: Json, writes: Sequence[Json]) -> Json:
+        """The value after accepted writes, in order. Where it can, it checks only the result."""
+        # A message that `keep_last` has dropped comes back at the end, so those go one by one.
+        drops_messages = self.keep_last and self.reducer is not operator.add
+        if (
+            self.reducer
+            and not (self.custom_reducer or drops_messages)
+            and len(writes) > 1
+            and can_join(writes)
+        ):
+            with suppress(TypeError, ValueError):
+                writes = [joined(self.reducer, writes)]
+        for new in writes:
+            old = self.write(old, new)
+        return old
+
     def opening(self, old: Json, given: Json, *, new_thread: bool) -> Json:
         """The value that a run starts with, from the thread's and the input's."""
         if new_thread or self.reset:
@@ -101,6 +119,18 @@ class Field:
         if self.schema and not is_empty and (fault := self.schema(value)):
             raise self.error(f"must fit its schema: {fault}")
         return value
+
+
+def can_join(writes: Sequence[Json]) -> bool:
+    """Whether a built-in reducer gives the same result, however these are grouped."""
+    return set(map(type, writes)) in ({list}, {str}, {dict})
+
+
+def joined(reducer: Callable[[Json, Json], Json], writes: Sequence[Json]) -> Json:
+    """By halves, since adding them one by one would copy the result each time."""
+    if (middle := len(writes) // 2) == 0:
+        return writes[0]
+    return reducer(joined(reducer, writes[:middle]), joined(reducer, writes[middle:]))
 
 
 def accept_values(

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from pydantic_core import to_json
+
 from graphwright_nodes.core.errors import NodeError
-from graphwright_nodes.core.values import Json
+from graphwright_nodes.core.values import MAX_VALUE_BYTES, Json
 
 MAX_SECONDS = 315_360_000  # Ten years: any later and a date may overflow.
 MAX_ITEMS = 10_000
-MAX_CONCURRENCY = 100
+MAX_CONCURRENCY = 100  # For all the maps of a run together.
 
 
 def code_result(result: Json, fields: Sequence[str], ports: Sequence[str]) -> tuple[dict[str, Json], str]:
@@ -47,6 +49,16 @@ def failed_item(index: int, error: NodeError, *, skip: bool) -> Json:
     if error.fatal or not skip:
         raise error
     return {"index": index, "error": error.as_value()}
+
+
+def tally_item(sizes: dict[str, int], result: Json) -> None:
+    """Adds an item's values to the bytes of each field. Raises once a field has too many."""
+    collected, written = result.get("collect", {}), result.get("outputs", {})
+    for name, value in [*collected.items(), *written.items()]:
+        sizes[name] = sizes.get(name, 0) + len(to_json(value))
+        if sizes[name] > MAX_VALUE_BYTES:
+            message = f"The items give `{name}` more than 10 MB together. Keep less of each."
+            raise NodeError("too-large", message, type="ValueError", about={"field": name})
 
 
 def map_writes(results: list[Json], collect: Sequence[str], errors_to: str | None = None) -> list[Json]:

@@ -1,14 +1,12 @@
-"""JSON values: their limits, and how they are held against a JSON Schema."""
+"""JSON values and their limits."""
 
 import json
 import math
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from types import ModuleType
 from typing import Any, TypeAlias
 
-import jsonschema_rs
 from pydantic_core import to_json
 
 from graphwright_nodes.core.errors import TooLarge
@@ -18,6 +16,7 @@ Json: TypeAlias = Any
 MAX_VALUE_BYTES = 10 * 1024 * 1024
 MAX_DEPTH = 100
 NO_TEXT = "a function, class or module has no text. Call it, or use a field"
+_LARGE_WORK = 2000
 _INTEGERS = range(-(2**63), 2**64)
 _ESCAPE = re.compile(rb"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
 
@@ -30,7 +29,7 @@ def require_json(value: object, depth: int = 0) -> None:
         if isinstance(value, dict) and not all(isinstance(key, str) for key in value):
             raise ValueError("the keys of an object must be text")
         for item in value.values() if isinstance(value, dict) else value:
-            if not isinstance(item, str):
+            if not (isinstance(item, str) or (type(item) is int and item in _INTEGERS)):
                 require_json(item, depth + 1)
     elif isinstance(value, float):
         if not math.isfinite(value):
@@ -77,6 +76,17 @@ def require_small(value: Json) -> None:
         raise TooLarge("A single value may be at most 10 MB.")
 
 
+def is_large(value: Json) -> bool:
+    """Whether a walk through it may take more than a millisecond. This itself takes less."""
+    work, todo = 0, [value]
+    while todo and work < _LARGE_WORK:
+        if isinstance(part := todo.pop(), str):
+            work += len(part) // 200
+        elif isinstance(part, dict | list | tuple) and (work := work + len(part)) < _LARGE_WORK:
+            todo += part.values() if isinstance(part, dict) else part
+    return work >= _LARGE_WORK
+
+
 def as_text(value: Any) -> str:
     """A value as it goes into a template: a string as it is, None as nothing, else JSON."""
 
@@ -92,32 +102,3 @@ def as_text(value: Any) -> str:
     if value is None or isinstance(value, str):
         return value or ""
     return json.dumps(value, ensure_ascii=False, default=readable)
-
-
-def schema_fault(schema: Json) -> str | None:
-    """Why `schema` can't be used as a JSON Schema, if it can't."""
-    try:
-        _validator(to_json(schema))
-    except (ValueError, jsonschema_rs.ReferencingError) as fault:
-        return _brief(str(fault))
-    return None
-
-
-def misfit(value: Json, schema: Json) -> str | None:
-    """Where and how `value` breaks `schema`, if it does."""
-    try:
-        _validator(to_json(schema)).validate(value)
-    except jsonschema_rs.ValidationError as fault:
-        place = ".".join(map(str, fault.instance_path))
-        return _brief(f"at {place}, {fault.message}" if place else fault.message)
-    return None
-
-
-@lru_cache(maxsize=512)
-def _validator(schema: bytes) -> jsonschema_rs.Validator:
-    return jsonschema_rs.validator_for(schema.decode(), offline=True)
-
-
-def _brief(text: str) -> str:
-    line = text.partition("\n")[0]
-    return line if len(line) <= 300 else f"{line[:150]}…{line[-150:]}"

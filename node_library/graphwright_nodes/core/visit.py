@@ -21,6 +21,7 @@ class NodeVisit:
     paused_until: float = 0
     timeout: float | None = None
     last_error: Any = None  # Of the attempt before this one.
+    items_at_once: int = 1  # Of all the maps around it.
 
     def note_pause(self, seconds: float = 0) -> None:
         """After a pause, `max_steps` and timeouts count from zero again."""

@@ -15,6 +15,8 @@ from graphwright_nodes.kit.people import Deciders
 from graphwright_nodes.kit.services import Budget
 
 ServiceT = TypeVar("ServiceT")
+ItemWork = Callable[[int, Json], Awaitable[Json]]
+Tally = Callable[[dict[str, Json], Json], None]
 
 
 class Suspended(Exception):
@@ -175,6 +177,15 @@ class Context(Budget, Protocol):
         """The list that `work` gives, saved as by `once`, for a node that calls `run_graph` for each item.
 
         `inputs` see `item` and `index`. After a resume, each item is matched with its earlier run.
+        """
+
+    async def each_item(
+        self, items: Sequence[Json], work: ItemWork, concurrency: int, tally: Tally
+    ) -> list[Json]:
+        """The result of `work(index, item)` for each item, each saved as by `once`.
+
+        Items run in parallel, within the run's limit. Raises `Suspended` while any of them waits.
+        `tally(totals, result)` sees each result once, with a dict of its own, and may raise to stop them all.
         """
 
     async def run_graph(

@@ -49,12 +49,13 @@ class Line:
 
 @dataclass(frozen=True)
 class Problem:
-    """An error in a config, at the path `setting` inside it."""
+    """An error or a warning about a config, at the path `setting` inside it."""
 
     message: str
     setting: tuple[str | int, ...] = ()
     code: str = "bad-config"
     field: str | None = None
+    is_warning: bool = False
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import CoreSchema, PydanticUndefined
 
 from graphwright_nodes.core.results import MAX_SECONDS
-from graphwright_nodes.core.values import schema_fault
+from graphwright_nodes.core.schemas import schema_fault
 from graphwright_nodes.kit.graph import FieldType
 
 RoleName = Literal[

@@ -4,7 +4,7 @@ import json
 import os
 import shlex
 
-from graphwright_nodes.core.values import misfit
+from graphwright_nodes.core.schemas import misfit
 from graphwright_nodes.kit import Connection, Json, NodeError
 from graphwright_nodes.support.models.providers import PROVIDERS, default_provider
 

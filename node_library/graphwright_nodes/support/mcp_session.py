@@ -27,13 +27,14 @@ logging.getLogger("mcp.client").setLevel(logging.CRITICAL)
 
 
 class _LimitedBody(httpx2.AsyncByteStream):
-    def __init__(self, response: httpx2.Response) -> None:
-        self._response = response
+    def __init__(self, response: httpx2.Response, too_large: Callable[[], None] = lambda: None) -> None:
+        self._response, self._too_large = response, too_large
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         size, line = 0, bytearray()
         async for chunk in self._response.aiter_bytes():
             if (size := size + len(chunk)) > MAX_VALUE_BYTES:
+                self._too_large()
                 raise httpx2.ReadError("its answer is larger than 10 MB")
             # The SDK refuses half an emoji. No escape spans two lines.
             end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1
@@ -53,13 +54,17 @@ class _SharedTransport(httpx2.AsyncBaseTransport):
     def __init__(self, shared: httpx2.AsyncClient) -> None:
         self._shared = shared
         self.status = 0
+        # The SDK hides why a body broke off.
+        self.too_large = asyncio.Event()
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         response = await self._shared.send(request, stream=True, follow_redirects=False)
         if request.method == "POST":
             self.status = response.status_code
         headers = [pair for pair in response.headers.raw if pair[0].lower() != b"content-encoding"]
-        return httpx2.Response(response.status_code, headers=headers, stream=_LimitedBody(response))
+        return httpx2.Response(
+            response.status_code, headers=headers, stream=_LimitedBody(response, self.too_large.set)
+        )
 
 
 class McpSession:
@@ -177,6 +182,9 @@ class McpSession:
             return fault
         server, status = f"The MCP server `{self._connection.name}`", self._transport.status
         kind = type(fault).__name__
+        if self._transport.too_large.is_set():
+            self._transport.too_large.clear()
+            return NodeError("too-large", f"{server} sent an answer that is larger than 10 MB.")
         if isinstance(fault, TimeoutError):
             message = f"{server} didn't answer in time. A call may still have taken effect."
         elif status in (400, 404, 405) and await self._speaks_only_sse():

@@ -1,3 +1,4 @@
+import asyncio
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
 from dataclasses import replace
@@ -92,7 +93,7 @@ class Agent(NodeType[AgentConfig]):
             turns = Turns(config.max_turns, config.result_tokens, schema)
             added, marks = await AgentLoop(chat, opening, by_name, own, turns, deciders).run()
         answer = added if context.fields[config.output].type == "messages" else added[-1]["content"]
-        value = read_object({"text": answer}, schema) if schema else answer
+        value = await asyncio.to_thread(read_object, {"text": answer}, schema) if schema else answer
         return Outcome([Write(config.output, value)], marks=marks)
 
     def export(self, code: Exporter) -> list[str]:

@@ -1,3 +1,4 @@
+import asyncio
 from collections.abc import Mapping
 from typing import ClassVar
 
@@ -39,7 +40,7 @@ class Llm(NodeType[LlmConfig]):
         )
         chat.record(conversation)
         reply = await chat.ask(ModelRequest(conversation.messages, schema=schema))
-        value = read_object(reply, schema) if schema else reply["text"]
+        value = await asyncio.to_thread(read_object, reply, schema) if schema else reply["text"]
         if context.fields[config.output].type == "messages":
             value = {"role": "assistant", "content": value}
         return Outcome([Write(config.output, value)], marks=reply.get("marks", ()))

@@ -1,9 +1,8 @@
-import asyncio
 from collections.abc import Mapping
 from functools import partial
 from typing import Annotated, ClassVar, Literal
 
-from graphwright_nodes.core.results import MAX_CONCURRENCY, failed_item, map_items, map_writes
+from graphwright_nodes.core.results import MAX_CONCURRENCY, failed_item, map_items, map_writes, tally_item
 from graphwright_nodes.kit import (
     Context,
     Exporter,
@@ -17,7 +16,6 @@ from graphwright_nodes.kit import (
     Problem,
     Role,
     StateField,
-    Suspended,
     Write,
     Writes,
     WrittenField,
@@ -41,7 +39,7 @@ class MapConfig(NestedConfig):
         "Write for each item", "Goes through the field's reducer.", default={}, advanced=True
     )
     concurrency: int = setting(
-        "Items at once", "Up to 100 really run together.", default=8, ge=1, advanced=True
+        "Items at once", "All the maps of a run share a limit of 100.", default=8, ge=1, advanced=True
     )
     on_item_error: Literal["fail", "skip"] = setting("When an item fails", default="fail", advanced=True)
     errors_to: ListField | None = setting(
@@ -54,7 +52,7 @@ class Map(NodeType[MapConfig]):
 
     Items run in parallel, each with a state of its own, and each is saved by itself: after a failure or a
     crash only the unfinished ones run. An item that waits for a person gives up its place to the next.
-    A map takes up to 10,000 items.
+    A map takes up to 10,000 items, and they may give each field up to 10 MB together.
     """
 
     name = "map"
@@ -82,31 +80,10 @@ class Map(NodeType[MapConfig]):
 
         items = await context.items(config.inputs, listed)
         context.record("items", count=len(items))
-        written = map_writes(await self._run_items(context, items), [*config.collect], config.errors_to)
-        return Outcome([Write(*write) for write in written])
-
-    async def _run_items(self, context: Context, items: list[Json]) -> list[Json]:
-        results: dict[int, Json] = {}
-        queue = iter(enumerate(items))
-
-        async def work() -> None:
-            for index, item in queue:
-                run_item = partial(self._run_item, context, index, item)
-                try:
-                    results[index] = await context.once(str(index), run_item)
-                except Suspended:
-                    continue
-
-        try:
-            async with asyncio.TaskGroup() as group:
-                # Every run shares one event loop, and more items at once would crowd the others out.
-                for _ in range(min(self.config.concurrency, MAX_CONCURRENCY, len(items))):
-                    group.create_task(work())
-        except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
-        if len(results) < len(items):
-            raise Suspended
-        return [results[index] for index in range(len(items))]
+        results = await context.each_item(
+            items, partial(self._run_item, context), config.concurrency, tally_item
+        )
+        return Outcome([Write(*write) for write in map_writes(results, [*config.collect], config.errors_to)])
 
     async def _run_item(self, context: Context, index: int, item: Json) -> Json:
         config, names = self.config, {"item": item, "index": index}
@@ -149,7 +126,13 @@ class Map(NodeType[MapConfig]):
         return [Line(self.config.over, "code", label="each of"), self.config.source_line()]
 
     def problems(self, fields: Mapping[str, StateField]) -> list[Problem]:
-        return self.config.source_problems() + [
+        problems = self.config.source_problems()
+        if self.config.concurrency > MAX_CONCURRENCY:
+            message = (
+                f"A run works on at most {MAX_CONCURRENCY} items at once. Lower this to {MAX_CONCURRENCY}."
+            )
+            problems.append(Problem(message, ("concurrency",), is_warning=True))
+        return problems + [
             Problem(
                 f"Every item would replace `{field}`. Collect it instead, or give it a reducer.",
                 ("outputs", field),

@@ -12,13 +12,14 @@ from graphwright.runs import checkpoints
 from graphwright.runs.editions import Editions
 from graphwright.runs.past import each_write, frame_of
 from graphwright.runs.pinning import PinnedDocuments
+from graphwright.runs.stored_writes import WholeWrites
 from graphwright.runs.tables import EventRow
 from graphwright.runs.views import current_values, require_run
-from graphwright.runtime.frame import Frame, written
+from graphwright.runtime.frame import Frame, after_writes
 from graphwright.sandbox import Sandbox
 from graphwright.storage.database import Database
 from graphwright.storage.paging import A_FEW_AT_A_TIME
-from graphwright_nodes.kit import Json, NodeError, StateField, Write
+from graphwright_nodes.kit import Json, NodeError, StateField
 from graphwright_nodes.support.models.history import paired
 
 _VISIT_BOUNDARIES = ("node.started", "node.finished")
@@ -97,7 +98,9 @@ class History:
             for event in session.exec(later.order_by(col(EventRow.seq)), execution_options=A_FEW_AT_A_TIME):
                 if event.type in _VISIT_BOUNDARIES:
                     if event.type == "node.finished":
-                        writes = editions.names(event.seq, start.data["scope"]).writes(each_write(event.data))
+                        writes = editions.names(event.seq, start.data["scope"]).writes(
+                            each_write(WholeWrites(session).data(event.type, event.data))
+                        )
                     break
                 details.append(event.data)
         fields = fields_at(plan, editions.renaming(seq).node(start.node or ""), values)
@@ -111,10 +114,7 @@ class History:
         )
 
     def _after(self, fields: Fields, values: dict[str, Json], writes: Json) -> dict[str, Json] | None:
-        values = dict(values)
         try:
-            for write in writes:
-                values[write[0]] = written(fields, values, Write(*write), self._sandbox.reduce)
+            return read_all(fields, after_writes(fields, values, writes, self._sandbox.reduce))
         except NodeError:
             return None
-        return read_all(fields, values)

@@ -23,6 +23,7 @@ from graphwright.runs.editions import Editions
 from graphwright.runs.event_types import RunMoved
 from graphwright.runs.memory import load_memos
 from graphwright.runs.past import frame_of, read_past
+from graphwright.runs.stored_writes import WholeWrites
 from graphwright.runs.tables import CallRow, CheckpointRow, EventRow, RunRow
 from graphwright.runtime import keys
 from graphwright.runtime.events import (
@@ -199,7 +200,7 @@ class Inheritance:
     def _events(self, session: Session) -> Iterator[tuple[int, dict[str, Json]]]:
         """With its seq in the source: each open visit's start, and each finished one as kept."""
         query = select(EventRow).where(EventRow.run == self._source, col(EventRow.type).in_(_EVENTS))
-        started = set()
+        started, whole = set(), WholeWrites(session)
         for event in session.exec(query.order_by(col(EventRow.seq))):
             type, data, visit = event.type, event.data, event.data.get("visit")
             if visit is None:
@@ -222,5 +223,6 @@ class Inheritance:
                         place = {"visit": visit, "scope": data["scope"]}
                         yield event.seq, events.draft(NodeCancelled.type, event.node, place)
             elif not self.stand.is_open(visit):
+                data = whole.data(type, data)
                 facts = {name: data.get(name) for name in _KEPT_FACTS}
                 yield event.seq, events.draft(NodeKept.type, event.node, facts)

@@ -13,7 +13,7 @@ from graphwright.runs.editions import ScopeNames
 from graphwright.runs.inputs import accept_values
 from graphwright.runs.tables import RunRow
 from graphwright.runtime import keys
-from graphwright.runtime.frame import fitted, owning_scope, written
+from graphwright.runtime.frame import after_writes, fitted, owning_scope
 from graphwright.runtime.ledger import Link, MemoTable
 from graphwright.runtime.reuse import work_in_progress
 from graphwright.runtime.visit import fingerprint
@@ -140,7 +140,7 @@ class Mending:
                 log = list(filter(stays, frame.log or ()))
                 state = dict(edited.values)
                 for write in (Write(*write) for write in log if write[0] in values):
-                    state[write.field] = written(graph.fields, state, write, self._reduce)
+                    state.update(after_writes(graph.fields, state, [write], self._reduce))
                 edited = replace(edited, values=state, log=log)
             after.frames[each] = edited
             for node, result in after.results(each).items():

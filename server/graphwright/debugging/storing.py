@@ -3,6 +3,7 @@
 from graphwright.debugging.mending import Mending
 from graphwright.runs import checkpoints, events
 from graphwright.runs.event_types import RunMoved, StateEdited
+from graphwright.runs.memory import end_rest
 from graphwright.runs.pinning import PinnedDocument
 from graphwright.runs.tables import CheckpointRow, MemoRow, RunRow
 from graphwright.runtime.frame import Frame
@@ -41,5 +42,7 @@ def store(transaction: Transaction, run: RunRow, mending: Mending, stored: MemoT
                 transaction.add(MemoRow(run=run.id, step=step, key=key, value=value))
             elif old[key] != value:
                 transaction.merge(MemoRow(run=run.id, step=step, key=key, value=value))
+    transaction.flush()
+    end_rest(transaction, run.id)
     for scope, values in mending.edits.items():
         events.log(transaction, run, StateEdited(values, scope))

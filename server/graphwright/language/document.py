@@ -19,6 +19,12 @@ MAX_FILE_BYTES = 5 * 1024 * 1024
 MAX_TESTS_BYTES = 4 * 1024 * 1024
 MAX_NODES = 2000
 MAX_NESTING = 10
+# With the nodes of a saved workflow counted once for each use.
+MAX_NODES_IN_ALL = 10_000
+TOO_MANY_NODES = (
+    f"A workflow may have at most {MAX_NODES_IN_ALL:,} nodes, counting each use of a saved workflow. "
+    "Use a loop or a map to repeat one."
+)
 UNTITLED = "Untitled"
 
 Path = tuple[str | int, ...]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from pydantic_core import ErrorDetails
 
@@ -18,6 +18,8 @@ from graphwright_nodes.kit.graph import Edge, Node, Retry
 
 SPARE_STEPS = 100
 
+SavedFault = Literal["missing", "recursive", "too-deep", "too-many-nodes"]
+
 
 @dataclass(eq=False)
 class NodePlan:
@@ -31,11 +33,11 @@ class NodePlan:
     faults: list[ErrorDetails] = field(default_factory=list)
     nesting: Inner | None = None
     inner: "GraphPlan | None" = None
-    # Why there is no `inner` though the node names a saved workflow: a diagnostic's code.
-    inner_fault: str | None = None
-    # The saved workflows that the node calls, by its names for them; and a code for each id that it can't.
+    # Why there is no `inner` though the node names a saved workflow.
+    inner_fault: SavedFault | None = None
+    # The saved workflows that the node calls, by its names for them; and why, for each id that it can't.
     called: dict[str, "GraphPlan"] = field(default_factory=dict)
-    called_faults: dict[str, str] = field(default_factory=dict)
+    called_faults: dict[str, SavedFault] = field(default_factory=dict)
 
     @property
     def id(self) -> str:
@@ -233,6 +235,11 @@ class GraphPlan:
     @cached_property
     def depth(self) -> int:
         return max((1 + graph.depth for node in self.listed for graph in node.graphs), default=0)
+
+    @cached_property
+    def size(self) -> int:
+        """Its nodes at any depth, with those of a saved workflow once for each use."""
+        return sum(1 + sum(graph.size for graph in node.graphs) for node in self.listed)
 
     @property
     def max_steps(self) -> int:

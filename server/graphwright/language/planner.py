@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from pydantic import ValidationError
 
-from graphwright.language.document import MAX_NESTING, Document, parse_document
+from graphwright.language.document import MAX_NESTING, MAX_NODES_IN_ALL, Document, parse_document
 from graphwright.language.mentions import config_to_run, mentions_of
-from graphwright.language.plan import GraphPlan, NodePlan
+from graphwright.language.plan import GraphPlan, NodePlan, SavedFault
 from graphwright.language.state import Fields
 from graphwright_nodes.kit import Graph, Json
 from graphwright_nodes.kit.graph import Node
@@ -17,24 +17,34 @@ Lookup = Callable[[str], Json]
 
 
 class Planner:
-    """Plans one document. Afterwards `fetched` holds the saved workflows that the file itself lacks."""
+    """Plans one document. Afterwards `fetched` holds the saved workflows that the file itself lacks.
 
-    def __init__(self, lookup: Lookup | None = None, own_id: str | None = None) -> None:
+    It leaves out a saved workflow that would pass `max_nodes`, so that any walk through a plan is short.
+    """
+
+    def __init__(
+        self, lookup: Lookup | None = None, own_id: str | None = None, max_nodes: float = MAX_NODES_IN_ALL
+    ) -> None:
         self.fetched: dict[str, Json] = {}
-        self._lookup = lookup
+        self._lookup, self._max_nodes = lookup, max_nodes
         self._open_ids = [own_id] if own_id else []
         self._files: list[Document] = []
+        # For each of `_files`, its nodes so far.
+        self._sizes: list[int] = []
         self._parsed: dict[str, Document] = {}
         self._planned: dict[int, GraphPlan] = {}
 
     def plan(self, document: Document) -> GraphPlan:
         if id(document) not in self._planned:
             self._files.append(document)
+            self._sizes.append(0)
             self._planned[id(document)] = self._graph(document, document.state, shares_state=False)
             self._files.pop()
+            self._sizes.pop()
         return self._planned[id(document)]
 
     def _graph(self, graph: Graph, fields: Fields, *, shares_state: bool) -> GraphPlan:
+        self._sizes[-1] += len(graph.nodes)
         nodes = [self._node(node, index, fields) for index, node in enumerate(graph.nodes)]
         return GraphPlan(graph, fields, shares_state, nodes)
 
@@ -63,17 +73,20 @@ class Planner:
                 node.called_faults[workflow] = fault
         return node
 
-    def _saved(self, workflow: str) -> tuple[GraphPlan | None, str | None]:
-        """A saved workflow's plan, or the code of the reason that it has none."""
+    def _saved(self, workflow: str) -> tuple[GraphPlan | None, SavedFault | None]:
+        """A saved workflow's plan, or the reason that it has none."""
         if workflow in self._open_ids:
-            return None, "recursive-workflow"
+            return None, "recursive"
         if len(self._files) > MAX_NESTING:
-            return None, "too-large"
+            return None, "too-deep"
         if (document := self._find(workflow)) is None:
-            return None, "bad-config"
+            return None, "missing"
         self._open_ids.append(workflow)
         plan = self.plan(document)
         self._open_ids.pop()
+        if self._sizes[-1] + plan.size > self._max_nodes:
+            return None, "too-many-nodes"
+        self._sizes[-1] += plan.size
         return plan, None
 
     def _find(self, workflow: str) -> Document | None:

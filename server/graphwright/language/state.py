@@ -1,15 +1,26 @@
 """Turns the fields of a workflow file into the `Field` rules that the server and exports share."""
 
+import functools
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from types import NoneType
 from typing import Any
 
 from graphwright_nodes.core.errors import NodeError
-from graphwright_nodes.core.fields import UNSET, Field, empty_value, larger, merge_objects, multiply, smaller
+from graphwright_nodes.core.fields import (
+    UNSET,
+    Field,
+    can_join,
+    empty_value,
+    joined,
+    larger,
+    merge_objects,
+    multiply,
+    smaller,
+)
 from graphwright_nodes.core.messages import MessagesField, merge_messages
-from graphwright_nodes.core.values import misfit
+from graphwright_nodes.core.schemas import misfit
 from graphwright_nodes.kit import Json, StateField
 from graphwright_nodes.kit.graph import CustomReducer, FieldType, ReducerName
 
@@ -81,9 +92,18 @@ def read_all(fields: Fields, values: Mapping[str, Json]) -> dict[str, Json]:
     }
 
 
-def combined(field: StateField, earlier: Json, later: Json) -> Json:
-    """Two writes as one, for showing. Where no such value exists, the later."""
-    try:
-        return REDUCERS[str(field.combine)](earlier, later)
-    except (KeyError, TypeError, OverflowError):
-        return later
+def combined(field: StateField, writes: Sequence[Json]) -> Json:
+    """Writes as one, for showing. Where no such value exists, the later counts."""
+
+    def combine(earlier: Json, later: Json) -> Json:
+        try:
+            return REDUCERS[str(field.combine)](earlier, later)
+        except (KeyError, TypeError, OverflowError):
+            return later
+
+    return joined(combine, writes) if can_join(writes) else functools.reduce(combine, writes)
+
+
+def is_slow_to_write(field: StateField) -> bool:
+    """Whether even a small write may take long."""
+    return field.json_schema is not None or isinstance(field.combine, CustomReducer)

@@ -7,8 +7,10 @@ what was written, and a load reads at most about twice the checkpoint's size.
 import json
 import zlib
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+from cachetools import LRUCache
 from pydantic_core import to_json
 from sqlalchemy import bindparam, text
 from sqlmodel import Session, col, select
@@ -31,6 +33,7 @@ _CHAIN = text("""
         UNION ALL
         SELECT older.run, older.scope, older.number, older.budget, older.base, older.body, chain.depth + 1
         FROM checkpoint older JOIN chain ON older.id = chain.base
+        WHERE older.id != :known
     )
     SELECT * FROM chain ORDER BY depth DESC
 """)
@@ -50,7 +53,22 @@ class Checkpoint:
     scope: str
     number: int
     budget: int
-    data: dict[str, Any]
+    stored: dict[str, Any]
+
+    @cached_property
+    def data(self) -> dict[str, Any]:
+        if not (log := self.stored.get("log")):
+            return self.stored
+        values = self.stored["values"]
+        return {**self.stored, "log": [[w[0], values[w[0]], w[1]] if len(w) == 2 else w for w in log]}
+
+
+def _as_stored(data: dict[str, Any]) -> dict[str, Any]:
+    """A logged write leaves out its value if that is its field's value too."""
+    if not (log := data.get("log")):
+        return data
+    values = data["values"]
+    return {**data, "log": [[w[0], w[2]] if w[1] and w[1] is values.get(w[0]) else w for w in log]}
 
 
 def encode(
@@ -58,9 +76,9 @@ def encode(
 ) -> tuple[Checkpoint, dict[str, Any]]:
     """Returns the next checkpoint, and its row without `seq`. `base` may be from any run or scope."""
     number = base.number + 1 if base and (base.run, base.scope) == (run, scope) else 1
-    body, budget = b"", -1
+    data, body, budget = _as_stored(data), b"", -1
     if base:
-        body = to_json(diff(base.data, data))
+        body = to_json(diff(base.stored, data))
         budget = base.budget - len(body) - _ROW_COST
     if budget < 0:
         body, base = to_json(["=", data]), None
@@ -77,13 +95,31 @@ def latest_id(session: Session, run: str, scope: str, before: int | None = None)
 
 
 def load(session: Session, id: str | None) -> Checkpoint | None:
-    if id is None:
-        return None
-    chain = session.connection().execute(_CHAIN, {"id": id}).all()
-    data: Any = None
+    return None if id is None else _load(session, id, None)
+
+
+def _load(session: Session, id: str, known: Checkpoint | None) -> Checkpoint:
+    """It uses up `known`, if the chain of diffs goes through that."""
+    chain = session.connection().execute(_CHAIN, {"id": id, "known": known.id if known else ""}).all()
+    data: Any = known.stored if known and chain[0].base == known.id else None
     for link in chain:
         data = patch(data, json.loads(zlib.decompress(link.body)))
     return Checkpoint(id, chain[-1].run, chain[-1].scope, chain[-1].number, chain[-1].budget, data)
+
+
+class CheckpointReader:
+    """Reads checkpoints in their order, each from the one that it read before in the same scope."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._last: LRUCache[str, Checkpoint] = LRUCache(16)
+
+    def values(self, scope: str, id: str) -> dict[str, Any]:
+        """The next call may change them."""
+        if (last := self._last.get(scope)) is None or last.id != id:
+            last = self._last[scope] = _load(self._session, id, last)
+        values: dict[str, Any] = last.stored["values"]
+        return values
 
 
 def latest(session: Session, run: str, scope: str, before: int | None = None) -> Checkpoint | None:

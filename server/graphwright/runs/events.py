@@ -1,13 +1,16 @@
 """A run's event log. The socket, the REST list and a replay all read this."""
 
+import math
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
 from pydantic import BaseModel, Field
+from pydantic_core import to_json
 from sqlalchemy import bindparam, insert
 from sqlmodel import Session, col, select
 
+from graphwright.runs.stored_writes import WholeWrites
 from graphwright.runs.tables import EventRow, PauseRow, RunRow
 from graphwright.runtime.events import EventData, NodeEvent
 from graphwright.storage.columns import now
@@ -68,6 +71,12 @@ def of_pause(pause: PauseRow, event: NodeEvent) -> dict[str, Json]:
     return draft(event.type, pause.node, {**event.as_json(), **place})
 
 
-def read(session: Session, run: str, after: int, limit: int) -> list[Event]:
-    rows = session.connection().execute(_AFTER, {"run": run, "after": after, "limit": limit}).all()
-    return [Event.model_validate(row, from_attributes=True) for row in rows]
+def read(session: Session, run: str, after: int, limit: int, budget: float = math.inf) -> list[Event]:
+    """Stops early once the events that are larger than they are stored have passed `budget` bytes."""
+    page, whole = [], WholeWrites(session)
+    for row in session.connection().execute(_AFTER, {"run": run, "after": after, "limit": limit}).all():
+        data = whole.data(row.type, row.data)
+        page.append(Event(**{**row._asdict(), "data": data}))
+        if data is not row.data and (budget := budget - len(to_json(data))) < 0:
+            break
+    return page

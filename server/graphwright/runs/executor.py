@@ -19,7 +19,6 @@ from graphwright.runs.locking import find_locked, lock_run
 from graphwright.runs.node_services import NodeServices
 from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.tables import ACTIVE, PauseRow, RunRow
-from graphwright.runtime.frame import opening_values
 from graphwright.runtime.host import HostError
 from graphwright.runtime.scope import Scope
 from graphwright.storage.batches import BatchWriter
@@ -34,6 +33,7 @@ _MARK_ANSWERS_SEEN = (
     update(PauseRow)
     .where(col(PauseRow.run) == bindparam("run_id"), col(PauseRow.unseen))
     .values(unseen=False)
+    .returning(col(PauseRow.key))
 )
 
 log = logging.getLogger(__name__)
@@ -105,7 +105,7 @@ class Executor:
                         watch(host.journal)
                 if run and host:
                     result = await self._run_graph(run, host)
-                    host.journal.act(partial(self._store_result, result, host.reached))
+                    host.journal.act(partial(self._store_result, result, host.left_pauses))
                     await host.journal.flush()
         except LostLease:
             pass
@@ -128,10 +128,11 @@ class Executor:
         if crashes.is_suspect(run) and not is_tried:
             return run, None
         run.status, run.lease = "running", f"{self._worker}:{new_id()}"
-        transaction.connection().execute(_MARK_ANSWERS_SEEN, {"run_id": run_id})
+        woken = transaction.connection().execute(_MARK_ANSWERS_SEEN, {"run_id": run_id}).scalars().all()
         return run, RunHost(
             transaction,
             run,
+            woken,
             self._database,
             self._documents,
             self._writer,
@@ -142,13 +143,14 @@ class Executor:
     async def _run_graph(self, run: RunRow, host: RunHost) -> _Result:
         try:
             program = await self._documents.program(run.document)
+            scope = Scope(program, host, program.plan)
 
             async def opening() -> dict[str, Json]:
-                earlier = await host.thread_values()
-                return opening_values(program.plan.fields, run.input, earlier, program.sandbox.reduce)
+                return await scope.opening_values(program.plan, run.input, await host.thread_values())
 
-            await Scope(program, host, program.plan).run(opening)
+            await scope.run(opening)
         except Suspended:
+            host.rest()
             return RunWaiting()
         except NodeError as error:
             return RunFailed({**error.as_value(), **error.about})
@@ -162,9 +164,7 @@ class Executor:
             return RunFailed(NodeError("internal", message, type=type(fault).__name__).as_value())
         return RunSucceeded()
 
-    def _store_result(
-        self, result: _Result, reached: set[str], transaction: Transaction, run: RunRow
-    ) -> None:
+    def _store_result(self, result: _Result, left: set[str], transaction: Transaction, run: RunRow) -> None:
         unseen_answers = select(PauseRow.id).where(PauseRow.run == run.id, col(PauseRow.unseen))
         if isinstance(result, RunResumed):
             status.enqueue(transaction, run, result)
@@ -173,7 +173,7 @@ class Executor:
         elif transaction.exec(unseen_answers.limit(1)).first():
             status.enqueue(transaction, run, RunResumed())  # An answer came while the job was running.
         else:
-            status.suspend(transaction, run, reached)
+            status.suspend(transaction, run, left)
 
     def _fail_unstorable(self, run_id: str, generation: int, fault: Unstorable) -> None:
         error = NodeError("internal", f"A step made something that can't be stored: {fault!a:.300}")

@@ -1,29 +1,34 @@
 """The `Host` of one pass over a stored run."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import deepcopy
 from datetime import timedelta
 from functools import partial
 
-from graphwright.runs import checkpoints, sources, status
+from cachetools import LRUCache
+
+from graphwright.language.plan import GraphPlan
+from graphwright.runs import checkpoints, memory, sources, status
 from graphwright.runs.journal import Journal
-from graphwright.runs.memory import load_memos, load_pauses
 from graphwright.runs.node_services import NodeServices, read_in_thread
 from graphwright.runs.past import load_past
 from graphwright.runs.pauses import open_pause
 from graphwright.runs.pinning import PinnedDocuments
+from graphwright.runs.stored_writes import with_changes
 from graphwright.runs.tables import CacheRow, RunRow
-from graphwright.runs.views import open_pauses
 from graphwright.runtime.citations import Citations
+from graphwright.runtime.events import NodeFinished, NodeKept
+from graphwright.runtime.frame import Frame
 from graphwright.runtime.host import Call, Edit, HostError, Pause, Resolution
-from graphwright.runtime.keys import TOP, visit_of_pause, without_indexes
+from graphwright.runtime.keys import TOP, visit_holding, without_indexes
 from graphwright.runtime.past import Past
 from graphwright.storage.batches import BatchWriter
 from graphwright.storage.columns import now
 from graphwright.storage.database import Database, Transaction
 from graphwright.storage.locks import lock
 from graphwright_nodes.core.budget import Usage, add_usage
+from graphwright_nodes.core.values import is_large
 from graphwright_nodes.kit import Json
 
 
@@ -31,21 +36,14 @@ class Draining(HostError):
     """The process is stopping, and the run is between two steps."""
 
 
-def _edits_in(pauses: Mapping[str, Resolution | None]) -> list[Edit]:
-    edited = {
-        key: end.answer for key, end in pauses.items() if end and end.answer and end.answer.get("values")
-    }
-    in_order = sorted(edited, key=lambda key: edited[key]["at"])
-    return [Edit(key, visit_of_pause(key), edited[key]["values"]) for key in in_order]
-
-
 class RunHost:
-    """Loads what the run remembers and waits for at the start, and answers from memory after that."""
+    """Answers from memory. `woken` has the keys of the pauses that have ended since the last pass."""
 
     def __init__(
         self,
         transaction: Transaction,
         run: RunRow,
+        woken: Collection[str],
         database: Database,
         documents: PinnedDocuments,
         writer: BatchWriter,
@@ -58,22 +56,28 @@ class RunHost:
         self.run_id, self.thread, self.workflow = run.id, run.thread, run.workflow
         self.usage: Usage = run.usage or {}
         self._breakpoints, self.is_stepping = set(run.pause_before), run.stepping
-        self._stored_scopes = set(checkpoints.scopes(transaction, run.id))
+        self._plan: Callable[[], GraphPlan] = lambda: documents.get(run.document).plan
         self._heads: dict[str, checkpoints.Checkpoint] = {}
+        # By the visit to a map.
+        self._first_items: LRUCache[str, checkpoints.Checkpoint] = LRUCache(8)
+        self._storing_item = asyncio.Lock()
         self._follows, self.generation = run.follows, run.generation
         self._between_steps = True
-        self._load_past = lambda: load_past(database, run.id, documents.get(run.document).plan)
+        self._load_past = lambda: load_past(database, run.id, self._plan())
         self._past: Past | None = None
         self._loading_past = asyncio.Lock()
         self._citations: Citations | None = None
         self._loading_citations = asyncio.Lock()
-        self._memos, self._pauses = load_memos(transaction, run.id), load_pauses(transaction, run.id)
-        # The pauses that this pass has come to.
-        self.reached: set[str] = set()
-        self.edits: Sequence[Edit] = _edits_in(self._pauses)
-        self.journal = Journal(writer, run.id, run.lease, set(self._memos))
+        self._memory = memory.Memory(transaction, run.id, woken)
+        self._memos, self._pauses = self._memory.memos, self._memory.pauses
+        self._reached: set[str] = set()
+        self._has_items = False
+        self.edits: Sequence[Edit] = self._memory.edits
+        self.journal = Journal(writer, run.id, run.lease, self._memory.stored_steps)
 
     def emit(self, type: str, node: str, data: dict[str, Json]) -> None:
+        if type in (NodeFinished.type, NodeKept.type):
+            data = with_changes(data, self._heads[data["scope"]])
         self.journal.event(type, node, data)
 
     def replayed(self, call: Call) -> None: ...
@@ -110,29 +114,52 @@ class RunHost:
         """The state that earlier runs left on the thread, which the first checkpoint is a change to."""
         if self._follows is None:
             return None
-        earlier = self._heads[TOP] = await read_in_thread(self._load, TOP, self._follows)
+        earlier = await read_in_thread(partial(self._database.fetch, checkpoints.load, self._follows))
+        assert earlier
+        self._heads[TOP] = earlier
         return dict(earlier.data["values"])
 
     async def load_frame(self, scope: str) -> dict[str, Json] | None:
-        if scope not in self._stored_scopes:
+        if not self._memory.may_be_stored(scope):
             return None
         await self.flush()
-        head = self._heads[scope] = await read_in_thread(self._load, scope)
+        head, step = await read_in_thread(self._load, scope)
+        if head is None:
+            return None
+        if step:
+            self._memory.add_step(step)
+        self._heads[scope] = head
         return head.data
 
-    def _load(self, scope: str, id: str | None = None) -> checkpoints.Checkpoint:
+    def _load(self, scope: str) -> tuple[checkpoints.Checkpoint | None, memory.StepMemory | None]:
+        plan = None if self._memory.is_whole else self._plan()
         with self._database.read() as session:
-            found = checkpoints.load(session, id or checkpoints.latest_id(session, self.run_id, scope))
-        assert found
-        return found
+            head = checkpoints.latest(session, self.run_id, scope)
+            if head is None or plan is None:
+                return head, None
+            return head, memory.load_step(session, self.run_id, plan, scope, Frame(**head.data))
 
     async def save_frame(self, scope: str, frame: dict[str, Json], like: str | None) -> None:
-        base = self._heads.get(scope) or (None if like is None else self._heads.get(like))
-        self._heads[scope], row = checkpoints.encode(self.run_id, scope, frame, base)
-        self._stored_scopes.add(scope)
-        self.journal.checkpoint(row)
-        self._between_steps = scope == TOP
         await self.journal.keep_up()
+        if base := self._heads.get(scope) or (None if like is None else self._heads.get(like)):
+            await self._store(scope, frame, base)
+        elif scope == TOP:
+            await self._store(scope, frame, None)
+        else:  # The items of a map may share a large input, so they are stored as changes to the first.
+            async with self._storing_item:
+                holder = visit_holding(scope)
+                await self._store(scope, frame, self._first_items.get(holder))
+                self._first_items.setdefault(holder, self._heads[scope])
+        self._between_steps = scope == TOP
+
+    async def _store(self, scope: str, frame: dict[str, Json], base: checkpoints.Checkpoint | None) -> None:
+        encode = partial(checkpoints.encode, self.run_id, scope, frame, base)
+        # Only what has changed is compared and compressed.
+        old = base.data["values"] if base else {}
+        is_slow = is_large([value for name, value in frame["values"].items() if value is not old.get(name)])
+        self._heads[scope], row = await asyncio.to_thread(encode) if is_slow else encode()
+        self._memory.scopes.add(scope)
+        self.journal.checkpoint(row)
 
     def release(self, scope: str) -> None:
         self._heads.pop(scope, None)
@@ -155,8 +182,29 @@ class RunHost:
         self._memos.pop(step, None)
         self.journal.forget(step)
 
+    def woken_items(self, visit: str) -> Collection[int] | None:
+        self._has_items = True
+        return None if self._memory.is_whole else self._memory.woken_items.get(visit, ())
+
+    async def load_items(self, step: str) -> None:
+        if step in self._memory.lacking_results:
+            load = partial(self._database.fetch, memory.load_results, self.run_id, step)
+            self._memory.add_memos(step, await read_in_thread(load))
+            self._memory.lacking_results.discard(step)
+
+    def rest(self) -> None:
+        """Call it when the pass has done all that it can, and the run waits."""
+        # A resume's ledger and a breakpoint can concern any item.
+        if self._has_items and not (self._memory.has_ledger or self._breakpoints or self.is_stepping):
+            self.journal.memo(*memory.AT_REST, True)
+
+    @property
+    def left_pauses(self) -> set[str]:
+        """The open pauses that the run no longer comes to."""
+        return {key for key, end in self._pauses.items() if end is None} - self._reached
+
     def pause(self, pause: Pause) -> Resolution | None:
-        self.reached.add(pause.key)
+        self._reached.add(pause.key)
         if pause.key not in self._pauses:
             self._pauses[pause.key] = None
             self.journal.act(partial(open_pause, pause=pause))
@@ -166,15 +214,16 @@ class RunHost:
         return self._pauses.get(pause)
 
     def is_open(self, pause: str) -> bool:
-        self.reached.add(pause)
+        self._reached.add(pause)
         return pause in self._pauses and self._pauses[pause] is None
 
     def close_pauses(self, prefix: str) -> None:
         def close(transaction: Transaction, run: RunRow) -> None:
-            inside = [pause for pause in open_pauses(transaction, run.id) if pause.key.startswith(prefix)]
+            inside = memory.open_pauses_within(transaction, run.id, prefix)
             status.close_pauses(transaction, run, inside, "closed")
 
-        if any(key.startswith(prefix) and end is None for key, end in self._pauses.items()):
+        is_any_open = any(end is None and key.startswith(prefix) for key, end in self._pauses.items())
+        if is_any_open or not self._memory.is_whole:
             self.journal.act(close)
 
     def breaks_at(self, path: str) -> bool:

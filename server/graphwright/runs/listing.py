@@ -151,7 +151,8 @@ def events_after(
     parameters = {"run": run, "after": after, "limit": limit + 1}
     with session.connection().execute(_EVENT_SIZES, parameters) as sizes:
         count, has_more = count_fitting(sizes.scalars(), limit, budget)
-    return events.read(session, run, after, count) if count else [], has_more
+    page = events.read(session, run, after, count, budget) if count else []
+    return page, has_more or len(page) < count
 
 
 def events_to_stream(session: Session, run: str, after: int) -> tuple[list[Event], bool]:

@@ -1,28 +1,145 @@
-"""What a run remembers between two passes: its memos, and how its pauses ended."""
+"""What a run remembers between two passes: its memos, how its pauses ended, and which scopes are stored.
+
+A pass usually loads all of it. But if a run with a map has only waited since its last pass, then only the
+items whose pauses have ended can go on. Such a pass loads each step as it comes to it.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
 
 from sqlalchemy import bindparam
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, delete, func, select
 
+from graphwright.language.plan import GraphPlan, NodePlan
+from graphwright.runs import checkpoints
 from graphwright.runs.tables import MemoRow, PauseRow
-from graphwright.runtime.host import Resolution
+from graphwright.runtime import keys, ledger
+from graphwright.runtime.frame import Frame
+from graphwright.runtime.host import Edit, Resolution
 from graphwright_nodes.kit import Json
 
-_MEMOS = select(MemoRow).where(MemoRow.run == bindparam("run"))
+# The step and the key of a memo. It says that the last pass left each item finished or waiting.
+AT_REST = ("run", "at rest")
+
+_OF_RUN = MemoRow.run == bindparam("run")
+_MEMOS = select(MemoRow.step, MemoRow.key, MemoRow.value).where(_OF_RUN)
+_OF_STEP = select(MemoRow.key, MemoRow.value).where(_OF_RUN, MemoRow.step == bindparam("step"))
+# As `keys.is_item_memo`.
+_IS_RESULT = func.rtrim(MemoRow.key, "0123456789").endswith("#")
+_RESULTS = _OF_STEP.where(_IS_RESULT)
+_WITHOUT_ITEMS = _OF_STEP.where(~col(MemoRow.key).startswith("/"), ~_IS_RESULT)
+_END_REST = delete(MemoRow).where(
+    col(MemoRow.run) == bindparam("run"), col(MemoRow.step) == AT_REST[0], col(MemoRow.key) == AT_REST[1]
+)
 _PAUSES = select(PauseRow.key, PauseRow.status, PauseRow.answer).where(
     PauseRow.run == bindparam("run"), col(PauseRow.status) != "closed"
 )
 
+# By key. None stands for a pause that is still open.
+Pauses = dict[str, Resolution | None]
+
 
 def load_memos(session: Session, run: str) -> dict[str, dict[str, Json]]:
     memos: dict[str, dict[str, Json]] = {}
-    for memo in session.exec(_MEMOS, params={"run": run}):
-        memos.setdefault(memo.step, {})[memo.key] = memo.value
+    for step, key, value in session.exec(_MEMOS, params={"run": run}):
+        memos.setdefault(step, {})[key] = value
     return memos
 
 
-def load_pauses(session: Session, run: str) -> dict[str, Resolution | None]:
-    """By key. None stands for a pause that is still open."""
+def load_pauses(session: Session, run: str, nodes: Collection[str] | None = None) -> Pauses:
+    query = _PAUSES if nodes is None else _PAUSES.where(col(PauseRow.node).in_(nodes))
     return {
         key: None if state == "pending" else Resolution(answer)
-        for key, state, answer in session.exec(_PAUSES, params={"run": run})
+        for key, state, answer in session.exec(query, params={"run": run})
     }
+
+
+def open_pauses_within(session: Session, run: str, prefix: str) -> list[PauseRow]:
+    is_inside = func.substr(PauseRow.key, 1, len(prefix)) == prefix
+    query = select(PauseRow).filter_by(run=run, status="pending").where(is_inside)
+    return list(session.exec(query.order_by(col(PauseRow.number))))
+
+
+def end_rest(session: Session, run: str) -> bool:
+    """Whether the run was at rest. Call it before anything but the end of a pause changes the run."""
+    return bool(session.connection().execute(_END_REST, {"run": run}).rowcount)
+
+
+@dataclass(frozen=True)
+class StepMemory:
+    """Without the memos of its items."""
+
+    step: str
+    memos: dict[str, Json]
+    pauses: Pauses
+
+
+def load_step(session: Session, run: str, plan: GraphPlan, scope: str, frame: Frame) -> StepMemory:
+    """It has the pauses of the subgraphs that share its fields too, since an edit there reaches them all."""
+
+    def paths(prefix: str, nodes: list[NodePlan]) -> Iterator[str]:
+        for node in nodes:
+            yield prefix + node.id
+            yield from paths(f"{prefix}{node.id}/", node.shared_nodes)
+
+    step, path = keys.step_key(scope, frame.step), keys.scope_path(scope)
+    graph = plan.graph_at(path)
+    assert graph
+    nodes = list(paths(path and f"{path}/", [graph.nodes[id] for id in frame.pending]))
+    memos = dict(session.exec(_WITHOUT_ITEMS, params={"run": run, "step": step}).all())
+    return StepMemory(step, memos, load_pauses(session, run, nodes))
+
+
+def load_results(session: Session, run: str, step: str) -> dict[str, Json]:
+    return dict(session.exec(_RESULTS, params={"run": run, "step": step}).all())
+
+
+class Memory:
+    """`woken` has the keys of the pauses that have ended since the last pass."""
+
+    def __init__(self, session: Session, run: str, woken: Collection[str]) -> None:
+        self.is_whole = not (end_rest(session, run) and woken)
+        self.memos = load_memos(session, run) if self.is_whole else {}
+        self.scopes = set(checkpoints.scopes(session, run) if self.is_whole else ())
+        self.stored_steps = set(self.memos)
+        self.pauses: Pauses = {}
+        self.edits: list[Edit] = []
+        # The steps that were loaded without the results of their items, and all that were loaded.
+        self.lacking_results: set[str] = set()
+        self._loaded_steps: set[str] = set()
+        # By the visit to a map.
+        self.woken_items: dict[str, set[int]] = defaultdict(set)
+        if self.is_whole:
+            self._add_pauses(load_pauses(session, run))
+        for scope in () if self.is_whole else map(keys.parent_scope, woken):
+            while scope:
+                self.woken_items[keys.visit_holding(scope)].add(keys.item_of(scope))
+                scope = keys.parent_scope(scope)
+
+    @property
+    def has_ledger(self) -> bool:
+        return any(step.startswith(ledger.PREFIX) for step in self.memos)
+
+    def may_be_stored(self, scope: str) -> bool:
+        if self.is_whole or scope in self.scopes:
+            return scope in self.scopes
+        return scope == keys.TOP or keys.split_visit(keys.visit_holding(scope))[0] in self._loaded_steps
+
+    def add_step(self, loaded: StepMemory) -> None:
+        self._loaded_steps.add(loaded.step)
+        self.lacking_results.add(loaded.step)
+        self.stored_steps.add(loaded.step)
+        self.add_memos(loaded.step, loaded.memos)
+        self._add_pauses({key: end for key, end in loaded.pauses.items() if key not in self.pauses})
+
+    def add_memos(self, step: str, stored: Mapping[str, Json]) -> None:
+        self.memos[step] = {**stored, **self.memos.get(step, {})}
+
+    def _add_pauses(self, pauses: Pauses) -> None:
+        self.pauses |= pauses
+        answers = {key: end.answer for key, end in pauses.items() if end and end.answer}
+        edited = sorted(
+            (key for key in answers if answers[key].get("values")), key=lambda key: answers[key]["at"]
+        )
+        self.edits += [Edit(key, keys.visit_of_pause(key), answers[key]["values"]) for key in edited]

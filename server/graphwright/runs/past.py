@@ -10,6 +10,7 @@ from graphwright.runs import checkpoints
 from graphwright.runs.editions import Editions
 from graphwright.runs.event_types import StateEdited
 from graphwright.runs.node_services import read_in_thread
+from graphwright.runs.stored_writes import WholeWrites
 from graphwright.runs.tables import CallRow, CheckpointRow, EventRow
 from graphwright.runtime import keys
 from graphwright.runtime.calls import changes_outside
@@ -68,6 +69,7 @@ def _add_visits(past: Past, session: Session, run: str, editions: Editions) -> N
     query = select(EventRow.seq, EventRow.type, EventRow.data).where(
         EventRow.run == run, col(EventRow.type).in_(_EVENTS)
     )
+    whole = WholeWrites(session)
     for seq, type, data in session.exec(query.order_by(col(EventRow.seq)).execution_options(yield_per=200)):
         scope = data["scope"]
         if type == StateEdited.type:
@@ -78,7 +80,7 @@ def _add_visits(past: Past, session: Session, run: str, editions: Editions) -> N
         if type == NodeStarted.type:
             past.visits[scope][key] = PastVisit(key, node, None)
             continue
-        result = Result(node, names.writes(each_write(data)), data["ports"])
+        result = Result(node, names.writes(each_write(whole.data(type, data))), data["ports"])
         (past.kept if data.get("source") else past.visits)[scope][key] = PastVisit(key, node, result, seq)
 
 

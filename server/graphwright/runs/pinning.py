@@ -1,6 +1,7 @@
 """A run keeps the document that it started with. Each is stored, planned and compiled once."""
 
 import asyncio
+import math
 import threading
 from dataclasses import dataclass
 from functools import cached_property
@@ -99,7 +100,9 @@ class PinnedDocuments:
                 return cached
         with self._database.read() as session:
             raw = session.get_one(DocumentRow, hash).body
-        pinned = PinnedDocument(hash, raw, Planner().plan(parse_document(raw)), self._sandbox)
+        # A run that an earlier release started goes on, whatever its size.
+        plan = Planner(max_nodes=math.inf).plan(parse_document(raw))
+        pinned = PinnedDocument(hash, raw, plan, self._sandbox)
         with self._lock:
             return self._by_hash.setdefault(hash, pinned)
 

@@ -12,6 +12,7 @@ from graphwright.language.review import is_model
 from graphwright.runs import checkpoints
 from graphwright.runs.memory import load_memos
 from graphwright.runs.pinning import PinnedDocument
+from graphwright.runs.stored_writes import WholeWrites
 from graphwright.runs.tables import EventRow, PauseRow
 from graphwright.runtime import keys
 from graphwright.runtime.ledger import Ledger, MemoTable
@@ -79,7 +80,8 @@ def rejected_text(session: Session, pinned: PinnedDocument, run: str) -> Withhel
     events = select(EventRow).where(
         EventRow.run == run, col(EventRow.type).in_(("node.finished", "node.kept", "state.edited"))
     )
-    for event in session.exec(events.order_by(col(EventRow.seq)), execution_options=A_FEW_AT_A_TIME):
+    rows = session.exec(events.order_by(col(EventRow.seq)), execution_options=A_FEW_AT_A_TIME)
+    for event in WholeWrites(session).rows(rows):
         trail.add(event)
     rejected = trail.rejected()
     fields = {name for name, texts in trail.fields(keys.TOP).items() if rejected.intersection(texts)}

@@ -9,13 +9,14 @@ from sqlalchemy import ColumnElement, Text, type_coerce
 from sqlmodel import Session, col, select
 
 from graphwright.knowledge.search import Passage
+from graphwright.runs.stored_writes import WholeWrites
 from graphwright.runs.tables import EventRow, RunRow
 from graphwright.runs.views import require_run
 from graphwright.runtime.citations import Citations
 from graphwright.runtime.keys import top_step
 from graphwright.storage.paging import A_FEW_AT_A_TIME
 from graphwright_nodes.core.citations import passage_key
-from graphwright_nodes.core.values import misfit
+from graphwright_nodes.core.schemas import misfit
 from graphwright_nodes.kit import Json
 
 # A list that a workflow made itself, or an old run, may lack the other keys.
@@ -123,10 +124,11 @@ def _first_step(session: Session, run: str) -> int | None:
 
 
 def _events(session: Session, stretch: _Stretch, which: ColumnElement[bool]) -> Iterator[Json]:
-    query = select(EventRow.data).where(EventRow.run == stretch.run, which)
-    for data in session.exec(query.order_by(col(EventRow.seq)), execution_options=A_FEW_AT_A_TIME):
+    query = select(EventRow.type, EventRow.data).where(EventRow.run == stretch.run, which)
+    whole = WholeWrites(session)
+    for type, data in session.exec(query.order_by(col(EventRow.seq)), execution_options=A_FEW_AT_A_TIME):
         if stretch.before_step is None or top_step(data["visit"]) < stretch.before_step:
-            yield data
+            yield whole.data(type, data)
 
 
 def _assistant_message(value: Json) -> Json:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal
 
 from sqlalchemy import bindparam
-from sqlmodel import col, delete
+from sqlmodel import col, delete, select
 
 from graphwright.hooks import Job
 from graphwright.runs import events
@@ -33,6 +33,9 @@ _CLEANUP = [
     delete(MemoRow).where(col(MemoRow.run) == bindparam("run"), ~col(MemoRow.step).startswith(ledger.PREFIX)),
     delete(SignalRow).where(col(SignalRow.run) == bindparam("run")),
 ]
+_BREAKPOINTS = select(PauseRow.key).where(
+    PauseRow.run == bindparam("run"), PauseRow.status == "pending", PauseRow.kind == "breakpoint"
+)
 
 log = logging.getLogger(__name__)
 
@@ -44,15 +47,12 @@ def enqueue(transaction: Transaction, run: RunRow, event: RunStarted | RunResume
     transaction.add_job(Job("advance", (run.id, run.generation)))
 
 
-def suspend(transaction: Transaction, run: RunRow, reached: set[str]) -> None:
-    """Closes each approval that the run no longer comes to, as when an edit has started its subgraph anew."""
-    pauses = open_pauses(transaction, run.id)
-    held_steps = tuple(f"{pause.key}." for pause in pauses if pause.kind == "breakpoint")
-    left = [
-        p for p in pauses if p.kind == "approval" and not (p.key in reached or p.key.startswith(held_steps))
-    ]
-    if left:
-        close_pauses(transaction, run, left, "closed")
+def suspend(transaction: Transaction, run: RunRow, left: set[str]) -> None:
+    """Closes each approval that the run has `left`, as when an edit has started its subgraph anew."""
+    held_steps = tuple(f"{key}." for key in transaction.exec(_BREAKPOINTS, params={"run": run.id}))
+    if left := {key for key in left if not key.startswith(held_steps)}:
+        approvals = [p for p in open_pauses(transaction, run.id) if p.kind == "approval" and p.key in left]
+        close_pauses(transaction, run, approvals, "closed")
     if held_steps:
         _change(transaction, run, "paused", RunPaused())
     else:

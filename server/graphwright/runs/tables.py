@@ -130,7 +130,9 @@ class PauseRow(SQLModel, table=True):
 
     __tablename__ = "pause"
     __table_args__ = (
-        Index("ix_pause_run", "run", "status"),
+        Index("ix_pause_run", "run", "status", "kind"),
+        Index("ix_pause_node", "run", "node"),
+        Index("ix_pause_unseen", "run", "unseen"),
         Index("ix_pause_inbox", "kind", "status", "number"),
         Index("ix_pause_due", "status", "expires_at"),
     )

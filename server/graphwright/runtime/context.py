@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from copy import deepcopy
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
 import httpx2
@@ -13,9 +14,9 @@ from graphwright.language.state import Fields, read_all
 from graphwright.python_source import code_state_use
 from graphwright.runtime import events, keys
 from graphwright.runtime.calls import Calls, part_of_visit
-from graphwright.runtime.frame import opening_values
 from graphwright.runtime.host import Call, Pause, PauseKind
 from graphwright.runtime.inner_runs import InnerRuns
+from graphwright.runtime.items import Items
 from graphwright.runtime.terms import terms_of
 from graphwright.sandbox import CODE_SECONDS
 from graphwright.sandbox.moment import Moment, needs_moment
@@ -34,7 +35,7 @@ from graphwright_nodes.kit import (
     Signal,
     Suspended,
 )
-from graphwright_nodes.kit.context import ServiceT
+from graphwright_nodes.kit.context import ItemWork, ServiceT, Tally
 from graphwright_nodes.kit.people import Deciders
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ _KIND_WORDS = {"openai": "model", "http": "HTTP", "mcp": "MCP"}
 class NodeContext:
     def __init__(self, visit: "Visit") -> None:
         self._visit, self._host, self._scope = visit, visit.host, visit.scope
-        self._sandbox = visit.scope.program.sandbox
+        self._sandbox = visit.scope.share.sandbox
         self.last_error = visit.last_error
         self._has_streamed = False
         self._pauses = 0
@@ -73,8 +74,8 @@ class NodeContext:
     @property
     def all_arrived(self) -> bool:
         node = self._visit.node.id
-        arrived = self._visit.frame.arrivals.get(node, [])
-        return all([edge.source, edge.port] in arrived for edge in self._scope.plan.edges_into(node))
+        arrived = set(map(tuple, self._visit.frame.arrivals.get(node, [])))
+        return all((edge.source, edge.port) in arrived for edge in self._scope.plan.edges_into(node))
 
     @property
     def http(self) -> httpx2.AsyncClient:
@@ -242,15 +243,20 @@ class NodeContext:
     async def items(self, inputs: Mapping[str, str], work: Callable[[], Awaitable[list[Json]]]) -> list[Json]:
         items: list[Json] = await self.once(keys.ITEMS, work)
         names = ({"item": item, "index": index} for index, item in enumerate(items))
-        await InnerRuns(self._visit, self._calls, inputs).match(dict(enumerate(names)))
+        await InnerRuns(self._visit, self._calls, inputs).match(enumerate(names))
         return items
+
+    async def each_item(
+        self, items: Sequence[Json], work: ItemWork, concurrency: int, tally: Tally
+    ) -> list[Json]:
+        return await Items(self._visit, items, work, tally).run(concurrency)
 
     async def run_graph(
         self, inputs: Mapping[str, str], *, names: Mapping[str, Json] | None = None, index: int | None = None
     ) -> GraphResult:
         runs = InnerRuns(self._visit, self._calls, inputs)
         if index is None:
-            await runs.match({None: names or {}})
+            await runs.match([(None, names or {})])
         return await runs.run(index, names or {})
 
     def workflow(self, name: str) -> SavedWorkflow:
@@ -258,9 +264,7 @@ class NodeContext:
         saved = plan.document
 
         async def run(given: Mapping[str, Json], index: int) -> Mapping[str, Json]:
-            async def opening() -> dict[str, Json]:
-                return opening_values(plan.fields, given, None, self._sandbox.reduce)
-
+            opening = partial(self._scope.opening_values, plan, given)
             scope = self._scope.inner(plan, keys.inner_scope(visit.key, index, given, name), visit)
             origin = await self._scope.reuse.called_origin(visit, scope.key)
             return read_all(saved.output_fields, (await scope.run(opening, origin)).values)
@@ -270,7 +274,8 @@ class NodeContext:
 
     async def once(self, key: str, work: Callable[[], Awaitable[Json]], *, durable: bool = False) -> Json:
         visit = self._visit
-        memo = visit.memo_key(key)
+        if keys.is_item_memo(memo := visit.memo_key(key)):
+            await self._host.load_items(visit.step_key)
         if (saved := self._host.recall(visit.step_key, memo)) is None:
             with part_of_visit(key):
                 saved = [await work()]

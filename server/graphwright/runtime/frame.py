@@ -1,7 +1,11 @@
 """Where one graph stands between two steps, and how a step moves it on. A checkpoint is a frame."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import functools
+import operator
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 
 from graphwright.language.names import exit_name
 from graphwright.language.plan import GraphPlan
@@ -35,16 +39,18 @@ class Frame:
 
     def due(self, plan: GraphPlan) -> list[str]:
         """The nodes of the coming step. Joins go last, and each after the joins that can still reach it."""
-        known, is_before = plan.topology.index, plan.topology.is_before
-        return self.next or [
-            join
-            for join in self.arrivals
-            if not any(is_before(other, join) for other in self.arrivals if other in known and join in known)
-        ]
+        return self.next or first_joins(plan, self.arrivals)
 
     def edited(self, values: Mapping[str, Json]) -> "Frame":
         log = None if self.log is None else [write for write in self.log if write[0] not in values]
         return replace(self, values={**self.values, **values}, log=log, streak=0)
+
+
+def first_joins(plan: GraphPlan, joins: Collection[str]) -> list[str]:
+    """Those that none of the others can reach."""
+    index, after = plan.topology.index, plan.topology.later
+    later = functools.reduce(operator.or_, map(after.get, joins, repeat(0)), 0)
+    return [join for join in joins if join not in index or not later >> index[join] & 1]
 
 
 @dataclass(frozen=True)
@@ -102,55 +108,94 @@ def opening_frame(plan: GraphPlan, values: dict[str, Json]) -> Frame:
 
 def merge(plan: GraphPlan, frame: Frame, results: Iterable[Result], reduce: Reduce) -> Frame:
     results = sorted(results, key=lambda result: result.node)
-    values, fields, node = dict(frame.values), plan.fields, None
+    fields = plan.fields
+
+    def values_after(count: int) -> dict[str, Json] | NodeError:
+        try:
+            return after_writes(fields, frame.values, (w for r in results[:count] for w in r.writes), reduce)
+        except NodeError as error:
+            return error
+
     try:
         if len(results) > 1:
             refuse_conflicts(
-                (
-                    result.node,
-                    name,
-                    value,
-                    overwrite or (name in fields and fields[name].combine == "replace"),
-                )
+                (result.node, write[0], write[1], _replaces(fields, write))
                 for result in results
-                for name, value, overwrite in result.writes
+                for write in result.writes
             )
-        for result in results:
-            node = result.node
-            for write in result.writes:
-                values[write[0]] = written(fields, values, Write(*write), reduce)
+        if isinstance(values := values_after(len(results)), NodeError):
+            counts = range(1, len(results))
+            sound = bisect_left(counts, True, key=lambda count: isinstance(values_after(count), NodeError))
+            raise replace(values, node=results[sound].node)
     except NodeError as error:
-        raise BadStep(**{**vars(error), "node": error.node or node, "fatal": True}) from None
+        raise BadStep(**{**vars(error), "fatal": True}) from None
     made = [list(write) for result in results for write in result.writes]
     moved = replace(
         frame,
         values=values,
         step=frame.step + 1,
         streak=0 if any(result.waited for result in results) else frame.streak + 1,
-        log=None if frame.log is None else [*frame.log, *made],
+        log=None if frame.log is None else _without_replaced(fields, [*frame.log, *made]),
     )
     return routed(plan, moved, results)
 
 
-def written(fields: Fields, values: Mapping[str, Json], write: Write, reduce: Reduce) -> Json:
-    """The field's value after a checked write."""
-    rules = _rules(fields, write.field, reduce)
-    return write.value if write.overwrite else rules.write(values.get(write.field, UNSET), write.value)
+def _replaces(fields: Fields, write: Sequence[Json]) -> bool:
+    name, _, overwrite = write
+    return bool(overwrite or (name in fields and fields[name].combine == "replace"))
+
+
+def _without_replaced(fields: Fields, log: list[list[Json]]) -> list[list[Json]]:
+    """A write that replaces its field takes the place of the writes before it."""
+    last = {write[0]: place for place, write in enumerate(log) if _replaces(fields, write)}
+    kept, placed = [], set()
+    for place, write in enumerate(log):
+        if place > last.get(name := write[0], -1):
+            kept.append(write)
+        elif name not in placed:
+            placed.add(name)
+            kept.append(log[last[name]])
+    return kept
+
+
+def writes_by_field(writes: Iterable[Sequence[Json]]) -> dict[str, tuple[Json, list[Json]]]:
+    """For each field: the last value that overwrites it, or UNSET; and the writes after that."""
+    by_field: dict[str, tuple[Json, list[Json]]] = {}
+    for name, value, overwrite in writes:
+        if overwrite:
+            by_field[name] = value, []
+        else:
+            by_field.setdefault(name, (UNSET, []))[1].append(value)
+    return by_field
+
+
+def after_writes(
+    fields: Fields, values: Mapping[str, Json], writes: Iterable[Sequence[Json]], reduce: Reduce
+) -> dict[str, Json]:
+    """The state after checked writes."""
+    after = dict(values)
+    for name, (first, more) in writes_by_field(writes).items():
+        old = after.get(name, UNSET) if first is UNSET else first
+        after[name] = _rules(fields, name, reduce).write_all(old, more)
+    return after
 
 
 def routed(plan: GraphPlan, frame: Frame, results: list[Result]) -> Frame:
     finished = {result.node for result in results}
     arrivals = {join: edges for join, edges in frame.arrivals.items() if join not in finished}
     coming, exits = set(), list(frame.exits)
+    arriving: dict[str, list[list[str]]] = {}
     for result in results:
         for port in result.ports:
             for target in plan.targets(result.node, port):
                 if target not in plan.nodes:
                     exits += [name] if (name := exit_name(target)) and name not in exits else []
-                elif not plan.nodes[target].gathers:
+                elif plan.nodes[target].gathers:
+                    arriving.setdefault(target, []).append([result.node, port])
+                else:
                     coming.add(target)
-                elif (edge := [result.node, port]) not in arrivals.get(target, []):
-                    arrivals[target] = [*arrivals.get(target, []), edge]
+    for join, edges in arriving.items():
+        arrivals[join] = list({tuple(edge): edge for edge in [*arrivals.get(join, []), *edges]}.values())
     return replace(frame, next=sorted(coming), arrivals=arrivals, exits=exits)
 
 

@@ -1,14 +1,16 @@
 """Builds the LangGraph graph of a plan.
 
 Each drawn node is a LangGraph node, and a join is a deferred one. The state is one channel that holds a
-`Frame`: it sees all of a step's writes at once, so it can order them, find conflicts, and take all or none.
+`Frame`: it sees all of a step's writes at once, so we can order them, find conflicts, and take all or none.
 
 The frame also says which nodes come next, so a graph goes on by starting from it. It is all that is stored,
 and the graph needs no checkpointer.
 """
 
+import asyncio
 import sys
 from collections.abc import Callable, Coroutine, Iterable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Self, TypedDict
 
 from langchain_core.runnables import RunnableConfig
@@ -19,47 +21,79 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command, interrupt
 
 from graphwright.language.plan import GraphPlan, NodePlan
-from graphwright.language.state import Reduce
-from graphwright.runtime.frame import Frame, Result, merge
+from graphwright.runtime.frame import Frame, Result, first_joins
 from graphwright_nodes.kit import Suspended
 
 if TYPE_CHECKING:
     from graphwright.runtime.scope import Scope
 
-# Runs a graph on from a frame. Gives the last frame, or None if a node has to wait.
-Compiled = Callable[[Frame, "Scope"], Coroutine[Any, Any, Frame | None]]
+# Runs a graph on from a frame, until it ends or a node has to wait. The scope gets each new frame.
+Compiled = Callable[[Frame, "Scope"], Coroutine[Any, Any, None]]
 
 # Ids can't start with an underscore, so this is no node's name.
 FRAME = "_frame"
 SCOPE = "graphwright_scope"
 
 
-class FrameChannel(BaseChannel[Frame, Frame | Result, Frame | None]):
-    def __init__(self, merge: Callable[[Frame, list[Result]], Frame], frame: Frame | None = None) -> None:
-        super().__init__(Frame, FRAME)
-        self._merge, self._frame = merge, frame
+class Boundary:
+    """Where a step begins. The results of the step before are merged here, since a channel can't await."""
+
+    def __init__(self, plan: GraphPlan, frame: Frame, results: Sequence[Result] = ()) -> None:
+        self.plan, self.frame, self._results = plan, frame, results
+        self._merged: asyncio.Event | None = None
+        self._stopped, self._all_stopped = 0, asyncio.Event()
+
+    async def merged(self, scope: "Scope") -> Frame:
+        """The first caller merges and commits. If that fails, LangGraph cancels the others."""
+        if self._merged:
+            await self._merged.wait()
+        elif self._results:
+            self._merged = asyncio.Event()
+            self.frame, self._results = await scope.merge(self.frame, self._results), ()
+            self._merged.set()
+        return self.frame
+
+    async def all_stopped(self) -> None:
+        """Lets the step's tasks end together. LangGraph goes through all of them each time that one ends."""
+        self._stopped += 1
+        if self._stopped == len(self.frame.next or self.due_joins):
+            self._all_stopped.set()
+        await self._all_stopped.wait()
+
+    @cached_property
+    def due_joins(self) -> dict[str, list[str]]:
+        """The joins of this step. The first has the joins that may be due after them."""
+        due: dict[str, list[str]] = {join: [] for join in self.frame.due(self.plan)}
+        due[next(iter(due))] = first_joins(self.plan, [j for j in self.frame.arrivals if j not in due])
+        return due
+
+
+class FrameChannel(BaseChannel[Boundary, Boundary | Result, Boundary | None]):
+    def __init__(self, boundary: Boundary | None = None) -> None:
+        super().__init__(Boundary, FRAME)
+        self._boundary = boundary
 
     @property
     def ValueType(self) -> Any:
-        return Frame
+        return Boundary
 
     @property
     def UpdateType(self) -> Any:
-        return Frame | Result
+        return Boundary | Result
 
     def from_checkpoint(self, checkpoint: Any) -> Self:
-        return type(self)(self._merge, checkpoint if isinstance(checkpoint, Frame) else None)
+        return type(self)(checkpoint if isinstance(checkpoint, Boundary) else None)
 
-    def get(self) -> Frame:
-        if self._frame is None:
+    def get(self) -> Boundary:
+        if self._boundary is None:
             raise EmptyChannelError
-        return self._frame
+        return self._boundary
 
-    def update(self, values: Sequence[Frame | Result]) -> bool:
+    def update(self, values: Sequence[Boundary | Result]) -> bool:
         if results := [value for value in values if isinstance(value, Result)]:
-            self._frame = self._merge(self.get(), results)
-        elif values and isinstance(values[0], Frame):
-            self._frame = values[0]
+            self._boundary = Boundary(self.get().plan, self.get().frame, results)
+        elif values and isinstance(values[0], Boundary):
+            self._boundary = values[0]
         return bool(values)
 
 
@@ -68,18 +102,21 @@ class _Step:
         self._plan, self._node = plan, node
 
     async def __call__(self, state: Any, config: RunnableConfig) -> Command[str]:
-        plan, node, frame = self._plan, self._node, state[FRAME]
+        plan, node, boundary = self._plan, self._node, state[FRAME]
         scope: Scope = config["configurable"][SCOPE]
-        await scope.commit(frame)
-        if node.gathers and node.id not in frame.due(plan):
-            return Command(goto=_name(node.id))  # A join upstream goes first, and this one defers again.
+        frame = await boundary.merged(scope)
+        if node.gathers and node.id not in boundary.due_joins:
+            return Command()  # A join upstream goes first, and wakes this one again.
         try:
             result = await scope.visit(node, frame)
         except Suspended:
+            await boundary.all_stopped()
             interrupt(node.id)
             raise
-        targets = (target for port in result.ports for target in plan.targets(node.id, port))
-        return Command(update={FRAME: result}, goto=_nodes_among(plan, targets))
+        await boundary.all_stopped()
+        targets = [target for port in result.ports for target in plan.targets(node.id, port)]
+        woken = boundary.due_joins[node.id] if node.gathers else []
+        return Command(update={FRAME: result}, goto=_nodes_among(plan, [*targets, *woken]))
 
 
 def _nodes_among(plan: GraphPlan, targets: Iterable[str]) -> list[str]:
@@ -91,11 +128,11 @@ def _name(id: str) -> str:
     return f"node {id}"
 
 
-def compile_graph(plan: GraphPlan, reduce: Reduce) -> Compiled:
-    channel = FrameChannel(lambda frame, results: merge(plan, frame, results, reduce))
+def compile_graph(plan: GraphPlan) -> Compiled:
+    channel = FrameChannel()
 
     class State(TypedDict):
-        _frame: Annotated[Frame, channel]
+        _frame: Annotated[Boundary, channel]
 
     builder = StateGraph(State)
     for node in plan.nodes.values():
@@ -105,15 +142,16 @@ def compile_graph(plan: GraphPlan, reduce: Reduce) -> Compiled:
     builder.add_conditional_edges(START, _pending)
     graph: CompiledStateGraph[Any, Any, Any, Any] = builder.compile()
 
-    async def run(frame: Frame, scope: "Scope") -> Frame | None:
+    async def run(frame: Frame, scope: "Scope") -> None:
         # The frame counts steps against max_steps itself, across crashes too.
         config: RunnableConfig = {"configurable": {SCOPE: scope}, "recursion_limit": sys.maxsize}
-        state = await graph.ainvoke({FRAME: frame}, config)
-        return None if "__interrupt__" in state else state[FRAME]
+        state = await graph.ainvoke({FRAME: Boundary(plan, frame)}, config)
+        if "__interrupt__" not in state:
+            await state[FRAME].merged(scope)
 
     return run
 
 
 async def _pending(state: Any) -> list[str]:
-    frame: Frame = state[FRAME]
+    frame: Frame = state[FRAME].frame
     return [_name(id) for id in frame.pending]

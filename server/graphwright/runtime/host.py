@@ -1,6 +1,6 @@
 """What a running graph needs from whoever runs it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -80,7 +80,7 @@ class Host(Protocol):
     # What the run has spent so far.
     usage: Usage
     services: Services
-    # The run's edits, oldest first, as they were when this pass began.
+    # The edits that can reach the steps which this pass has come to. A graph's are in order, oldest first.
     edits: Sequence[Edit]
 
     def emit(self, type: str, node: str, data: dict[str, Json]) -> None: ...
@@ -102,7 +102,7 @@ class Host(Protocol):
     async def load_frame(self, scope: str) -> dict[str, Json] | None: ...
 
     async def save_frame(self, scope: str, frame: dict[str, Json], like: str | None) -> None:
-        """It is on disk soon, or at `flush`. A scope's first frame may be much like that of `like`."""
+        """It is stored with whatever follows it. A scope's first frame may be much like that of `like`."""
 
     def release(self, scope: str) -> None:
         """This pass is done with the scope."""
@@ -115,6 +115,12 @@ class Host(Protocol):
     def remember(self, step: str, key: str, value: Json) -> None: ...
 
     def forget(self, step: str) -> None: ...
+
+    def woken_items(self, visit: str) -> Collection[int] | None:
+        """The only items of this map that may have anything to do in this pass. None if any may."""
+
+    async def load_items(self, step: str) -> None:
+        """Call it before recalling an item's result, unless `woken_items` has named that item."""
 
     def pause(self, pause: Pause) -> Resolution | None:
         """How the pause ended, or None while it is open. Opens it the first time."""

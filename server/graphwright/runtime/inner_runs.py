@@ -1,6 +1,6 @@
 """The runs of the graph inside a subgraph or a map."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -8,7 +8,6 @@ from graphwright.language.state import read_all
 from graphwright.python_source import expression_names
 from graphwright.runtime import keys
 from graphwright.runtime.calls import Calls
-from graphwright.runtime.frame import opening_values
 from graphwright.runtime.ledger import Place
 from graphwright.runtime.matching import InnerRun, Matching
 from graphwright.runtime.past import sameness
@@ -27,13 +26,14 @@ class InnerRuns:
         self._visit, self._calls, self._inputs, self._plan = visit, calls, inputs, visit.node.inner
         self._ledger = visit.scope.reuse.ledger
 
-    async def match(self, runs: Mapping[int | None, Names]) -> None:
+    async def match(self, numbered: Iterable[tuple[int | None, Names]]) -> None:
         """Does nothing unless the visit was resumed with other work, or in another place."""
         visit, inputs = self._visit, self._inputs
         link = visit.link
         has_earlier_work = link and (link.since or link.continues or self._ledger.origin)
         if not has_earlier_work or self._ledger.is_matched(visit.key):
             return
+        runs = dict(numbered)
         inner_runs = [
             InnerRun(
                 index,
@@ -61,7 +61,7 @@ class InnerRuns:
         return keys.inner_scope(self._visit.key, index, [inputs, made_from, self._plan.shares_state])
 
     async def _opening(self, names: Names, draw: Callable[[], Awaitable[Moment]]) -> dict[str, Json]:
-        visit, sandbox = self._visit, self._visit.scope.program.sandbox
+        visit, sandbox = self._visit, self._visit.scope.share.sandbox
         if self._plan.shares_state:
             return visit.frame.values
         seen = {**visit.names, **names}
@@ -71,4 +71,4 @@ class InnerRuns:
             )
             for field, source in self._inputs.items()
         }
-        return opening_values(self._plan.fields, given, None, sandbox.reduce)
+        return await visit.scope.opening_values(self._plan, given)

@@ -17,6 +17,8 @@ USAGE = "#usage"
 EXPIRIES = "#expiries"
 # The key under which `once` saves a map's list.
 ITEMS = "items"
+# The key, beside it, of the memo that says which of those items wait.
+WAITING = "waiting items"
 
 
 def step_key(scope: str, step: int) -> str:
@@ -40,6 +42,11 @@ def step_of(visit: str) -> int:
 
 def top_step(visit: str) -> int:
     return int(visit.split("/")[1].partition(".")[0])
+
+
+def is_item_memo(key: str) -> bool:
+    """Whether a memo's key is like those under which a map saves its items' results."""
+    return key.rstrip("0123456789").endswith("#")
 
 
 def inside(visit: str) -> str:

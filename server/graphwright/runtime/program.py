@@ -28,7 +28,7 @@ class Program:
     def _compile(self, plan: GraphPlan) -> None:
         from graphwright.runtime.graph import compile_graph
 
-        self._graphs[plan] = compile_graph(plan, self.sandbox.reduce)
+        self._graphs[plan] = compile_graph(plan)
         for inner in (graph for node in plan.listed for graph in node.graphs):
             if inner not in self._graphs:
                 self._compile(inner)

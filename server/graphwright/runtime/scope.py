@@ -2,21 +2,27 @@
 
 import asyncio
 import contextvars
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import TypeVar
 
+from graphwright.language.document import MAX_NODES_IN_ALL, TOO_MANY_NODES
 from graphwright.language.plan import GraphPlan, NodePlan
+from graphwright.language.state import Reduce, is_slow_to_write
 from graphwright.runtime import keys
 from graphwright.runtime.events import NodePaused
-from graphwright.runtime.frame import BadStep, Frame, Result, fitted, opening_frame
+from graphwright.runtime.frame import BadStep, Frame, Result, fitted, merge, opening_frame, opening_values
 from graphwright.runtime.host import Host, Pause, Resolution
 from graphwright.runtime.ledger import Origin
 from graphwright.runtime.program import Program
 from graphwright.runtime.reuse import Reuse
+from graphwright.runtime.share import Share, Slot
 from graphwright.runtime.visit import Visit
 from graphwright_nodes.core.steps import step_limit_error
 from graphwright_nodes.kit import Json, NodeError, Suspended
 
+T = TypeVar("T")
 Opening = Callable[[], Awaitable[dict[str, Json]]]
 
 
@@ -29,6 +35,8 @@ class Scope:
         self.program, self.host, self.plan, self.key, self.parent = program, host, plan, key, parent
         self.path = keys.scope_path(key)
         self.reuse = Reuse(self)
+        self.share: Share = parent.scope.share if parent else Share(program.sandbox)
+        self.slot: Slot = parent.item_slots.get(keys.item_of(key), parent.scope.slot) if parent else Slot()
         self._frame: Frame | None = None
         self._open_pauses: list[str] = []
         self._gate: tuple[int, Pause | None] = (0, None)
@@ -68,6 +76,8 @@ class Scope:
         elif origin and origin.continues:
             frame = fitted(self.plan, await self.reuse.continued_frame(origin))
             await self.commit(frame)
+        elif self.plan.size > MAX_NODES_IN_ALL and not self.parent:  # An earlier release published it.
+            raise NodeError("too-large", TOO_MANY_NODES)
         else:
             frame = opening_frame(self.plan, await opening())
             if origin:
@@ -78,26 +88,45 @@ class Scope:
         run = self.program.graph(self.plan)(frame, self)
         try:
             # In a context of its own, LangGraph doesn't take an inner graph for a part of the outer one.
-            last = await asyncio.create_task(run, context=contextvars.Context())
+            await asyncio.create_task(run, context=contextvars.Context())
         except BadStep as error:
             assert self._frame
             if not error.located:
                 error.node, error.located = self.path_of(error.node or ""), True
                 await self.commit(replace(self._frame, step=self._frame.step + 1))
             raise
-        if last:  # Each step has committed the frame that it started from.
-            await self.commit(last)
         assert self._frame
         return self._frame
 
+    async def opening_values(
+        self, plan: GraphPlan, given: Mapping[str, Json], earlier: Mapping[str, Json] | None = None
+    ) -> dict[str, Json]:
+        work = partial(opening_values, plan.fields, given, earlier)
+        is_slow = any(map(is_slow_to_write, plan.fields.values()))
+        return await self.share.compute(work, [given, earlier], is_slow=is_slow)
+
+    async def compute_writes(
+        self, work: Callable[[Reduce], T], writes: Iterable[Sequence[Json]], old: Mapping[str, Json]
+    ) -> T:
+        """For `work` that checks these writes, or applies them to the values `old`."""
+        fields, writes = self.plan.fields, list(writes)
+        names = {write[0] for write in writes} & fields.keys()
+        is_slow = any(is_slow_to_write(fields[name]) for name in names)
+        return await self.share.compute(work, [writes, *map(old.get, names)], is_slow=is_slow)
+
+    async def merge(self, frame: Frame, results: Sequence[Result]) -> Frame:
+        writes = (write for result in results for write in result.writes)
+        merged = await self.compute_writes(partial(merge, self.plan, frame, results), writes, frame.values)
+        await self.commit(merged)
+        return merged
+
     async def commit(self, frame: Frame) -> None:
-        if frame is self._frame:
-            return
+        # A subgraph often starts with large values from around it. An item must load without those.
+        like = keys.parent_scope(self.key) if self.parent and keys.index_of(self.key) is None else None
+        await self.host.save_frame(self.key, vars(frame), like)
         if self._frame:
             self.host.forget(keys.step_key(self.key, self._frame.step))
         self._frame = frame
-        like = keys.parent_scope(self.key) if self.plan.shares_state else None
-        await self.host.save_frame(self.key, vars(frame), like)
 
     async def visit(self, node: NodePlan, frame: Frame) -> Result:
         visit = self.visit_type(self, node, frame)
@@ -122,6 +151,10 @@ class Scope:
         while waiting:
             waiting.waited, waiting = True, waiting.scope.parent
         return resolution
+
+    def note_unlisted_pauses(self) -> None:
+        """This pass skips some items here. No pause has this key, so the scope won't count as parked."""
+        self._note_open(["unlisted"])
 
     def _note_open(self, pauses: list[str]) -> None:
         self._open_pauses += pauses

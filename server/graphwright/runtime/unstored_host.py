@@ -29,6 +29,10 @@ class UnstoredHost:
     def memos(self, step: str) -> Mapping[str, Json]:
         return {}
 
+    def woken_items(self, visit: str) -> None: ...
+
+    async def load_items(self, step: str) -> None: ...
+
     def end_of(self, pause: str) -> Resolution | None:
         return None
 

@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from graphwright.hashing import digest
@@ -17,12 +17,14 @@ from graphwright.runtime.asking import Asking
 from graphwright.runtime.calls import THEN, part_of_visit
 from graphwright.runtime.citations import Citations
 from graphwright.runtime.context import NodeContext
-from graphwright.runtime.frame import Frame, Result, checked_write, written
+from graphwright.runtime.frame import Frame, Result, after_writes, checked_write, writes_by_field
 from graphwright.runtime.host import Call, HostError
 from graphwright.runtime.keys import EXPIRIES, STARTED, USAGE
 from graphwright.runtime.ledger import Link
 from graphwright.runtime.leftovers import Leftovers
+from graphwright.runtime.share import Slot
 from graphwright_nodes.core.budget import Usage, add_usage
+from graphwright_nodes.core.fields import UNSET
 from graphwright_nodes.core.messages import without_made_up_ids
 from graphwright_nodes.core.retry import Retries
 from graphwright_nodes.core.steps import expiry_error, timeout_error
@@ -52,6 +54,8 @@ class Visit:
         self.usage: Usage = self.host.recall(self.step_key, node.id + USAGE) or {}
         self.waited = False
         self.is_reentry = False
+        # By index, for the items of a map that are running.
+        self.item_slots: dict[int, Slot] = {}
         self._cached = False
 
     @cached_property
@@ -155,6 +159,7 @@ class Visit:
         began = time.perf_counter()
         handled_error = None
         try:
+            await self.scope.share.take_turn()
             outcome = await self._through_cache()
             self._require_way_on(outcome)
             outcome = await self.with_then(outcome)
@@ -201,27 +206,24 @@ class Visit:
         """Adds the writes of `then`. No retry or cache covers them, so a fault there repeats no work."""
         if not (then := self.node.spec.then):
             return outcome
-        context, after = NodeContext(self), self._state_after(outcome)
+        context, after = NodeContext(self), await self._state_after(outcome)
         with part_of_visit(THEN):
             writes = [Write(name, await context.evaluate(then[name], names=after)) for name in then]
-        checked = [checked_write(self.scope.plan.fields, write) for write in writes]
-        return replace(outcome, writes=[*outcome.writes, *checked])
+        return replace(outcome, writes=[*outcome.writes, *await self._checked_writes(writes)])
 
-    def _state_after(self, outcome: Outcome) -> dict[str, Json]:
+    async def _state_after(self, outcome: Outcome) -> dict[str, Json]:
         fields, values = self.scope.plan.fields, self._values
         try:
-            for write in outcome.writes:
-                values[write.field] = written(fields, values, write, self.scope.program.sandbox.reduce)
+            work = partial(after_writes, fields, values, outcome.writes)
+            return read_all(fields, await self.scope.compute_writes(work, outcome.writes, values))
         except NodeError as error:
             raise replace(error, fatal=True) from None  # A reducer's fault takes no error port.
-        return read_all(fields, values)
 
     def by_field(self, outcome: Outcome) -> dict[str, Json]:
-        shown: dict[str, Json] = {}
-        for name, value, overwrite in outcome.writes:
-            again = name in shown and not overwrite
-            shown[name] = combined(self.scope.plan.fields[name], shown[name], value) if again else value
-        return shown
+        return {
+            name: combined(self.scope.plan.fields[name], more if first is UNSET else [first, *more])
+            for name, (first, more) in writes_by_field(outcome.writes).items()
+        }
 
     def _require_way_on(self, outcome: Outcome) -> None:
         if "expired" in outcome.ports and not self.scope.plan.targets(self.node.id, "expired"):
@@ -234,7 +236,10 @@ class Visit:
         if not error.fatal and self.scope.plan.targets(self.node.id, "error"):
             field = self.node.spec.error_to
             try:
-                outcome = self._checked(Outcome([Write(field, error.as_value())] if field else [], ["error"]))
+                writes = (
+                    [checked_write(self.scope.plan.fields, Write(field, error.as_value()))] if field else []
+                )
+                outcome = Outcome(writes, ["error"])
             except NodeError as refused:
                 error, refused.node = refused, self.path
         self.emit(events.NodeFailed(error.as_value(), handled=outcome is not None))
@@ -247,13 +252,14 @@ class Visit:
             return (await self._with_retries())[1]
         stamp = await self._stamp()
         ids: list[str] = []
-        read = without_made_up_ids(self._reads(), ids)
+        reads = self._reads()
+        read = await self.scope.share.compute(lambda _: without_made_up_ids(reads, ids), reads)
         key = digest([fingerprint(self.host.workflow, self.node, read), cache.ttl, stamp])
         if (hit := await self.host.cached(key)) and await self._cite_again(hit.get("searches", ())):
             self._cached = True
             self.host.record_call(Call(self.key, "cache", "cache", {}), {"reply": hit["made_by"]})
             writes = [Write(*write) for write in hit["writes"]]
-            return self._checked(Outcome(writes, hit["ports"], hit.get("marks", ())))
+            return await self._checked(Outcome(writes, hit["ports"], hit.get("marks", ())))
         # Kept as the node gave it, so that a cached message gets a new id each time.
         given, outcome = await self._with_retries()
         entry = {"writes": list(given.writes), "ports": list(given.ports), "marks": list(given.marks)}
@@ -305,7 +311,7 @@ class Visit:
             return error.transient
         names = {**self.names, "error": error.as_value()}
         try:
-            return bool(await self.scope.program.sandbox.evaluate(when, names, "truth"))
+            return bool(await self.scope.share.sandbox.evaluate(when, names, "truth"))
         except NodeError as fault:
             fault.node = self.path
             raise
@@ -318,7 +324,7 @@ class Visit:
         try:
             async with limit:
                 outcome = await self.node.behaviour.run(NodeContext(self))
-            return outcome, self._checked(outcome)
+            return outcome, await self._checked(outcome)
         except (Suspended, HostError):
             raise
         except NodeError as error:
@@ -334,7 +340,13 @@ class Visit:
     def timeout_error(self) -> NodeError:
         return timeout_error(self.path, self.node.spec.timeout or 0)
 
-    def _checked(self, outcome: Outcome) -> Outcome:
+    async def _checked(self, outcome: Outcome) -> Outcome:
         if unknown := set(outcome.ports) - {*self.node.ports, "error"}:
             raise NodeError("node-error", f"The node left by `{unknown.pop()}`, which is none of its ports.")
-        return replace(outcome, writes=[checked_write(self.scope.plan.fields, w) for w in outcome.writes])
+        return replace(outcome, writes=await self._checked_writes(outcome.writes))
+
+    async def _checked_writes(self, writes: Sequence[Write]) -> list[Write]:
+        fields = self.scope.plan.fields
+        return await self.scope.compute_writes(
+            lambda _: [checked_write(fields, w) for w in writes], writes, {}
+        )

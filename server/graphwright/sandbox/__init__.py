@@ -6,10 +6,12 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from typing import Any
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from typing import Any, TypeVar
 
+from pydantic_core import from_json, to_json
 from pydantic_monty import (
     AsyncMonty,
     Monty,
@@ -23,28 +25,41 @@ from pydantic_monty import (
 from graphwright.python_source import BadSource, Slot, expression_names, split_template
 from graphwright.sandbox.moment import Moment, policy_at
 from graphwright.sandbox.programs import Program, Want, code_program, expression_program
-from graphwright_nodes.core.values import MAX_VALUE_BYTES, as_text
+from graphwright_nodes.core.values import MAX_VALUE_BYTES, as_text, is_large
 from graphwright_nodes.kit import Json, NodeError
+
+T = TypeVar("T")
 
 EXPRESSION_SECONDS = 1.0
 REDUCER_SECONDS = 0.1
 CODE_SECONDS = 30.0
 MAX_MEMORY = 128 * 1024 * 1024
 MAX_PRINTED = 20_000
+# Large values take room and time before users' Python does anything, so the limits grow with them.
+_MEMORY_FOR_EACH_BYTE = 32
+_SECONDS_FOR_EACH_BYTE = 2e-7
+_MAX_COUNTED_BYTES = 2 * MAX_VALUE_BYTES
+_THREADS = 4
 
 # Short limits use CPU time where possible, so that a busy machine doesn't fail valid code.
 _CPU_TIME_OPTIONS: dict[str, Any] = (
     {"execution_clock": "cpu", "request_timeout": 20} if sys.platform == "linux" else {}
 )
 _POOL_OPTIONS = {"expression": {"max_processes": 4, **_CPU_TIME_OPTIONS}, "code": {"max_processes": 16}}
-# How many of each pool's workers one workflow may hold.
-_MAX_PER_WORKFLOW = {"expression": 2, "code": 4}
+# How many of each pool's workers one portion may hold.
+_PORTION = {"expression": 2, "code": 4, "thread": 2}
 # Reducers can't use time or random numbers. We supply no host, so these calls raise.
 _NO_TIME_OR_RANDOM: OSPolicy = {"datetime": "call_host", "random_start": "call_host", "sleep": "call_host"}
 
 
-def _limits(seconds: float) -> ResourceLimits:
-    return {"max_feed_duration_secs": seconds, "max_total_sleep_secs": seconds, "max_memory": MAX_MEMORY}
+def _for_sending(inputs: dict[str, Json], seconds: float) -> tuple[dict[str, Json], ResourceLimits]:
+    texts = {name: to_json(value).decode() for name, value in inputs.items() if is_large(value)}
+    size = min(sum(map(len, texts.values())), _MAX_COUNTED_BYTES)
+    return inputs | texts, {
+        "max_feed_duration_secs": seconds + size * _SECONDS_FOR_EACH_BYTE,
+        "max_total_sleep_secs": seconds,
+        "max_memory": MAX_MEMORY + size * _MEMORY_FOR_EACH_BYTE,
+    }
 
 
 def _lower_priority(worker: int | None) -> None:
@@ -66,13 +81,39 @@ class Sandbox:
         self._starting = asyncio.Lock()
         self._reducers: list[Monty] = []
         self._starting_reducers = threading.Lock()
-        self._slots = {pool: asyncio.Semaphore(size) for pool, size in _MAX_PER_WORKFLOW.items()}
+        self._threads = ThreadPoolExecutor(_THREADS, "values")
+        self._portions: list[dict[str, asyncio.Semaphore]] = []
 
     def portion(self) -> "Sandbox":
-        """Returns a sandbox for one workflow. It shares the pools, but may use only part of each."""
+        """A sandbox that shares the pools, but may use only part of each.
+
+        A workflow has one, and each of its runs has a portion of that, so that the runs take turns.
+        """
         portion = copy.copy(self)
-        portion._slots = Sandbox()._slots
+        portion._portions = [{pool: asyncio.Semaphore(n) for pool, n in _PORTION.items()}, *self._portions]
         return portion
+
+    @asynccontextmanager
+    async def _turn(self, pool: str) -> AsyncIterator[None]:
+        async with AsyncExitStack() as held:
+            for portion in self._portions:
+                await held.enter_async_context(portion[pool])
+            yield
+
+    async def in_thread(self, work: Callable[[Callable[[str, Json, Json], Json]], T]) -> T:
+        """Calls `work(reduce)` off the event loop. After a cancel, its next reducer stops it."""
+        is_over = threading.Event()
+
+        def reduce(source: str, old: Json, new: Json) -> Json:
+            if is_over.is_set():
+                raise CancelledError
+            return self.reduce(source, old, new)
+
+        try:
+            async with self._turn("thread"):
+                return await asyncio.wrap_future(self._threads.submit(work, reduce))
+        finally:
+            is_over.set()
 
     async def evaluate(
         self, source: str, names: Mapping[str, Json], want: Want = "value", moment: Moment = None
@@ -126,14 +167,14 @@ class Sandbox:
                 printed(output[0])
 
     def reduce(self, source: str, old: Json, new: Json) -> Json:
-        """Blocks, because LangGraph merges writes synchronously. That is why its limit is short."""
+        """Blocks. On the event loop, use it through `in_thread`."""
         with self._starting_reducers:
             if not self._reducers:
-                self._reducers.append(Monty(max_processes=2, **_CPU_TIME_OPTIONS).__enter__())
+                self._reducers.append(Monty(max_processes=_THREADS, **_CPU_TIME_OPTIONS).__enter__())
         program = expression_program(source, ("old", "new"), "value")
-        checkout = self._reducers[0].checkout(limits=_limits(REDUCER_SECONDS), os_policy=_NO_TIME_OR_RANDOM)
+        given, limits = _for_sending({"_given": [old, new]}, REDUCER_SECONDS)
+        checkout = self._reducers[0].checkout(limits=limits, os_policy=_NO_TIME_OR_RANDOM)
         with _failing_as("bad-write", f"`{source.strip():.100}`"), checkout as session:
-            given = {"_given": [old, new]}
             return _receive(session.feed_run(program.text, inputs=given, print_callback=_ignore), "value")
 
     async def _run(
@@ -151,11 +192,12 @@ class Sandbox:
                     self._pools[pool] = await AsyncMonty(**_POOL_OPTIONS[pool]).__aenter__()
 
         async def feed() -> Any:
-            checkout = self._pools[pool].checkout(limits=_limits(seconds), os_policy=policy)
-            async with self._slots[pool], checkout as session:
-                if pool == "code":
-                    _lower_priority(session.worker_pid)
-                return await session.feed_run(program.text, inputs=inputs, print_callback=printed)
+            async with self._turn(pool):
+                given, limits = _for_sending(inputs, seconds)
+                async with self._pools[pool].checkout(limits=limits, os_policy=policy) as session:
+                    if pool == "code":
+                        _lower_priority(session.worker_pid)
+                    return await session.feed_run(program.text, inputs=given, print_callback=printed)
 
         try:
             return await feed()
@@ -174,7 +216,7 @@ def _receive(sent: tuple[str | None, list[str]], want: Want) -> Json:
     if non_json and want == "value":
         message = f"Values are JSON, and a {non_json[0]} is not. Turn it into a list or text first."
         raise NodeError("bad-write", message, type="TypeError")
-    return json.loads(text)
+    return from_json(text) if is_large(text) else json.loads(text)  # It is quicker, and shares short texts.
 
 
 @contextmanager

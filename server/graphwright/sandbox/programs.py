@@ -12,6 +12,7 @@ from graphwright_nodes.core.values import MAX_VALUE_BYTES, NO_TEXT
 Want = Literal["value", "truth", "text"]
 
 # We make the JSON text inside the sandbox, because Monty doesn't limit a result's size.
+# A large input comes as JSON text too, which crosses in a fraction of the time and memory.
 _SEND = f"""
 import json as _json
 _foreign, _iter = [], iter
@@ -20,8 +21,10 @@ def _plain(value, _type=type, _list=list):
     if kind in ("range", "dict_keys", "dict_values", "dict_items", "deque") or kind.endswith("iterator"):
         return _list(value)
     _foreign.append(kind)
+def _receive(given, _type=type, _str=str):
+    return _json.loads(given) if _type(given) is _str else given
 def _send(value, default=_plain, _len=len):
-    text = _json.dumps(value, ensure_ascii=False, default=default)
+    text = _json.dumps(value, ensure_ascii=False, default=default, separators=(",", ":"))
     return (text if _len(text) <= {MAX_VALUE_BYTES} else None), _foreign[:1]
 """
 _AS_TEXT = f"""
@@ -70,7 +73,7 @@ def expression_program(source: str, given: tuple[str, ...], want: Want) -> Progr
         _AS_TEXT if want == "text" or f"{AS_TEXT}(" in body else "",
         _SCAN if "_scan(" in body else "",
         f"def _expression({', '.join(given)}):\n    return ({body})",
-        _ENDINGS[want].format("_expression(*_given)"),
+        _ENDINGS[want].format("_expression(*_receive(_given))"),
     ]
     return Program("\n".join(parts), {})
 
@@ -84,7 +87,7 @@ def code_program(source: str) -> Program:
     lines: dict[int, int] = {}
     for written, original in zip(_statements(ast.parse(body)), _statements(tree), strict=True):
         lines[written.lineno + head.count("\n")] = original.lineno
-    return Program(f"{head}{body}\n_send(run(_state, **_params))", lines)
+    return Program(f"{head}{body}\n_send(run(_receive(_state), **_receive(_params)))", lines)
 
 
 def _statements(tree: ast.AST) -> list[ast.stmt]:

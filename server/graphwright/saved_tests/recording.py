@@ -12,6 +12,7 @@ from graphwright.runs import checkpoints
 from graphwright.runs.editions import Editions
 from graphwright.runs.past import frame_of
 from graphwright.runs.pinning import PinnedDocuments
+from graphwright.runs.stored_writes import WholeWrites
 from graphwright.runs.tables import ACTIVE, CallRow, EventRow, RunRow
 from graphwright.runs.views import run_view
 from graphwright.runtime.calls import THEN, is_in_part
@@ -29,7 +30,8 @@ def record_test(session: Session, documents: PinnedDocuments, run: RunRow, name:
     if run.status in ACTIVE:
         raise Conflict("still-running", "This run is still running. Save it once it ends or waits.")
     plan = documents.get(run.document).plan
-    events, calls = _events(session, run.id), list(_calls(session, run.id))
+    events = list(WholeWrites(session).rows(_events(session, run.id)))
+    calls = list(_calls(session, run.id))
     if is_mended(run, events):
         trace = Straightening(session, run.id, plan, events, calls).trace
     else:

@@ -6,6 +6,7 @@ other branches can't continue. A visit that was recorded after a resume waits fo
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 
 from graphwright.language.plan import GraphPlan, NodePlan
 from graphwright.language.saved_test import Ending, Failure, Resume, SavedTest
@@ -55,15 +56,13 @@ class Replay(Playback):
         if not test.fork:
             check_input(self._document, test.input, new_thread=test.state is None)
 
-        async def opening() -> dict[str, Json]:
-            return opening_values(program.plan.fields, test.input, test.state, program.sandbox.reduce)
-
         try:
             if test.fork:
                 self.frames[keys.TOP] = vars(_fork_frame(program.plan, test))
             while self.ending == "waiting":
                 try:
-                    await _ReplayScope(program, self, program.plan).run(opening)
+                    scope = _ReplayScope(program, self, program.plan)
+                    await scope.run(partial(scope.opening_values, program.plan, test.input, test.state))
                     self.ending = "succeeded"
                 except Suspended:
                     if not self._continue():

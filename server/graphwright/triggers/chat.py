@@ -9,6 +9,7 @@ from graphwright.publishing.chats import chat_field
 from graphwright.runs.events import Event
 from graphwright.runs.pinning import PinnedDocument
 from graphwright.runs.rejections import REJECTED
+from graphwright.runs.stored_writes import WholeWrites
 from graphwright.runs.tables import EventRow
 from graphwright.triggers.caller_view import plain_text
 from graphwright_nodes.kit import Json
@@ -38,7 +39,8 @@ class ChatWorkflow:
         """Whether a model reached its limit of tokens while it wrote to the conversation."""
         finished = select(EventRow.data).where(EventRow.run == run, EventRow.type == "node.finished")
         steps = session.exec(finished.where(type_coerce(EventRow.data, Text).contains('"cut"')))
-        return any("cut" in step.get("marks", ()) and self.field in step["writes"] for step in steps)
+        cut, whole = [step for step in steps if "cut" in step.get("marks", ())], WholeWrites(session)
+        return any(self.field in whole.data("node.finished", step)["writes"] for step in cut)
 
 
 def _added_texts(messages: list[Json] | None) -> dict[str, str]:

@@ -4,6 +4,7 @@ The clients know neither the address nor the key. So every provider keeps to the
 header from the environment, and fails in the same way.
 """
 
+import asyncio
 import dataclasses
 import json
 import re
@@ -21,8 +22,12 @@ from graphwright_nodes.kit import Connection, Json, NodeError
 from graphwright_nodes.support.http.reply import body_text
 from graphwright_nodes.support.models.errors import error_in_reply, service_error
 from graphwright_nodes.support.models.providers import model_headers, model_url
+from graphwright_nodes.support.models.reply import too_long
 
 RELAY_URL = "http://model.invalid"
+# A stream wraps each token in a few hundred bytes.
+_MAX_STREAM_BYTES = 12 * MAX_VALUE_BYTES
+_LINES_IN_ONE_TURN = 20
 
 
 class CannotStream(Exception):
@@ -117,18 +122,25 @@ class ModelExchange:
         return await self.responses.enter_async_context(sending)
 
     async def _lines(self, response: httpx2.Response) -> AsyncIterator[bytes]:
-        rest = b""
+        rest, size = bytearray(), 0
         async for chunk in response.aiter_bytes():
-            *lines, rest = (rest + chunk).split(b"\n")
+            # This also bounds what we don't count as the reply, such as signatures and images.
+            if (size := size + len(chunk)) > _MAX_STREAM_BYTES:
+                raise too_long()
+            *ends, start = chunk.split(b"\n")
+            for number, end in enumerate(ends, 1):
+                yield bytes(rest) + end + b"\n"
+                rest.clear()
+                if number % _LINES_IN_ONE_TURN == 0:
+                    await asyncio.sleep(0)
+            rest += start
             _require_short(rest)
-            for line in lines:
-                yield line + b"\n"
-        yield rest
+        yield bytes(rest)
 
 
-def _require_short(body: bytes | bytearray) -> None:
+def _require_short(body: bytearray) -> None:
     if len(body) > MAX_VALUE_BYTES:
-        raise NodeError("too-large", "The model's reply is longer than 10 MB.")
+        raise too_long()
 
 
 EXCHANGE: ContextVar[ModelExchange] = ContextVar("EXCHANGE")

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import getitem
 
-import jsonschema_rs
-
-from graphwright_nodes.core.values import misfit, parse_json
+from graphwright_nodes.core.schemas import misfit, schema_errors
+from graphwright_nodes.core.values import parse_json
 from graphwright_nodes.kit import Connection, Json, NodeError
 from graphwright_nodes.support.models.providers import PROVIDERS
 from graphwright_nodes.support.models.strict import strict_schema
@@ -78,9 +77,7 @@ def repaired(value: Json, schema: Json) -> Json:
     if not misfit(value, schema):
         return value
     changed = deepcopy(value)
-    errors = list(jsonschema_rs.validator_for(schema, offline=True).iter_errors(value))
-    for error in errors:
-        errors += [inner for branch in getattr(error.kind, "context", ()) for inner in branch]
+    for error in schema_errors(value, schema):
         if not error.instance_path:
             continue
         *path, key = error.instance_path

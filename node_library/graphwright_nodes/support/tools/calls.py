@@ -8,7 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from graphwright_nodes.core.values import misfit, parse_json, require_json
+from graphwright_nodes.core.schemas import misfit
+from graphwright_nodes.core.values import parse_json, require_json
 from graphwright_nodes.kit import Json, NodeError
 from graphwright_nodes.support.models.shapes import repaired
 from graphwright_nodes.support.tools.schemas import offered_schema, resolved

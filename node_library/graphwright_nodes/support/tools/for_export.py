@@ -16,7 +16,7 @@ from typing_extensions import TypedDict
 from graphwright_nodes.core.approvals import ask_until_valid
 from graphwright_nodes.core.fields import Field
 from graphwright_nodes.core.retry import Retries
-from graphwright_nodes.core.values import misfit
+from graphwright_nodes.core.schemas import misfit
 from graphwright_nodes.core.visit import VISIT
 from graphwright_nodes.kit import Connection, Json, NodeError
 from graphwright_nodes.support.http.exchange import new_client

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from urllib.parse import quote, unquote
 
-from graphwright_nodes.core.values import schema_fault
+from graphwright_nodes.core.schemas import schema_fault
 from graphwright_nodes.kit import Json
 
 _DEFINITIONS = ("$defs", "definitions")

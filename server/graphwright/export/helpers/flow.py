@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable
 from dataclasses import replace
+from threading import Lock
 from typing import Annotated, Any
 
 from langgraph.graph import START, StateGraph
@@ -13,7 +14,7 @@ from graphwright.export.helpers.values import as_json, failing_as
 from graphwright.export.helpers.workflow import Workflow
 from graphwright_nodes.core.errors import NodeError
 from graphwright_nodes.core.fields import UNSET, Field
-from graphwright_nodes.core.results import MAX_CONCURRENCY, failed_item, map_items
+from graphwright_nodes.core.results import MAX_CONCURRENCY, failed_item, map_items, tally_item
 from graphwright_nodes.core.visit import VISIT
 
 
@@ -58,20 +59,25 @@ class MapResults(TypedDict):
 
 def for_each(items: Any, work: Callable[[Any, int], Any], concurrency: int, skip_failed: bool = False) -> Any:
     """Each item's result, in order. In a graph of their own, they take one step."""
-    visit = VISIT.get()
+    visit, items = VISIT.get(), map_items(as_json(items))
+    limit = max(1, min(concurrency, len(items), MAX_CONCURRENCY // visit.items_at_once))
+    sizes, counting = dict[str, int](), Lock()
 
     def run_item(state: Any) -> Any:
         item, index = state
-        VISIT.set(replace(visit, path=f"{visit.path}[{index}]", parent=visit))
+        path, at_once = f"{visit.path}[{index}]", visit.items_at_once * limit
+        VISIT.set(replace(visit, path=path, parent=visit, items_at_once=at_once))
         try:
             with failing_as("expression-error"):
-                return {"results": [as_json(work(item, index))]}
+                result = as_json(work(item, index))
         except NodeError as error:
-            return {"results": [failed_item(index, error, skip=skip_failed)]}
+            result = failed_item(index, error, skip=skip_failed)
+        with counting:
+            tally_item(sizes, result)
+        return {"results": [result]}
 
-    sends = [Send("item", [item, i]) for i, item in enumerate(map_items(as_json(items)))]
+    sends = [Send("item", [item, i]) for i, item in enumerate(items)]
     batch = StateGraph(MapResults)
     batch.add_node("item", run_item)
     batch.add_conditional_edges(START, lambda _: sends, ["item"])
-    limit = min(concurrency, MAX_CONCURRENCY)
     return batch.compile().invoke({"results": []}, {"max_concurrency": limit})["results"]

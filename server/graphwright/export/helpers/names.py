@@ -22,7 +22,8 @@ from graphwright_nodes.core.fields import Field, larger, merge_objects, multiply
 from graphwright_nodes.core.messages import merge_messages
 from graphwright_nodes.core.results import code_result, map_writes, wait_seconds
 from graphwright_nodes.core.retry import Retries
-from graphwright_nodes.core.values import as_text, misfit
+from graphwright_nodes.core.schemas import misfit
+from graphwright_nodes.core.values import as_text
 from graphwright_nodes.support.environment import (
     read_added_connection,
     read_connection,

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from types import UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 from uuid import uuid4
@@ -30,15 +31,15 @@ class FieldChannel(LastValue[Any]):
         if len(values) > 1 and not field.reducer and not self.key.startswith("_"):
             return super().update(values)  # LangGraph refuses them.
         try:
-            for new in values:
-                old = self.value if self.is_available() else UNSET
-                with failing_as("bad-write"):
-                    if not isinstance(new, Overwrite):
-                        self.value = field.write(old, field.accept(new))
-                    elif new.value in (UNSET, empty_value(field.types)):
-                        self.value = new.value  # A field may start empty, despite its schema.
+            with failing_as("bad-write"):
+                for overwrites, writes in groupby(values, lambda new: isinstance(new, Overwrite)):
+                    old = self.value if self.is_available() else UNSET
+                    if not overwrites:
+                        self.value = field.write_all(old, [field.accept(new) for new in writes])
+                    elif (new := [*writes][-1].value) in (UNSET, empty_value(field.types)):
+                        self.value = new  # A field may start empty, despite its schema.
                     else:
-                        self.value = field.accept(new.value, whole=True)
+                        self.value = field.accept(new, whole=True)
         except NodeError as error:
             raise replace(error, fatal=True) from error
         return bool(values)
@@ -152,6 +153,7 @@ class Workflow(StateGraph[Any]):
                 raise step_limit_error(path, self.max_steps)
             run = parent.run if parent else state["_run"]
             VISIT.set(visit := NodeVisit(path, run, self.fields, parent))
+            visit.items_at_once = parent.items_at_once if parent else 1
             writes, goto = attempt(as_json(state), policies)
             writes = [*writes, ("_run", run, False)]  # Its usage may have grown.
             writes += [("_paused_at", step, False)] if visit.paused_until else []

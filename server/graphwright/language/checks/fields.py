@@ -10,7 +10,7 @@ from graphwright.language.names import name_fault
 from graphwright.language.state import REDUCER_TYPES, rules_of
 from graphwright.python_source import GIVEN_NAMES, BadSource, expression_names
 from graphwright_nodes.core.errors import NodeError
-from graphwright_nodes.core.values import schema_fault
+from graphwright_nodes.core.schemas import schema_fault
 from graphwright_nodes.kit import StateField
 from graphwright_nodes.kit.graph import CustomReducer
 

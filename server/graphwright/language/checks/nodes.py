@@ -8,19 +8,29 @@ from pydantic_core import ErrorDetails
 from graphwright.language.checks.diagnostic import Diagnostic, Site
 from graphwright.language.checks.fixes import create_field, use_name
 from graphwright.language.checks.reducer_fix import give_reducer
-from graphwright.language.document import MAX_NESTING, Document, Path, dotted, fault_path, plain_words
+from graphwright.language.document import (
+    MAX_NESTING,
+    TOO_MANY_NODES,
+    Document,
+    Path,
+    dotted,
+    fault_path,
+    plain_words,
+)
 from graphwright.language.mentions import Mention
 from graphwright.language.names import RESERVED_PORTS, name_fault, nearest
-from graphwright.language.plan import NodePlan
+from graphwright.language.plan import NodePlan, SavedFault
 from graphwright.python_source import GIVEN_NAMES, JSON_WORDS, BadSource, code_state_use
 from graphwright_nodes.kit.graph import END, START
 from graphwright_nodes.kit.settings import form_schema
 from graphwright_nodes.registry import node_types
 
-_INNER_FAULTS = {
-    "recursive-workflow": "This workflow would contain itself. Use a loop instead.",
-    "too-large": f"Subgraphs may be nested at most {MAX_NESTING} deep. Flatten one.",
-    "bad-config": "The saved workflow that this node runs doesn't exist. Pick another.",
+# The message and the code for each.
+_SAVED_FAULTS: dict[SavedFault, tuple[str, str]] = {
+    "missing": ("The saved workflow that this node runs doesn't exist. Pick another.", "bad-config"),
+    "recursive": ("This workflow would contain itself. Use a loop instead.", "recursive-workflow"),
+    "too-deep": (f"Subgraphs may be nested at most {MAX_NESTING} deep. Flatten one.", "too-large"),
+    "too-many-nodes": (TOO_MANY_NODES, "too-large"),
 }
 # Looking for a near name is slow, and past this many nobody reads the suggestions.
 _MOST_SUGGESTIONS = 50
@@ -66,10 +76,12 @@ def _check_config(site: Site, node: NodePlan) -> Iterator[Diagnostic]:
         yield report("A cache here could replay a person's decision. Take it off.", ("cache",))
     if node.spec.then and node.behaviour and not node.behaviour.ports():
         yield report("This node never succeeds, so nothing is written after it. Take these out.", ("then",))
-    for workflow, code in node.called_faults.items():
-        yield from (report(_INNER_FAULTS[code], setting, code) for setting in node.settings_naming(workflow))
+    for workflow, reason in node.called_faults.items():
+        message, code = _SAVED_FAULTS[reason]
+        yield from (report(message, setting, code) for setting in node.settings_naming(workflow))
     if node.inner_fault:
-        yield report(_INNER_FAULTS[node.inner_fault], ("config", "workflow"), node.inner_fault)
+        message, code = _SAVED_FAULTS[node.inner_fault]
+        yield report(message, ("config", "workflow"), code)
     if node.inner and node.nesting and isinstance(node.inner.spec, Document):
         for name in node.inner.spec.input or []:
             field = node.inner.fields.get(name)
@@ -83,7 +95,13 @@ def _check_config(site: Site, node: NodePlan) -> Iterator[Diagnostic]:
         )
         setting = ("config", *problem.setting)
         yield site.report(
-            problem.code, problem.message, node=node.id, setting=setting, field=problem.field, fixes=fixes
+            problem.code,
+            problem.message,
+            node=node.id,
+            setting=setting,
+            field=problem.field,
+            fixes=fixes,
+            warning=problem.is_warning,
         )
 
 

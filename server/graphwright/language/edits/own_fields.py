@@ -11,7 +11,7 @@ from graphwright.language.edits.paste import field_differences
 from graphwright.language.names import unused
 from graphwright.language.plan import GraphPlan, NodePlan
 from graphwright.language.state import read_all
-from graphwright_nodes.core.values import misfit, schema_fault
+from graphwright_nodes.core.schemas import misfit, schema_fault
 from graphwright_nodes.kit import Json, StateField
 
 _SUMS = {("add", "integer"), ("add", "number")}

@@ -11,7 +11,7 @@ from graphwright.language.edits.draft import Draft, Edit
 from graphwright.language.inference import NUMERIC, fits, written_types
 from graphwright.language.state import REDUCER_TYPES, read_all, rules_of
 from graphwright_nodes.core.errors import NodeError
-from graphwright_nodes.core.values import schema_fault
+from graphwright_nodes.core.schemas import schema_fault
 from graphwright_nodes.kit import Json, StateField
 from graphwright_nodes.kit.graph import FieldType
 
