@@ -170,7 +170,7 @@ def test_a_key_that_calls_as_fast_as_it_can(stress):
             lambda: not stress.server.ok("GET", f"/api/runs?workflow={published.id}&status=queued")["items"]
         )
         stress.begin()
-        with stress.timed("3,000 more calls"):
-            statuses = Counter(threads.map(call, range(3000)))
+        with stress.timed("1,000 more calls"):
+            statuses = Counter(threads.map(call, range(1000)))
     stress.note("statuses", dict(statuses))
     assert statuses[429] > statuses[201]

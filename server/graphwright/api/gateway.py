@@ -1,6 +1,9 @@
 """The ASGI app. It checks where each request comes from, and hands it to the sockets or to Flask."""
 
+import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from http import HTTPStatus
 
 from flask import Flask
 
@@ -10,6 +13,8 @@ from graphwright.api.json_app import refuse
 from graphwright.api.sockets import Sockets
 from graphwright.api.wsgi_bridge import Message, Receive, Send, answer, environ_of
 from graphwright.errors import Refusal, not_found
+
+_PAUSE_SECONDS = 0.25
 
 
 class Gateway:
@@ -28,9 +33,16 @@ class Gateway:
                 raise not_found("socket")
             else:
                 with self.capacity.enter() as environ[PLACE]:
-                    await answer(self.flask, self._threads, environ, receive, send)
+                    await answer(self.flask, self._threads, environ, receive, partial(_send_paced, send))
         except Refusal as refusal:
             await _send_refusal(refusal, scope, send)
+
+
+async def _send_paced(send: Send, message: Message) -> None:
+    """A client that ignores Retry-After would keep the server busy refusing it. The pause takes no thread."""
+    if message.get("status") == HTTPStatus.TOO_MANY_REQUESTS:
+        await asyncio.sleep(_PAUSE_SECONDS)
+    await send(message)
 
 
 async def _send_refusal(refusal: Refusal, scope: Message, send: Send) -> None:
