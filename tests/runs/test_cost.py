@@ -251,6 +251,14 @@ def test_a_value_just_under_the_limit_works(parts, value):
     assert (run.error, run.output["size"] >= 100_000) == (None, True)
 
 
+def test_a_template_takes_a_value_just_under_the_limit(parts):
+    node = {"fail": {"message": "{{ len(f'{text}') }} {{ text[-3:] }}"}}
+    run = run_unchecked(parts, alone(node, text="string"), {"text": "x" * 9_800_000})
+    assert run.error.message == "9800000 xxx"
+    whole = parts.sandbox.render("<{{ rows + [] }}>", {"rows": ["x" * 94] * 100_000}, None)
+    assert len(parts.loop.run(whole)) == 9_800_002
+
+
 def test_a_values_size_is_that_of_its_compact_json(parts):
     run = run_unchecked(parts, alone(sets(size="['x' * 7] * 1_000_000"), size="list"))
     assert len(run.output["size"]) == 1_000_000

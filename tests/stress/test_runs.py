@@ -94,7 +94,7 @@ def test_a_list_that_grows_in_a_loop(stress):
 @pytest.mark.parametrize("piece", [1000, 1])
 def test_a_reply_that_does_not_end(stress, service, piece):
     chunk = {"id": "reply", "model": "scripted", "choices": [{"index": 0, "delta": {"content": "x" * piece}}]}
-    body = f"data: {json.dumps(chunk)}\n\n".encode() * min(500_000, 20 * MB // piece)
+    body = f"data: {json.dumps(chunk)}\n\n".encode() * min(250_000, 20 * MB // piece)
     service.say({"body": body, "headers": {"Content-Type": "text/event-stream"}})
     stress.server.ok("PUT", "/api/connections/default", service.connection)
     with stress.timed("the run"):

@@ -9,7 +9,7 @@ import threading
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic_core import from_json, to_json
 from pydantic_monty import (
@@ -40,26 +40,43 @@ _MEMORY_FOR_EACH_BYTE = 32
 _SECONDS_FOR_EACH_BYTE = 2e-7
 _MAX_COUNTED_BYTES = 2 * MAX_VALUE_BYTES
 _THREADS = 4
+_HUGE_BYTES = 1024 * 1024
 
 # Short limits use CPU time where possible, so that a busy machine doesn't fail valid code.
 _CPU_TIME_OPTIONS: dict[str, Any] = (
     {"execution_clock": "cpu", "request_timeout": 20} if sys.platform == "linux" else {}
 )
-_POOL_OPTIONS = {"expression": {"max_processes": 4, **_CPU_TIME_OPTIONS}, "code": {"max_processes": 16}}
+_POOL_OPTIONS: dict[str, dict[str, Any]] = {
+    "expression": {"max_processes": 4, **_CPU_TIME_OPTIONS},
+    "code": {"max_processes": 16},
+    "reducer": {"max_processes": _THREADS, **_CPU_TIME_OPTIONS},
+}
 # How many of each pool's workers one portion may hold.
 _PORTION = {"expression": 2, "code": 4, "thread": 2}
 # Reducers can't use time or random numbers. We supply no host, so these calls raise.
 _NO_TIME_OR_RANDOM: OSPolicy = {"datetime": "call_host", "random_start": "call_host", "sleep": "call_host"}
 
 
-def _for_sending(inputs: dict[str, Json], seconds: float) -> tuple[dict[str, Json], ResourceLimits]:
+class _Parcel(NamedTuple):
+    inputs: dict[str, Json]
+    limits: ResourceLimits
+    is_huge: bool
+
+
+def _parcel(inputs: dict[str, Json], seconds: float) -> _Parcel:
     texts = {name: to_json(value).decode() for name, value in inputs.items() if is_large(value)}
     size = min(sum(map(len, texts.values())), _MAX_COUNTED_BYTES)
-    return inputs | texts, {
+    limits: ResourceLimits = {
         "max_feed_duration_secs": seconds + size * _SECONDS_FOR_EACH_BYTE,
         "max_total_sleep_secs": seconds,
         "max_memory": MAX_MEMORY + size * _MEMORY_FOR_EACH_BYTE,
     }
+    return _Parcel(inputs | texts, limits, size > _HUGE_BYTES)
+
+
+def _pool_options(kind: str, is_huge: bool) -> dict[str, Any]:
+    """A worker never gives memory back, so huge values get workers that are used only once."""
+    return {**_POOL_OPTIONS[kind], **({"max_checkouts_per_worker": 1} if is_huge else {})}
 
 
 def _lower_priority(worker: int | None) -> None:
@@ -77,9 +94,9 @@ class Sandbox:
     """Code has its own process pool, so slow code can't block expressions. Pools start lazily."""
 
     def __init__(self) -> None:
-        self._pools: dict[str, AsyncMonty] = {}
+        self._pools: dict[tuple[str, bool], AsyncMonty] = {}
         self._starting = asyncio.Lock()
-        self._reducers: list[Monty] = []
+        self._reducers: dict[bool, Monty] = {}
         self._starting_reducers = threading.Lock()
         self._threads = ThreadPoolExecutor(_THREADS, "values")
         self._portions: list[dict[str, asyncio.Semaphore]] = []
@@ -168,14 +185,21 @@ class Sandbox:
 
     def reduce(self, source: str, old: Json, new: Json) -> Json:
         """Blocks. On the event loop, use it through `in_thread`."""
+        given, limits, is_huge = _parcel({"_given": [old, new]}, REDUCER_SECONDS)
         with self._starting_reducers:
-            if not self._reducers:
-                self._reducers.append(Monty(max_processes=_THREADS, **_CPU_TIME_OPTIONS).__enter__())
+            if is_huge not in self._reducers:
+                self._reducers[is_huge] = Monty(**_pool_options("reducer", is_huge)).__enter__()
         program = expression_program(source, ("old", "new"), "value")
-        given, limits = _for_sending({"_given": [old, new]}, REDUCER_SECONDS)
-        checkout = self._reducers[0].checkout(limits=limits, os_policy=_NO_TIME_OR_RANDOM)
+        checkout = self._reducers[is_huge].checkout(limits=limits, os_policy=_NO_TIME_OR_RANDOM)
         with _failing_as("bad-write", f"`{source.strip():.100}`"), checkout as session:
             return _receive(session.feed_run(program.text, inputs=given, print_callback=_ignore), "value")
+
+    async def _pool(self, kind: str, is_huge: bool) -> AsyncMonty:
+        if (key := (kind, is_huge)) not in self._pools:
+            async with self._starting:
+                if key not in self._pools:
+                    self._pools[key] = await AsyncMonty(**_pool_options(kind, is_huge)).__aenter__()
+        return self._pools[key]
 
     async def _run(
         self,
@@ -186,15 +210,11 @@ class Sandbox:
         policy: OSPolicy,
         printed: Callable[[str, str], None] = _ignore,
     ) -> Any:
-        if pool not in self._pools:
-            async with self._starting:
-                if pool not in self._pools:
-                    self._pools[pool] = await AsyncMonty(**_POOL_OPTIONS[pool]).__aenter__()
-
         async def feed() -> Any:
             async with self._turn(pool):
-                given, limits = _for_sending(inputs, seconds)
-                async with self._pools[pool].checkout(limits=limits, os_policy=policy) as session:
+                given, limits, is_huge = _parcel(inputs, seconds)
+                workers = await self._pool(pool, is_huge)
+                async with workers.checkout(limits=limits, os_policy=policy) as session:
                     if pool == "code":
                         _lower_priority(session.worker_pid)
                     return await session.feed_run(program.text, inputs=given, print_callback=printed)

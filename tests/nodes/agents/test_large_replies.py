@@ -3,7 +3,10 @@
 import json
 
 import pytest
+from langchain_core.messages import AIMessageChunk
 
+from graphwright_nodes.kit import NodeError
+from graphwright_nodes.support.models import reply
 from tests.support.agents import agent, asking, shown_text, told
 from tests.support.mcp_server import serving
 from tests.support.services import call
@@ -26,6 +29,15 @@ def test_a_reply_is_counted_in_bytes(server, model, part):
     run = server.run(asking())
     assert run["error"]["code"] == "too-large"
     assert len(shown_text(server, run).encode()) <= 10 * 2**20
+
+
+def test_a_reply_in_too_many_pieces_is_refused(monkeypatch):
+    monkeypatch.setattr(reply, "MAX_PIECES", 3)
+    streamed = reply.StreamedReply(None, quiet=True, usage_is_total=True)
+    for _ in range(3):
+        streamed.add(AIMessageChunk(""))
+    with pytest.raises(NodeError, match="more than 3 pieces"):
+        streamed.add(AIMessageChunk(""))
 
 
 def test_an_mcp_result_past_the_limit_is_refused(server, model):

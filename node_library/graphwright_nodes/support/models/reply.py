@@ -18,8 +18,8 @@ _CUT = re.compile("length|max_tokens|context_exceeded", re.I)
 _REFUSED = re.compile("filter|refusal|safety|sensitive", re.I)
 
 
-# LangChain keeps about 2 KB for each piece. No model writes this many tokens.
-MAX_PIECES = 400_000
+# LangChain keeps about 3 KB for each piece, until the reply ends.
+MAX_PIECES = 200_000
 
 
 def too_long() -> NodeError:
