@@ -105,7 +105,7 @@ def test_a_reply_that_does_not_end(stress, service, piece):
 
 @pytest.mark.parametrize(
     "value",
-    ["'x' * 9_800_000", "list(range(1_350_000))", "[{'id': n, 'name': 'row'} for n in range(370_000)]"],
+    ["'x' * 9_800_000", "list(range(1_350_000))", "[{'id': n, 'name': f'{n:076}'} for n in range(99_000)]"],
 )
 def test_a_value_just_under_the_limit(stress, value):
     with stress.timed("the run"):
