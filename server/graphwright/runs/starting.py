@@ -88,6 +88,7 @@ class RunStarter:
         else:
             assert find_version
             pinned, version = find_version(request.workflow, request.version)
+        check_request(request, origin, pinned)
         with self._database.write() as transaction:
             if receipt:
                 lock(transaction, "receipt", receipt.key)
@@ -106,11 +107,10 @@ class RunStarter:
         pinned: PinnedDocument,
         version: int | None,
     ) -> RunRow:
-        """Stores the run, and queues it or puts it in line. If it refuses, nothing is stored."""
+        """Call `check_request` first. Queues the run or puts it in line. If it refuses, nothing is stored."""
         keep_workflow(transaction, request.workflow)
         if origin.authorize:
             origin.authorize(transaction)
-        check_breakpoints(pinned.plan, request.pause_before)
         earlier = _previous_run(transaction, request, origin)
         is_busy = earlier is not None and earlier.status in UNFINISHED
         follows = None
@@ -121,9 +121,8 @@ class RunStarter:
             follows = (
                 checkpoint_for_next_run(transaction, self._documents, earlier, pinned) if earlier else None
             )
-        check_input(pinned.document, request.input, new_thread=not is_busy and follows is None)
-        if origin.thread_owner != TEAM:
-            refuse_tool_messages(pinned.document, request.input)
+        if request.thread is not None and not is_busy and follows is None:
+            check_input(pinned.document, request.input, new_thread=True)
         run = new_run(
             pinned,
             request.workflow,
@@ -160,6 +159,14 @@ class RunStarter:
             full = f"{self._max_runs:,} runs" if total >= self._max_runs else f"{own:,} runs of this workflow"
             message = f"{full} are queued or running. Try again shortly."
             raise TooManyRequests("queue-full", message, retry_after=5)
+
+
+def check_request(request: RunRequest, origin: Origin, pinned: PinnedDocument) -> None:
+    """All that needs no lock. A large input takes a while to check."""
+    check_breakpoints(pinned.plan, request.pause_before)
+    check_input(pinned.document, request.input, new_thread=request.thread is None)
+    if origin.thread_owner != TEAM:
+        refuse_tool_messages(pinned.document, request.input)
 
 
 def new_run(pinned: PinnedDocument, workflow: str, thread: str | None, **columns: Json) -> RunRow:

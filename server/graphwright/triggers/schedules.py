@@ -19,7 +19,7 @@ from graphwright.language.document import Document
 from graphwright.publishing.versions import Versions
 from graphwright.runs.hold import held_since
 from graphwright.runs.inputs import check_input, input_refusal
-from graphwright.runs.starting import Origin, RunRequest, RunStarter
+from graphwright.runs.starting import Origin, RunRequest, RunStarter, check_request
 from graphwright.runs.tables import UNFINISHED, RunRow
 from graphwright.storage.columns import now
 from graphwright.storage.database import Database, Transaction
@@ -183,6 +183,7 @@ class Schedules:
             pinned, version = self._versions.find(row.workflow, "live")
             origin = Origin(trigger={"kind": "schedule", "id": row.id, "name": row.cron})
             request = RunRequest(row.workflow, row.input)
+            check_request(request, origin, pinned)
             run = self._starter.admit(transaction, request, origin, pinned, version)
         except Refusal as refusal:
             return refusal.message
