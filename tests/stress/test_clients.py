@@ -118,11 +118,11 @@ def test_600_sockets_that_do_not_sign_in(stress, token):
     for _ in range(600):
         with suppress(websocket.WebSocketException):
             links.append(rude.open_socket(stress.server, token))
-    threads = note_threads(stress)
+    note_threads(stress)
     with Watcher(stress.server) as watcher:
         assert watcher.client.connected
     wait_until_closed(stress, [link.sock for link in links])
-    assert threads < 60
+    eventually(lambda: psutil.Process(stress.server.process.pid).num_threads() < 60, 5)
 
 
 def test_900_connections_that_send_no_request_or_half_of_one(stress):

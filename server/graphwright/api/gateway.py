@@ -28,7 +28,7 @@ class Gateway:
         try:
             self._same_origin.require(environ)
             if scope["path"].rstrip("/") == "/socket.io":
-                await self.sockets.serve(scope, receive, send)
+                await self.sockets.serve(scope, environ, receive, send)
             elif scope["type"] == "websocket":
                 raise not_found("socket")
             else:

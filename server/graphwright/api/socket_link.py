@@ -1,40 +1,44 @@
-"""One client's Socket.IO connection: what waits to be sent on it, and closing it for good."""
+"""One client's Engine.IO connection: sending on it, and closing it for good."""
 
 import asyncio
-import threading
-from collections import deque
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
+from engineio import packet
+from engineio.exceptions import SocketIsClosedError
 from pydantic_core import to_json
 
 from graphwright.accounts.person import Person
 from graphwright.api.capacity import Place
-from graphwright.storage.paging import STREAM_BYTES
+from graphwright.api.socket_outbox import Outbox
+from graphwright.errors import bad_input
 
-# Python's Socket.IO client refuses a long-polling answer of more than 16 packets.
-_PACKETS_AT_ONCE = 12
+# A poll, a post and an upgrade. Each holds a thread.
+MAX_REQUESTS = 3
 _LAST_WORDS_SECONDS = 1
+_POLL_SECONDS = 0.02
 
 
 def event_packet(name: str, data: object) -> str:
-    """The Socket.IO packet for an event. It is made once for all watchers, and not on the event loop."""
+    """The Socket.IO packet for an event. It is made once for all watchers."""
     return "2" + to_json([name, data]).decode()
 
 
 class Link:
-    """Engine.IO's own queue has no limit, so packets wait here, where the sender can see how many do."""
+    """Any thread may call its methods, except `request`."""
 
-    def __init__(self, engine: Any, id: str, on_room: Callable[["Link"], None]) -> None:
-        self._engine, self.id, self._socket = engine, id, engine.sockets[id]
-        self._loop, self._on_room = asyncio.get_running_loop(), on_room
-        self._packets: deque[str] = deque()
-        self._unsent_bytes, self._lock = 0, threading.Lock()
-        self._has_packets = asyncio.Event()
-        self._sending = self._loop.create_task(self._keep_sending())
-        self._closing: asyncio.Task[None] | None = None
-        self._requests: set[asyncio.Timeout] = set()
+    def __init__(
+        self, engine: Any, id: str, loop: asyncio.AbstractEventLoop, on_room: Callable[["Link"], None]
+    ) -> None:
+        self._engine, self.id, self._socket, self._loop = engine, id, engine.sockets[id], loop
+        self._outbox: Outbox = self._socket.queue
+        self._outbox.on_taken = lambda: on_room(self)
+        # Engine.IO's own would keep a thread asleep for each socket, also after it has closed.
+        self._socket.schedule_ping = self._schedule_ping
+        self._requests: list[Callable[[], None]] = []
+        self.is_closing = self.is_refused = False
         # Both are set once the client has signed in.
         self.person: Person | None = None
         self.place: Place | None = None
@@ -42,57 +46,56 @@ class Link:
     @property
     def is_full(self) -> bool:
         """While it is, send nothing more. `on_room` is called whenever the client has taken something."""
-        return self._unsent_bytes >= STREAM_BYTES
-
-    @property
-    def is_closing(self) -> bool:
-        return self._closing is not None or self._socket.closing
+        return self._outbox.is_full
 
     def send(self, packets: list[str]) -> None:
-        """Any thread may call it."""
-        with self._lock:
-            self._packets += packets
-            self._unsent_bytes += sum(map(len, packets))
-        self._loop.call_soon_threadsafe(self._has_packets.set)
+        with suppress(SocketIsClosedError):
+            for data in packets:
+                self._socket.send(packet.Packet(packet.MESSAGE, data))
+
+    def later(self, seconds: float, action: Callable[[], None]) -> None:
+        self._loop.call_soon_threadsafe(self._loop.call_later, seconds, action)
 
     def close(self) -> None:
-        """What Socket.IO has queued by the end of the current event is still sent."""
+        """The client gets a moment to take what was sent before."""
         if not self.is_closing:
-            self._closing = self._loop.create_task(self._close())
-
-    @asynccontextmanager
-    async def request(self) -> AsyncIterator[None]:
-        """A poll or an upgrade. Engine.IO may wait forever, so it times out once the link has closed."""
-        async with asyncio.timeout(None) as timeout:
-            self._requests.add(timeout)
-            try:
-                yield
-            finally:
-                self._requests.remove(timeout)
+            self.is_closing = True
+            asyncio.run_coroutine_threadsafe(self._close(), self._loop)
 
     def closed(self) -> None:
-        self._sending.cancel()
-        for timeout in self._requests:
-            timeout.reschedule(self._loop.time() + _LAST_WORDS_SECONDS)
+        self.is_closing = True
         if self.place:
             self.place.leave()
-        # Engine.IO would leave a WebSocket open until the client closes it. None ends its writer.
-        self._loop.call_soon(self._socket.queue.put_nowait, None)
+        self.later(_LAST_WORDS_SECONDS, self._end_requests)
 
-    async def _keep_sending(self) -> None:
-        while await self._has_packets.wait():
-            self._has_packets.clear()
-            while self._packets:
-                batch = [self._packets.popleft() for _ in range(min(len(self._packets), _PACKETS_AT_ONCE))]
-                for packet in batch:
-                    await self._engine.send(self.id, packet)
-                await self._socket.queue.join()
-                with self._lock:
-                    self._unsent_bytes -= sum(map(len, batch))
-                self._on_room(self)
+    @contextmanager
+    def request(self, end: Callable[[], None] = lambda: None) -> Iterator[None]:
+        """A poll, a post or an upgrade. An upgrade may wait forever, so a closed link calls its `end`."""
+        if len(self._requests) >= MAX_REQUESTS:
+            raise bad_input("This socket has too many requests open.")
+        self._requests.append(end)
+        try:
+            yield
+        finally:
+            self._requests.remove(end)
+
+    def _end_requests(self) -> None:
+        for end in self._requests:
+            end()
 
     async def _close(self) -> None:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._socket.queue.join(), _LAST_WORDS_SECONDS)
-        await self._socket.close(wait=False)
+        deadline = time.monotonic() + _LAST_WORDS_SECONDS
+        while not self._outbox.is_empty and time.monotonic() < deadline:  # noqa: ASYNC110
+            await asyncio.sleep(_POLL_SECONDS)
+        self._socket.close(wait=False)
         self._engine.sockets.pop(self.id, None)
+
+    def _schedule_ping(self) -> None:
+        if self._socket.last_ping:
+            self._socket.last_ping = None
+            self.later(self._engine.ping_interval, self._ping)
+
+    def _ping(self) -> None:
+        with suppress(SocketIsClosedError):
+            self._socket.last_ping = time.time()
+            self._socket.send(packet.Packet(packet.PING))
