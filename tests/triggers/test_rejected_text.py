@@ -241,7 +241,8 @@ def test_a_rejected_item_is_still_withheld_after_a_resume_has_moved_it(server, m
     each = own_state("map", "START -> write -> ask.rejected -> check", nodes=nodes, **settings)
     flow, key = published(server, ["START -> each"], {"each": each}, {"rows": "list", "all": "list"})
     run = flow.start({"rows": ["", "a"]}, headers=key)
-    for approval in reversed(server.settled(run)["approvals"]):
+    # The first item fails the run, so it is answered last. Either item may have asked first.
+    for approval in sorted(server.settled(run)["approvals"], key=lambda each: each["node"], reverse=True):
         server.answer(approval, NO)
     server.act(run, "resume", values={"rows": ["a"]})
     assert decided(server, run, key) == {"rows": ["a"]}
