@@ -54,3 +54,17 @@ def test_a_finished_node_clears_the_count_and_a_live_worker_adds_nothing(tmp_pat
     assert (stored().status, stored().crashes) == ("running", 0)
     gate.set()
     job.result()
+
+
+def test_on_a_busy_server_a_run_is_blamed_only_after_five_crashes(tmp_path):
+    parts = open_parts(tmp_path, dispatch=False)
+    saved = parts.workflows.create(workflow("START -> END"))
+    id, *_ = [parts.starter.start(RunRequest(saved.id, {}), Origin())[0] for _ in range(11)]
+
+    def after_a_crash():
+        with parts.database.write() as transaction:
+            run = lock_run(transaction, id).sqlmodel_update({"status": "running", "lease": "dead:worker"})
+        parts.loop.run(parts.executor.execute(id, run.generation))
+        return parts.runs.get(id).status
+
+    assert [after_a_crash() for _ in range(5)] == ["queued"] * 4 + ["failed"]

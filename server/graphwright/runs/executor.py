@@ -99,7 +99,7 @@ class Executor:
                 claim = partial(self._claim, run_id, generation)
                 run, host = await asyncio.wrap_future(self._writer.submit(partial(claim, is_tried=False)))
                 if run and not host:
-                    watch = await trial.enter_async_context(self._trials.trial())
+                    watch = await trial.enter_async_context(self._trials.trial(run))
                     run, host = await asyncio.wrap_future(self._writer.submit(partial(claim, is_tried=True)))
                     if host:
                         watch(host.journal)
