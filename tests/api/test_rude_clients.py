@@ -38,6 +38,12 @@ def test_one_connection_serves_many_requests(server):
         assert rude.read_until_closed(link).count(b"HTTP/1.1 200 OK") == 3
 
 
+def test_a_request_may_name_a_whole_url(server):
+    request = b"GET http://localhost/api/health HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n"
+    with rude.connect(server, request) as link:
+        assert rude.read_until_closed(link).endswith(b'{"status":"ok"}')
+
+
 def test_clients_that_stall_are_closed_and_leave_no_thread(strict):
     run = strict.run(rude.long_log(3))
     chat = {

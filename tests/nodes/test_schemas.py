@@ -51,6 +51,38 @@ def test_references_that_multiply_are_refused(keyword):
     assert schema_fault(doubling(keyword, 8)) is None
 
 
+def test_classes_that_all_hold_each_other_count_once():
+    child = {"anyOf": [{"$ref": f"#/$defs/c{n}"} for n in range(40)]}
+    classes = {
+        f"c{n}": {"properties": {"kind": {"const": n}, "children": {"items": child}}} for n in range(40)
+    }
+    schema = {"$defs": classes, "$ref": "#/$defs/c0"}
+    assert misfit({"kind": 0, "children": [{"kind": 3, "children": [{"kind": 39}]}] * 5000}, schema) is None
+    assert misfit({"kind": 0, "children": [{"kind": 40}]}, schema)
+
+
+def test_references_that_multiply_are_refused_inside_recursion_too():
+    schema = doubling("allOf")
+    schema["$defs"]["d16"] = {"items": {"$ref": "#/$defs/d0"}}
+    assert "20,000 rules" in schema_fault(schema)
+
+
+def test_a_wide_rule_is_refused_only_where_it_meets_many_values():
+    wide = {"oneOf": [{"const": n} for n in range(9000)]}
+    assert "50,000,000 checks" in misfit([1] * 60_000, {"items": wide})
+    assert misfit({"one": 1, "many": [1] * 60_000}, {"properties": {"one": wide}}) is None
+
+
+def test_a_deep_reply_loses_the_nulls_that_its_schema_refuses_and_keeps_the_others():
+    keys = {"args": {"items": SELF}, "note": {"type": "string"}, "at": {"type": ["string", "null"]}}
+    schema = {"anyOf": [{"properties": {"op": {"const": op}, **keys}} for op in "abcdef"]}
+
+    def tree(depth, **more):
+        return {"op": "a", "at": None, **more, "args": [tree(depth - 1, **more)] if depth else []}
+
+    assert repaired(tree(8, note=None), schema) == tree(8)
+
+
 def test_references_under_different_keys_do_not_multiply():
     parts = {
         f"d{n}": {"properties": {key: {"$ref": f"#/$defs/d{n + 1}"} for key in "abc"}} for n in range(50)

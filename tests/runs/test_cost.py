@@ -218,6 +218,25 @@ def test_a_list_that_grows_in_a_loop_takes_linear_room(parts, loop):
     assert {len(e.data["writes"]["l"]) for e in finished if e.data["writes"]} == set(range(1, 101))
 
 
+@pytest.mark.parametrize("kind", ["subgraph", "map"])
+def test_a_growing_list_that_enters_an_inner_graph_takes_linear_room(parts, kind):
+    graph = {"state": {"items": "list"}, "empty": ["look"], "edges": ["START -> look"]}
+    inner = {"inputs": {"items": "l"}, "graph": graph, **({"over": "[1, 2]"} if kind == "map" else {})}
+    longer = {"l": "l + [''.join(str(7 ** (len(l) + n + 300)) for n in range(4))]"}
+
+    def stored(passes):
+        more = {"router": {"cases": [{"port": "again", "when": f"len(l) < {passes}"}]}}
+        nodes = {"step": {kind: inner, "then": longer}, "more": more}
+        loop = workflow(
+            "START -> step -> more.again -> step", state={"l": "list"}, nodes=nodes, max_steps=999
+        )
+        run = run_unchecked(parts, loop)
+        assert len(run.output["l"]) == passes
+        return stored_bytes(parts, run)
+
+    assert stored(100) < 6 * stored(25)
+
+
 def test_a_value_that_every_item_gets_is_stored_once(parts):
     node = each(30, sets(v="0"), inputs={"v": "item", "text": "text"})
     node["map"]["graph"]["state"]["text"] = "string"

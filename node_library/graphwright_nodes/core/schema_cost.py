@@ -1,113 +1,91 @@
-"""Counts the work of checking a value against a JSON Schema, since the validator can't be stopped."""
+"""Counts the work of checking a value against a JSON Schema, since the validator can't be stopped.
 
-import dataclasses
+Recursion counts once, because the validator remembers those results.
+"""
+
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any, NoReturn
 
-import jsonschema_rs
 from pydantic_core import to_json
 
+from graphwright_nodes.core.schema_parts import SchemaPart
 from graphwright_nodes.core.values import Json
 
 MAX_RULES_AT_ONE_PLACE = 20_000
+# About a second's work.
+MAX_RULES_APPLIED = 50_000_000
 _MAX_ERROR_WORK = 200_000
-_REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
-_SAME_VALUE = ("allOf", "anyOf", "oneOf", "not", "if", "then", "else")
-_EACH_ITEM = ("items", "prefixItems", "additionalItems", "unevaluatedItems", "contains")
-_EACH_ENTRY = ("additionalProperties", "unevaluatedProperties", "propertyNames")
-
-
-@dataclass(eq=False)
-class SchemaPart:
-    """One schema inside a schema, linked to those that it applies."""
-
-    has_branches: bool = False
-    to_itself: list["SchemaPart"] = dataclasses.field(default_factory=list)
-    to_each: list["SchemaPart"] = dataclasses.field(default_factory=list)
-    to_key: dict[str, "SchemaPart"] = dataclasses.field(default_factory=dict)
-
-
-def linked_parts(schema: Json) -> SchemaPart:
-    def refuse(uri: str) -> NoReturn:
-        raise ValueError(f"{uri} is outside the schema")
-
-    todo: list[tuple[SchemaPart, Any, Any]] = []
-    targets: dict[tuple[str, str], SchemaPart] = {}
-
-    def part_for(raw: Json, resolver: Any) -> SchemaPart:
-        todo.append((part := SchemaPart(), raw, resolver))
-        return part
-
-    def inner_part(raw: Json, resolver: Any) -> SchemaPart:
-        if isinstance(raw, dict) and isinstance(name := raw.get("$id", raw.get("id")), str):
-            with suppress(jsonschema_rs.ReferencingError):  # Each draft knows only one of these keys.
-                resolver = resolver.lookup(name).resolver
-        return part_for(raw, resolver)
-
-    def target(reference: str, resolver: Any) -> SchemaPart:
-        if (key := (resolver.base_uri, reference)) not in targets:
-            targets[key] = SchemaPart()
-            with suppress(jsonschema_rs.ReferencingError):  # The validator knows the metaschemas, or refuses.
-                found = resolver.lookup(reference)
-                targets[key] = part_for(found.contents, found.resolver)
-        return targets[key]
-
-    base = "json-schema:///"
-    root = inner_part(schema, jsonschema_rs.Registry([(base, schema)], retriever=refuse).resolver(base))
-    for part, raw, resolver in todo:
-        if not isinstance(raw, dict):
-            continue
-        same = _schemas_under(raw, _SAME_VALUE, ("dependentSchemas", "dependencies"))
-        each = _schemas_under(raw, (*_EACH_ITEM, *_EACH_ENTRY), ("patternProperties",))
-        part.has_branches = "anyOf" in raw or "oneOf" in raw
-        part.to_itself = [inner_part(inner, resolver) for inner in same]
-        part.to_itself += [target(raw[key], resolver) for key in _REFERENCES if isinstance(raw.get(key), str)]
-        part.to_each = [inner_part(inner, resolver) for inner in each]
-        if isinstance(named := raw.get("properties"), dict):
-            part.to_key = {key: inner_part(inner, resolver) for key, inner in named.items()}
-    return root
-
-
-def _schemas_under(raw: Json, listing: tuple[str, ...], naming: tuple[str, ...]) -> Iterator[Json]:
-    for key, value in raw.items():
-        if key in listing:
-            yield from value if isinstance(value, list) else [value]
-        elif key in naming and isinstance(value, dict):
-            yield from value.values()
 
 
 def rules_at_one_place(root: SchemaPart) -> int:
-    """The most parts that may apply to one place in a value.
-
-    Recursion counts once, because the validator remembers those results.
-    """
+    """The most parts that may apply to one place in a value."""
     # For each part: the count for the value itself (0), each item (1), and each key.
-    counts: dict[SchemaPart, Counter[int | str]] = {root: Counter({0: 1})}
+    counts: dict[SchemaPart, Counter[int | str]] = {}
+    starts = [root]
 
     def most(part: SchemaPart) -> int:
         by_key = (count for key, count in counts[part].items() if isinstance(key, str))
         return max(counts[part][0], counts[part][1] + max(by_key, default=0))
 
-    def inner_parts(part: SchemaPart) -> Iterator[SchemaPart]:
-        return iter([*part.to_itself, *part.to_each, *part.to_key.values()])
+    def recurs(part: SchemaPart, inner: SchemaPart) -> bool:
+        return part.cycle is not None and part.cycle is inner.cycle
 
-    path = [(root, inner_parts(root))]
-    while path:
-        part, inner = path[-1]
-        if unseen := next((each for each in inner if each not in counts), None):
-            counts[unseen] = Counter({0: 1})
-            path.append((unseen, inner_parts(unseen)))
-            continue
-        total: Counter[int | str] = Counter({0: 1, 1: sum(map(most, part.to_each))})
-        total.update({key: most(each) for key, each in part.to_key.items()})
-        for each in part.to_itself:
-            total.update(counts[each])
-        counts[part] = total
-        path.pop()
-    return most(root)
+    def below(part: SchemaPart, inner: SchemaPart) -> int:
+        return 1 if recurs(part, inner) else most(inner)
+
+    def enter(part: SchemaPart) -> tuple[SchemaPart, Iterator[SchemaPart]]:
+        counts[part] = Counter({0: 1})
+        deeper = [*part.to_each, *part.to_key.values()]
+        starts.extend(inner for inner in deeper if recurs(part, inner))
+        return part, iter([*part.to_itself, *(inner for inner in deeper if not recurs(part, inner))])
+
+    for start in starts:
+        path = [] if start in counts else [enter(start)]
+        while path:
+            part, inner = path[-1]
+            if unseen := next((each for each in inner if each not in counts), None):
+                path.append(enter(unseen))
+                continue
+            total: Counter[int | str] = Counter({0: 1, 1: sum(below(part, each) for each in part.to_each)})
+            total.update({key: below(part, each) for key, each in part.to_key.items()})
+            for each in part.to_itself:
+                total.update(counts[each])
+            counts[part] = total
+            path.pop()
+    return max(map(most, starts))
+
+
+def rules_applied(root: SchemaPart, value: Json) -> int:
+    """The most times that a part may be applied, in all of `value`. Values at like places count together."""
+    groups: dict[tuple[int, str | None], list[Json]] = {}
+    counts: dict[tuple[SchemaPart, int], int] = {}
+
+    def inside(values: list[Json], key: str | None) -> list[Json]:
+        """What the values hold under `key`. With None, all that they hold."""
+        if (place := (id(values), key)) not in groups:
+            holders = [each for each in values if isinstance(each, dict | list)]
+            if key is None:
+                found = [x for each in holders for x in (each.values() if isinstance(each, dict) else each)]
+            else:
+                found = [each[key] for each in holders if isinstance(each, dict) and key in each]
+            groups[place] = found
+        return groups[place]
+
+    def count(part: SchemaPart, values: list[Json]) -> int:
+        if not values or (place := (part, id(values))) in counts:
+            return counts[place] if values else 0
+        counts[place], total = 0, len(values)
+        for inner in part.to_itself:
+            total += count(inner, values)
+        for key, inner in [*part.to_key.items(), *((None, each) for each in part.to_each)]:
+            total += count(inner, inside(values, key))
+        counts[place] = 0 if part.cycle else total
+        return total
+
+    try:
+        return count(root, [value])
+    except RecursionError:
+        return MAX_RULES_APPLIED + 1
 
 
 def can_list_errors(root: SchemaPart, value: Json, *, all_errors: bool) -> bool:

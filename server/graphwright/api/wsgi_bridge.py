@@ -7,6 +7,7 @@ uvicorn, asgiref and a2wsgi go on to the end of a response, which an event strea
 import asyncio
 import contextvars
 import io
+import re
 import sys
 from collections.abc import Awaitable, Callable, Iterable, Iterator, MutableMapping
 from concurrent.futures import Executor
@@ -27,6 +28,8 @@ CLIENT = "graphwright.client"
 SMALL_BODY_BYTES = 64 * 1024
 HAS_SMALL_BODY = "graphwright.has_small_body"
 _PIECE_BYTES = 128 * 1024
+# HTTP/1.1 lets a request name a whole URL.
+_ORIGIN = re.compile(rb"^https?://[^/]*", re.IGNORECASE)
 
 
 def environ_of(scope: Message) -> WSGIEnvironment:
@@ -34,7 +37,7 @@ def environ_of(scope: Message) -> WSGIEnvironment:
     environ = {
         "REQUEST_METHOD": scope.get("method", "GET"),
         "SCRIPT_NAME": "",
-        "PATH_INFO": unquote_to_bytes(scope["raw_path"]).decode("latin-1"),
+        "PATH_INFO": unquote_to_bytes(_ORIGIN.sub(b"", scope["raw_path"])).decode("latin-1"),
         "QUERY_STRING": scope["query_string"].decode("latin-1"),
         "SERVER_NAME": host,
         "SERVER_PORT": str(port),

@@ -21,7 +21,7 @@ from graphwright.runtime.citations import Citations
 from graphwright.runtime.events import NodeFinished, NodeKept
 from graphwright.runtime.frame import Frame
 from graphwright.runtime.host import Call, Edit, HostError, Pause, Resolution
-from graphwright.runtime.keys import TOP, visit_holding, without_indexes
+from graphwright.runtime.keys import TOP, parent_scope, split_visit, visit_holding, without_indexes
 from graphwright.runtime.past import Past
 from graphwright.storage.batches import BatchWriter
 from graphwright.storage.columns import now
@@ -58,9 +58,9 @@ class RunHost:
         self._breakpoints, self.is_stepping = set(run.pause_before), run.stepping
         self._plan: Callable[[], GraphPlan] = lambda: documents.get(run.document).plan
         self._heads: dict[str, checkpoints.Checkpoint] = {}
-        # By the visit to a map.
-        self._first_items: LRUCache[str, checkpoints.Checkpoint] = LRUCache(8)
-        self._storing_item = asyncio.Lock()
+        # By scope and node: the first checkpoint of the first inner run of the node's latest visit.
+        self._openings: LRUCache[tuple[str, str], checkpoints.Checkpoint] = LRUCache(8)
+        self._storing_opening = asyncio.Lock()
         self._follows, self.generation = run.follows, run.generation
         self._between_steps = True
         self._load_past = lambda: load_past(database, run.id, self._plan())
@@ -141,16 +141,23 @@ class RunHost:
 
     async def save_frame(self, scope: str, frame: dict[str, Json], like: str | None) -> None:
         await self.journal.keep_up()
-        if base := self._heads.get(scope) or (None if like is None else self._heads.get(like)):
-            await self._store(scope, frame, base)
-        elif scope == TOP:
-            await self._store(scope, frame, None)
-        else:  # The items of a map may share a large input, so they are stored as changes to the first.
-            async with self._storing_item:
-                holder = visit_holding(scope)
-                await self._store(scope, frame, self._first_items.get(holder))
-                self._first_items.setdefault(holder, self._heads[scope])
+        if scope in self._heads or scope == TOP:
+            await self._store(scope, frame, self._heads.get(scope))
+        else:
+            await self._store_opening(scope, frame, None if like is None else self._heads.get(like))
         self._between_steps = scope == TOP
+
+    async def _store_opening(
+        self, scope: str, frame: dict[str, Json], around: checkpoints.Checkpoint | None
+    ) -> None:
+        """A map's items, and a node's visits in a loop, often start with much the same large values."""
+        visit = visit_holding(scope)
+        node = parent_scope(scope), split_visit(visit)[1]
+        async with self._storing_opening:
+            earlier = self._openings.get(node)
+            await self._store(scope, frame, earlier or around)
+            if earlier is None or visit_holding(earlier.scope) != visit:
+                self._openings[node] = self._heads[scope]
 
     async def _store(self, scope: str, frame: dict[str, Json], base: checkpoints.Checkpoint | None) -> None:
         encode = partial(checkpoints.encode, self.run_id, scope, frame, base)

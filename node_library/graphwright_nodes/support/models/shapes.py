@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import getitem
 
-from graphwright_nodes.core.schemas import misfit, schema_errors
+from graphwright_nodes.core.schemas import misfit, schema_errors, without_refused_nulls
 from graphwright_nodes.core.values import parse_json
 from graphwright_nodes.kit import Connection, Json, NodeError
 from graphwright_nodes.support.models.providers import PROVIDERS
@@ -76,8 +76,9 @@ def repaired(value: Json, schema: Json) -> Json:
     """Leaves out a null that `schema` refuses for an optional key, and corrects the case of a choice."""
     if not misfit(value, schema):
         return value
-    changed = deepcopy(value)
-    for error in schema_errors(value, schema):
+    errors = schema_errors(value, schema)
+    changed = deepcopy(value) if errors else without_refused_nulls(value, schema)
+    for error in errors:
         if not error.instance_path:
             continue
         *path, key = error.instance_path
