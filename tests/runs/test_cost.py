@@ -211,7 +211,8 @@ LOOPS = {
 def test_a_list_that_grows_in_a_loop_takes_linear_room(parts, loop):
     short, long = (run_unchecked(parts, workflow(state={"l": "list"}, **LOOPS[loop](n))) for n in (25, 100))
     assert len(long.output["l"]) == 100
-    assert stored_bytes(parts, long) < 5 * stored_bytes(parts, short)
+    # Four times the passes, and now and then a whole frame. Quadratic growth would give 16.
+    assert stored_bytes(parts, long) < 6 * stored_bytes(parts, short)
     with parts.database.read() as session:
         finished = [e for e in events.read(session, long.id, 0, 10**6) if e.type == "node.finished"]
     assert finished[-1 if loop == "in a subgraph" else -2].data["writes"] == long.output
