@@ -35,7 +35,8 @@ from graphwright.worker.upkeep import Upkeep
 
 # Extra time after the drain, to hand over runs and answer the last requests.
 SHUTDOWN_SECONDS = 4
-_INTERRUPT_SECONDS = 1
+# After Ctrl-C, how long the database gets to take the runs back.
+_INTERRUPT_SECONDS = 3
 # Delay loading LangGraph, so that the first requests are answered quickly.
 _PRELOAD_DELAY_SECONDS = 0.2
 
