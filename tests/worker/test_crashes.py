@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import time
 
 from graphwright.runs import crashes
 from graphwright.runs.locking import lock_run
@@ -68,3 +69,17 @@ def test_on_a_busy_server_a_run_is_blamed_only_after_five_crashes(tmp_path):
         return parts.runs.get(id).status
 
     assert [after_a_crash() for _ in range(5)] == ["queued"] * 4 + ["failed"]
+
+
+def test_a_time_limit_that_passes_while_the_process_is_frozen_fails_no_run(fresh_server, service):
+    server, gate = fresh_server, threading.Event()
+    service.script = {"/": [{"json": 1, "gate": gate}, {"json": 2}]}
+    call = {"http": {"url": f"{service.url}/", "output": "reply"}, "timeout": 6}
+    run = server.run(workflow("START -> call", state={"reply": "any"}, nodes={"call": call}), wait=0)
+    eventually(lambda: service.requests["/"])
+    server.process.send_signal(signal.SIGSTOP)
+    time.sleep(6.5)
+    server.process.send_signal(signal.SIGCONT)
+    assert server.ended(run)["output"] == {"reply": 2}
+    assert server.events(run, "node.failed") == []
+    gate.set()

@@ -13,8 +13,9 @@ from sqlmodel import col, select, update
 
 from graphwright.runs import crashes, status
 from graphwright.runs.event_types import RunFailed, RunResumed, RunSucceeded, RunWaiting
+from graphwright.runs.freezes import Freezes
 from graphwright.runs.host import Draining, RunHost
-from graphwright.runs.journal import LostLease, Unstorable
+from graphwright.runs.journal import GivenUp, LostLease, Unstorable
 from graphwright.runs.locking import find_locked, lock_run
 from graphwright.runs.node_services import NodeServices
 from graphwright.runs.pinning import PinnedDocuments
@@ -49,7 +50,7 @@ class Executor:
         live_workers: Callable[[], list[str]],
     ) -> None:
         self._database, self._documents, self._services, self._worker = database, documents, services, worker
-        self._live_workers = live_workers
+        self._live_workers, self._freezes = live_workers, Freezes()
         self._writer, self._trials = BatchWriter(database), crashes.Trials()
         # For each run that this process executes: its tasks, and the generation that each is for.
         self.tasks: dict[str, dict[asyncio.Task[None], int]] = {}
@@ -87,8 +88,11 @@ class Executor:
         deadline = time.monotonic() + seconds
         while self.tasks and time.monotonic() < deadline:
             time.sleep(0.05)
+        self._queue_again(self.running())
+
+    def _queue_again(self, runs: list[tuple[str, int]]) -> None:
         with self._database.write() as transaction:
-            for run_id, generation in sorted(self.running()):
+            for run_id, generation in sorted(runs):
                 run = lock_run(transaction, run_id)
                 if run.status in ACTIVE and run.generation == generation:
                     status.enqueue(transaction, run, RunResumed(recovered=True))
@@ -109,6 +113,8 @@ class Executor:
                     await host.journal.flush()
         except LostLease:
             pass
+        except GivenUp:
+            await asyncio.to_thread(self._queue_again, [(run_id, generation)])
         except Unstorable as fault:
             await asyncio.to_thread(self._fail_unstorable, run_id, generation, fault)
         except Exception:
@@ -138,6 +144,7 @@ class Executor:
             self._writer,
             self._services,
             lambda: self.is_draining,
+            self._freezes,
         )
 
     async def _run_graph(self, run: RunRow, host: RunHost) -> _Result:

@@ -10,6 +10,7 @@ from cachetools import LRUCache
 
 from graphwright.language.plan import GraphPlan
 from graphwright.runs import checkpoints, memory, sources, status
+from graphwright.runs.freezes import Freezes
 from graphwright.runs.journal import Journal
 from graphwright.runs.node_services import NodeServices, read_in_thread
 from graphwright.runs.past import load_past
@@ -18,7 +19,7 @@ from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.stored_writes import with_changes
 from graphwright.runs.tables import CacheRow, RunRow
 from graphwright.runtime.citations import Citations
-from graphwright.runtime.events import NodeFinished, NodeKept
+from graphwright.runtime.events import NodeFailed, NodeFinished, NodeKept
 from graphwright.runtime.frame import Frame
 from graphwright.runtime.host import Call, Edit, HostError, Pause, Resolution
 from graphwright.runtime.keys import TOP, parent_scope, split_visit, visit_holding, without_indexes
@@ -49,9 +50,10 @@ class RunHost:
         writer: BatchWriter,
         services: NodeServices,
         is_draining: Callable[[], bool],
+        freezes: Freezes,
     ) -> None:
         assert run.lease
-        self._database, self._is_draining = database, is_draining
+        self._database, self._is_draining, self._freezes = database, is_draining, freezes
         self.services, self._cache_stamp = services.by_protocol(), services.cache_stamp
         self.run_id, self.thread, self.workflow = run.id, run.thread, run.workflow
         self.usage: Usage = run.usage or {}
@@ -76,6 +78,8 @@ class RunHost:
         self.journal = Journal(writer, run.id, run.lease, self._memory.stored_steps)
 
     def emit(self, type: str, node: str, data: dict[str, Json]) -> None:
+        if type == NodeFailed.type and self._freezes.has_just_ended():
+            self.journal.give_up()  # Its time may have run out only because we stood still.
         if type in (NodeFinished.type, NodeKept.type):
             data = with_changes(data, self._heads[data["scope"]])
         self.journal.event(type, node, data)

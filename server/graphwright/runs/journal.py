@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NoReturn
 
 from sqlalchemy import Connection, bindparam, insert, text
 from sqlalchemy.exc import DBAPIError, StatementError
@@ -43,6 +44,10 @@ _REMEMBER = text("""
 
 class LostLease(HostError):
     """The run was cancelled, or given to another worker."""
+
+
+class GivenUp(HostError):
+    """The run must go on from what is stored."""
 
 
 class Unstorable(HostError):
@@ -129,6 +134,11 @@ class Journal:
         await asyncio.shield(self._start_flush())
         if self._failure:
             raise self._failure
+
+    def give_up(self) -> NoReturn:
+        """Stores nothing more, as after a crash."""
+        self._failure = self._failure or GivenUp()
+        raise self._failure
 
     async def keep_up(self) -> None:
         """Waits only if the disk has fallen behind, and raises if a commit has failed."""
