@@ -1,6 +1,8 @@
 """Gives Flask-SocketIO's threads the WebSockets of an ASGI server."""
 
 import asyncio
+import threading
+from collections import deque
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -12,6 +14,7 @@ from graphwright.api.wsgi_bridge import Receive, Send
 Result = TypeVar("Result")
 
 _WEBSOCKET = "graphwright.websocket"
+_MAX_UNSENT_BYTES = 64 * 1024
 
 
 def _ignore_response(*_: Any) -> Any:
@@ -24,6 +27,8 @@ class WebSocket:
     def __init__(self, receive: Receive, send: Send) -> None:
         self._receive, self._send, self._loop = receive, send, asyncio.get_running_loop()
         self._is_closed = False
+        self._unsent: deque[str | bytes] = deque()
+        self._unsent_bytes, self._progress = 0, threading.Condition()
 
     async def serve(self, app: WSGIApplication, environ: WSGIEnvironment) -> None:
         await self._receive()
@@ -45,12 +50,31 @@ class WebSocket:
         return found
 
     def send(self, data: str | bytes) -> None:
-        """Waits until the client has taken what was sent before."""
-        self._on_loop(
-            self._send({"type": "websocket.send", "text" if isinstance(data, str) else "bytes": data})
-        )
+        """Waits only if much is unsent. To wait for the event loop with each message is far too slow."""
+        with self._progress:
+            self._progress.wait_for(lambda: self._unsent_bytes < _MAX_UNSENT_BYTES)
+            self._unsent.append(data)
+            self._unsent_bytes += len(data)
+            if len(self._unsent) == 1:
+                asyncio.run_coroutine_threadsafe(self._send_all(), self._loop)
+
+    async def _send_all(self) -> None:
+        has_more = True
+        while has_more:
+            data = self._unsent[0]
+            # If the client has gone, `wait` tells Engine.IO.
+            with suppress(OSError, RuntimeError):
+                await self._send(
+                    {"type": "websocket.send", "text" if isinstance(data, str) else "bytes": data}
+                )
+            with self._progress:
+                self._unsent_bytes -= len(self._unsent.popleft())
+                has_more = bool(self._unsent)
+                self._progress.notify_all()
 
     def close(self) -> None:
+        with self._progress:
+            self._progress.wait_for(lambda: not self._unsent)
         self._on_loop(self._close())
 
     def close_soon(self) -> None:
