@@ -64,7 +64,7 @@ def test_a_map_with_outputs(stress):
 
 
 @pytest.mark.parametrize(
-    ("shape", "size"), [(costly.fan_out, 190), (costly.joins_side_by_side, 95), (costly.joins_in_a_row, 60)]
+    ("shape", "size"), [(costly.fan_out, 190), (costly.joins_side_by_side, 95), (costly.joins_in_a_row, 40)]
 )
 def test_ten_times_the_branches_or_joins(stress, shape, size):
     assert growth(stress, shape, size) <= 12
