@@ -8,6 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.parts import open_parts
 from tests.support.people import Colleague
 from tests.support.postgres import MISSING, Postgres, programs
+from tests.support.project import ProjectFolder
 from tests.support.server import Server
 from tests.support.services import Service
 
@@ -41,6 +42,24 @@ def server(shared_server):
 def fresh_server(tmp_path):
     with Server(tmp_path / "server") as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def project(tmp_path_factory):
+    """The folder of `project_server`. `project.module(source)` adds a module, and gives its name."""
+    return ProjectFolder(tmp_path_factory.mktemp("project"))
+
+
+@pytest.fixture(scope="session")
+def shared_project_server(tmp_path_factory, project):
+    environment = {"GRAPHWRIGHT_PROJECT": str(project.path)}
+    with Server(tmp_path_factory.mktemp("project_server"), environment=environment) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def project_server(shared_project_server):
+    return without_connections(shared_project_server)
 
 
 @pytest.fixture

@@ -15,10 +15,10 @@ _THREADS = 256
 class EventLoop:
     """Its methods are for other threads."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str = "runs") -> None:
         self._loop = asyncio.new_event_loop()
         self._loop.set_default_executor(ThreadPoolExecutor(_THREADS))
-        threading.Thread(target=self._loop.run_forever, name="runs", daemon=True).start()
+        threading.Thread(target=self._loop.run_forever, name=name, daemon=True).start()
 
     def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)

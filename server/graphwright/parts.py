@@ -20,6 +20,7 @@ from graphwright.runs.starting import RunStarter
 from graphwright.sandbox import Sandbox
 from graphwright.saved_tests import store as saved_tests
 from graphwright.storage.database import Database
+from graphwright.team_code import Project
 from graphwright.triggers import credentials, renaming
 from graphwright.triggers.schedules import Schedules
 from graphwright.worker.cancelling import Canceller
@@ -29,10 +30,15 @@ from graphwright_nodes.kit import Connection
 
 
 def node_services(
-    database: Database, vault: Vault, rule: AddressRule, mcp_programs: Mapping[str, Connection]
+    database: Database,
+    vault: Vault,
+    rule: AddressRule,
+    mcp_programs: Mapping[str, Connection],
+    project: Project | None = None,
 ) -> NodeServices:
     connections, outbound = Connections(database, vault, mcp_programs), Outbound(rule)
-    return NodeServices(connections, Search(database, Embedder(connections, outbound)), outbound, vault.key)
+    search = Search(database, Embedder(connections, outbound))
+    return NodeServices(connections, search, outbound, project or Project(), vault.key)
 
 
 class Parts:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, Field, IPvAnyNetwork, field_validator
+from pydantic import BeforeValidator, DirectoryPath, Field, IPvAnyNetwork, field_validator
 from pydantic_core import PydanticCustomError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
@@ -52,6 +52,10 @@ class Settings(BaseSettings):
     outbound_allow: Words = []
     # A JSON file that lists the MCP servers which Graphwright may start as programs.
     mcp_config: Path | None = None
+    # The folder of the team's own Python, and the number and size of the processes that run it.
+    project: DirectoryPath | None = None
+    project_processes: int = Field(16, ge=2, le=1000)
+    project_memory_mb: int = Field(2048, ge=64)
     max_runs: int = Field(2000, ge=1)
     # The runs that an API key or a webhook may start in a minute, unless it has its own limit.
     rate_limit: int = Field(600, ge=1, le=MAX_RATE_LIMIT)

@@ -13,9 +13,11 @@ from graphwright.storage.database import DATABASE_FILE, Database
 from graphwright.worker.direct import dispatch_directly
 
 
-def open_parts(folder, rule=None, *, url=None, dispatch=True, max_runs=2000):
+def open_parts(folder, rule=None, *, url=None, dispatch=True, max_runs=2000, project=None):
     database = Database(url or folder / DATABASE_FILE)
-    services = node_services(database, Vault(folder), rule or AddressRule(server_on_loopback=True), {})
+    services = node_services(
+        database, Vault(folder), rule or AddressRule(server_on_loopback=True), {}, project
+    )
     parts = Parts(database, services, max_runs=max_runs)
     if dispatch:
         dispatch_directly(database, parts.executor, parts.loop)

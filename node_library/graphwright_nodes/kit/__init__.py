@@ -17,7 +17,14 @@ from graphwright_nodes.kit.export import CalledWorkflow, Exporter, Writes
 from graphwright_nodes.kit.graph import FieldType, Graph, StateField
 from graphwright_nodes.kit.node_type import Inner, Line, NodeType, Outcome, Problem, Write
 from graphwright_nodes.kit.people import Deciders
-from graphwright_nodes.kit.services import Budget, ConnectionLookup, KnowledgeSearch, OutboundHttp
+from graphwright_nodes.kit.services import (
+    Budget,
+    ConnectionLookup,
+    KnowledgeSearch,
+    OutboundHttp,
+    ProjectCode,
+    TaskHandler,
+)
 from graphwright_nodes.kit.settings import (
     Code,
     Expression,
@@ -65,6 +72,7 @@ __all__ = [
     "Outcome",
     "Port",
     "Problem",
+    "ProjectCode",
     "Question",
     "ReadField",
     "Role",
@@ -76,6 +84,7 @@ __all__ = [
     "StateField",
     "StructuredOutput",
     "Suspended",
+    "TaskHandler",
     "Template",
     "Text",
     "ToolCall",

@@ -3,7 +3,7 @@
 Using one is not recorded for saved tests. Wrap the call in `context.outside`.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Protocol
 
 import httpx2
@@ -13,6 +13,8 @@ from graphwright_nodes.kit.connections import Connection
 
 # Each service by its protocol. The keys are typed as callables, since mypy refuses a protocol as a `type`.
 Services = Mapping[Callable[..., object], object]
+TaskHandler = Callable[[str, Json], Awaitable[Json]]
+OutputHandler = Callable[[str, str], None]
 
 
 class OutboundHttp(Protocol):
@@ -35,6 +37,23 @@ class Budget(Protocol):
         self, input_tokens: int, output_tokens: int, *, cost: float | None = None, estimated: bool = False
     ) -> None:
         """Adds a model's reply to the usage of the visit and of the run. `cost` is in dollars."""
+
+
+class ProjectCode(Protocol):
+    async def run(
+        self,
+        task: str,
+        arguments: Mapping[str, Json],
+        handler: TaskHandler | None = None,
+        *,
+        on_output: OutputHandler = ...,
+        seconds: float | None = None,
+    ) -> Json:
+        """The result of a task that runs in a child process, with the team's own code. Raises `NodeError`.
+
+        `handler(kind, data)` gets what the task tells and asks, in order, in the caller's asyncio task. If it
+        raises, or the call is cancelled, the child is killed. `on_output` gets each `print` and `traceback`.
+        """
 
 
 class KnowledgeSearch(Protocol):

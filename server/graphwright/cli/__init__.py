@@ -22,6 +22,11 @@ _paths: Callable[[Any], Any] = click.argument(
 _data_dir: Callable[[Any], Any] = click.option(
     "--data-dir", type=click.Path(file_okay=False, path_type=Path), help="Where everything is stored."
 )
+_project: Callable[[Any], Any] = click.option(
+    "--project",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The folder of your own Python, which workflows can call.",
+)
 
 
 def _settings(**flags: Any) -> Settings:
@@ -60,6 +65,7 @@ def launch() -> None:
 @click.option("--host", help="The address to listen on.  [default: 127.0.0.1]")
 @click.option("--port", type=int, help="The port to listen on.  [default: 7440]")
 @_data_dir
+@_project
 @click.option("--no-browser", is_flag=True, default=None, help="Print the link, but don't open it.")
 @click.option("--no-worker", is_flag=True, default=None, help="Let `graphwright worker` execute the runs.")
 def serve(**flags: Any) -> None:
@@ -71,6 +77,7 @@ def serve(**flags: Any) -> None:
 
 @main.command()
 @_data_dir
+@_project
 def worker(**flags: Any) -> None:
     """Run workflows for the servers on a PostgreSQL database."""
     from graphwright.cli.process import work
@@ -82,11 +89,12 @@ def worker(**flags: Any) -> None:
 @_file
 @click.option("--input", "given", default="{}", metavar="JSON", help="The run's input.")
 @_data_dir
-def run(file: IO[bytes], given: str, data_dir: Path | None) -> None:
+@_project
+def run(file: IO[bytes], given: str, **flags: Any) -> None:
     """Run a workflow file with no server, and print its output as JSON."""
     from graphwright.cli.running import run_file
 
-    run_file(file, given, _settings(data_dir=data_dir))
+    run_file(file, given, _settings(**flags))
 
 
 @main.command()

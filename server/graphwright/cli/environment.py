@@ -20,6 +20,9 @@ _DEFAULT_CONNECTION = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL", "OPE
 # Downloading a public embedding model needs neither the user's Hugging Face token nor a report of its use.
 _OPT_OUTS = {"HF_HUB_DISABLE_IMPLICIT_TOKEN": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 
+# The team's own code is such a program, so it gets them all.
+STARTING_ENVIRONMENT = dict(os.environ)
+
 
 def ignore_library_settings() -> None:
     """Call it before the libraries are imported, since some read the environment only then."""

@@ -4,11 +4,13 @@ from typing import IO
 
 import click
 
+from graphwright.cli.environment import STARTING_ENVIRONMENT
 from graphwright.connections.mcp_programs import read_programs
 from graphwright.language.checks import Checked, check
 from graphwright.language.checks.diagnostic import Diagnostic
 from graphwright.language.document import BadDocument, read_json
 from graphwright.settings import Settings
+from graphwright.team_code import Limits, Project
 from graphwright_nodes.core.errors import TooLarge
 from graphwright_nodes.core.values import MAX_VALUE_BYTES
 from graphwright_nodes.kit import Connection
@@ -32,6 +34,11 @@ def mcp_programs(settings: Settings) -> dict[str, Connection]:
         return read_programs(settings.mcp_config)
     except ValueError as error:
         raise click.ClickException(f"GRAPHWRIGHT_MCP_CONFIG: {error}") from None
+
+
+def open_project(settings: Settings) -> Project:
+    limits = Limits(settings.project_processes, settings.project_memory_mb)
+    return Project(settings.project, limits, STARTING_ENVIRONMENT)
 
 
 def printable(text: str) -> str:

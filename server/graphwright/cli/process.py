@@ -14,7 +14,7 @@ import click
 from filelock import FileLock
 
 from graphwright.cli.errors import explain_errors
-from graphwright.cli.files import mcp_programs
+from graphwright.cli.files import mcp_programs, open_project
 from graphwright.cli.logs import start_logging
 from graphwright.connections.addresses import AddressRule
 from graphwright.connections.secret_key import open_vault
@@ -76,7 +76,9 @@ class Process:
             with database.read() as session:
                 self.vault = open_vault(session.connection(), settings.data_dir, settings.secret_key)
             rule = AddressRule(not settings.is_exposed, settings.outbound_allow)
-            services = node_services(database, self.vault, rule, mcp_programs(settings))
+            services = node_services(
+                database, self.vault, rule, mcp_programs(settings), open_project(settings)
+            )
             self.parts = Parts(database, services, settings.max_runs)
             if settings.database_url:
                 self._join_deployment(is_server)

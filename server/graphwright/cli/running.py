@@ -11,7 +11,7 @@ import click
 
 from graphwright.approvals import voting
 from graphwright.cli.errors import explain_errors
-from graphwright.cli.files import check_file, describe, mcp_programs, printable
+from graphwright.cli.files import check_file, describe, mcp_programs, open_project, printable
 from graphwright.connections.addresses import AddressRule
 from graphwright.connections.secret_key import open_vault
 from graphwright.errors import Conflict, Refusal
@@ -62,7 +62,8 @@ def _scratch_parts(scratch: Path, settings: Settings) -> Parts:
             source, folder = database, scratch
         with source.read() as session:
             vault = open_vault(session.connection(), folder, settings.secret_key)
-    services = node_services(source, vault, AddressRule(server_on_loopback=True), mcp_programs(settings))
+    rule = AddressRule(server_on_loopback=True)
+    services = node_services(source, vault, rule, mcp_programs(settings), open_project(settings))
     parts = Parts(database, services, settings.max_runs)
     dispatch_directly(database, parts.executor, parts.loop)
     return parts

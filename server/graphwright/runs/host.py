@@ -54,7 +54,7 @@ class RunHost:
     ) -> None:
         assert run.lease
         self._database, self._is_draining, self._freezes = database, is_draining, freezes
-        self.services, self._cache_stamp = services.by_protocol(), services.cache_stamp
+        self.services, self._cache_stamp = services.by_protocol(run.workflow), services.cache_stamp
         self.run_id, self.thread, self.workflow = run.id, run.thread, run.workflow
         self.usage: Usage = run.usage or {}
         self._breakpoints, self.is_stepping = set(run.pause_before), run.stepping

@@ -1,4 +1,4 @@
-"""The services that the server gives to nodes: connections, knowledge and the outbound HTTP client."""
+"""The services that the server gives to nodes: connections, knowledge, HTTP and the team's own code."""
 
 import asyncio
 import hmac
@@ -13,7 +13,15 @@ from graphwright.connections.outbound import Outbound
 from graphwright.connections.store import Connections
 from graphwright.knowledge.search import Search
 from graphwright.runtime.host import HostError
-from graphwright_nodes.kit import Connection, ConnectionLookup, Json, KnowledgeSearch, OutboundHttp
+from graphwright.team_code import Project
+from graphwright_nodes.kit import (
+    Connection,
+    ConnectionLookup,
+    Json,
+    KnowledgeSearch,
+    OutboundHttp,
+    ProjectCode,
+)
 from graphwright_nodes.kit.services import Services
 
 T = TypeVar("T")
@@ -32,10 +40,16 @@ class NodeServices:
     connections: Connections
     search: Search
     outbound: Outbound
+    project: Project
     secret_key: str = field(repr=False)
 
-    def by_protocol(self) -> Services:
-        return {ConnectionLookup: self, KnowledgeSearch: self.search, OutboundHttp: self.outbound}
+    def by_protocol(self, workflow: str = "") -> Services:
+        return {
+            ConnectionLookup: self,
+            KnowledgeSearch: self.search,
+            OutboundHttp: self.outbound,
+            ProjectCode: self.project.for_owner(workflow),
+        }
 
     async def find(self, name: str) -> Connection | None:
         return await read_in_thread(self.connections.get, name)
