@@ -16,8 +16,8 @@ from graphwright.runs.executor import Executor
 from graphwright.runs.lifecycle import Runs
 from graphwright.runs.node_services import NodeServices
 from graphwright.runs.pinning import PinnedDocuments
+from graphwright.runs.reducing import ProjectSandbox
 from graphwright.runs.starting import RunStarter
-from graphwright.sandbox import Sandbox
 from graphwright.saved_tests import store as saved_tests
 from graphwright.storage.database import Database
 from graphwright.team_code import Project
@@ -47,7 +47,7 @@ class Parts:
     def __init__(self, database: Database, services: NodeServices, max_runs: int) -> None:
         self.database, self.services = database, services
         self.loop = EventLoop()
-        self.sandbox = Sandbox()
+        self.sandbox = ProjectSandbox(services.project)
         self.workflows = Workflows(database)
         self.documents = PinnedDocuments(database, self.sandbox)
         self.starter = RunStarter(database, self.documents, max_runs)

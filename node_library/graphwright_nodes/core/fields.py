@@ -47,6 +47,10 @@ class Field:
         value = self.typed(value)
         return self._stored(value) if whole or not self.reducer else value
 
+    def accept_input(self, value: Json, *, whole: bool) -> Json:
+        """Check a value that a run is started with."""
+        return self.accept(value, whole=whole)
+
     def typed(self, value: Json) -> Json:
         if Any in self.types or type(value) in self.types:
             return value
@@ -134,9 +138,12 @@ def joined(reducer: Callable[[Json, Json], Json], writes: Sequence[Json]) -> Jso
 
 
 def accept_values(
-    fields: Mapping[str, Field], values: Mapping[str, Json], what: str, *, whole: bool = True
+    fields: Mapping[str, Field], values: Mapping[str, Json], what: str, *, new_thread: bool | None = None
 ) -> dict[str, Json]:
-    """Check values that a person sent. `what` ends the phrase "the fields that"."""
+    """Check values that a person sent. `what` ends the phrase "the fields that".
+
+    `new_thread` is given for a run's input.
+    """
     accepted = {}
     for name, value in values.items():
         if name not in fields:
@@ -145,7 +152,10 @@ def accept_values(
             raise Field(name[:80]).error(problem, "bad-input")
         field = fields[name]
         try:
-            accepted[name] = field.accept(value, whole=whole or field.reset)
+            if new_thread is None:
+                accepted[name] = field.accept(value, whole=True)
+            else:
+                accepted[name] = field.accept_input(value, whole=new_thread or field.reset)
         except NodeError as error:
             error.code = error.code.replace("bad-write", "bad-input")
             raise
@@ -155,7 +165,7 @@ def accept_values(
 def check_input(
     fields: Mapping[str, Field], required: Collection[str], given: Mapping[str, Json], *, new_thread: bool
 ) -> None:
-    accept_values(fields, given, "this workflow takes", whole=new_thread)
+    accept_values(fields, given, "this workflow takes", new_thread=new_thread)
     for name in required:
         if name not in given:
             raise fields[name].error("is a required input", "bad-input")

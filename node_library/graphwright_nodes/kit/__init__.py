@@ -22,6 +22,7 @@ from graphwright_nodes.kit.services import (
     ConnectionLookup,
     KnowledgeSearch,
     OutboundHttp,
+    ProgramStore,
     ProjectCode,
     TaskHandler,
 )
@@ -72,6 +73,7 @@ __all__ = [
     "Outcome",
     "Port",
     "Problem",
+    "ProgramStore",
     "ProjectCode",
     "Question",
     "ReadField",

@@ -1,6 +1,6 @@
 """What a node can use while it runs."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
@@ -36,6 +36,8 @@ class Question:
     deciders: Deciders = field(default_factory=Deciders)
     # The template that `message` was made from. With it, the message follows people's edits.
     template: str | None = None
+    # False if `values` are not the state's fields. Then an edit concerns no other approval.
+    is_about_state: bool = True
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class GraphResult:
     state: Mapping[str, Json]
     exits: Sequence[str]
     writes: Sequence[Write]
+    # The fields of `state` that aren't just empty.
+    written: Collection[str] = ()
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,10 @@ class Context(Budget, Protocol):
     @property
     def state(self) -> Mapping[str, Json]:
         """Every field as the step found it. Don't change these values."""
+
+    @property
+    def written(self) -> Collection[str]:
+        """The fields that have a value. `state` has the others too, as empty."""
 
     @property
     def fields(self) -> Mapping[str, StateField]: ...
@@ -203,3 +211,9 @@ class Context(Budget, Protocol):
 
         It is on disk a moment later or, if `durable`, by the time that this returns.
         """
+
+    def read_log(self) -> list[Json]:
+        """What this visit has appended so far, in any attempt and before any crash."""
+
+    async def append_to_log(self, entry: Json) -> None:
+        """Returns once it is on disk. The log is dropped when the visit's step ends."""

@@ -22,9 +22,20 @@ class CustomReducer(Shape):
     expression: str
 
 
+class ProgramReducer(Shape):
+    """The reducer that a LangGraph program has for the field's `program_key`."""
+
+    program: str
+
+
+Reducer = ReducerName | CustomReducer | ProgramReducer
+
+
 class StateField(Shape):
     type: FieldType
-    reducer: ReducerName | CustomReducer | None = None
+    reducer: Reducer | None = None
+    # The key of a LangGraph program's state that the field holds.
+    program_key: str | None = None
     keep_last: int | None = Field(None, ge=1)
     default: Any = None
     # As an input, the field may be left out, and then stays empty.
@@ -44,7 +55,7 @@ class StateField(Shape):
         return not (self.has_default or self.optional)
 
     @property
-    def combine(self) -> ReducerName | CustomReducer:
+    def combine(self) -> Reducer:
         """The reducer in force."""
         return self.reducer or ("messages" if self.type == "messages" else "replace")
 

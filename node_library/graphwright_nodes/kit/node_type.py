@@ -125,6 +125,10 @@ class NodeType(ABC, Generic[ConfigT]):
         """The fields that the node writes past their reducers."""
         return []
 
+    def unnamed_fields(self, fields: Mapping[str, StateField]) -> list[str]:
+        """The fields that the node may read and write, though no setting names them."""
+        return []
+
     def summary(self) -> list[Line]:
         return []
 

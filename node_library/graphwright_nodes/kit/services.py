@@ -3,7 +3,7 @@
 Using one is not recorded for saved tests. Wrap the call in `context.outside`.
 """
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Protocol
 
 import httpx2
@@ -54,6 +54,16 @@ class ProjectCode(Protocol):
         `handler(kind, data)` gets what the task tells and asks, in order, in the caller's asyncio task. If it
         raises, or the call is cancelled, the child is killed. `on_output` gets each `print` and `traceback`.
         """
+
+
+class ProgramStore(Protocol):
+    """The items that the workflow's LangGraph programs keep from run to run."""
+
+    async def find(self, namespace: Sequence[str], key: str | None) -> list[Json]:
+        """That one item or, with no key, all at or below the namespace, oldest first."""
+
+    async def put(self, namespace: Sequence[str], key: str, body: dict[str, Json] | None) -> None:
+        """No body deletes it. An item is its body, with its `namespace`, `key` and `created`."""
 
 
 class KnowledgeSearch(Protocol):

@@ -5,4 +5,8 @@ A task is `def task(link, **arguments) -> Json`, sync or async. Its module is im
 
 TASKS = {
     "call": "graphwright_nodes.project.functions:call",
+    "advance program": "graphwright_nodes.project.programs.running:advance",
+    "describe program": "graphwright_nodes.project.programs.describing:describe",
+    "enter subgraph": "graphwright_nodes.project.programs.running:enter",
+    "reduce": "graphwright_nodes.project.programs.channels:reduce",
 }

@@ -108,6 +108,18 @@ def test(paths: tuple[Path, ...], junit: Path | None, coverage: bool) -> None:
     test_paths(paths, junit, coverage=coverage)
 
 
+@main.command("import")
+@click.argument("graph", required=False)
+@click.option("--whole", is_flag=True, help="Keep it as one node.")
+@_project
+def import_(graph: str | None, whole: bool, project: Path | None) -> None:
+    """Print the workflow for a LangGraph program: MODULE:NAME, or its name in langgraph.json."""
+    from graphwright.cli.importing import print_import
+
+    settings = _settings(project=project)
+    print_import(graph, settings if settings.project else _settings(project=Path.cwd()), whole=whole)
+
+
 @main.command()
 @_data_dir
 @click.option("--url", help="Where you reach the server.  [default: http://localhost:7440]")

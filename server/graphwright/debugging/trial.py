@@ -12,6 +12,7 @@ from graphwright.runs.editions import Editions
 from graphwright.runs.inputs import accept_values
 from graphwright.runs.node_services import NodeServices
 from graphwright.runs.pinning import PinnedDocuments
+from graphwright.runs.program_store import TrialStore
 from graphwright.runs.tables import RunRow
 from graphwright.runs.views import require_run
 from graphwright.runtime.host import Call, Pause, Resolution
@@ -25,7 +26,7 @@ from graphwright.sandbox import Sandbox
 from graphwright.storage.columns import new_id
 from graphwright.storage.database import Database
 from graphwright.workflows.store import Workflows
-from graphwright_nodes.kit import Json, NodeError
+from graphwright_nodes.kit import Json, NodeError, ProgramStore
 
 
 class Trial(BaseModel):
@@ -40,8 +41,9 @@ class Trial(BaseModel):
 class _TrialHost(UnstoredHost):
     """A host that keeps only the details, and has nobody to wait for."""
 
-    def __init__(self, services: NodeServices, run: RunRow) -> None:
-        super().__init__(new_id(), run.thread, run.workflow, services.by_protocol())
+    def __init__(self, database: Database, services: NodeServices, run: RunRow) -> None:
+        offered = {**services.by_protocol(run.workflow), ProgramStore: TrialStore(database, run.workflow)}
+        super().__init__(new_id(), run.thread, run.workflow, offered)
         self.details: list[dict[str, Json]] = []
 
     def emit(self, type: str, node: str, data: dict[str, Json]) -> None:
@@ -106,7 +108,7 @@ class NodeTrials:
             ):
                 raise BadInput("invalid-workflow", error.message, diagnostics=[error.model_dump()])
         frame = frame.edited(accept_values(plan.fields, values))
-        host = _TrialHost(self._services, run)
+        host = _TrialHost(self._database, self._services, run)
         visit = Visit(Scope(Program(plan, self._sandbox), host, plan), node, frame)
         began, writes, ports, failure = time.perf_counter(), {}, [], None
         try:

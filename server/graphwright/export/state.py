@@ -56,7 +56,7 @@ class StateClass:
                 reducers.append(function(f"{reducer}(old, new)", [f"return {result}"]))
                 hint = f"Annotated[{hint}, {reducer}]"
             elif self.has_reducer(name):
-                reducer = "operator.add" if field.combine == "add" else REDUCERS[field.combine].__name__
+                reducer = "operator.add" if field.combine == "add" else REDUCERS[str(field.combine)].__name__
                 self._module.reducers.add(reducer)
                 hint = f"Annotated[{hint}, {reducer}]"
             about = "".join(c for c in " ".join((field.description or "").split()) if c.isprintable())[:200]

@@ -189,7 +189,9 @@ def _count_nodes(graph: Json, depth: int) -> int:
 def fault_path(fault: ErrorDetails) -> Path:
     # Pydantic names the member of a union that it tried, which is no part of the file.
     return tuple(
-        part for part in fault["loc"] if not str(part).startswith(("literal[", "kind[", "CustomReducer"))
+        part
+        for part in fault["loc"]
+        if not str(part).startswith(("literal[", "kind[", "CustomReducer", "ProgramReducer"))
     )
 
 

@@ -99,6 +99,10 @@ class NodePlan:
         return [mention for mention in self.mentions if not mention.is_in_then]
 
     @cached_property
+    def unnamed_fields(self) -> list[str]:
+        return self.behaviour.unnamed_fields(self.fields) if self.behaviour else []
+
+    @cached_property
     def reads(self) -> list[str]:
         later = [name for field in self.spec.then for name in self.then_sources_of(field)]
         return list(dict.fromkeys([*self.own_reads, *later]))
@@ -106,7 +110,7 @@ class NodePlan:
     @cached_property
     def own_reads(self) -> list[str]:
         names = [name for m in self._own_mentions if not m.is_inner for name in m.readable_names()]
-        names += [name for node in self.shared_nodes for name in node.reads]
+        names += [*self.unnamed_fields, *(name for node in self.shared_nodes for name in node.reads)]
         return [name for name in dict.fromkeys(names) if name in self.fields]
 
     @cached_property
@@ -163,7 +167,7 @@ class NodePlan:
     @cached_property
     def own_writes(self) -> list[str]:
         names = [*self._fields_with("write", "edit"), *(f for node in self.shared_nodes for f in node.writes)]
-        return list(dict.fromkeys(names))
+        return list(dict.fromkeys([*names, *self.unnamed_fields]))
 
     @cached_property
     def overwrites(self) -> set[str]:

@@ -7,7 +7,6 @@ import networkx as nx
 
 from graphwright.language.checks.steps import Lockstep
 from graphwright.language.plan import GraphPlan, NodePlan
-from graphwright_nodes.kit.graph import CustomReducer
 
 # No field can have this name.
 _MODELS = "_models"
@@ -62,7 +61,7 @@ class Review:
         # A reducer of the author's own may keep any part of a write out of the field. So may a further write.
         combine = self._plan.fields[field].combine
         is_rewritten = field in self._nodes[path].spec.then and combine != "add"
-        return None if is_rewritten or isinstance(combine, CustomReducer) else field
+        return None if is_rewritten or not isinstance(combine, str) else field
 
     @cached_property
     def draft_fields(self) -> set[str]:

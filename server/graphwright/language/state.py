@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from types import NoneType
-from typing import Any
+from typing import Any, NamedTuple
 
 from graphwright_nodes.core.errors import NodeError
 from graphwright_nodes.core.fields import (
@@ -19,14 +19,23 @@ from graphwright_nodes.core.fields import (
     multiply,
     smaller,
 )
+from graphwright_nodes.core.marks import unmarked
 from graphwright_nodes.core.messages import MessagesField, merge_messages
+from graphwright_nodes.core.program_field import ProgramField
 from graphwright_nodes.core.schemas import misfit
 from graphwright_nodes.kit import Json, StateField
-from graphwright_nodes.kit.graph import CustomReducer, FieldType, ReducerName
+from graphwright_nodes.kit.graph import CustomReducer, FieldType, ProgramReducer, ReducerName
 
 Fields = Mapping[str, StateField]
-# Evaluates a custom reducer's expression over old and new.
-Reduce = Callable[[str, Json, Json], Json]
+
+
+class ProgramKey(NamedTuple):
+    program: str
+    key: str
+
+
+# Gives a field's new value from the old one and a write, by a custom reducer's expression or by a program.
+Reduce = Callable[[Any, Json, Json], Json]
 
 _PYTHON_TYPES: dict[FieldType, tuple[Any, ...]] = {
     "string": (str,),
@@ -63,10 +72,16 @@ def python_types(field: StateField) -> tuple[Any, ...]:
 def rules_of(name: str, field: StateField, reduce: Reduce | None = None) -> Field:
     """Without `reduce`, a field with a custom reducer can check values but not combine them."""
     reducer = field.combine
-    return (MessagesField if field.type == "messages" else Field)(
+    kind: type[Field] = MessagesField if field.type == "messages" else Field
+    combine = REDUCERS.get(reducer) if isinstance(reducer, str) else None
+    if isinstance(reducer, CustomReducer):
+        combine = partial(_custom, name, reducer.expression, reduce)
+    elif isinstance(reducer, ProgramReducer):
+        combine = partial(_custom, name, ProgramKey(reducer.program, field.program_key or name), reduce)
+    return (ProgramField if follows_program(field) else kind)(
         name,
         python_types(field),
-        REDUCERS.get(reducer) if isinstance(reducer, str) else partial(_custom, name, reducer, reduce),
+        combine,
         custom_reducer=not isinstance(reducer, str),
         default=field.default if field.has_default else UNSET,
         keep_last=field.keep_last,
@@ -75,10 +90,16 @@ def rules_of(name: str, field: StateField, reduce: Reduce | None = None) -> Fiel
     )
 
 
-def _custom(name: str, reducer: CustomReducer, reduce: Reduce | None, old: Json, new: Json) -> Json:
+def follows_program(field: StateField) -> bool:
+    """Whether LangGraph's rules hold for it. They don't if it was given one of our reducers."""
+    is_plain = field.program_key is not None and field.combine == "replace" and field.type != "messages"
+    return is_plain or isinstance(field.combine, ProgramReducer)
+
+
+def _custom(name: str, reducer: str | ProgramKey, reduce: Reduce | None, old: Json, new: Json) -> Json:
     assert reduce
     try:
-        return reduce(reducer.expression, old, new)
+        return reduce(reducer, old, new)
     except NodeError as error:
         message = f"The reducer of `{name}`: {error}"
         raise NodeError(error.code, message, type=error.type, about={"field": name}) from None
@@ -89,6 +110,14 @@ def read_all(fields: Fields, values: Mapping[str, Json]) -> dict[str, Json]:
     return {
         name: values[name] if name in values else empty_value(python_types(field))
         for name, field in fields.items()
+    }
+
+
+def output_of(fields: Fields, values: Mapping[str, Json]) -> dict[str, Json]:
+    """These fields as a caller gets them."""
+    state = read_all(fields, values)
+    return {
+        name: state[name] if f.program_key is None else unmarked(state[name]) for name, f in fields.items()
     }
 
 
@@ -106,4 +135,4 @@ def combined(field: StateField, writes: Sequence[Json]) -> Json:
 
 def is_slow_to_write(field: StateField) -> bool:
     """Whether even a small write may take long."""
-    return field.json_schema is not None or isinstance(field.combine, CustomReducer)
+    return field.json_schema is not None or not isinstance(field.combine, str)

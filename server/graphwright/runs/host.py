@@ -16,6 +16,7 @@ from graphwright.runs.node_services import NodeServices, read_in_thread
 from graphwright.runs.past import load_past
 from graphwright.runs.pauses import open_pause
 from graphwright.runs.pinning import PinnedDocuments
+from graphwright.runs.program_store import RunStore
 from graphwright.runs.stored_writes import with_changes
 from graphwright.runs.tables import CacheRow, RunRow
 from graphwright.runtime.citations import Citations
@@ -30,7 +31,8 @@ from graphwright.storage.database import Database, Transaction
 from graphwright.storage.locks import lock
 from graphwright_nodes.core.budget import Usage, add_usage
 from graphwright_nodes.core.values import is_large
-from graphwright_nodes.kit import Json
+from graphwright_nodes.kit import Json, ProgramStore
+from graphwright_nodes.kit.services import Services
 
 
 class Draining(HostError):
@@ -54,7 +56,7 @@ class RunHost:
     ) -> None:
         assert run.lease
         self._database, self._is_draining, self._freezes = database, is_draining, freezes
-        self.services, self._cache_stamp = services.by_protocol(run.workflow), services.cache_stamp
+        self._cache_stamp = services.cache_stamp
         self.run_id, self.thread, self.workflow = run.id, run.thread, run.workflow
         self.usage: Usage = run.usage or {}
         self._breakpoints, self.is_stepping = set(run.pause_before), run.stepping
@@ -76,6 +78,8 @@ class RunHost:
         self._has_items = False
         self.edits: Sequence[Edit] = self._memory.edits
         self.journal = Journal(writer, run.id, run.lease, self._memory.stored_steps)
+        store = RunStore(database, run.workflow, self.journal)
+        self.services: Services = {**services.by_protocol(run.workflow), ProgramStore: store}
 
     def emit(self, type: str, node: str, data: dict[str, Json]) -> None:
         if type == NodeFailed.type and self._freezes.has_just_ended():

@@ -206,3 +206,17 @@ class ReceiptRow(SQLModel, table=True):
     workflow: str = Field(index=True, sa_column_args=refers_to("workflow.id"))
     request: str
     run: str = Field(index=True, sa_column_args=refers_to("run.id"))
+
+
+class StoreItemRow(SQLModel, table=True):
+    """An item in the store of a workflow's LangGraph programs."""
+
+    __tablename__ = "store_item"
+    __table_args__ = (Index("ix_store_item_place", "workflow", "namespace", "key", unique=True),)
+
+    number: int | None = Field(default=None, primary_key=True)
+    workflow: str = Field(sa_column_args=refers_to("workflow.id"))
+    # A hash for each label, and one for the key, since they may be any text.
+    namespace: str
+    key: str
+    body: dict[str, Any] = Field(sa_type=JsonText)

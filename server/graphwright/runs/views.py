@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 
 from graphwright.accounts.person import display_name
 from graphwright.errors import not_found
-from graphwright.language.state import read_all
+from graphwright.language.state import output_of
 from graphwright.runs import checkpoints
 from graphwright.runs.approval_view import Approval, approval_view
 from graphwright.runs.deciders import team_of
@@ -119,9 +119,7 @@ def view_with_values(
     team = team_of(session) if pauses else {}
     output = None
     if values is not None:
-        pinned = documents.get(run.document)
-        state = read_all(pinned.document.state, values)
-        output = {name: state[name] for name in pinned.outputs}
+        output = output_of(documents.get(run.document).document.output_fields, values)
     return Run.model_validate(
         {
             **vars(run),

@@ -76,6 +76,8 @@ class Asking:
 
     def basis(self, question: Question) -> dict[str, Json]:
         """Stored with the question, to tell what a later edit changes about it."""
+        if not question.is_about_state:
+            return {"scope": self._visit.key, "grounds": {}, "edited": [], "template": None, "names": {}}
         seen = self._visit.names
         used = template_names(question.template or "") if question.edit else ()
         return {

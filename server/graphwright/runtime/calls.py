@@ -23,7 +23,10 @@ _ERROR_FACTS = ("code", "message", "type", "status", "transient", "fatal")
 
 # A kind that isn't listed, as from another package's node, is taken to change something.
 _HARMLESS_KINDS = frozenset(
-    ("answer", "cache", "clock", "connection", "edits", "event", "first try", "model", "search", "tools")
+    (
+        *("answer", "cache", "clock", "connection", "edits", "event", "first try", "model", "search"),
+        *("subgraph input", "tools"),
+    )
 )
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 

@@ -1,16 +1,17 @@
 """The `Context` that a node gets for one attempt."""
 
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from copy import deepcopy
 from functools import partial
+from itertools import count, takewhile
 from typing import TYPE_CHECKING, cast
 
 import httpx2
 
 from graphwright.hashing import digest
 from graphwright.language.document import Document
-from graphwright.language.state import Fields, read_all
+from graphwright.language.state import Fields, output_of
 from graphwright.python_source import code_state_use
 from graphwright.runtime import events, keys
 from graphwright.runtime.calls import Calls, part_of_visit
@@ -54,10 +55,15 @@ class NodeContext:
         # Tells a pause from the one that expired before a resume.
         self._round = f"+{expiries}" if (expiries := visit.expiries) else ""
         self._calls = Calls(visit)
+        self._log_length: int | None = None
 
     @property
     def state(self) -> Mapping[str, Json]:
         return self._visit.state
+
+    @property
+    def written(self) -> Collection[str]:
+        return self._visit.frame.values.keys()
 
     @property
     def fields(self) -> Fields:
@@ -267,7 +273,7 @@ class NodeContext:
             opening = partial(self._scope.opening_values, plan, given)
             scope = self._scope.inner(plan, keys.inner_scope(visit.key, index, given, name), visit)
             origin = await self._scope.reuse.called_origin(visit, scope.key)
-            return read_all(saved.output_fields, (await scope.run(opening, origin)).values)
+            return output_of(saved.output_fields, (await scope.run(opening, origin)).values)
 
         about = saved.description or saved.name
         return SavedWorkflow(about, saved.input_fields, saved.required_input, saved.output_fields, run)
@@ -283,3 +289,18 @@ class NodeContext:
             if durable:
                 await self._host.flush()
         return saved[0]
+
+    def read_log(self) -> list[Json]:
+        saved = (self._host.recall(self._visit.step_key, self._log_key(number)) for number in count())
+        entries = [entry for [entry] in takewhile(bool, saved)]
+        self._log_length = len(entries)
+        return entries
+
+    async def append_to_log(self, entry: Json) -> None:
+        number = len(self.read_log()) if self._log_length is None else self._log_length
+        self._log_length = number + 1
+        self._host.remember(self._visit.step_key, self._log_key(number), [entry])
+        await self._host.flush()
+
+    def _log_key(self, number: int) -> str:
+        return self._visit.memo_key(f"log {number}")

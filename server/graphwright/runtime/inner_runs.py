@@ -53,7 +53,7 @@ class InnerRuns:
         opening = partial(self._opening, names, partial(self._calls.moment, afresh=True))
         frame = await visit.scope.inner(plan, place.scope, visit).run(opening, place.origin)
         writes = [Write(*write) for write in frame.log or []]
-        return GraphResult(read_all(plan.fields, frame.values), frame.exits, writes)
+        return GraphResult(read_all(plan.fields, frame.values), frame.exits, writes, frame.values.keys())
 
     def _scope_of(self, index: int | None, names: Names) -> str:
         seen, inputs = {**self._visit.names, **names}, self._inputs

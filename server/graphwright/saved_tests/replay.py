@@ -10,7 +10,7 @@ from functools import partial
 
 from graphwright.language.plan import GraphPlan, NodePlan
 from graphwright.language.saved_test import Ending, Failure, Resume, SavedTest
-from graphwright.language.state import read_all
+from graphwright.language.state import output_of
 from graphwright.runs.event_types import RunPaused, RunResumed, StateEdited
 from graphwright.runs.inputs import accept_values, check_input
 from graphwright.runtime import keys
@@ -48,7 +48,7 @@ class Replay(Playback):
     @property
     def output(self) -> dict[str, Json]:
         frame = self.frames.get(keys.TOP)
-        return read_all(self._document.output_fields, frame["values"] if frame else self.test.state or {})
+        return output_of(self._document.output_fields, frame["values"] if frame else self.test.state or {})
 
     async def play(self) -> None:
         """Raises Refusal if the workflow no longer takes the test's input."""

@@ -10,6 +10,15 @@ def cost_of(
     """In dollars, or None if the price isn't known. `cached` is LangChain's `input_token_details`."""
     if own := connection.prices.get(connection.model):
         return float(input_tokens * own["input"] + output_tokens * own["output"]) / 1e6
+    price_list = PROVIDERS[connection.provider].price_list
+    provider = {"provider_id": price_list} if price_list else {"provider_api_url": connection.base_url}
+    return list_price(connection.model, input_tokens, output_tokens, cached, **provider)
+
+
+def list_price(
+    model: str, input_tokens: int, output_tokens: int, cached: Json = None, **provider: Json
+) -> float | None:
+    """With no `provider`, the model's name decides whose price it is."""
     import genai_prices
 
     read, written = ((cached or {}).get(key) or None for key in ("cache_read", "cache_creation"))
@@ -20,10 +29,6 @@ def cost_of(
         cache_write_tokens=written,
     )
     try:
-        if price_list := PROVIDERS[connection.provider].price_list:
-            price = genai_prices.calc_price(usage, connection.model, provider_id=price_list)
-        else:
-            price = genai_prices.calc_price(usage, connection.model, provider_api_url=connection.base_url)
+        return float(genai_prices.calc_price(usage, model, **provider).total_price)
     except (LookupError, ValueError):
         return None
-    return float(price.total_price)

@@ -53,7 +53,8 @@ def _write_conflicts(site: Site, lockstep: Lockstep) -> Iterator[Diagnostic]:
     writers: dict[str, int] = {}
     exclusive: dict[str, int] = {}
     for node in plan.nodes.values():
-        for name in node.writes:
+        # Nothing shows which of its unnamed fields a node writes, and most warnings would be wrong.
+        for name in (name for name in node.writes if name not in node.unnamed_fields):
             writers[name] = writers.get(name, 0) | topology.mask([node.id])
             if plan.fields[name].combine == "replace" or name in node.overwrites:
                 exclusive[name] = exclusive.get(name, 0) | topology.mask([node.id])

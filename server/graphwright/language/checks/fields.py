@@ -32,7 +32,11 @@ def _faults(name: str, field: StateField) -> Iterator[tuple[str, str]]:
         yield "bad-name", f"`{name}` can't be a field's name: {fault}"
     if isinstance(field.reducer, CustomReducer):
         yield from _reducer_faults(name, field.reducer.expression)
-    elif field.reducer and field.reducer != "replace" and field.type not in REDUCER_TYPES[field.reducer]:
+    elif (
+        isinstance(field.reducer, str)
+        and field.reducer != "replace"
+        and field.type not in REDUCER_TYPES[field.reducer]
+    ):
         fitting = ", ".join(
             ["replace", *(key for key, types in REDUCER_TYPES.items() if field.type in types)]
         )

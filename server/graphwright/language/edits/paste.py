@@ -108,7 +108,9 @@ def field_differences(name: str, theirs: StateField, ours: StateField, who: str)
 def _rules(field: StateField) -> dict[str, str]:
     rules = {
         "type": field.type,
-        "reducer": field.combine if isinstance(field.combine, str) else field.combine.expression,
+        "reducer": field.combine
+        if isinstance(field.combine, str)
+        else next(iter(vars(field.combine).values())),
     }
     values = {
         "default": field.default,

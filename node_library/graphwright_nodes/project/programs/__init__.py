@@ -1,0 +1,1 @@
+"""Runs and describes the LangGraph programs of a project."""

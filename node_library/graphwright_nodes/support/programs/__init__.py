@@ -1,0 +1,1 @@
+"""What the nodes that run a LangGraph program share."""

@@ -1,0 +1,54 @@
+"""Runs a program in turns. Each lasts until the program ends or waits, and is recorded as one call."""
+
+import hashlib
+import json
+from functools import partial
+from itertools import count
+
+from graphwright_nodes.core.messages import without_made_up_ids
+from graphwright_nodes.kit import Context, Json, NodeError
+from graphwright_nodes.support.programs.interrupts import ask_to_go_on, collect_answers
+from graphwright_nodes.support.programs.listener import Listener
+from graphwright_nodes.support.programs.settings import ProgramConfig
+from graphwright_nodes.support.project import run_in_project
+
+_SECONDS = 3600
+
+
+async def run_program(context: Context, config: ProgramConfig, job: dict[str, Json]) -> Json:
+    """See `advance` in `project/programs/running.py` for the job and the result."""
+    for name, source in ("context", config.context), ("configurable", config.configurable):
+        value = source and await context.evaluate(source)
+        if not isinstance(value, dict | None):
+            raise NodeError(
+                "expression-error", f"`{name}` must be an object, not {value!r:.80}.", type="TypeError"
+            )
+        job = {**job, name: value or None}
+    answers: dict[str, Json] = {}
+    for number in count(1):
+        result = await context.once(f"turn {number}", partial(_take_turn, context, job, number, answers))
+        if "interrupts" not in result:
+            return result
+        answers = await collect_answers(context, config.deciders, number, result["interrupts"])
+        if not answers:
+            await ask_to_go_on(context, config.deciders, number, result["before"])
+    raise AssertionError
+
+
+async def _take_turn(context: Context, job: dict[str, Json], number: int, answers: Json) -> Json:
+    async def work() -> Json:
+        thread = await context.evaluate("_run['thread']")
+        turn = {"thread": thread, "visit": context.visit_key, "number": number, "answers": answers}
+        arguments = {"job": job, "turn": {**turn, "log": context.read_log()}}
+        return await run_in_project(
+            context, "advance program", arguments, Listener(context), seconds=_SECONDS
+        )
+
+    return await context.outside("program", {**request_for(job), "answers": list(answers.values())}, work)
+
+
+def request_for(job: dict[str, Json]) -> dict[str, Json]:
+    """The state is there as a hash. Otherwise a chat would store all of its messages at every step."""
+    named: dict[str, Json] = {key: job[key] for key in ("program", "node", "input") if key in job}
+    rest = without_made_up_ids({key: value for key, value in job.items() if key not in named}, [])
+    return {**named, "state": hashlib.sha256(json.dumps(rest, sort_keys=True).encode()).hexdigest()[:16]}

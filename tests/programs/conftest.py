@@ -1,0 +1,15 @@
+import shutil
+
+import pytest
+
+from graphwright.importing import import_program
+from graphwright.team_code import Project
+from tests.programs.compare import SAMPLES
+
+
+@pytest.fixture(scope="session")
+def importer(project):
+    """Gives what `module:graph` imports to. The project has the samples."""
+    shutil.copytree(SAMPLES, project.path, dirs_exist_ok=True)
+    code = Project(project.path)
+    return lambda module, **options: import_program(code, f"{module}:graph", **options)
