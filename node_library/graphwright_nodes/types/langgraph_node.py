@@ -14,11 +14,10 @@ from graphwright_nodes.kit import (
     Role,
     Settings,
     StateField,
-    Write,
     setting,
 )
 from graphwright_nodes.support.nesting import InnerField
-from graphwright_nodes.support.programs.routes import Route, take_routes
+from graphwright_nodes.support.programs.routes import Route, node_outcome
 from graphwright_nodes.support.programs.settings import (
     REFERENCE,
     ProgramConfig,
@@ -72,14 +71,12 @@ class LangGraphNode(NodeType[LangGraphNodeConfig]):
         tasks = context.state[config.tasks_from] if config.tasks_from else []
         job = {"program": config.program, "node": config.node, "state": state}
         more = {"returned": await self._run_subgraph(context, config.graph, job)} if config.graph else {}
-        result = await run_program(context, config, {**job, **more, "tasks": tasks})
-        ports, sent = take_routes(
-            config.node, [route.model_dump() for route in config.routes], result["next"]
-        )
-        done = [Write(config.tasks_from, [])] if config.tasks_from and tasks else []
-        return Outcome(
-            [*field_writes(names, result["writes"]), *done, *(Write(*each) for each in sent)], ports
-        )
+        job = {**job, **more, "tasks": tasks}
+        result = await run_program(context, config, job)
+        return Outcome(*node_outcome(job, result, names, self._routes(), config.tasks_from))
+
+    def _routes(self) -> list[Json]:
+        return [route.model_dump(exclude_none=True) for route in self.config.routes]
 
     async def _run_subgraph(self, context: Context, graph: Graph, job: dict[str, Json]) -> Json:
         async def enter() -> Json:

@@ -2,10 +2,10 @@
 
 import base64
 import dataclasses
+import datetime
 import math
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Mapping
-from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
@@ -25,7 +25,8 @@ from graphwright_nodes.project.link import Refusal
 from graphwright_nodes.project.programs.classes import class_name, class_named
 from graphwright_nodes.project.programs.messages import MESSAGE_ROLES, message_fields, message_of
 
-_AS_TEXT = (date, time, timedelta, UUID, Decimal, Fraction, PurePath, IPv4Address, IPv6Address)
+_TIMES = (datetime.date, datetime.time, datetime.timedelta)
+_AS_TEXT = (*_TIMES, UUID, Decimal, Fraction, PurePath, IPv4Address, IPv6Address)
 _COLLECTIONS = (tuple, set, frozenset, deque)
 _DICTS = (Counter, OrderedDict, defaultdict)
 _FACTORIES = (list, dict, set, int, float, str)
@@ -100,7 +101,7 @@ def _parts(value: Any) -> dict[str, Any]:
         return {VALUE: _marked(list(value))}
     if type(value) is bytes:
         return {VALUE: base64.b64encode(value).decode()}
-    if isinstance(value, datetime) and isinstance(value.tzinfo, ZoneInfo):
+    if isinstance(value, datetime.datetime) and isinstance(value.tzinfo, ZoneInfo):
         return {VALUE: to_jsonable_python(value), "__zone__": value.tzinfo.key}
     if isinstance(value, _AS_TEXT):
         return {VALUE: to_jsonable_python(value, fallback=str)}
@@ -158,7 +159,8 @@ def _made_from_value(kind: Any, parts: dict[str, Any]) -> Any:
         return base64.b64decode(value)
     if not issubclass(kind, _AS_TEXT):
         raise TypeError("it is not data")
-    made = TypeAdapter(kind).validate_python(value)
+    is_moment = kind in (datetime.datetime, datetime.time)
+    made = kind.fromisoformat(value) if is_moment else TypeAdapter(kind).validate_python(value)
     return made.astimezone(ZoneInfo(parts["__zone__"])) if "__zone__" in parts else made
 
 

@@ -25,7 +25,7 @@ from graphwright_nodes.project.programs.store import LinkedStore
 from graphwright_nodes.project.programs.watching import UsageWatcher, Watcher, keep_scripted_tool_calls
 
 
-async def advance(link: Link, job: dict[str, Any], turn: dict[str, Any]) -> Any:
+async def advance(link: Link, job: dict[str, Any], turn: dict[str, Any], store: Any = None) -> Any:
     """`job` is the same each time in one visit. It has the `program`, its `context` and `configurable`, and:
 
     - `input`, for a program with a state of its own. The result has its last `state`.
@@ -36,11 +36,13 @@ async def advance(link: Link, job: dict[str, Any], turn: dict[str, Any]) -> Any:
     `turn` has the `thread`, the `visit`, its `log` so far, the `number` of this turn, and the `answers`.
     A program that has to wait gives `interrupts`. At an `interrupt_before` or `_after` there are none,
     and `before` has the nodes that come next.
+
+    Without a `store`, the link keeps the program's items.
     """
     graph, node = await load_program(job["program"]), job.get("node")
     watcher = Watcher(link, is_drawn=node is not None and not any(job["tasks"]))
     try:
-        return await _Turn(link, graph, job, turn, watcher).take()
+        return await _Turn(link, graph, job, turn, watcher).take(store)
     except GraphRecursionError as error:
         raise Refusal("step-limit", str(error).partition("\n")[0]) from None
     except NotData as error:
@@ -92,10 +94,10 @@ class _Turn:
         passing = {key: value for key, value in self._state.items() if key not in kept}
         return {**kept, START: job.get("input", passing)}
 
-    async def take(self) -> Any:
+    async def take(self, store: Any) -> Any:
         if self._may_skip_a_stop():
             return {"interrupts": [], "before": []}
-        graph = await self._prepared()
+        graph = await self._prepared(store)
         await self._stream(graph)
         if self._watcher.has_stopped and not self._saver.has_stepped:
             if interrupts := self._watcher.interrupts:
@@ -120,9 +122,9 @@ class _Turn:
         self._link.ask("log", entry)
         return False
 
-    async def _prepared(self) -> Any:
+    async def _prepared(self, store: Any) -> Any:
         whole = await load_program(self._job["program"].partition("|")[0])
-        store = LinkedStore(self._link, getattr(whole.store, "index_config", None))
+        store = store or LinkedStore(self._link, getattr(whole.store, "index_config", None))
         parts = {"checkpointer": self._saver, "store": store, "context_schema": whole.context_schema}
         return self._to_run().copy(parts)
 

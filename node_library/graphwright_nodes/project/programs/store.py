@@ -1,8 +1,8 @@
 """The store that a program gets. Its items are in Graphwright's database."""
 
 import asyncio
+import datetime
 from collections.abc import Iterable
-from datetime import UTC, datetime
 from typing import Any
 
 from langgraph.store.base import BaseStore, GetOp, Item, PutOp, SearchOp
@@ -29,7 +29,7 @@ class LinkedStore(BaseStore):
 
     def _apply(self, op: Any) -> Any:
         if isinstance(op, PutOp):
-            now = datetime.now(UTC).isoformat()
+            now = datetime.datetime.now(datetime.UTC).isoformat()
             body = (
                 None if op.value is None else {"value": marked(dict(op.value)), "index": op.index, "at": now}
             )
@@ -50,7 +50,7 @@ class LinkedStore(BaseStore):
 
 
 def _item_of(row: Any) -> Item:
-    created, updated = map(datetime.fromisoformat, (row["created"], row["at"]))
+    created, updated = map(datetime.datetime.fromisoformat, (row["created"], row["at"]))
     value, namespace = revived(row["value"]), tuple(row["namespace"])
     return Item(value=value, key=row["key"], namespace=namespace, created_at=created, updated_at=updated)
 

@@ -22,30 +22,48 @@ async def collect_answers(
     return answers
 
 
-def _question(interrupt: Json, deciders: Deciders) -> Question:
-    value, schema = interrupt["value"], interrupt["schema"]
+def interrupt_question(interrupt: Json) -> Json:
+    value = interrupt["value"]
     texts = [value.get(key) for key in _MESSAGE_KEYS] if isinstance(value, dict) else [value]
     message = next((text for text in texts if isinstance(text, str) and text.strip()), None)
     shown = {} if message is not None and value == message else {"value": value}
-    fields = {name: StateField(type="any") for name in [*shown, "answer"]}
-    if isinstance(schema, dict) and not schema_fault(schema):
+    return {
+        "message": message or "The program needs an answer.",
+        "choices": ["answered"],
+        "values": {**shown, "answer": None},
+        "edit": ["answer"],
+    }
+
+
+def answer_schema(interrupt: Json) -> Json:
+    schema = interrupt["schema"]
+    return schema if isinstance(schema, dict) and not schema_fault(schema) else None
+
+
+def _question(interrupt: Json, deciders: Deciders) -> Question:
+    asked = interrupt_question(interrupt)
+    fields = {name: StateField(type="any") for name in asked["values"]}
+    if (schema := answer_schema(interrupt)) is not None:
         fields["answer"] = StateField(type="any", schema=schema)
-    return Question(
-        message or "The program needs an answer.",
-        ["answered"],
-        {**shown, "answer": None},
-        fields,
-        edit=["answer"],
-        deciders=deciders,
-        is_about_state=False,
-    )
+    return Question(**asked, fields=fields, deciders=deciders, is_about_state=False)
 
 
 async def ask_to_go_on(context: Context, deciders: Deciders, turn: int, before: list[str]) -> None:
-    """At an `interrupt_before` or `interrupt_after`, which programs use to hold back a step."""
-    place = f" before {', '.join(f'`{name}`' for name in before)}" if before else ""
-    message, choices = f"The program has stopped{place}. Go on?", ["approved", "rejected"]
-    question = Question(message, choices, {}, {}, deciders=deciders, is_about_state=False)
+    question = Question(**stop_question(before), fields={}, deciders=deciders, is_about_state=False)
     answer = await context.ask(question, key=f"turn {turn} stop")
-    if answer is None or answer.choice != choices[0]:
-        raise NodeError("stopped", f"A person stopped the program{place}.")
+    require_going_on(answer.choice if answer else None, before)
+
+
+def stop_question(before: list[str]) -> Json:
+    """At an `interrupt_before` or `interrupt_after`, which programs use to hold back a step."""
+    message = f"The program has stopped{_stop_place(before)}. Go on?"
+    return {"message": message, "choices": ["approved", "rejected"], "values": {}}
+
+
+def require_going_on(choice: str | None, before: list[str]) -> None:
+    if choice != "approved":
+        raise NodeError("stopped", f"A person stopped the program{_stop_place(before)}.")
+
+
+def _stop_place(before: list[str]) -> str:
+    return f" before {', '.join(f'`{name}`' for name in before)}" if before else ""

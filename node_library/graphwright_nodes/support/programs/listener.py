@@ -1,7 +1,7 @@
 """Answers a running program, and puts what it does on the step."""
 
 from graphwright_nodes.kit import Context, Json, ProgramStore
-from graphwright_nodes.support.models.prices import list_price
+from graphwright_nodes.support.programs.meter import ProgramMeter
 
 _MAX_DETAILS = 1000
 
@@ -9,7 +9,7 @@ _MAX_DETAILS = 1000
 class Listener:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._is_priced = True
+        self._meter = ProgramMeter(context)
         self._details = 0
 
     async def __call__(self, kind: str, data: Json) -> Json:
@@ -24,16 +24,9 @@ class Listener:
             case "token":
                 context.stream(data["text"], afresh=data["first"])
             case "budget":
-                context.check_budget(priced=self._is_priced)
+                self._meter.check()
             case "usage":
-                tokens = data["input_tokens"], data["output_tokens"]
-                cost = (
-                    list_price(data["model"], *tokens, data.get("input_token_details"))
-                    if data["model"]
-                    else None
-                )
-                self._is_priced &= cost is not None
-                context.count_tokens(*tokens, cost=cost)
+                self._meter.count(data)
             case "step":
                 self._record("inner_step", **data)
             case "custom":

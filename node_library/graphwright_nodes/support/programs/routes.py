@@ -1,9 +1,10 @@
 """The ports of a program's drawn node, and which of them a visit takes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated
 
-from graphwright_nodes.kit import Json, NodeError, Port, Settings, setting, writes
+from graphwright_nodes.kit import Json, NodeError, Port, Settings, Write, setting, writes
+from graphwright_nodes.support.programs.settings import field_writes
 
 PROGRAM_END = "__end__"
 
@@ -16,6 +17,15 @@ class Route(Settings):
     tasks_to: Annotated[str, writes("list")] | None = setting(
         "Put its tasks into", "The field where each Send waits for its node.", default=None, advanced=True
     )
+
+
+def node_outcome(
+    job: Json, result: Json, names: Mapping[str, str], routes: Sequence[Json], tasks_from: str | None
+) -> tuple[list[Write], list[str]]:
+    """The writes and the ports. `names` has the field for each key."""
+    ports, sent = take_routes(job["node"], routes, result["next"])
+    done = [Write(tasks_from, [])] if tasks_from and job["tasks"] else []
+    return [*field_writes(names, result["writes"]), *done, *(Write(*each) for each in sent)], ports
 
 
 def take_routes(

@@ -17,6 +17,14 @@ class ProgramConfig(Settings):
     deciders: Deciders = setting("Who answers its interrupts", default=Deciders(), advanced=True)
 
 
+def passed_object(setting: str, value: Json) -> Json:
+    """The value of `context` or `configurable`."""
+    if not isinstance(value, dict | None):
+        message = f"`{setting}` must be an object, not {value!r:.80}."
+        raise NodeError("expression-error", message, type="TypeError")
+    return value or None
+
+
 def program_fields(fields: Mapping[str, StateField]) -> dict[str, str]:
     """The name of the field for each key."""
     return {field.program_key: name for name, field in fields.items() if field.program_key is not None}

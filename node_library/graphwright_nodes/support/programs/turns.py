@@ -6,10 +6,10 @@ from functools import partial
 from itertools import count
 
 from graphwright_nodes.core.messages import without_made_up_ids
-from graphwright_nodes.kit import Context, Json, NodeError
+from graphwright_nodes.kit import Context, Json
 from graphwright_nodes.support.programs.interrupts import ask_to_go_on, collect_answers
 from graphwright_nodes.support.programs.listener import Listener
-from graphwright_nodes.support.programs.settings import ProgramConfig
+from graphwright_nodes.support.programs.settings import ProgramConfig, passed_object
 from graphwright_nodes.support.project import run_in_project
 
 _SECONDS = 3600
@@ -18,12 +18,7 @@ _SECONDS = 3600
 async def run_program(context: Context, config: ProgramConfig, job: dict[str, Json]) -> Json:
     """See `advance` in `project/programs/running.py` for the job and the result."""
     for name, source in ("context", config.context), ("configurable", config.configurable):
-        value = source and await context.evaluate(source)
-        if not isinstance(value, dict | None):
-            raise NodeError(
-                "expression-error", f"`{name}` must be an object, not {value!r:.80}.", type="TypeError"
-            )
-        job = {**job, name: value or None}
+        job = {**job, name: passed_object(name, source and await context.evaluate(source))}
     answers: dict[str, Json] = {}
     for number in count(1):
         result = await context.once(f"turn {number}", partial(_take_turn, context, job, number, answers))
