@@ -87,6 +87,7 @@ def _parts_for_routes(parts: Parts) -> list[object]:
     outlooks = Outlooks(database, documents, resumer, forker, services, sandbox, loop)
     return [
         *vars(parts).values(),
+        services.catalog,
         services.connections,
         services.outbound,
         services.search,

@@ -4,6 +4,8 @@ import textwrap
 from pathlib import Path
 from uuid import uuid4
 
+from tests.support.documents import workflow
+
 
 class ProjectFolder:
     def __init__(self, path):
@@ -19,3 +21,9 @@ class ProjectFolder:
     def module(self, source):
         """The name of a new module, which no other test uses."""
         return self.write(f"m_{uuid4().hex[:8]}.py", source).stem
+
+
+def calling(function, state=None, *, output="result", policies=None, **inputs):
+    """A workflow with one `python` node, `call`. `inputs` are its expressions."""
+    node = {"python": {"function": function, "inputs": inputs, "output": output}, **(policies or {})}
+    return workflow("START -> call -> END", state={"result": "any", **(state or {})}, nodes={"call": node})

@@ -61,7 +61,7 @@ def call(code, function, output=None, seconds=None, **arguments):
         output[kind] = output.get(kind, "") + text
 
     output = {} if output is None else output
-    return asyncio.run(code.run(*request(function, **arguments), on_output=keep, seconds=seconds))
+    return asyncio.run(code.run(*request(function, **arguments), on_output=keep, seconds=seconds))["result"]
 
 
 def failure(*arguments, **options):
@@ -83,8 +83,8 @@ def hanging(note):
 
 def test_a_child_is_used_again_and_ends_when_idle(folder):
     code = Project(folder.path, Limits(idle_seconds=1))
-    pid = code.run_blocking(*request("ways:pid"))
-    assert code.run_blocking(*request("ways:pid")) == pid != os.getpid()
+    pid = call(code, "ways:pid")
+    assert code.run_blocking(*request("ways:pid"))["result"] == pid != os.getpid()
     eventually(lambda: is_gone(pid))
 
 

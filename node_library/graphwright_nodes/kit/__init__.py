@@ -19,6 +19,7 @@ from graphwright_nodes.kit.node_type import Inner, Line, NodeType, Outcome, Prob
 from graphwright_nodes.kit.people import Deciders
 from graphwright_nodes.kit.services import (
     Budget,
+    CodeVersions,
     ConnectionLookup,
     KnowledgeSearch,
     OutboundHttp,
@@ -50,6 +51,7 @@ __all__ = [
     "Budget",
     "CalledWorkflow",
     "Code",
+    "CodeVersions",
     "Connection",
     "ConnectionKind",
     "ConnectionLookup",

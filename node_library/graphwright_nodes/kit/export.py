@@ -59,6 +59,9 @@ class Exporter(Protocol):
     def call(self, source: str, arguments: str, name: str = "code") -> str:
         """What `run(state, **arguments)`, as `source` defines it, returns."""
 
+    def imported(self, reference: str) -> str:
+        """The variable that holds `module:name` of the team's project. The file imports it by name."""
+
     def write(self, field: str, source: str, *, overwrite: bool = False, inner: str | None = None) -> Write:
         """The write of an expression's value."""
 

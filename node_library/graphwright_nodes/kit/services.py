@@ -66,6 +66,11 @@ class ProgramStore(Protocol):
         """No body deletes it. An item is its body, with its `namespace`, `key` and `created`."""
 
 
+class CodeVersions(Protocol):
+    async def version(self, reference: str) -> str:
+        """A hash that changes with the project's code behind `module:name`. It runs none of that code."""
+
+
 class KnowledgeSearch(Protocol):
     async def search(self, base: str, query: str, limit: int, budget: Budget | None) -> list[Json]:
         """The best passages, each as {number, text, source, headings, document, page, score}.

@@ -25,6 +25,8 @@ RoleName = Literal[
     "graph",
     "workflow",
     "knowledge",
+    "function",
+    "parameter",
     "mcp-tools",
     "people",
     "secret",

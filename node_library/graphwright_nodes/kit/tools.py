@@ -60,6 +60,14 @@ class ToolKind(Settings, ABC):
         """The description and the schema of the arguments that the model is given."""
         return self.description, self.arguments
 
+    async def load_offer(self, context: Context) -> tuple[str, Json]:
+        """For a kind whose `offer` is known only at run time. It also needs `exported_offer`."""
+        return self.offer(context)
+
+    def exported_offer(self, code: Exporter) -> str | None:
+        """Python for the two values of `load_offer`, as a call's arguments."""
+        return None
+
     def problems(self) -> list[Problem]:
         return []
 

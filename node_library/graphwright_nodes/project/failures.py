@@ -13,7 +13,7 @@ _MAX_TRACEBACK = 20_000
 def describe_failure(error: BaseException) -> dict[str, Any]:
     """{code, type, message} and, unless it is a refusal, {file, line, traceback}."""
     if isinstance(error, Refusal):
-        return {"code": error.code, "type": "NodeError", "message": error.message}
+        return {"code": error.code, "type": error.type, "message": error.message}
     report = traceback.TracebackException.from_exception(error)
     own = [frame for frame in report.stack if is_in_project(frame.filename)]
     file, line, text = None, None, _text_of(error)

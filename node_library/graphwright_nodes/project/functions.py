@@ -1,12 +1,81 @@
-"""Calls a function of the project."""
+"""The tasks that call and describe a function of the project."""
 
+import inspect
 from typing import Any
 
-from graphwright_nodes.project.link import Link
+from graphwright_nodes.project.annotations import resolved_hint
+from graphwright_nodes.project.arguments import BadArgument
+from graphwright_nodes.project.callables import (
+    annotation_text,
+    definition_place,
+    function_offer,
+    function_within,
+    is_langchain_tool,
+    start_function,
+)
+from graphwright_nodes.project.link import Link, Refusal
 from graphwright_nodes.project.loop import finish
-from graphwright_nodes.project.names import find
+from graphwright_nodes.project.names import NOT_FOUND, find, is_in_project, relative_path
+from graphwright_nodes.project.results import NotJson, result_as_json
 
 
-def call(link: Link, function: str, arguments: dict[str, Any]) -> Any:
-    found: Any = find(function)
-    return finish(found(**arguments))
+def _find_function(reference: str) -> Any:
+    found = find(reference)
+    if not (callable(found) or is_langchain_tool(found)):
+        raise Refusal(NOT_FOUND, f"`{reference}` is a {type(found).__name__}, not a function or a tool.")
+    return found
+
+
+def _place(target: Any) -> str:
+    place = definition_place(target)
+    return f" ({relative_path(place[0])}, line {place[1]})" if place and is_in_project(place[0]) else ""
+
+
+def call(link: Link, function: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    """{result}, or {unusable} with the reason why the result isn't JSON. Either way the call has finished."""
+    target = _find_function(function)
+    try:
+        return {"result": result_as_json(finish(start_function(target, arguments)))}
+    except BadArgument as fault:
+        message = f"`{function}` can't be called: {fault}{_place(target)}"
+        raise Refusal("code-error", message, "TypeError") from None
+    except NotJson as fault:
+        return {"unusable": f"What `{function}` returned isn't JSON: {fault}{_place(target)}"}
+
+
+def offer(link: Link, function: str) -> list[Any]:
+    return list(function_offer(_find_function(function)))
+
+
+def describe(link: Link, function: str) -> dict[str, Any]:
+    target = _find_function(function)
+    description, schema = function_offer(target)
+    is_tool = is_langchain_tool(target)
+    inner = function_within(target)
+    signature = inspect.signature(inner if is_tool else target)
+    namespace = vars(inspect.getmodule(inner) or inspect)
+
+    def type_of(annotation: Any) -> str:
+        is_annotated = isinstance(annotation, str) and "Annotated[" in annotation
+        return annotation_text(resolved_hint(annotation, namespace) if is_annotated else annotation)
+
+    def parameter(name: str, rule: dict[str, Any]) -> dict[str, Any]:
+        own = signature.parameters.get(name)
+        default = own.default if own else rule.get("default", signature.empty)
+        return {
+            "name": name,
+            "type": type_of(own.annotation) if own else "",
+            "description": rule.get("description", ""),
+            "required": name in schema.get("required", ()),
+            "default": None if default is signature.empty else f"{default!r:.80}",
+        }
+
+    return {
+        "reference": function,
+        "name": target.name if is_tool else function.partition(":")[2],
+        "description": description,
+        "parameters": [parameter(name, rule) for name, rule in schema["properties"].items()],
+        "takes_others": bool(schema["additionalProperties"]),
+        "returns": type_of(signature.return_annotation),
+        "schema": schema,
+    }

@@ -16,6 +16,6 @@ class Link(Protocol):
 class Refusal(Exception):
     """Fails the node with this code and message, and no traceback."""
 
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(self, code: str, message: str, type: str = "NodeError") -> None:
         super().__init__(message)
-        self.code, self.message = code, message
+        self.code, self.message, self.type = code, message, type

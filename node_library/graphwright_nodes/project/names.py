@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import inspect
+import keyword
 import symtable
 import sys
 import tokenize
@@ -29,6 +30,14 @@ def open_project(folder: str, paths: list[str]) -> None:
     sys.path[:0] = paths
 
 
+def project_folder() -> Path:
+    return _folder
+
+
+def import_paths() -> list[Path]:
+    return _import_paths
+
+
 def holds_libraries(folder: Path) -> bool:
     """Whether a folder inside the project is something else than the team's code, such as a `.venv`."""
     is_environment = any((folder / mark).exists() for mark in ("pyvenv.cfg", "conda-meta"))
@@ -51,7 +60,7 @@ def relative_path(file: str) -> str:
 
 def is_reference(text: str) -> bool:
     module, _, name = text.partition(":")
-    return all(part.isidentifier() for part in [*module.split("."), name])
+    return all(part.isidentifier() and not keyword.iskeyword(part) for part in [*module.split("."), name])
 
 
 def find(reference: str) -> object:

@@ -9,4 +9,8 @@ TASKS = {
     "describe program": "graphwright_nodes.project.programs.describing:describe",
     "enter subgraph": "graphwright_nodes.project.programs.running:enter",
     "reduce": "graphwright_nodes.project.programs.channels:reduce",
+    "describe": "graphwright_nodes.project.functions:describe",
+    "offer": "graphwright_nodes.project.functions:offer",
+    "list": "graphwright_nodes.project.listing:list_functions",
+    "source": "graphwright_nodes.project.sources:source",
 }

@@ -54,10 +54,11 @@ class AgentConfig(ModelSettings, _Work):
 class Agent(NodeType[AgentConfig]):
     """Let a model use tools until it has an answer.
 
-    A tool is code, an HTTP request, a saved workflow, a knowledge search or an MCP server's, and any of them
-    can wait for a person's approval. A tool's failure goes back to the model. The answer is saved as text or
-    as an object; a messages field also gets the calls and their results. Each turn and result is saved, so a
-    retry or a restart goes on from there. On its last turn it gets no tools, and answers from what it has.
+    A tool is code, a function of your project, an HTTP request, a saved workflow, a knowledge search or an
+    MCP server's, and any of them can wait for a person's approval. A tool's failure goes back to the model.
+    The answer is saved as text or as an object; a messages field also gets the calls and their results. Each
+    turn and result is saved, so a retry or a restart goes on from there. On its last turn it gets no tools,
+    and answers from what it has.
     """
 
     name = "agent"
@@ -83,7 +84,7 @@ class Agent(NodeType[AgentConfig]):
         for name, entry in own.items():
             for connection in entry.connections():  # If one is missing, the model can't help.
                 await context.connection(*connection)
-            description, arguments = entry.offer(context)
+            description, arguments = await entry.load_offer(context)
             run = partial(entry.run, context)
             tools.append(Tool(name, description, as_parameters(arguments), run, entry.approval))
         async with AsyncExitStack() as sessions:
@@ -107,7 +108,9 @@ class Agent(NodeType[AgentConfig]):
             ]
             description, arguments = entry.offer(code)
             parts = [
-                *map(code.literal, [name, description, as_parameters(arguments)]),
+                code.literal(name),
+                entry.exported_offer(code)
+                or f"{code.literal(description)}, {code.literal(as_parameters(arguments))}",
                 f"lambda args: {entry.export(code)}",
             ]
             tools.append(f"Tool({', '.join(parts)}{', needs_approval=True' if entry.approval else ''})")

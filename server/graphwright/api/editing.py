@@ -15,6 +15,8 @@ from graphwright.language.edits import AnyEdit
 from graphwright.language.edits.draft import Edit
 from graphwright.language.edits.rename import RenameField, RenameNode
 from graphwright.language.plan import NodePlan
+from graphwright.team_code.catalog import Catalog
+from graphwright.team_code.checks import with_project_checks
 from graphwright.workflows.store import Workflows
 
 routes = blueprint("editing")
@@ -84,7 +86,7 @@ def _outline(node: NodePlan) -> NodeOutline:
 
 def _check_result(checked: Checked) -> CheckResult:
     nodes = {path: _outline(node) for path, node in checked.plan.inline_nodes() if node.kind}
-    return CheckResult(diagnostics=checked.diagnostics, nodes=nodes)
+    return CheckResult(diagnostics=with_project_checks(checked, use(Catalog)).diagnostics, nodes=nodes)
 
 
 def _edit_result(body: GraphRequest, edit: Edit) -> EditResult:

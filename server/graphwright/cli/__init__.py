@@ -27,6 +27,8 @@ _project: Callable[[Any], Any] = click.option(
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="The folder of your own Python, which workflows can call.",
 )
+# A replay and an export run none of the project's code. A script may still give every command the same flag.
+_unused_project: Callable[[Any], Any] = click.option("--project", expose_value=False, hidden=True)
 
 
 def _settings(**flags: Any) -> Settings:
@@ -101,6 +103,7 @@ def run(file: IO[bytes], given: str, **flags: Any) -> None:
 @_paths
 @click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML here too.")
 @click.option("--coverage", is_flag=True, help="List the nodes and ports that no test reaches.")
+@_unused_project
 def test(paths: tuple[Path, ...], junit: Path | None, coverage: bool) -> None:
     """Replay the tests of workflow files or folders. Exits with 1 if any fails, and 2 if a file can't run."""
     from graphwright.cli.testing import test_paths
@@ -163,11 +166,12 @@ def forget_secrets(data_dir: Path | None) -> None:
 
 @main.command()
 @_paths
-def check(paths: tuple[Path, ...]) -> None:
+@_project
+def check(paths: tuple[Path, ...], project: Path | None) -> None:
     """Print the diagnostics of workflow files or folders. Exits with 1 if any is an error."""
     from graphwright.cli.checking import check_paths
 
-    check_paths(paths)
+    check_paths(paths, _settings(project=project))
 
 
 @main.command()
@@ -177,6 +181,7 @@ def check(paths: tuple[Path, ...]) -> None:
 )
 @click.option("--split", is_flag=True, help="Import the helpers from the file that --as helpers prints.")
 @_data_dir
+@_unused_project
 def export(file: IO[bytes], form: Any, split: bool, data_dir: Path | None) -> None:
     """Print a workflow file as plain LangGraph Python, as a diagram, or as the passages that it searches."""
     from graphwright.cli.exporting import export_file

@@ -5,15 +5,18 @@ from pathlib import Path
 
 import click
 
-from graphwright.cli.files import describe, printable
+from graphwright.cli.files import describe, open_project, printable
 from graphwright.cli.folders import check_path, is_one_file, workflow_files
+from graphwright.settings import Settings
+from graphwright.team_code.catalog import Catalog
+from graphwright.team_code.checks import with_project_checks
 
 
-def check_paths(paths: Sequence[Path]) -> None:
-    has_errors = False
+def check_paths(paths: Sequence[Path], settings: Settings) -> None:
+    has_errors, catalog = False, Catalog(open_project(settings))
     for path in workflow_files(paths):
         try:
-            checked = check_path(path)
+            checked = with_project_checks(check_path(path), catalog)
         except click.ClickException as error:
             error.show()
             has_errors = True

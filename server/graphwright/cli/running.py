@@ -24,6 +24,9 @@ from graphwright.runs.starting import Origin, RunRequest
 from graphwright.runs.views import Run
 from graphwright.settings import Settings
 from graphwright.storage.database import DATABASE_FILE, Database
+from graphwright.team_code import Project
+from graphwright.team_code.catalog import Catalog
+from graphwright.team_code.checks import with_project_checks
 from graphwright.worker.direct import dispatch_directly
 from graphwright_nodes.core.errors import TooLarge
 from graphwright_nodes.core.streams import print_json, read_stdin_line
@@ -31,13 +34,14 @@ from graphwright_nodes.kit import Json
 
 
 def run_file(file: IO[bytes], given: str, settings: Settings) -> None:
-    checked = check_file(file)
+    project = open_project(settings)
+    checked = with_project_checks(check_file(file), Catalog(project))
     for diagnostic in checked.diagnostics:
         _print(describe(diagnostic))
     if checked.errors:
         raise SystemExit(1)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        parts = _scratch_parts(Path(scratch), settings)
+        parts = _scratch_parts(Path(scratch), settings, project)
         try:
             if not isinstance(values := read_json(given), dict):
                 raise BadDocument("It must be a JSON object.")
@@ -52,7 +56,7 @@ def run_file(file: IO[bytes], given: str, settings: Settings) -> None:
     print_json(run.output)
 
 
-def _scratch_parts(scratch: Path, settings: Settings) -> Parts:
+def _scratch_parts(scratch: Path, settings: Settings, project: Project) -> Parts:
     """The run is stored in a scratch database. Connections and knowledge come from the user's, if any."""
     with explain_errors(settings):
         database, saved = Database(scratch / DATABASE_FILE), settings.data_dir / DATABASE_FILE
@@ -63,7 +67,7 @@ def _scratch_parts(scratch: Path, settings: Settings) -> Parts:
         with source.read() as session:
             vault = open_vault(session.connection(), folder, settings.secret_key)
     rule = AddressRule(server_on_loopback=True)
-    services = node_services(source, vault, rule, mcp_programs(settings), open_project(settings))
+    services = node_services(source, vault, rule, mcp_programs(settings), project)
     parts = Parts(database, services, settings.max_runs)
     dispatch_directly(database, parts.executor, parts.loop)
     return parts
@@ -99,6 +103,8 @@ def _progress(event: events.Event) -> str | None:
             return f"{event.node} -> {', '.join(event.data['ports'])} ({facts})"
         case "node.retrying" | "node.failed":
             return f"{event.node}: {event.type.removeprefix('node.')}: {event.data['error']['message']}"
+        case "node.detail" if event.data["kind"] in ("print", "traceback"):
+            return str(event.data["text"]).rstrip("\n")
         case "node.waiting":
             return f"{event.node}: waiting"
     return None

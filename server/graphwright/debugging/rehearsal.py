@@ -19,7 +19,7 @@ from graphwright.runtime.past import Past, PastCall, sameness
 from graphwright.runtime.program import Program
 from graphwright.runtime.scope import Opening, Scope
 from graphwright.runtime.unstored_host import UnstoredHost
-from graphwright_nodes.kit import ConnectionLookup, Json, NodeError, OutboundHttp, Suspended
+from graphwright_nodes.kit import CodeVersions, ConnectionLookup, Json, NodeError, OutboundHttp, Suspended
 from graphwright_nodes.kit.services import Services
 
 _SECONDS = 20
@@ -43,7 +43,7 @@ class Rehearsal(UnstoredHost):
         services: Services,
     ) -> None:
         # A request is built with the real client and connection, but `replayed` stops it from being sent.
-        needed: Services = {each: services[each] for each in (ConnectionLookup, OutboundHttp)}
+        needed: Services = {each: services[each] for each in (CodeVersions, ConnectionLookup, OutboundHttp)}
         super().__init__(run.id, run.thread, run.workflow, needed)
         self.generation, self._past, self._ended = run.generation + 1, past, ended
         self._mending, self._memos = mending, MemoTable(mending.after.memos.steps)
@@ -106,6 +106,8 @@ class Rehearsal(UnstoredHost):
                 for call in [*past.calls_of(lineage), *(c for key in inner for c in past.calls_within(key))]:
                     if not call.is_done or (call.generation < link.since and not is_kept(call)):
                         yield call
+                    elif (asked := self._asked.get(visit)) and asked.key == call.key:
+                        yield call  # The node is the same, but something behind the call has changed.
 
     def _asked_elsewhere(self) -> Iterator[PastCall]:
         """The calls of dropped items that other items make, or may come to, as when a row changes lists."""

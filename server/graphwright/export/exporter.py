@@ -101,6 +101,9 @@ class NodeExporter:
         state = text.dict_of((f, self.read(f)) for f in self.fields if use.whole or f in use.keys)
         return f"run_code({function}, {state}{'' if arguments == '{}' else f', {arguments}'})"
 
+    def imported(self, reference: str) -> str:
+        return self._module.imported(reference)
+
     def pairs(self, writes: Sequence[Write]) -> str:
         return f"[{', '.join(f'({key!r}, {source})' for key, source in map(self._leaving.entry, writes))}]"
 

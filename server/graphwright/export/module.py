@@ -13,7 +13,7 @@ from graphwright.language.plan import GraphPlan, NodePlan
 # The file's own names, and the variables of generated functions.
 _OWN_NAMES = """
     State BUDGET build builder graph run given state error result results answer choice reply response
-    messages added tools args passages ports port writes run_item item index inner
+    messages added tools args passages ports port writes run_item item index inner model schema retries
 """
 
 
@@ -30,6 +30,8 @@ class ModuleWriter:
         self.functions: dict[str, list[str]] = {}
         # The environment's prefix for each connection, by name and kind.
         self.connections: dict[tuple[str, str], str] = {}
+        # The variable of each `module:name` from the team's project.
+        self.imports: dict[str, str] = {}
         self.knowledge: list[str] = []
         # The helpers that answer the file's interrupts at the terminal.
         self.prompts: set[str] = set()
@@ -43,6 +45,12 @@ class ModuleWriter:
         name = free or unused(wishes[-1], self._taken)
         self._taken.add(name)
         return name
+
+    def imported(self, reference: str) -> str:
+        if reference not in self.imports:
+            module, _, name = reference.partition(":")
+            self.imports[reference] = self.name(name, f"{module.rpartition('.')[2]}_{name}")
+        return self.imports[reference]
 
     def connection(self, name: str, kind: str) -> str:
         if (name, kind) not in self.connections:

@@ -48,22 +48,37 @@ def to_python(plan: GraphPlan, *, split: bool = False) -> PythonFile:
     head = f"{_header({entry.origin for entry in needed.values() if entry.origin})}\n{_about(module)}"
     imports = "\n".join(entry.source for entry in needed.values() if entry.origin)
     helpers = {name: entry.source for name, entry in needed.items() if not entry.origin}
+    project = _project_imports(module)
     code, second = [block.code for block in workflow], None
     if split:
         used = {name for block in [*workflow, ending] for name in global_names(block.code)} & helpers.keys()
         own = f"from {helpers_module(module.document)} import {', '.join(sorted(used))}"
-        parts = [head, f"{imports}\n{own}", *code, ending.code]
+        parts = [head, f"{imports}\n{project}\n{own}", *code, ending.code]
         second = _formatted(module, [docstring(_ABOUT_HELPERS), imports, "\n".join(helpers.values())])
     else:
         reducers = [helpers.pop(name) for name in sorted(module.reducers & helpers.keys())]
         below = [f"# --- {_ABOUT_HELPERS} ---", "\n".join(helpers.values()), "# --- The compiled graph ---"]
-        parts = [head, imports, *reducers, *code, *below, ending.code]
+        parts = [head, f"{imports}\n{project}", *reducers, *code, *below, ending.code]
     text = _formatted(module, parts)
     return PythonFile(text, _lines(text, module), module.knowledge, second)
 
 
+def _project_imports(module: ModuleWriter) -> str:
+    lines = []
+    for reference, variable in module.imports.items():
+        origin, _, name = reference.partition(":")
+        if origin.partition(".")[0].lower() == file_stem(module.document):
+            raise NotExportable(
+                f"The file would have the name of your module `{origin}`. Rename the workflow."
+            )
+        lines.append(f"from {origin} import {name}" + f" as {variable}" * (variable != name))
+    return "\n".join(lines)
+
+
 def _formatted(module: ModuleWriter, parts: list[str]) -> str:
-    own = f"--config=lint.isort.known-first-party=['{helpers_module(module.document)}']"
+    packages = {reference.partition(":")[0].partition(".")[0] for reference in module.imports}
+    own = f"--config=lint.isort.known-first-party={[helpers_module(module.document), *sorted(packages)]}"
+    own = own.replace(" ", "")
     return _ruff("format", _ruff(f"check --extend-select=I --fix-only {own}", "\n\n\n".join(parts)))
 
 
@@ -91,7 +106,7 @@ def _about(module: ModuleWriter) -> str:
     paragraphs = [
         document.name,
         document.description or "",
-        f"    uv run {file_stem(document)}.py '{{{example}}}'",
+        f"    {'python' if module.imports else 'uv run'} {file_stem(document)}.py '{{{example}}}'",
         "Exported from Graphwright. Its expressions and code run here with no sandbox.",
     ]
     for (name, kind), prefix in module.connections.items():
@@ -99,6 +114,8 @@ def _about(module: ModuleWriter) -> str:
         parts = map(str.upper, settings or _VARIABLES.get(kind, ("BASE_URL", "HEADERS")))
         variables = ", ".join(f"{prefix}_{part}" for part in parts)
         paragraphs.append(f"The connection `{name}` comes from {variables}.")
+    if module.imports:
+        paragraphs.append("It imports your own code. Run it in your project's folder and environment.")
     if module.knowledge:
         paragraphs.append(f"It searches {passages_file(document)}, which must lie beside it.")
     return docstring(*paragraphs)

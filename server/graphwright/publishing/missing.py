@@ -1,10 +1,11 @@
-"""The connections and knowledge bases that a workflow names, and that this server lacks."""
+"""The connections, knowledge bases and functions that a workflow names, and that this server lacks."""
 
 from collections.abc import Iterator
 
 from graphwright.language.mentions import Mention, mentions_of
 from graphwright.language.plan import GraphPlan
 from graphwright.runs.node_services import NodeServices
+from graphwright.team_code.checks import project_diagnostics
 from graphwright_nodes.kit import NodeError
 
 
@@ -19,7 +20,10 @@ def missing_services(services: NodeServices, plan: GraphPlan) -> list[str]:
         (_connection_fault(services, name, kind) if kind else _knowledge_fault(services, name), paths)
         for (kind, name), paths in needed.items()
     )
-    return [f"{fault} It is used by {', '.join(paths)}." for fault, paths in faults if fault]
+    return [
+        *(f"{fault} It is used by {', '.join(paths)}." for fault, paths in faults if fault),
+        *(f"At `{found.node}`: {found.message}" for found in project_diagnostics(plan, services.catalog)),
+    ]
 
 
 def _mentions(plan: GraphPlan, prefix: str, seen: set[GraphPlan]) -> Iterator[tuple[str, Mention]]:

@@ -4,6 +4,7 @@ import asyncio
 import hmac
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import TypeVar
 
 from pydantic_core import to_json
@@ -14,7 +15,9 @@ from graphwright.connections.store import Connections
 from graphwright.knowledge.search import Search
 from graphwright.runtime.host import HostError
 from graphwright.team_code import Project
+from graphwright.team_code.catalog import Catalog
 from graphwright_nodes.kit import (
+    CodeVersions,
     Connection,
     ConnectionLookup,
     Json,
@@ -43,8 +46,13 @@ class NodeServices:
     project: Project
     secret_key: str = field(repr=False)
 
+    @cached_property
+    def catalog(self) -> Catalog:
+        return Catalog(self.project)
+
     def by_protocol(self, workflow: str = "") -> Services:
         return {
+            CodeVersions: self.project,
             ConnectionLookup: self,
             KnowledgeSearch: self.search,
             OutboundHttp: self.outbound,

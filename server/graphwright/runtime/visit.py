@@ -28,7 +28,7 @@ from graphwright_nodes.core.fields import UNSET
 from graphwright_nodes.core.messages import without_made_up_ids
 from graphwright_nodes.core.retry import Retries
 from graphwright_nodes.core.steps import expiry_error, timeout_error
-from graphwright_nodes.kit import Json, NodeError, Outcome, Suspended, Write
+from graphwright_nodes.kit import CodeVersions, Json, NodeError, Outcome, Suspended, Write
 
 if TYPE_CHECKING:
     from graphwright.runtime.scope import Scope
@@ -284,10 +284,13 @@ class Visit:
         assert self.node.behaviour
         spec = self.node.spec.model_copy(update={"config": self.node.behaviour.config.model_dump()})
         mentions = mentions_of(spec)
-        return await self.host.cache_stamp(
+        stamp = await self.host.cache_stamp(
             [mention.text for mention in mentions if mention.role == "connection"],
             [mention.text for mention in mentions if mention.role == "knowledge"],
         )
+        for function in (mention.text for mention in mentions if mention.role == "function"):
+            stamp += await NodeContext(self).service(CodeVersions).version(function)
+        return stamp
 
     async def _with_retries(self) -> tuple[Outcome, Outcome]:
         if (policy := self.node.retry) is None:

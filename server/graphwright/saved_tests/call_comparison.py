@@ -15,6 +15,7 @@ _SUBJECTS = {
     "model": "What {node} sends the model",
     "http": "The request that {node} sends",
     "tool": "The tool call of {node}",
+    "function": "The function call of {node}",
     "search": "The search of {node}",
     "answer": "The approval of {node}",
     "event": "What {node} waits for",

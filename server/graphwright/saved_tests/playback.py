@@ -18,16 +18,25 @@ from graphwright.saved_tests.likeness import Likeness
 from graphwright.saved_tests.replies import Replies
 from graphwright.saved_tests.requests import Requests
 from graphwright.saved_tests.trace import Address, Trace, addresses
-from graphwright_nodes.kit import Budget, ConnectionLookup, Json, KnowledgeSearch, NodeError, OutboundHttp
+from graphwright_nodes.kit import (
+    Budget,
+    CodeVersions,
+    ConnectionLookup,
+    Json,
+    KnowledgeSearch,
+    NodeError,
+    OutboundHttp,
+)
 
 NOT_RECORDED = "not-recorded"
 
 _CALLS_IN_WORDS = {
     "model": "asked a model",
     "http": "sent a request",
+    "function": "called a function",
     "search": "searched a knowledge base",
     "tool": "called a tool",
-    "tools": "asked an MCP server for its tools",
+    "tools": "asked what its tools take",
 }
 
 
@@ -50,6 +59,9 @@ class _Offline:
     async def find(self, name: str) -> NoReturn:
         raise _unrecorded("looked up a connection", connection=name)
 
+    async def version(self, reference: str) -> str:
+        return ""
+
     async def search(self, base: str, query: str, limit: int, budget: Budget | None) -> NoReturn:
         raise _unrecorded("made a search", knowledge=base)
 
@@ -61,7 +73,7 @@ def _unrecorded(did: str, **request: str) -> NodeError:
 class Playback(UnstoredHost):
     def __init__(self, test: SavedTest, plan: GraphPlan, began: int) -> None:
         """`began` is a time in milliseconds. It decides the clock and the chance that the test lacks."""
-        protocols = ConnectionLookup, KnowledgeSearch, OutboundHttp
+        protocols = CodeVersions, ConnectionLookup, KnowledgeSearch, OutboundHttp
         super().__init__(test.run, test.thread, "", dict.fromkeys(protocols, _Offline()))
         self.trace, self.began = Trace(), began
         workflows = (graph.spec for _, graph in graphs_of(plan) if isinstance(graph.spec, Document))

@@ -13,6 +13,7 @@ from graphwright.event_loop import EventLoop
 from graphwright.team_code.call import Call
 from graphwright.team_code.pool import Limits, Pool
 from graphwright.team_code.setup import Setup, read_setup
+from graphwright.team_code.versions import code_version
 from graphwright_nodes.kit import Json, NodeError
 from graphwright_nodes.kit.services import OutputHandler, TaskHandler
 from graphwright_nodes.project import wire
@@ -47,9 +48,21 @@ class Project:
             self._loop = self._loop or EventLoop("project")
             return self._loop
 
-    def run_blocking(self, task: str, arguments: Mapping[str, Json]) -> Json:
+    def version_now(self, reference: str) -> str:
+        return code_version(self.setup(), reference)
+
+    async def version(self, reference: str) -> str:
+        """See `CodeVersions`. The call that follows reports a project that can't be read."""
+        try:
+            return await asyncio.to_thread(self.version_now, reference)
+        except NodeError:
+            return ""
+
+    def run_blocking(
+        self, task: str, arguments: Mapping[str, Json], *, seconds: float = BLOCKING_SECONDS, owner: str = ""
+    ) -> Json:
         """For threads and commands. Raises `NodeError`."""
-        return self._pool_loop().run(self.run(task, arguments, seconds=BLOCKING_SECONDS))
+        return self._pool_loop().run(self.run(task, arguments, seconds=seconds, owner=owner))
 
     async def run(
         self,

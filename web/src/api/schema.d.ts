@@ -952,6 +952,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/project/functions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The project's functions and LangChain tools, and the files that can't be read. No code is run */
+        get: operations["list_functions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/project/function": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A function's description and parameters. This imports its module */
+        get: operations["get_function"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/project/source": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The source of something that the project defines. This imports its module */
+        get: operations["get_source"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/workflows/{id}/runs": {
         parameters: {
             query?: never;
@@ -3752,6 +3803,100 @@ export interface components {
             health: components["schemas"]["Health"];
             /** Workflow Name */
             workflow_name: string;
+        };
+        /** FunctionList */
+        FunctionList: {
+            /**
+             * Folder
+             * @description The name of the project's folder, or null if there is none.
+             */
+            folder: string | null;
+            /** Items */
+            items: components["schemas"]["ListedFunction"][];
+            /** Problems */
+            problems: components["schemas"]["FileProblem"][];
+            /**
+             * Next
+             * @default null
+             */
+            next?: null;
+        };
+        /** FileProblem */
+        FileProblem: {
+            /** File */
+            file: string;
+            /** Line */
+            line: number | null;
+            /** Message */
+            message: string;
+        };
+        /** ListedFunction */
+        ListedFunction: {
+            /**
+             * Reference
+             * @description As `module:name`.
+             */
+            reference: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "function" | "tool";
+            /** Summary */
+            summary: string;
+            /** Parameters */
+            parameters: string[];
+            /** File */
+            file: string;
+            /** Line */
+            line: number;
+        };
+        /** FunctionInfo */
+        FunctionInfo: {
+            /** Reference */
+            reference: string;
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /** Parameters */
+            parameters: components["schemas"]["FunctionParameter"][];
+            /** Takes Others */
+            takes_others: boolean;
+            /** Returns */
+            returns: string;
+            /**
+             * Schema
+             * @description The JSON Schema that a model is given.
+             */
+            schema: {
+                [key: string]: unknown;
+            };
+        };
+        /** FunctionParameter */
+        FunctionParameter: {
+            /** Name */
+            name: string;
+            /** Type */
+            type: string;
+            /** Description */
+            description: string;
+            /** Required */
+            required: boolean;
+            /**
+             * Default
+             * @description As Python writes it.
+             */
+            default: string | null;
+        };
+        /** SourceCode */
+        SourceCode: {
+            /** File */
+            file: string;
+            /** Line */
+            line: number;
+            /** Text */
+            text: string;
         };
         /** NewRun */
         NewRun: {
@@ -8330,6 +8475,123 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["WorkflowCredentialPage"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    list_functions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FunctionList"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    get_function: {
+        parameters: {
+            query: {
+                /** @description As `module:name`. */
+                reference: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FunctionInfo"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    get_source: {
+        parameters: {
+            query: {
+                /** @description As `module:name`. */
+                reference: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SourceCode"];
                 };
             };
             /** @description Unprocessable Entity */

@@ -100,7 +100,8 @@ export type Detail = { attempt?: number } & (
     }
   | { kind: "fallback"; connection: string; model: string; reason: string }
   | { kind: "kept_call"; request: JsonObject }
-  | { kind: "print"; text: string }
+  | { kind: "function"; function: string; arguments: JsonObject }
+  | { kind: "print" | "traceback"; text: string }
   | { kind: "route"; cases: { port: string; when: string; result: boolean | null }[] }
   | { kind: "items"; count: number }
 );

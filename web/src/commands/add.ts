@@ -75,16 +75,26 @@ function show(key: string): void {
   useEditor.setState({ keyToReveal: key });
 }
 
-export function addNode(info: NodeTypeInfo, placement: Placement): void {
+/** `name` is the wish for its id, and `config` takes the place of the type's starter. */
+export function addNode(
+  info: NodeTypeInfo,
+  placement: Placement,
+  name = info.type.split(".").at(-1) ?? info.type,
+  config: NodeTypeInfo["starter"] = info.starter,
+): void {
   const { from, to, wire } = placement;
   const id = freeName(
-    info.type.split(".").at(-1) ?? info.type,
+    name,
     cards().map((card) => card.key),
   );
   const rect = placeCard(placement);
   editGraph((graph) => {
-    const config = cloneJson(info.starter);
-    graph.nodes.push({ id, type: info.type, position: [rect.x, rect.y], config });
+    graph.nodes.push({
+      id,
+      type: info.type,
+      position: [rect.x, rect.y],
+      config: cloneJson(config),
+    });
     if (from) connect(graph, makeEdge(from.source, from.port, id));
     if (to && info.ports.length) connect(graph, makeEdge(id, info.ports[0] ?? DEFAULT_PORT, to));
     if (wire) spliceInto(graph, wire, id, rect);

@@ -15,6 +15,8 @@ export type Role =
   | "json"
   | "graph"
   | "workflow"
+  | "function"
+  | "parameter"
   | "mcp-tools"
   | "people"
   | "text"
@@ -54,6 +56,10 @@ export interface SettingSchema {
 export function mapValueSchema(schema: SettingSchema): SettingSchema {
   return isRecord(schema.additionalProperties) ? schema.additionalProperties : { "x-role": "json" };
 }
+
+/** Whether it maps a function's parameters to values. Each parameter has a row, also one with no value. */
+export const holdsArguments = (schema: SettingSchema): boolean =>
+  schema.propertyNames?.["x-role"] === "parameter";
 
 export function variantOf(schema: SettingSchema, value: unknown): SettingSchema | undefined {
   return schema.oneOf?.find(
@@ -106,6 +112,7 @@ function childSchema(
   if (schema["x-role"]) return undefined;
   if (schema.properties)
     return Object.hasOwn(schema.properties, key) ? schema.properties[key] : undefined;
+  if (holdsArguments(schema)) return mapValueSchema(schema);
   if (typeof value !== "object" || value === null || !Object.hasOwn(value, key)) return undefined;
   if (Array.isArray(value) && schema.items?.oneOf)
     return variantOf(schema.items, value[Number(key)]) ?? {};

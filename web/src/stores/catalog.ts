@@ -2,7 +2,7 @@
 import { create } from "zustand";
 import { api } from "@/api";
 import type { NodeTypeInfo } from "@/api/types";
-import { settingWithRole, type SettingSchema } from "@/model/settings";
+import { holdsArguments, settingWithRole, type SettingSchema } from "@/model/settings";
 
 export const useCatalog = create<{ types: ReadonlyMap<string, NodeTypeInfo> }>(() => ({
   types: new Map(),
@@ -20,6 +20,9 @@ export const useTypeInfo = (type: string): NodeTypeInfo | undefined =>
   useCatalog((state) => state.types.get(type));
 
 export const schemaOf = (info: NodeTypeInfo): SettingSchema => info.schema;
+
+export const callsFunction = (info: NodeTypeInfo): boolean =>
+  Object.values(schemaOf(info).properties ?? {}).some(holdsArguments);
 
 /** The type that just holds a graph: it needs no other setting. */
 export function wrapperType(): NodeTypeInfo | undefined {

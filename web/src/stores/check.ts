@@ -2,6 +2,7 @@
 import { sameValue } from "@/model/values";
 import { create } from "zustand";
 import { api } from "@/api";
+import { onProjectEdit } from "@/api/project";
 import type { CheckResult, Diagnostic } from "@/api/types";
 import type { Outline } from "@/model/cards";
 import type { WorkflowDocument } from "@/model/document";
@@ -70,11 +71,14 @@ export function startChecking(): () => void {
   let queue = Promise.resolve();
   let timer: number | undefined;
   let isStopped = false;
+  let hasProjectChanged = false;
 
   const catchUp = async () => {
     const { document } = useDocument.getState();
     if (isStopped || !document) return;
-    if (document === useCheck.getState().checked) return useCheck.setState({ lag: null });
+    if (document === useCheck.getState().checked && !hasProjectChanged)
+      return useCheck.setState({ lag: null });
+    hasProjectChanged = false;
     const slow = setTimeout(() => {
       if (!isStopped) useCheck.setState(({ lag }) => ({ lag: lag ?? "slow" }));
     }, SLOW_MS);
@@ -95,8 +99,13 @@ export function startChecking(): () => void {
     // Half-typed text is nearly always wrong, so the check waits for a pause in the typing.
     if (history !== before.history) checkIn(history?.group ? TYPING_PAUSE_MS : 0);
   });
+  const stopFollowing = onProjectEdit(() => {
+    hasProjectChanged = true;
+    checkIn(0);
+  });
   enqueue();
   return () => {
+    stopFollowing();
     isStopped = true;
     unsubscribe();
     useCheck.setState(UNCHECKED);

@@ -12,6 +12,7 @@ from graphwright_nodes.support.tools.code import CodeTool
 from graphwright_nodes.support.tools.http import HttpTool
 from graphwright_nodes.support.tools.knowledge import KnowledgeTool
 from graphwright_nodes.support.tools.mcp import McpTools
+from graphwright_nodes.support.tools.python import PythonTool
 from graphwright_nodes.support.tools.workflow import WorkflowTool
 
 
@@ -25,7 +26,8 @@ def _tag(tool: Json) -> str:
     return f"kind[{tool.get('kind') if isinstance(tool, dict) else getattr(tool, 'kind', None)}]"
 
 
-TOOL_KINDS = {_name(kind): kind for kind in (CodeTool, HttpTool, WorkflowTool, KnowledgeTool, McpTools)}
+_BUILT_IN = CodeTool, PythonTool, HttpTool, WorkflowTool, KnowledgeTool, McpTools
+TOOL_KINDS = {_name(kind): kind for kind in _BUILT_IN}
 TOOL_KINDS |= added_classes("graphwright.tools", ToolKind, _name)
 
 if TYPE_CHECKING:

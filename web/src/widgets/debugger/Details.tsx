@@ -10,13 +10,25 @@ const ELSE_PORT = "else";
 /** What a node recorded: the messages or request that it sent, what it printed, how it chose. */
 export function Details({ details }: { details: readonly Detail[] }) {
   const retried = details.some(({ attempt = 1 }) => attempt > 1);
-  return details.map((detail, index) => (
+  return withJoinedPrints(details).map((detail, index) => (
     <DetailView
       key={index}
       detail={detail}
       suffix={retried ? ` · ${t`attempt ${{ attempt: detail.attempt ?? 1 }}`}` : ""}
     />
   ));
+}
+
+/** A long call's prints arrive in parts. */
+function withJoinedPrints(details: readonly Detail[]): Detail[] {
+  const joined: Detail[] = [];
+  for (const detail of details) {
+    const last = joined.at(-1);
+    if (detail.kind === "print" && last?.kind === "print" && last.attempt === detail.attempt)
+      joined.splice(-1, 1, { ...last, text: last.text + detail.text });
+    else joined.push(detail);
+  }
+  return joined;
 }
 
 function DetailView({ detail, suffix }: { detail: Detail; suffix: string }) {
@@ -90,6 +102,18 @@ function DetailView({ detail, suffix }: { detail: Detail; suffix: string }) {
       return (
         <Section title={t`Printed` + suffix}>
           <pre className={styles.code}>{detail.text}</pre>
+        </Section>
+      );
+    case "traceback":
+      return (
+        <Section title={t`Traceback` + suffix}>
+          <pre className={styles.code}>{detail.text}</pre>
+        </Section>
+      );
+    case "function":
+      return (
+        <Section title={t`Called` + suffix} aside={<code>{detail.function}</code>}>
+          <FieldsView values={detail.arguments} />
         </Section>
       );
     case "route":

@@ -24,9 +24,12 @@ interface PythonViewProps {
   /** The lines to mark and to bring into view. */
   first?: number;
   last?: number;
+  /** For an excerpt of a file: what it is, and the number of its first line. */
+  label?: string;
+  startsAt?: number;
 }
 
-export function PythonView({ text, first, last }: PythonViewProps) {
+export function PythonView({ text, first, last, label, startsAt = 1 }: PythonViewProps) {
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
 
@@ -37,15 +40,18 @@ export function PythonView({ text, first, last }: PythonViewProps) {
         pythonLanguage,
         syntaxHighlighting(highlighting),
         theme,
-        lineNumbers(),
+        lineNumbers({ formatNumber: (line) => String(line + startsAt - 1) }),
         EditorState.readOnly.of(true),
-        EditorView.contentAttributes.of({ "aria-label": t`Exported Python`, tabindex: "0" }),
+        EditorView.contentAttributes.of({
+          "aria-label": label ?? t`Exported Python`,
+          tabindex: "0",
+        }),
         marks.of([]),
       ],
     });
     view.current = editor;
     return () => editor.destroy();
-  }, []);
+  }, [label, startsAt]);
 
   useLayoutEffect(() => {
     const editor = view.current;
@@ -61,7 +67,7 @@ export function PythonView({ text, first, last }: PythonViewProps) {
       .slice(0, 1)
       .map((start) => EditorView.scrollIntoView(start, { y: "start", yMargin: 57, x: "end" }));
     editor.dispatch({ effects: [marks.reconfigure(EditorView.decorations.of(marked)), ...reveal] });
-  }, [text, first, last]);
+  }, [text, first, last, label, startsAt]);
 
   return <div ref={parent} className={styles.code} />;
 }

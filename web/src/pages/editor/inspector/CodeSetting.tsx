@@ -30,7 +30,9 @@ export function CodeSetting(props: SettingProps) {
     value,
     invalid,
     names: namesInScope(form, schema),
-    placeholder: schema["x-json"] ? t`JSON, or a Python expression` : placeholders()[kind],
+    placeholder:
+      props.placeholder ??
+      (schema["x-json"] ? t`JSON, or a Python expression` : placeholders()[kind]),
     readOnly: form.isLocked,
     onChange: useChange(props),
   };

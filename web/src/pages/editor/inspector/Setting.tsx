@@ -3,6 +3,7 @@ import { t } from "@lingui/core/macro";
 import type { ComponentType } from "react";
 import { isRecord } from "@/model/document";
 import {
+  holdsArguments,
   isAboutInnerState,
   isEmpty,
   sentenceCase,
@@ -14,9 +15,11 @@ import { Problems } from "../diagnostics/Problem";
 import forms from "../forms/forms.module.css";
 import { Section } from "../forms/Section";
 import { KnowledgeSetting } from "./KnowledgeSetting";
+import { ArgumentsSetting } from "./ArgumentsSetting";
 import { AssigneesSetting } from "./AssigneesSetting";
 import { CodeSetting } from "./CodeSetting";
 import { ConnectionSetting, ModelSetting } from "./ConnectionSettings";
+import { FunctionSetting } from "./FunctionSetting";
 import { GraphSetting, WorkflowSetting } from "./GraphSettings";
 import { ListSetting } from "./ListSetting";
 import { MapSetting } from "./MapSetting";
@@ -54,6 +57,8 @@ const BY_ROLE: Record<Role, ComponentType<SettingProps>> = {
   json: JsonSetting,
   graph: GraphSetting,
   workflow: WorkflowSetting,
+  function: FunctionSetting,
+  parameter: TextSetting,
   "mcp-tools": McpToolsSetting,
   people: AssigneesSetting,
   text: LongTextSetting,
@@ -71,7 +76,8 @@ const BY_TYPE: Record<string, ComponentType<ContainerProps>> = {
 
 export function Setting(props: SettingProps) {
   const { enum: choices, properties, type = "", "x-role": role } = props.schema;
-  const byShape = choices ? ChoiceSetting : properties ? BoxedSettings : BY_TYPE[type];
+  const byType = holdsArguments(props.schema) ? ArgumentsSetting : BY_TYPE[type];
+  const byShape = choices ? ChoiceSetting : properties ? BoxedSettings : byType;
   const Control = props.schema.items?.oneOf
     ? ToolsSetting
     : ((role && BY_ROLE[role]) ?? byShape ?? JsonSetting);

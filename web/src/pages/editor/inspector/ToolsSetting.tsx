@@ -78,10 +78,15 @@ interface ToolProps extends Omit<ContainerProps, "label" | "Setting"> {
 function Tool({ isOpen, onToggle, onRemove, Settings, ...setting }: ToolProps) {
   const form = useNodeForm();
   const { schema, path } = setting;
-  const { name, connection, approval } = settingsOf(setting.value);
-  const title = asText(name ?? connection) || (schema.title ?? t`Unknown tool`);
-  const { kind: _fixed, approval: last, ...rest } = schema.properties ?? {};
-  const properties = last ? { ...rest, approval: last } : rest;
+  const { name, connection, function: reference, approval } = settingsOf(setting.value);
+  const title = asText(name ?? connection ?? reference) || (schema.title ?? t`Unknown tool`);
+  // Choosing a function fills in the name, so it comes first.
+  const { kind: _fixed, function: first, approval: last, ...rest } = schema.properties ?? {};
+  const properties = {
+    ...(first && { function: first }),
+    ...rest,
+    ...(last && { approval: last }),
+  };
   return (
     <div
       className={styles.tool}

@@ -41,6 +41,7 @@ export interface SettingProps {
   label: string;
   id?: string;
   isRequired?: boolean;
+  placeholder?: string;
   /** Consecutive changes with the same `group` are one undo step. */
   onChange: (value: unknown, group?: string) => void;
 }

@@ -1,11 +1,13 @@
 import { t } from "@lingui/core/macro";
 import { addExit, addNode, addNote } from "@/commands/add";
 import { canAddExit } from "@/commands/editing";
+import { addFunction } from "@/commands/functions";
 import { addWire } from "@/commands/wires";
 import { END, makeEdge } from "@/model/document";
 import { camera } from "@/stores/camera";
 import type { Placement } from "@/stores/editor";
 import { TypeIcon } from "../node-types/TypeIcon";
+import { useFunctionItems } from "../project/FunctionList";
 import { SearchDialog } from "../search/SearchDialog";
 import type { SearchItem } from "../search/SearchList";
 import { useTypeGroups } from "./typeGroups";
@@ -28,6 +30,8 @@ export function QuickAdd({ placement, onClose }: { placement: Placement; onClose
       onSelect: choose(() => addNode(info, placement)),
     })),
   );
+  const functions = useFunctionItems((chosen) => choose(() => addFunction(chosen, placement))());
+  items.push(...functions.map((item) => ({ ...item, group: t`Your functions` })));
   const offer = (label: string, description: string, action: () => void) =>
     items.push({
       id: `+${label}`,

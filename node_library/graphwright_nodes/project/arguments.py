@@ -1,0 +1,146 @@
+"""Turns JSON into the types that a function's annotations ask for."""
+
+import json
+from decimal import Decimal
+from enum import Enum
+from typing import Any, Literal, get_args, get_origin
+
+from graphwright_nodes.project.annotations import (
+    DICT_TYPES,
+    LIST_TYPES,
+    PLAIN_TYPES,
+    TEXT_TYPES,
+    bare_hint,
+    is_message_hint,
+    pydantic_adapter,
+    record_fields,
+    union_members,
+)
+
+
+class BadArgument(TypeError):
+    """`wanted` is set if the value as a whole is of the wrong kind."""
+
+    def __init__(self, message: str, wanted: str | None = None) -> None:
+        super().__init__(message)
+        self.wanted = wanted
+
+
+def wrong_argument(path: str, wanted: str, value: Any) -> BadArgument:
+    return BadArgument(
+        f"`{path}` must be {wanted}, and is {json.dumps(value, ensure_ascii=False):.80}", wanted
+    )
+
+
+def converted_argument(value: Any, hint: Any, path: str) -> Any:
+    """A type that JSON can't spell, such as a protocol, gets the value as it is."""
+    if is_message_hint(hint):
+        return _converted_message(value, path)
+    if adapter := pydantic_adapter(hint):
+        return _converted_by_pydantic(adapter, value, path)
+    hint = bare_hint(hint)
+    kind = get_origin(hint) or hint
+    if members := union_members(hint):
+        return _converted_member(value, members, path)
+    if kind is Literal or (isinstance(kind, type) and issubclass(kind, Enum)):
+        return _converted_choice(value, get_args(hint) or list(hint), path)
+    if not isinstance(kind, type):
+        return value
+    if kind in PLAIN_TYPES:
+        if kind is int and isinstance(value, float) and value.is_integer():
+            return int(value)
+        if type(value) is kind or (kind is float and type(value) is int):
+            return value
+        raise wrong_argument(path, PLAIN_TYPES[kind][1], value)
+    if kind in TEXT_TYPES:
+        return _converted_text(value, kind, path)
+    if (fields := record_fields(kind)) is not None:
+        return _converted_record(value, kind, fields, path)
+    if kind in LIST_TYPES:
+        return _converted_list(value, kind, get_args(hint), path)
+    return _converted_dict(value, get_args(hint), path) if kind in DICT_TYPES else value
+
+
+def _converted_message(value: Any, path: str) -> Any:
+    from langchain_core.messages import convert_to_messages
+
+    try:
+        return convert_to_messages([value])[0]
+    except (ValueError, NotImplementedError):
+        raise wrong_argument(path, "a message", value) from None
+
+
+def _converted_by_pydantic(adapter: Any, value: Any, path: str) -> Any:
+    try:
+        return adapter.validate_json(json.dumps(value))
+    except ValueError as error:
+        raise BadArgument(pydantic_faults(error, path)) from None
+
+
+def pydantic_faults(error: Any, *path: str) -> str:
+    places = ((".".join(map(str, [*path, *fault["loc"]])), fault["msg"]) for fault in error.errors()[:5])
+    return "; ".join(f"`{place}`: {message}" for place, message in places)
+
+
+def _converted_member(value: Any, members: tuple[Any, ...], path: str) -> Any:
+    faults = []
+    for member in sorted(members, key=lambda each: each is not type(value)):
+        try:
+            return converted_argument(value, member, path)
+        except BadArgument as fault:
+            faults.append(fault)
+    # A fault deep inside one member says more than the list of members.
+    inner = [fault for fault in faults if not (fault.wanted and str(fault).startswith(f"`{path}` "))]
+    raise inner[0] if inner else wrong_argument(path, " or ".join(str(f.wanted) for f in faults), value)
+
+
+def _converted_choice(value: Any, choices: Any, path: str) -> Any:
+    spellings = [getattr(choice, "value", choice) for choice in choices]
+    for choice, spelling in zip(choices, spellings, strict=True):
+        if spelling == value and isinstance(spelling, bool) == isinstance(value, bool):
+            return choice
+    raise wrong_argument(path, f"one of {json.dumps(spellings, default=str, ensure_ascii=False):.200}", value)
+
+
+def _converted_text(value: Any, kind: Any, path: str) -> Any:
+    read, _, wanted = TEXT_TYPES[kind]
+    try:
+        if isinstance(value, str) or (kind is Decimal and type(value) in (int, float)):
+            return read(str(value))
+    except (ValueError, ArithmeticError):
+        pass
+    raise wrong_argument(path, wanted, value)
+
+
+def _converted_record(value: Any, kind: Any, fields: dict[str, tuple[Any, bool]], path: str) -> Any:
+    if not isinstance(value, dict):
+        raise wrong_argument(path, "an object", value)
+    if missing := [name for name, (_, is_required) in fields.items() if is_required and name not in value]:
+        raise BadArgument(f"`{path}` lacks the key `{missing[0]}`")
+    if not issubclass(kind, dict) and (unknown := [name for name in value if name not in fields]):
+        raise BadArgument(f"`{path}` has the key `{unknown[0]}`, which {kind.__name__} doesn't have")
+    hints = {name: hint for name, (hint, _) in fields.items()}
+    return kind(**{key: converted_argument(v, hints.get(key), f"{path}.{key}") for key, v in value.items()})
+
+
+def _converted_list(value: Any, kind: Any, inner: tuple[Any, ...], path: str) -> Any:
+    is_fixed = kind is tuple and bool(inner) and ... not in inner
+    if not isinstance(value, list) or (is_fixed and len(value) != len(inner)):
+        raise wrong_argument(path, f"a list of {len(inner)} items" if is_fixed else "a list", value)
+    hints = inner if is_fixed else (inner[:1] or (Any,)) * len(value)
+    items = [converted_argument(item, hints[n], f"{path}[{n}]") for n, item in enumerate(value)]
+    if kind in (tuple, frozenset):
+        return kind(items)
+    return set(items) if kind.__name__.lower() == "set" else items
+
+
+def _converted_dict(value: Any, inner: tuple[Any, ...], path: str) -> Any:
+    if not isinstance(value, dict):
+        raise wrong_argument(path, "an object", value)
+    key_hint, item_hint = inner or (Any, Any)
+
+    def key_of(text: str) -> Any:
+        is_number = key_hint is int and text.removeprefix("-").isdecimal()
+        return int(text) if is_number else converted_argument(text, key_hint, f"{path}.{text}")
+
+    return {key_of(key): converted_argument(item, item_hint, f"{path}.{key}") for key, item in value.items()}

@@ -1,0 +1,82 @@
+"""Calls a function of the team's project in an exported file."""
+
+import asyncio
+import inspect
+import json
+import sys
+import threading
+import traceback
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from graphwright_nodes.core.errors import NodeError
+from graphwright_nodes.project.arguments import BadArgument
+from graphwright_nodes.project.callables import definition_place, function_offer, start_function
+from graphwright_nodes.project.results import NotJson, result_as_json
+
+_FUNCTION_LOOP_LOCK = threading.Lock()
+
+
+def call_function(function: Any, reference: str, arguments: Any, *, needs_result: bool = True) -> Any:
+    """Converts the arguments by their annotations, awaits an async function, and gives the result as JSON."""
+    defined = [place] if (place := definition_place(function)) else []
+    try:
+        result = start_function(function, json.loads(json.dumps(arguments)))
+        return result_as_json(_awaited(result) if inspect.isawaitable(result) else result)
+    except BadArgument as fault:
+        message = f"`{reference}` can't be called: {fault}{_place_in_project(reference, defined)}"
+        raise NodeError("code-error", message, type="TypeError") from None
+    except NotJson as fault:
+        if not needs_result:
+            return None
+        message = f"What `{reference}` returned isn't JSON: {fault}{_place_in_project(reference, defined)}"
+        raise NodeError("bad-write", message, type="TypeError") from None
+    except (Exception, SystemExit) as error:
+        frames = ((frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__))
+        kind, where = type(error).__name__, _place_in_project(reference, frames)
+        message = f"{kind}: {error!s:.2000}" if str(error) else kind
+        raise NodeError("code-error", message + where, type=kind) from error
+
+
+def _place_in_project(reference: str, places: Iterable[tuple[str, int]]) -> str:
+    """The last of these files and lines that is the project's own."""
+    name = reference.partition(":")[0]
+    file = Path(sys.modules[name].__file__ or "").resolve()
+    folder = file.parents[name.count(".") + (file.stem == "__init__")]
+    folder, found = folder.parent if folder.name == "src" else folder, ""
+    for each, line in places:
+        is_own = each != _place_in_project.__code__.co_filename and "site-packages" not in each
+        if is_own and Path(each).is_file() and (path := Path(each).resolve()).is_relative_to(folder):
+            found = f" ({path.relative_to(folder).as_posix()}, line {line})"
+    return found
+
+
+@cache
+def _function_loop() -> asyncio.AbstractEventLoop:
+    """One for all calls, since a client that a module keeps stays bound to its first loop."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop
+
+
+def _awaited(awaitable: Any) -> Any:
+    async def outcome() -> tuple[Any, SystemExit | None]:
+        try:
+            return await awaitable, None
+        except SystemExit as leaving:  # It would end the loop.
+            return None, leaving
+
+    with _FUNCTION_LOOP_LOCK:
+        loop = _function_loop()
+    result, leaving = asyncio.run_coroutine_threadsafe(outcome(), loop).result()
+    if leaving:
+        raise leaving
+    return result
+
+
+def tool_offer(function: Any, description: str = "", parameters: Any = None) -> tuple[str, Any]:
+    """What the model is told of the function, unless the workflow says otherwise."""
+    own_description, schema = function_offer(function)
+    return description or own_description, parameters or schema

@@ -1,0 +1,100 @@
+"""The team's functions give the same result on the server and in an exported file."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from graphwright.team_code import Project
+from tests.support.agents import agent
+from tests.support.exports import load, python_of
+from tests.support.parts import open_parts, run_unchecked
+from tests.support.project import calling
+from tests.support.services import call
+
+FUNCTIONS = '''
+import datetime, sys
+from dataclasses import dataclass
+from langchain_core.tools import tool
+
+@dataclass
+class Order:
+    day: datetime.date
+    tags: list
+
+async def run(order: Order, days: int = 1):
+    """Moves an order.
+
+    :param days: By how many days.
+    """
+    order.tags.append("moved")
+    return Order(order.day + datetime.timedelta(days), order.tags)
+
+@tool
+def shout(text: str) -> str:
+    """Shouts."""
+    return text.upper()
+
+def fail(): return {}["key"]
+async def leave(): sys.exit(3)
+def odd(): return {1}
+'''
+
+
+@pytest.fixture(scope="module")
+def parts(tmp_path_factory, project):
+    return open_parts(tmp_path_factory.mktemp("parts"), project=Project(project.path))
+
+
+@pytest.fixture(scope="module")
+def module(project):
+    return project.module(FUNCTIONS)
+
+
+@pytest.fixture(autouse=True)
+def in_project(project, monkeypatch):
+    monkeypatch.syspath_prepend(project.path)
+
+
+def test_a_function_is_imported_by_name_and_cannot_change_the_state(agreed, module):
+    document, order = (
+        calling(f"{module}:run", {"order": "object"}, order="order"),
+        {"day": "2026-03-31", "tags": []},
+    )
+    moved = {"day": "2026-04-01", "tags": ["moved"]}
+    assert agreed(document, {"order": order}) == {"result": moved, "order": order}
+    assert f"from {module} import run as {module}_run\n" in python_of(document)
+    assert agreed(calling(f"{module}:odd", output=None)) == {"result": None}
+
+
+@pytest.mark.parametrize("name", ["fail", "leave", "odd", "run", "shout"])
+def test_errors_are_the_same(parts, module, name):
+    document = calling(f"{module}:{name}")
+    served, exported = run_unchecked(parts, document).error, load(document)
+    with pytest.raises(exported.NodeError) as caught:
+        exported.run({})
+    assert (caught.value.code, caught.value.type, caught.value.message) == (
+        served.code,
+        served.type,
+        served.message,
+    )
+
+
+def test_a_model_is_offered_and_told_the_same(agreed, service, module):
+    calls = [call("run", {"order": {"day": "2026-03-31", "tags": []}}), call("shout", {"text": "hi"})]
+    service.say(*[{"calls": calls}, "Done."] * 2)
+    agreed(agent(*({"kind": "python", "function": f"{module}:{name}"} for name in ("run", "shout"))))
+    served, exported = (request["json"] for request in service.requests["model"][1::2])
+    assert served["tools"] == exported["tools"]
+    for request in (served, exported):
+        results = [message["content"] for message in request["messages"][-2:]]
+        assert results == ['{"day": "2026-04-01", "tags": ["moved"]}', "HI"]
+
+
+def test_the_file_runs_in_the_folder_and_is_tidy(project, module):
+    file = project.write("exported_shout.py", python_of(calling(f"{module}:shout", text="'hi'")))
+    assert "graphwright_nodes" not in file.read_text()
+    assert json.loads(subprocess.check_output([sys.executable, file])) == {"result": "HI"}
+    subprocess.run([sys.executable, "-m", "ruff", "check", "--isolated", file], check=True, cwd=project.path)
+    file.unlink()
