@@ -17,6 +17,7 @@ const ORDER = {
     publish | inspector | chat | export | overlays
     > canvas | run | tests | workspace
     > palette | state
+    > project
     > schema-builder
     > forms
     > code | controls | diagnostics | node-types | search`,

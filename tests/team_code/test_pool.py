@@ -180,6 +180,40 @@ def test_each_save_takes_effect_at_once(code, folder):
         assert call(code, "main:get") == [n, text]
 
 
+def test_an_edit_of_a_module_that_is_loaded_by_its_path_takes_effect(code, folder):
+    source = """
+        from importlib.util import module_from_spec, spec_from_file_location
+        spec = spec_from_file_location("plugin", "plugins/a.py")
+        spec.loader.exec_module(plugin := module_from_spec(spec))
+        def get(): return plugin.N
+    """
+    folder.write("main.py", source)
+    for n in (1, 2):
+        os.utime(folder.write("plugins/a.py", f"N = {n}"), (0, 0))
+        assert call(code, "main:get") == n
+
+
+def test_a_child_survives_what_ordinary_code_does(code, folder):
+    source = """
+        import asyncio, multiprocessing, os, sys
+        loops = []
+        def square(n): return n * n
+        def squares(how):
+            with multiprocessing.get_context(how).Pool(1) as pool:
+                return pool.map(square, [2, 3])
+        def own_loop(): os.chdir("/"); return asyncio.run(asyncio.sleep(0, 1))
+        async def leave(): sys.exit()
+        async def count(): loops.append(asyncio.get_running_loop()); return [len(loops), len(set(loops))]
+    """
+    folder.write("main.py", source)
+    folder.write("numbers.py", "raise SystemError('imported')")
+    assert call(code, "main:count") == [1, 1]
+    assert call(code, "main:squares", how="fork") == call(code, "main:squares", how="spawn") == [4, 9]
+    assert call(code, "main:own_loop") == 1
+    assert failure(code, "main:leave").type == "SystemExit"
+    assert call(code, "main:count") == [2, 1]
+
+
 def test_only_what_the_folder_defines_can_be_named(code, folder, tmp_path):
     (tmp_path / "outside.py").write_text("raise SystemError('imported')")
     (folder.path / "linked.py").symlink_to(tmp_path / "outside.py")

@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from tests.support.agents import agent, details, told
+from tests.support.cluster import Cluster
 from tests.support.documents import workflow
 from tests.support.people import Colleague
 from tests.support.project import ProjectFolder, calling
@@ -93,13 +94,15 @@ def test_an_exception_has_its_type_file_line_and_traceback(server, shop):
     assert "graphwright_nodes" not in texts(server, run, "traceback")
 
 
-def test_bad_arguments_and_results_name_the_file_and_line(server, shop):
+def test_bad_arguments_and_results_name_the_file_and_line(server, project, shop):
     error = server.run(calling(f"{shop}:refund", order="'7'"))["error"]
     assert error["message"].endswith(f'`order` must be a whole number, and is "7" ({shop}.py, line 8)')
     error = server.run(calling(f"{shop}:odd"))["error"]
     assert error["code"] == "bad-write"
     assert error["message"].endswith(f"`result['tags']` is of the type set ({shop}.py, line 28)")
     assert server.run(calling(f"{shop}:odd", output=None))["status"] == "succeeded"
+    large = project.module("def text(): return 'x' * 11 * 10**6")
+    assert server.run(calling(f"{large}:text"))["error"]["code"] == "too-large"
     assert server.run(calling("os:system", command="'true'"))["error"]["code"] == "not-in-project"
 
 
@@ -280,3 +283,13 @@ def test_the_commands_take_a_project(project, shop, tmp_path):
     assert (done.returncode, "needs a value for `order`" in done.stdout) == (1, True)
     done = command("check", calling(f"{shop}:refund"))
     assert (done.returncode, "warning no-project" in done.stdout) == (0, True)
+
+
+def test_a_worker_uses_its_own_copy(tmp_path, database_url):
+    copies = {name: ProjectFolder(tmp_path / name) for name in ("server", "worker")}
+    for name, copy in copies.items():
+        copy.write("where.py", f"def place(): return {name!r}")
+    with Cluster(tmp_path / "cluster", database_url) as cluster:
+        server = cluster.server(GRAPHWRIGHT_PROJECT=str(copies["server"].path))
+        cluster.worker(GRAPHWRIGHT_PROJECT=str(copies["worker"].path))
+        assert server.run(calling("where:place"))["output"] == {"result": "worker"}

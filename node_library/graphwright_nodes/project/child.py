@@ -103,6 +103,8 @@ def serve(folder: str, paths: list[str]) -> None:
     signal.signal(signal.SIGTERM, lambda *_: None)
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=pipes.leave)
+    # Before the project is on the path, where its `numbers.py` would hide the module that we need.
+    pkgutil.resolve_name(TASKS["call"])
     names.open_project(folder, paths)
     loading.watch_imports(names.is_in_project)
     own_id = os.getpid()

@@ -1,6 +1,7 @@
 """The tasks that call and describe a function of the project."""
 
 import inspect
+import json
 from typing import Any
 
 from graphwright_nodes.project.annotations import resolved_hint
@@ -18,6 +19,8 @@ from graphwright_nodes.project.loop import finish
 from graphwright_nodes.project.names import NOT_FOUND, find, is_in_project, relative_path
 from graphwright_nodes.project.results import NotJson, result_as_json
 
+MAX_RESULT_BYTES = 10 * 1024**2
+
 
 def _find_function(reference: str) -> Any:
     found = find(reference)
@@ -32,15 +35,18 @@ def _place(target: Any) -> str:
 
 
 def call(link: Link, function: str, arguments: dict[str, Any]) -> dict[str, Any]:
-    """{result}, or {unusable} with the reason why the result isn't JSON. Either way the call has finished."""
+    """{result}, or {unusable} with the reason why it can't be stored. Either way the call has finished."""
     target = _find_function(function)
     try:
-        return {"result": result_as_json(finish(start_function(target, arguments)))}
+        result = result_as_json(finish(start_function(target, arguments)))
     except BadArgument as fault:
         message = f"`{function}` can't be called: {fault}{_place(target)}"
         raise Refusal("code-error", message, "TypeError") from None
     except NotJson as fault:
         return {"unusable": f"What `{function}` returned isn't JSON: {fault}{_place(target)}"}
+    if len(json.dumps(result, ensure_ascii=False, separators=(",", ":")).encode()) > MAX_RESULT_BYTES:
+        return {"unusable": f"What `{function}` returned is over 10 MB{_place(target)}", "code": "too-large"}
+    return {"result": result}
 
 
 def offer(link: Link, function: str) -> list[Any]:

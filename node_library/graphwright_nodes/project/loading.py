@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from importlib import machinery
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any
 
@@ -29,22 +29,15 @@ def is_outdated() -> bool:
     return any(_stamp(file) != stamp for file, stamp in list(_stamps.items()))
 
 
-class _SourceLoader(machinery.SourceFileLoader):
-    def path_stats(self, path: str) -> Mapping[str, Any]:
-        """Turns off .pyc files, which miss an edit of the same size within one second."""
-        _stamps.setdefault(path, _stamp(path))
-        raise OSError
-
-
 def watch_imports(is_in_project: Callable[[str], bool]) -> None:
-    def finder(folder: str) -> machinery.FileFinder:
-        if not (is_in_project(folder) and Path(folder).is_dir()):
-            raise ImportError
-        return machinery.FileFinder(
-            folder,
-            (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
-            (_SourceLoader, machinery.SOURCE_SUFFIXES),
-        )
+    usual_stats = SourceFileLoader.path_stats
+
+    def path_stats(loader: SourceFileLoader, path: str) -> Mapping[str, Any]:
+        """Raising turns off .pyc files, which miss an edit of the same size within one second."""
+        if not is_in_project(file := str(Path(path).absolute())):
+            return usual_stats(loader, path)
+        _stamps.setdefault(file, _stamp(file))
+        raise OSError
 
     def on_event(event: str, details: tuple[Any, ...]) -> None:
         if _opened is not None and event == "open":
@@ -52,8 +45,8 @@ def watch_imports(is_in_project: Callable[[str], bool]) -> None:
             if isinstance(file, str | Path) and not flags & (os.O_WRONLY | os.O_RDWR):
                 _opened.add(str(file))
 
-    sys.path_hooks.insert(0, finder)
-    sys.path_importer_cache.clear()
+    # Unlike an import hook, this also sees a module that is loaded by its path.
+    SourceFileLoader.path_stats = path_stats  # type: ignore[method-assign, assignment]
     sys.addaudithook(on_event)
 
 

@@ -19,7 +19,7 @@ async def call_in_project(
     await context.idempotency_key("function", request, context.visit_key, version)
     reply = await context.outside("function", request, partial(run_in_project, context, "call", request))
     if needs_result and "unusable" in reply:
-        raise NodeError("bad-write", reply["unusable"], type="TypeError")
+        raise NodeError(reply.get("code", "bad-write"), reply["unusable"], type="TypeError")
     return reply.get("result")
 
 

@@ -29,7 +29,7 @@ class PythonConfig(Settings):
 
 
 class Python(NodeType[PythonConfig]):
-    """Call a function from your own project.
+    """Call a Python function from your own project.
 
     Start Graphwright with `--project DIR`, and name a function or a LangChain tool in that folder as
     `module:name`. It may be async, and use any library that the project has installed. It runs in a process
@@ -38,7 +38,7 @@ class Python(NodeType[PythonConfig]):
     """
 
     name = "python"
-    title = "Python function"
+    title = "Function"
     category = "Data"
     icon = "square-function"
     Config = PythonConfig

@@ -12,7 +12,7 @@ import { Button, IconButton, Loading, Notice, Switch } from "@/ui";
 import { CopyButton } from "@/ui/Copyable";
 import { formatList } from "@/ui/format";
 import styles from "./CodePanel.module.css";
-import { PythonView } from "./PythonView";
+import { PythonView } from "../code/PythonView";
 
 const NARROW = 380;
 const WIDE = 700;

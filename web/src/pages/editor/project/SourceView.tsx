@@ -7,7 +7,7 @@ import { Dialog, IconButton, Loaded } from "@/ui";
 import { preloadable } from "@/ui/preloadable";
 import styles from "./project.module.css";
 
-const PythonView = preloadable(async () => (await import("../export/PythonView")).PythonView);
+const PythonView = preloadable(async () => (await import("../code/PythonView")).PythonView);
 
 /** Code from the project, with its file and line. `query` is any that gives such code, as `sourceQuery` does. */
 export function SourceView({ query }: { query: UseQueryResult<SourceCode> }) {

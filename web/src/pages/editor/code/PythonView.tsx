@@ -4,8 +4,8 @@ import { syntaxHighlighting } from "@codemirror/language";
 import { Compartment, EditorState } from "@codemirror/state";
 import { Decoration, EditorView, lineNumbers } from "@codemirror/view";
 import { useLayoutEffect, useRef } from "react";
-import { highlighting, theme } from "../code/theme";
-import styles from "./CodePanel.module.css";
+import { highlighting, theme } from "./theme";
+import styles from "./PythonView.module.css";
 
 const SELECTED = Decoration.line({ attributes: { "data-selected": "" } });
 const marks = new Compartment();
