@@ -61,3 +61,17 @@ def on_langgraph(program):
     if "messages" in state:
         state["messages"] = convert_to_openai_messages(state["messages"])
     return comparable(to_jsonable_python(state))
+
+
+def on_graphwright(server, program, document):
+    workflow, answers = server.create(document), list(getattr(program, "ANSWERS", []))
+    for given in inputs_of(program):
+        run = server.run(workflow, {**given, **passed_to(program)}, thread="t")
+        while run["status"] == "waiting":
+            for approval in sorted(run["approvals"], key=lambda approval: approval["message"]):
+                run = server.answer(approval, "answered", values={"answer": answers.pop(0)})
+        assert run["status"] == "succeeded", run["error"]
+    assert not answers
+    return comparable(
+        {document["state"][name]["program_key"]: value for name, value in run["output"].items()}
+    )

@@ -1,21 +1,7 @@
 import pytest
 
 from graphwright.language.checks import check
-from tests.programs.compare import SAMPLE_NAMES, comparable, inputs_of, load_sample, on_langgraph, passed_to
-
-
-def on_graphwright(server, program, document):
-    workflow, answers = server.create(document), list(getattr(program, "ANSWERS", []))
-    for given in inputs_of(program):
-        run = server.run(workflow, {**given, **passed_to(program)}, thread="t")
-        while run["status"] == "waiting":
-            for approval in sorted(run["approvals"], key=lambda approval: approval["message"]):
-                run = server.answer(approval, "answered", values={"answer": answers.pop(0)})
-        assert run["status"] == "succeeded", run["error"]
-    assert not answers
-    return comparable(
-        {document["state"][name]["program_key"]: value for name, value in run["output"].items()}
-    )
+from tests.programs.compare import SAMPLE_NAMES, load_sample, on_graphwright, on_langgraph
 
 
 @pytest.mark.parametrize("whole", [False, True], ids=["drawn", "whole"])

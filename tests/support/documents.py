@@ -55,7 +55,9 @@ def _graph(short):
 
 def _node(id, body):
     kind = next(iter(body))
-    config = {key: _graph(value) if key == "graph" else value for key, value in body[kind].items()}
+    config = dict(body[kind])
+    if isinstance(config.get("graph"), dict):
+        config["graph"] = _graph(config["graph"])
     return {"id": id, "type": kind, "config": config, **{key: body[key] for key in body if key != kind}}
 
 

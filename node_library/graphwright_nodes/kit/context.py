@@ -93,6 +93,9 @@ class Context(Budget, Protocol):
     def fields(self) -> Mapping[str, StateField]: ...
 
     @property
+    def thread(self) -> str: ...
+
+    @property
     def visit_key(self) -> str:
         """The same through retries and crashes, and new for each visit."""
 

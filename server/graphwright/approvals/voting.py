@@ -135,6 +135,9 @@ def _accepted_edits(pause: PauseRow, choice: str, values: dict[str, Json]) -> di
         name: rules_of(name, StateField.model_validate(request["fields"][name])) for name in request["edit"]
     }
     question = {**request, "values": {**request["values"], **edits_so_far(pause)}}
+    if basis_of(pause)["scope"] == request["visit"]:
+        # Its values are no fields of the state, so nothing has checked those that are left as they are.
+        values = {name: question["values"][name] for name in editable} | values
     with refusing():
         edits: dict[str, Json] = accept_answer(
             question, editable, choice, {} if _is_rejected_call(pause, choice) else values

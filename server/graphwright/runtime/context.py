@@ -70,6 +70,10 @@ class NodeContext:
         return self._scope.plan.fields
 
     @property
+    def thread(self) -> str:
+        return self._host.thread
+
+    @property
     def visit_key(self) -> str:
         return digest([self._host.run_id, self._visit.lineage[-1]])
 

@@ -78,6 +78,8 @@ def _held_by(item: Any, first: FunctionType | None) -> list[Any]:
             names = {name for code in codes_within(item.__code__) for name in code.co_names}
             held += [item.__globals__[name] for name in sorted(names) if name in item.__globals__]
         return held
+    if isinstance(item, Pregel):
+        return [getattr(item, "builder", None)]
     if isinstance(item, MethodType):
         return [item.__func__, item.__self__]
     if isinstance(item, staticmethod | classmethod):

@@ -9,6 +9,9 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from graphwright_nodes.project.programs.saver import JournalSaver
 
+# Later checkpoints refer to the seed's values by it. The saver's own versions have a random part.
+_FIRST_VERSION = f"{1:032}.0"
+
 
 class SeededSaver(JournalSaver):
     """The seed isn't logged: the visit gives the same one each time.
@@ -24,7 +27,7 @@ class SeededSaver(JournalSaver):
         # Ids are in order of time, and task ids are made from them.
         self._seed_id = str(UUID(f"{0:012}6000a{visit[:15]:0>15}"))
         self.config = {"configurable": {"thread_id": thread, "checkpoint_ns": ""}}
-        versions: Any = dict.fromkeys(values, self.get_next_version(None, None))
+        versions: Any = dict.fromkeys(values, _FIRST_VERSION)
         seed: Any = {"id": self._seed_id, "v": 4, "channel_values": values, "channel_versions": versions}
         config: Any = self.config
         metadata: Any = {"source": "input", "step": -1, "parents": {}}

@@ -32,8 +32,7 @@ async def run_program(context: Context, config: ProgramConfig, job: dict[str, Js
 
 async def _take_turn(context: Context, job: dict[str, Json], number: int, answers: Json) -> Json:
     async def work() -> Json:
-        thread = await context.evaluate("_run['thread']")
-        turn = {"thread": thread, "visit": context.visit_key, "number": number, "answers": answers}
+        turn = {"thread": context.thread, "visit": context.visit_key, "number": number, "answers": answers}
         arguments = {"job": job, "turn": {**turn, "log": context.read_log()}}
         return await run_in_project(
             context, "advance program", arguments, Listener(context), seconds=_SECONDS
