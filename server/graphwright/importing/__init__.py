@@ -12,10 +12,6 @@ from graphwright.team_code import Project
 from graphwright_nodes.core.errors import TooLarge
 from graphwright_nodes.kit import Json, NodeError
 
-_OWN_STORE = (
-    "The program is compiled with a store of its own. Here it uses Graphwright's, which starts empty."
-)
-
 
 class Imported(BaseModel):
     document: dict[str, Json]
@@ -28,7 +24,7 @@ def import_program(project: Project, reference: str, *, whole: bool = False) -> 
         program = ProgramDescription(**project.run_blocking("describe program", {"program": reference}))
     except NodeError as error:
         raise BadInput(error.code, error.message) from None
-    notes = [_OWN_STORE] if program.own_store else []
+    notes = list(program.notes)
     if not whole:
         try:
             drawing = Drawing(reference, program, program)

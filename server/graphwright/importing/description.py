@@ -52,4 +52,4 @@ class ProgramDescription(GraphDescription):
     # The JSON Schema of its runtime context, if it has one.
     context: dict[str, Json] | None
     reads_configurable: bool
-    own_store: bool
+    notes: list[str]

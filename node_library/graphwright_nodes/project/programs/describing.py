@@ -1,17 +1,28 @@
 """Describes a program as JSON, for the server to draw."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from langgraph.channels import BinaryOperatorAggregate, EphemeralValue, LastValue
+from langgraph.channels import (
+    AnyValue,
+    BinaryOperatorAggregate,
+    EphemeralValue,
+    LastValue,
+    Topic,
+    UntrackedValue,
+)
 from langgraph.graph import END, START
+from langgraph.pregel import Pregel
 
 from graphwright_nodes.project.link import Link
 from graphwright_nodes.project.programs.channels import has_reducer, is_kept, stored_value
 from graphwright_nodes.project.programs.loading import load_program, recursion_limit_of, subgraph_of
 from graphwright_nodes.project.programs.marking import NotData
-from graphwright_nodes.project.programs.reach import codes_within, functions_from, is_own
+from graphwright_nodes.project.programs.reach import codes_within, functions_from, is_own, objects_from
 from graphwright_nodes.project.programs.routes import command_choice, edge_choice
 from graphwright_nodes.project.programs.schemas import field_type_of, json_schema_of
+
+_PASSING = (AnyValue, EphemeralValue, Topic, UntrackedValue)
 
 
 async def describe(link: Link, program: str) -> Any:
@@ -21,8 +32,19 @@ async def describe(link: Link, program: str) -> Any:
         **_graph(graph),
         "context": context,
         "reads_configurable": bool(_words_in(graph) & {"configurable", "get_config"}),
-        "own_store": graph.store is not None,
+        "notes": list(_notes(graph)),
     }
+
+
+def _notes(graph: Any) -> Iterator[str]:
+    """Where it may give another result than on its own."""
+    if graph.store is not None:
+        yield "The program is compiled with a store of its own. Here it uses Graphwright's, which starts empty."
+    if _has_lasting_subgraph(graph):
+        yield "A subgraph with `checkpointer=True` keeps its state only within one run, not across a thread."
+    for key, channel in graph.builder.channels.items():
+        if getattr(channel, "accumulate", False) or not (is_kept(channel) or type(channel) in _PASSING):
+            yield f"The key `{key}` starts afresh in each run of a thread."
 
 
 def _graph(graph: Any) -> Any:
@@ -88,10 +110,15 @@ def _obstacles(graph: Any) -> list[str]:
         found.append("it is compiled with `interrupt_before` or `interrupt_after`")
     if any(getattr(spec, "is_error_handler", False) for spec in builder.nodes.values()):
         found.append("a node has an error handler")
-    for name, spec in builder.nodes.items():
-        if (inner := subgraph_of(spec)) and inner.checkpointer is True:
-            found.append(f"the subgraph `{name}` keeps its state from one visit to the next")
+    if _has_lasting_subgraph(graph):
+        found.append("a subgraph keeps its state from one visit to the next")
     return found
+
+
+def _has_lasting_subgraph(graph: Any) -> bool:
+    """It may be a node, or a function or a tool may call it."""
+    held = objects_from(graph.builder, into_graphs=True)
+    return any(isinstance(item, Pregel) and item.checkpointer is True for item in held)
 
 
 def _inner_obstacles(spec: Any, inner: Any) -> list[str]:

@@ -52,23 +52,24 @@ def codes_within(code: CodeType) -> Iterator[CodeType]:
 
 
 def functions_from(start: Any, *, into_graphs: bool = False) -> list[FunctionType]:
+    return [item for item in objects_from(start, into_graphs=into_graphs) if type(item) is FunctionType]
+
+
+def objects_from(start: Any, *, into_graphs: bool) -> list[Any]:
     """Those that it holds, at any depth, and those that the project's functions name, nearest first.
 
     The names in a library's function are followed only in the module of the first one.
     """
     todo, seen = deque([start]), {id(start): start}
     first = function_of(start)
-    found: list[FunctionType] = []
     while todo and len(seen) < _MAX_OBJECTS:
         item = todo.popleft()
-        if isinstance(item, FunctionType):
-            found.append(item)
         if into_graphs or not isinstance(item, Pregel):
             for other in _held_by(item, first):
                 if id(other) not in seen and not isinstance(other, str | int | float | bytes | None):
                     seen[id(other)] = other
                     todo.append(other)
-    return found
+    return list(seen.values())
 
 
 def _held_by(item: Any, first: FunctionType | None) -> list[Any]:

@@ -130,8 +130,10 @@ class _Turn:
 
     async def _stream(self, graph: Any) -> None:
         job, answers = self._job, self._turn["answers"]
-        configurable = {**(job["configurable"] or {}), **self._saver.config["configurable"]}
-        configurable.pop("checkpoint_id", None)
+        # A caller may have given these, and LangGraph's own keys would steer the checkpointer.
+        given = (job["configurable"] or {}).items()
+        configurable = {key: value for key, value in given if not key.startswith(("__", "checkpoint_"))}
+        configurable |= self._saver.config["configurable"]
         # Taking the input is a step for LangGraph, and the seed has skipped it.
         limit = recursion_limit_of(graph) - (self._turn["number"] == 1)
         config = {"configurable": configurable, "recursion_limit": max(1, limit)}
