@@ -4,12 +4,14 @@ PYTHON_READY := .venv/installed
 NODE_READY := web/node_modules/.package-lock.json
 EDITOR_BUILT := server/graphwright/static/index.html
 EDITOR_SOURCE := $(shell find web -name node_modules -prune -o -name tests -prune -o -type f -print)
+SANDBOX_BUILT := .venv/sandbox-built
+SANDBOX_SOURCE := $(wildcard server/graphwright/interpreter/*.py server/graphwright/interpreter/guest/*.*)
 OPENAPI := $(BIN)/python -c 'import json, graphwright.app as a; print(json.dumps(a.describe_api().api_doc))'
 API_TYPES := $(OPENAPI) | (cd web && npx --no -- openapi-typescript --default-non-nullable=false)
 
 .PHONY: install run dev test test-web chaos stress bench lint lint-web lint-python format generate test-real-model
 
-install: $(PYTHON_READY) $(EDITOR_BUILT)
+install: $(SANDBOX_BUILT) $(EDITOR_BUILT)
 
 run: install
 	$(BIN)/graphwright serve
@@ -29,11 +31,11 @@ test-web: $(NODE_READY)
 	cd web && npm test
 
 # Kills and freezes processes under 500 runs; see docs/deploying.md.
-chaos: $(PYTHON_READY)
+chaos: $(SANDBOX_BUILT)
 	$(BIN)/pytest tests/worker/test_chaos.py tests/worker/test_full_disk.py -m 'chaos or not chaos' -s
 
 # Heavy workflows and clients, on a server that is held to 1 GB. `make stress ONLY=streams` picks some.
-stress: $(PYTHON_READY)
+stress: $(SANDBOX_BUILT)
 	$(BIN)/pytest tests/stress -m stress -k '$(ONLY)' -s -v
 
 # Prints the figures of docs/performance.md. `make bench ONLY="steps disk"` picks some.
@@ -81,6 +83,10 @@ test-real-model: install .cache/llama .cache/smol.gguf
 $(PYTHON_READY): pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint requirements.txt --editable '.[dev]'
+	touch $@
+
+$(SANDBOX_BUILT): $(PYTHON_READY) $(SANDBOX_SOURCE)
+	$(BIN)/python -m graphwright.interpreter.build
 	touch $@
 
 $(NODE_READY): web/package-lock.json

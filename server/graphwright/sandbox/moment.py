@@ -1,19 +1,28 @@
-"""A moment is the time and the random seed that users' Python sees. A replay uses it again."""
+"""A moment is the time and the random numbers that users' Python sees. A replay uses it again."""
 
-import random
 import re
+import secrets
 import time
-from datetime import UTC, datetime
-
-from pydantic_monty import OSPolicy
+from typing import NamedTuple
 
 from graphwright_nodes.kit import Json
 
 Moment = dict[str, Json] | None
 
-_USES_TIME_OR_RANDOM = re.compile(r"\b(?:now|utcnow|today)\b\s*\(|\b(?:import|from)\b.*\b(?:time|random)\b")
+_USES_TIME_OR_RANDOM = re.compile(
+    r"\b(?:now|utcnow|today)\b\s*\(|\.(?:now|utcnow|today)\b|\b(?:urandom|formatdate|NormalDist)\b"
+    r"|\b(?:import|from|__import__)\b.*\b(?:time|random|secrets|uuid|gzip|zipfile|mime)\b"
+)
 # With a frozen clock, such code might never end.
 _MAY_WAIT = re.compile(r"\b(?:while|sleep)\b")
+
+
+class Chance(NamedTuple):
+    """What a job is told. Without `time` the clock runs. Without `seed` there is no clock or randomness."""
+
+    time: float | None = None
+    seed: int | None = None
+    entropy: str = ""
 
 
 def needs_moment(source: str) -> bool:
@@ -21,13 +30,12 @@ def needs_moment(source: str) -> bool:
 
 
 async def draw_moment() -> Moment:
-    return {"time": time.time(), "seed": random.getrandbits(48)}
+    # The seed is for `random`. It is too short for `uuid` and `secrets`.
+    return {"time": time.time(), "seed": secrets.randbits(48), "entropy": secrets.token_hex(32)}
 
 
-def policy_at(moment: Moment, source: str) -> OSPolicy:
+def chance_at(moment: Moment, source: str) -> Chance:
     if moment is None:
-        return {}
-    policy: OSPolicy = {"random_start": {"seed": moment["seed"]}}
-    if not _MAY_WAIT.search(source):
-        policy["datetime"] = datetime.fromtimestamp(moment["time"], UTC)
-    return policy
+        return Chance(None, secrets.randbits(128), secrets.token_hex(32))
+    frozen = None if _MAY_WAIT.search(source) else moment["time"]
+    return Chance(frozen, moment["seed"], f"{moment['seed']} {moment.get('entropy', '')}")

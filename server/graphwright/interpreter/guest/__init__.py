@@ -1,0 +1,1 @@
+"""The Python that runs inside WebAssembly. The server may import only `modules`."""
