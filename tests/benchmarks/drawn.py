@@ -7,9 +7,13 @@ from http.client import HTTPConnection
 
 from tests.support.documents import workflow
 
+SIMPLE = {"set": {"values": {"n": "n + 1"}}}
+IN_A_WORKER = {"set": {"values": {"n": "sum(part for part in [n, 1])"}}}
+CODE = {"code": {"source": "def run(state):\n    return {'n': state['n'] + 1}", "writes": ["n"]}}
 
-def chain(length):
-    nodes = {f"n{number}": {"set": {"values": {"n": "n + 1"}}} for number in range(length)}
+
+def chain(length, node=SIMPLE):
+    nodes = {f"n{number}": node for number in range(length)}
     return workflow(
         " -> ".join(["START", *nodes, "END"]), state={"n": "integer"}, nodes=nodes, max_steps=length
     )

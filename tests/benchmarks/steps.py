@@ -6,8 +6,8 @@ from tests.benchmarks import by_hand, drawn
 from tests.benchmarks.figures import Figure, alternating, ms, serving, timed
 
 
-def _against_baseline(server, length, rounds):
-    ours = partial(drawn.run, server, server.create(drawn.chain(length)))
+def _against_baseline(server, length, rounds, node=drawn.SIMPLE):
+    ours = partial(drawn.run, server, server.create(drawn.chain(length, node)))
     assert ours()["output"] == {"n": length}
     with by_hand.chain(server.folder / f"by-hand-{length}.sqlite", length) as theirs:
         drawn_time, written_time = alternating(rounds, timed(ours), timed(theirs))
@@ -23,6 +23,10 @@ def measure():
     with serving() as server:
         ratio, detail = _against_baseline(server, 100, 21)
         yield Figure("A chain of 100 `set` nodes", ratio, "× the baseline", detail)
+        ratio, detail = _against_baseline(server, 100, 11, drawn.IN_A_WORKER)
+        yield Figure("The same, with a generator expression in each", ratio, "× the baseline", detail)
+        ratio, detail = _against_baseline(server, 100, 11, drawn.CODE)
+        yield Figure("A chain of 100 `code` nodes", ratio, "× the baseline", detail)
         ratio, detail = _against_baseline(server, 10, 101)
         yield Figure("A chain of 10, request to result", ratio, "× the baseline", detail)
 

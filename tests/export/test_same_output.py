@@ -107,6 +107,39 @@ def run(state, by):
         assert agreed(document, {"items": [1]})["items"] == [1]
 
 
+@pytest.mark.parametrize(
+    "head",
+    [
+        "from decimal import Decimal",
+        "from decimal import *",
+        "from __future__ import annotations\nfrom decimal import Decimal",
+        "import decimal\nDecimal = eval('decimal.Decimal')\nif __name__ == '__main__':\n    1 / 0",
+    ],
+)
+def test_code_may_use_the_standard_library(agreed, head):
+    source = f"""{head}
+import dataclasses, enum, zoneinfo
+class Size(enum.StrEnum):
+    BIG = "big"
+@dataclasses.dataclass
+class Line:
+    price: Decimal
+    size: "Size" = Size.BIG
+def run(state):
+    line, zone = Line(Decimal("0.10") * 3), zoneinfo.ZoneInfo("Asia/Tokyo")
+    day = datetime.datetime(2030, 1, 2, tzinfo=zone).strftime("%-d %b %z")
+    return {{"found": [str(line.price), line.size, day, re.sub(r"(\\d)", r"\\1px", "w 1"), bool(_run.id)]}}
+"""
+    nodes = {"c": {"code": {"source": source, "writes": ["found"]}}}
+    found = agreed(workflow("START -> c", state={"found": "list"}, nodes=nodes))["found"]
+    assert found == ["0.30", "big", "2 Jan +0900", "w 1px", True]
+
+
+def test_code_that_exits_fails_its_node(same_ending):
+    nodes = {"c": {"code": {"source": "import sys\ndef run(state):\n    sys.exit(1)"}}}
+    assert same_ending(workflow("START -> c", nodes=nodes)) == "code-error"
+
+
 def test_a_handled_failure_has_its_code_and_its_whole_path(agreed):
     inner = {
         "state": {

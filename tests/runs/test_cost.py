@@ -335,7 +335,7 @@ def test_a_run_does_not_queue_behind_all_the_work_of_another(parts):
     large, small, order = workflows.portion(), workflows.portion(), []
 
     async def evaluate(sandbox, name):
-        order.append(await sandbox.evaluate(repr(name), {}))
+        order.append(await sandbox.evaluate(f"{name!r}.title().lower()", {}))
 
     async def race():
         await evaluate(small, "first")

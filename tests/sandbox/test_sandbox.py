@@ -64,15 +64,6 @@ def evaluate(parts):
     return lambda source, want="value": parts.loop.run(parts.sandbox.evaluate(source, STATE, want))
 
 
-@pytest.fixture
-def call(parts):
-    def call(source, printed=None):
-        inputs = {"_state": STATE, "_params": {}, "_run": {"id": "r", "thread": "t"}}
-        return parts.loop.run(parts.sandbox.call(source, inputs, 5, printed or print))
-
-    return call
-
-
 @pytest.mark.parametrize("source", EVERYDAY)
 def test_an_everyday_expression_gives_what_cpython_gives(evaluate, source):
     expected = eval(source, {"json": json, "re": re, "math": math, "datetime": datetime, **STATE})
@@ -83,7 +74,7 @@ def test_an_everyday_expression_gives_what_cpython_gives(evaluate, source):
     ("source", "code", "type"),
     [
         ("numbers[9]", "expression-error", "IndexError"),
-        ("10 ** 10 ** 9", "expression-error", "MemoryError"),
+        ("1 << 2 * 10**9", "expression-error", "MemoryError"),
         ("['a' * 10**6] * 10**4", "expression-error", "MemoryError"),
         ("sum(1 for a in range(10**4) for b in range(10**6) if a < 0)", "expression-error", "TimeoutError"),
         ("open('README.md').read()", "expression-error", "PermissionError"),
@@ -127,7 +118,7 @@ def test_a_code_error_names_the_line_as_it_was_typed_and_keeps_what_was_printed(
     source = '# Note\n\n\ndef run(state):\n  """Two\n  lines"""\n  print("so far", _run.id)\n\n  1 // 0'
     printed = []
     with pytest.raises(NodeError, match="line 9: ZeroDivisionError"):
-        call(source, printed.append)
+        call(source, printed=printed.append)
     assert printed == ["so far r\n"]
 
 

@@ -52,7 +52,7 @@ def main() -> None:
 
 
 def launch() -> None:
-    """Runs the command, and exits without Python's clean-up, during which the sandbox's threads may abort."""
+    """Runs the command, and exits without Python's clean-up, which is slow and waits for busy threads."""
     try:
         main()
     except SystemExit as end:

@@ -129,6 +129,7 @@ class Process:
         recovery = Recovery(database, executor, dispatcher, workers)
         Upkeep(database, workers, executor, dispatcher, recovery, parts.canceller, parts.schedules).start()
         upgrade_in_background(database)
+        parts.sandbox.prepare()
 
     def _on_interrupt(self, *_: Any) -> None:
         """Queues the runs again without waiting for their steps, so that it isn't counted as a crash."""

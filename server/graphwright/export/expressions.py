@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Mapping
 
-from graphwright.export.text import function
+from graphwright.export.text import dict_of, function, literal
 from graphwright.python_source import MODULES, free_names, parse_code, parse_expression, run_function
 
 _MUTATORS = re.compile("append|extend|insert|pop|popitem|remove|clear|sort|reverse|update|setdefault")
@@ -61,6 +61,8 @@ def defined_code(source: str, name: str) -> str:
     tree = parse_code(source)
     run, names = run_function(tree), {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     assert run
+    if any(map(_needs_a_module, ast.walk(tree))):
+        return _run_as_module(source, name, names)
     shared = {name for node in ast.walk(tree) if isinstance(node, ast.Global) for name in node.names}
     given = [node for node in tree.body if ast.unparse(node) in [f"import {module}" for module in MODULES]]
     is_alone = len(tree.body) == len(given) + 1 and all(node.lineno < run.lineno for node in given)
@@ -82,6 +84,28 @@ def defined_code(source: str, name: str) -> str:
     body = [f"{variable} = None" for variable in sorted(shared - set(MODULES))]
     body += ["_run = run_info()"] if "_run" in names else []
     return function(f"{name}(_state, /, **_params)", [*body, source, "", "return run(_state, **_params)"])
+
+
+def _needs_a_module(node: ast.AST) -> bool:
+    """Whether it is an error, or means something else, inside a function."""
+    match node:
+        case ast.ImportFrom("__future__") | ast.ImportFrom(names=[ast.alias("*")]):
+            return True
+        case ast.Call(ast.Name("globals" | "eval" | "exec")) | ast.Name("__name__"):
+            return True
+    return False
+
+
+def _run_as_module(source: str, name: str, used: set[str]) -> str:
+    given = [(module, module) for module in MODULES] + [("_run", "run_info()")] * ("_run" in used)
+    # It isn't `__main__`, as on the server. Dataclasses need a name that is in `sys.modules`.
+    body = [
+        f"scope = {dict_of([('__name__', repr('builtins')), *given])}",
+        f"source = {literal(source)}",
+        "exec(source, scope)  # noqa: S102",
+        "return scope['run'](_state, **_params)",
+    ]
+    return function(f"{name}(_state, /, **_params)", body)
 
 
 class _AsNonlocal(ast.NodeTransformer):

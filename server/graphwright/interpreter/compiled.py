@@ -15,26 +15,30 @@ MAX_STACK = 2 * 1024 * 1024
 _KEEP_SECONDS = 30 * 24 * 3600
 
 
-def new_engine() -> Engine:
+def new_engine(target: str | None = None) -> Engine:
     config = Config()
+    if target:
+        config.target = target
     config.max_wasm_stack = MAX_STACK
     return Engine(config)
 
 
-def load(engine: Engine, prefix: str, folders: list[Path]) -> Component | None:
-    for file in filter(files.is_intact, files.compiled_files(prefix, folders)):
-        with suppress(WasmtimeError):  # It was compiled for another processor.
-            return Component.deserialize_file(engine, str(file))
+def load(engine: Engine, prefix: str, folder: Path, *, verify: bool = True) -> Component | None:
+    for file in files.compiled_files(prefix, [folder]):
+        if not verify or files.is_intact(file):
+            with suppress(WasmtimeError):  # It is cut short, or was compiled for another processor.
+                return Component.deserialize_file(engine, str(file))
     return None
 
 
 def load_or_compile(engine: Engine, prefix: str, cache_candidates: list[Path]) -> Component:
-    if found := load(engine, prefix, [files.BUILT]):
+    # The checksum would add half to a worker's start. Like an installed library, this file goes without.
+    if found := load(engine, prefix, files.BUILT, verify=False):
         return found
     caches = []
     for cache in files.private_folders(cache_candidates):
         caches.append(cache)
-        if found := load(engine, prefix, [cache]):
+        if found := load(engine, prefix, cache):
             return found
         with suppress(OSError):  # The folder is read-only, or the disk is full.
             return _compile_into(cache, engine, prefix)
@@ -45,7 +49,7 @@ def _compile_into(cache: Path, engine: Engine, prefix: str) -> Component:
     from filelock import FileLock  # Slow to import, and seldom needed.
 
     with FileLock(cache / "lock"):
-        if found := load(engine, prefix, [cache]):
+        if found := load(engine, prefix, cache):
             return found
         for old in cache.glob("python-*"):
             if old.stat().st_mtime < time.time() - _KEEP_SECONDS:

@@ -14,6 +14,8 @@ from wasmtime.component import Component, Linker
 
 from graphwright.interpreter.protocol import Job
 
+_Functions = dict[str, Any]
+
 # WASI's C library asks for at most this many at once.
 _MAX_RANDOM_BYTES = 256
 
@@ -29,13 +31,13 @@ class Host:
 
     def linker(self, engine: Engine, component: Component) -> Linker:
         """The rest of WASI is wasmtime's, and a store gives it no folders, network or environment."""
-        own: dict[str, Callable[..., Any]] = {
+        own: _Functions = {
             "show": self._show,
             "sleep": self._sleep,
             "zone-names": lambda: "\n".join(_zone_files()),
             "zone-data": lambda name: file.read_bytes().hex() if (file := _zone_files().get(name)) else "",
         }
-        replaced: dict[str, dict[str, Callable[..., Any]]] = {
+        replaced: dict[str, _Functions] = {
             "wasi:clocks/wall-clock": {"now": self._wall_clock, "resolution": lambda: _wasi_time(1000)},
             "wasi:clocks/monotonic-clock": {
                 "now": self._monotonic_clock,
@@ -79,12 +81,14 @@ class Host:
 
     def _wall_clock(self) -> SimpleNamespace:
         self._require("clock")
-        frozen = self._job["time"]
-        return _wasi_time(time.time_ns() if frozen is None else round(frozen * 1e6) * 1000)
+        return _wasi_time(self._frozen_clock() or time.time_ns())
 
     def _monotonic_clock(self) -> int:
-        is_running = self._job["time"] is None and self._job["task"]["seed"] is not None
-        return time.monotonic_ns() if is_running else 0
+        self._require("clock")
+        return self._frozen_clock() or time.monotonic_ns()
+
+    def _frozen_clock(self) -> int | None:
+        return None if self._job["time"] is None else round(self._job["time"] * 1e6) * 1000
 
     def _random_bytes(self, count: int) -> bytes:
         self._require("random numbers")

@@ -10,7 +10,7 @@ from typing import TypeVar
 from uuid import uuid4
 
 from graphwright.python_source import BadSource, Slot, expression_names, split_template
-from graphwright.sandbox.harmless import is_harmless
+from graphwright.sandbox.harmless import is_harmless_code, is_harmless_expression
 from graphwright.sandbox.jobs import Kind, Request, Want, failed
 from graphwright.sandbox.moment import Chance, Moment, chance_at
 from graphwright.sandbox.simple import NotSimple, evaluate_simple
@@ -122,7 +122,12 @@ class Sandbox:
         moment: Moment = None,
     ) -> Json:
         """`inputs` holds `_state`, `_params` and `_run`."""
-        request, call = Request("code", source, inputs, seconds, chance_at(moment, source)), Call()
+        try:
+            reuse_key = self._reuse_key if is_harmless_code(source) else None
+        except BadSource as error:
+            raise failed("code", source, error) from None
+        chance, call = chance_at(moment, source), Call()
+        request = Request("code", source, inputs, seconds, chance, reuse_key=reuse_key)
         try:
             return await self._run(request, self._code_workers, call)
         finally:
@@ -145,7 +150,7 @@ class Sandbox:
         """The values that an expression reads, and the key under which it may share an instance."""
         try:
             given = {name: names[name] for name in expression_names(source) if name in names}
-            return given, self._reuse_key if is_harmless(source, tuple(given)) else None
+            return given, self._reuse_key if is_harmless_expression(source, tuple(given)) else None
         except (BadSource, RecursionError) as error:
             raise failed(kind, source, error) from None
 

@@ -21,6 +21,7 @@ from graphwright.interpreter.protocol import Job
 
 _IDLE_SECONDS = 30
 _LOW_PRIORITY = 5
+_NEEDED_VARIABLES = ("LD_LIBRARY_PATH", "PYTHONHOME", "SYSTEMROOT")
 
 _compiled_prefix = cache(files.compiled_prefix)
 
@@ -37,18 +38,18 @@ class _Died(WorkerError):
 def _cache_candidates() -> list[Path]:
     """The second is for a home folder that is read-only."""
     user = getpass.getuser() if sys.platform == "win32" else os.geteuid()
-    candidates = [user_cache_path("graphwright", appauthor=False) / "sandbox"]
+    candidates = []
+    with suppress(RuntimeError):  # The user has no home.
+        candidates.append(user_cache_path("graphwright", appauthor=False) / "sandbox")
     with suppress(OSError):
         candidates.append(Path(tempfile.gettempdir(), f"graphwright-sandbox-{user}"))
-    return candidates
+    return [folder for folder in candidates if folder.is_absolute()]
 
 
 class _Worker:
     def __init__(self, priority: int) -> None:
         # The server's environment holds secrets, so the worker gets only what Python needs to start.
-        environment = {
-            name: os.environ[name] for name in ("SYSTEMROOT", "LD_LIBRARY_PATH") if name in os.environ
-        }
+        environment = {name: os.environ[name] for name in _NEEDED_VARIABLES if name in os.environ}
         # In a group of its own, Ctrl-C at the terminal doesn't reach it. It ends when the server does.
         apart: dict[str, Any] = {"process_group": 0}
         if sys.platform == "win32":

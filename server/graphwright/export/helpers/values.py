@@ -37,7 +37,7 @@ def failing_as(code: str, node: str | None = None) -> Iterator[None]:
     except NodeError as error:
         error.node = error.node or node
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         kind = type(error).__name__
         raise NodeError(code, f"{kind}: {error}", type=kind, node=node) from error
 

@@ -10,7 +10,7 @@ import random
 import re
 import sys
 from functools import lru_cache
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import wit_world as host
@@ -45,6 +45,8 @@ class _Output(io.RawIOBase):
         return len(data)
 
 
+# Freed after an error, so that there is room to report a MemoryError.
+_reserve = [bytes(2 * 1024 * 1024)]
 _output = _Output()
 _stdout = io.TextIOWrapper(_output, "utf-8", "backslashreplace", line_buffering=True)  # type: ignore[type-var]
 
@@ -55,16 +57,22 @@ def _expression_function(source: str, names: tuple[str, ...]) -> Any:
     return eval(compile(text, "<expression>", "eval"), dict(_GIVEN))
 
 
+@lru_cache(maxsize=64)
+def _compiled(source: str) -> CodeType:
+    return compile(source, FILE_NAME, "exec")
+
+
 def _call_code(source: str, given: dict[str, Any]) -> Any:
     # Dataclasses and pickle look for a class's module, and tracebacks for its lines.
     module = sys.modules["workflow"] = ModuleType("workflow")
     linecache.cache[FILE_NAME] = len(source), None, source.splitlines(keepends=True), FILE_NAME
     vars(module).update(_GIVEN, _run=given["_run"])
-    exec(compile(source, FILE_NAME, "exec"), vars(module))
+    exec(_compiled(source), vars(module))
     return module.run(given["_state"], **given["_params"])
 
 
 def _run_task(task: dict[str, Any], given: dict[str, Any]) -> str:
+    random.seed = _seed
     if task["seed"] is None:
         sys.modules.pop("random", None)
     else:
@@ -81,9 +89,13 @@ def _run_task(task: dict[str, Any], given: dict[str, Any]) -> str:
 
 class WitWorld(host.WitWorld):  # type: ignore[misc]
     def run(self, task: str, given: str) -> str:
+        # In a shared instance, the last task's garbage must not count towards this one's memory.
+        sys.modules.pop("workflow", None)
+        gc.collect()
         try:
             return _run_task(json.loads(task), json.loads(given))
         except BaseException as error:
+            _reserve.clear()
             return error_reply(error)
         finally:
             if not _stdout.closed:
@@ -93,6 +105,10 @@ class WitWorld(host.WitWorld):  # type: ignore[misc]
 preload()
 correct()
 sys.stdout = sys.stderr = _stdout
+# componentize-py keeps this function, to call it when an instance starts. That would ask for 2,500 random
+# bytes, which takes 10 ms and is refused in a reducer. Each task has its own seed instead.
+_seed = random.seed
+vars(random).update(seed=lambda: None)
 # An instance copies each page of memory that it writes to. So the collector must leave these objects alone.
 gc.collect()
 gc.freeze()

@@ -7,6 +7,7 @@ from pydantic_core import ErrorDetails
 
 from graphwright.language.checks.diagnostic import Diagnostic, Site
 from graphwright.language.checks.fixes import create_field, use_name
+from graphwright.language.checks.imports import import_faults
 from graphwright.language.checks.reducer_fix import give_reducer
 from graphwright.language.document import (
     MAX_NESTING,
@@ -127,6 +128,8 @@ def _check_mention(site: Site, node: NodePlan, mention: Mention, *, suggest: boo
     except BadSource as error:
         yield report("bad-expression", f"This {mention.role} is invalid: {error}.")
         return
+    if mention.role == "code":
+        yield from (report("bad-expression", fault) for fault in import_faults(mention.text))
     scope = node.inner if mention.is_inner else site.plan
     if scope is None:
         return
