@@ -9,6 +9,7 @@ import sys
 import time
 import warnings
 import zoneinfo
+from types import SimpleNamespace
 from typing import Any, NoReturn
 
 import wit_world as host
@@ -22,7 +23,10 @@ _c_field_size_limit = csv.field_size_limit
 def correct() -> None:
     # Code uses it for "more than any number", which 2**31 is not.
     sys.maxsize = 2**63 - 1
+    # These two pass it on to C.
+    vars(sys.modules["compression._common._streams"]).update(sys=SimpleNamespace(maxsize=_C_LONG_MAX))
     vars(csv).update(field_size_limit=_field_size_limit)
+
     vars(hashlib).update(pbkdf2_hmac=_pbkdf2_hmac)
     vars(time).update(sleep=_sleep, strftime=strftime)
     vars(builtins).update(open=_open)
