@@ -249,7 +249,8 @@ def test_only_what_the_folder_defines_can_be_named(code, folder, tmp_path):
     for reference in [*others, *(f"uses:{name}" for name in names)]:
         assert failure(code, reference, output := {}).code == "not-in-project", reference
         assert output == {}
-    assert call(code, "pack:own") == 1
+    folder.write("client.py", "class Client:\n    def get(self): return 1\nget = Client().get")
+    assert call(code, "pack:own") == call(code, "client:get") == 1
 
 
 def test_the_project_has_its_own_interpreter_paths_and_variables(folder):
@@ -274,6 +275,13 @@ def test_the_project_has_its_own_interpreter_paths_and_variables(folder):
     assert failure(code, "library:f").code == "not-in-project"
     folder.write(".env", "FROM_FILE=new")
     assert call(code, "app:look")[2][0] == "new"
+
+
+def test_a_python_that_does_not_start_says_why(code, folder):
+    (folder.path / ".venv").mkdir()
+    assert "no working Python" in failure(code, "ways:pid").message
+    folder.write(".venv/bin/python", "#!/bin/sh\necho libpython is missing >&2").chmod(0o755)
+    assert failure(code, "ways:pid").message == "The project's Python doesn't start. libpython is missing"
 
 
 def test_one_owner_leaves_places_for_the_others():

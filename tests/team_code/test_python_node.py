@@ -248,6 +248,10 @@ def test_only_builders_see_the_source_and_only_of_the_project(server, project, s
         server.ok("GET", f"/api/project/source?reference={made}:graph")["text"]
         == "graph = dict(\n    a=1,\n)"
     )
+    hidden = project.module("def wrap(f):\n    return lambda: f()\n@wrap\ndef work(): ...")
+    assert (
+        server.ok("GET", f"/api/project/source?reference={hidden}:work")["text"] == "@wrap\ndef work(): ..."
+    )
     for reference in (f"{shop}:Path", "os:walk", "../x:y"):
         assert server.refusal("GET", f"/api/project/source?reference={reference}")[0] == 404
     assert Colleague(server, "approver").refusal("GET", f"/api/project/source?reference={shop}:odd")[0] == 403

@@ -113,6 +113,7 @@ def _is_own(module: object) -> bool:
 
 def _is_defined_in_project(value: Any) -> bool:
     inner = inspect.unwrap(value.func if isinstance(value, partial) else value)
+    inner = inner.__func__ if inspect.ismethod(inner) else inner
     if inspect.isfunction(inner) and is_in_project(inner.__code__.co_filename):
         return True
     if id(value) not in _accepted and _is_made_in_project(value, inner):

@@ -13,16 +13,20 @@ from graphwright_nodes.project.names import NOT_FOUND, find, is_in_project, rela
 
 def source(link: Link, reference: str) -> dict[str, Any]:
     """{file, line, text} of a function, or of the statement that makes another object."""
-    if found := source_of(find(reference)):
-        return found
+    target = find(reference)
     module, _, name = reference.partition(":")
     file = sys.modules[module].__file__ or ""
     lines = _lines(file)
-    for statement in reversed(ast.parse("".join(lines)).body):
-        if name in map(_name_bound_by, ast.walk(statement)):
-            first = min(part.lineno for part in [statement, *getattr(statement, "decorator_list", ())])
-            return _excerpt(file, first, lines[first - 1 : statement.end_lineno])
-    raise Refusal(NOT_FOUND, f"No statement in {relative_path(file)} makes `{name}`.")
+    makers = [each for each in ast.parse("".join(lines)).body if name in map(_name_bound_by, ast.walk(each))]
+    # A decorator may hide the function behind a wrapper, so its `def` comes first.
+    definitions = [each for each in makers if getattr(each, "name", None) == name]
+    if not definitions and (found := source_of(target)):
+        return found
+    if not makers:
+        raise Refusal(NOT_FOUND, f"No statement in {relative_path(file)} makes `{name}`.")
+    statement = (definitions or [each for each in makers if not hasattr(each, "name")] or makers)[-1]
+    first = min(part.lineno for part in [statement, *getattr(statement, "decorator_list", ())])
+    return _excerpt(file, first, lines[first - 1 : statement.end_lineno])
 
 
 def source_of(target: object) -> dict[str, Any] | None:

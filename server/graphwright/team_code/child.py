@@ -132,6 +132,9 @@ class Child:
             if (status := self._process.returncode) is not None:
                 break
             await asyncio.sleep(0.01)
+        if not self._has_greeted:
+            await self.wait_for_prints()
+            return f"The project's Python doesn't start. {self.prints.take()[-500:]}".strip()
         if status is None:
             return "The project's code closed its process's link to the server."
         if status >= 0:

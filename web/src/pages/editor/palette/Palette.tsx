@@ -49,7 +49,7 @@ export function Palette() {
 /** Adds a node of its type. For a type that calls a function, it lists the project's functions first. */
 function TypeButton({ info, isLocked }: { info: NodeTypeInfo; isLocked: boolean }) {
   const { data: project } = useQuery({ ...functionsQuery, enabled: callsFunction(info) });
-  const hasList = callsFunction(info) && Boolean(project?.folder);
+  const hasList = callsFunction(info) && project?.folder !== null;
   const button = (
     <Toolbar.Button
       className={styles.type}
