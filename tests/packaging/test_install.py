@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.documents import workflow
 from tests.support.server import Server
 
 ROOT = Path(__file__).parents[2]
@@ -37,8 +38,16 @@ def test_an_installed_copy_serves_the_editor_and_runs_an_example(tmp_path, packa
 
     server = Server(tmp_path / "elsewhere", command=environment / "bin/graphwright")
     server.environment.pop("GRAPHWRIGHT_EDITOR_DIR", None)
+    server.environment.pop("PYTHONPATH", None)
+    server.environment["XDG_CACHE_HOME"] = str(cache := tmp_path / "cache")
     with server:
         script = re.search(r'src="(/assets/[^"]+\.js)"', server.ok("GET", "/"))[1]
         assert "javascript" in server.request("GET", script).headers["Content-Type"]
         run = server.run(server.ok("GET", "/api/examples")["items"][0]["document"])
         assert server.answer(run["approvals"][0])["output"]["outcome"] == "Approved for payment"
+        source = "import decimal\ndef run(state):\n    return {'sum': str(decimal.Decimal('0.10') * 3)}"
+        nodes = {"add": {"code": {"source": source, "writes": ["sum"]}}}
+        run = server.run(workflow("START -> add", state={"sum": "string"}, nodes=nodes))
+        assert run["output"] == {"sum": "0.30"}
+    # The wheel brought its compiled form along.
+    assert not cache.exists()

@@ -1,6 +1,7 @@
 """What one piece of users' Python can do to the next, and to the server."""
 
 import asyncio
+import os
 import signal
 import time
 
@@ -9,9 +10,10 @@ import pytest
 
 from graphwright.sandbox import Sandbox
 from graphwright.sandbox.harmless import is_harmless_code, is_harmless_expression
+from graphwright.sandbox.workers import Workers
 from graphwright_nodes.kit import NodeError
 from tests.support.documents import workflow
-from tests.support.parts import run_unchecked
+from tests.support.parts import open_parts, run_unchecked
 from tests.support.server import eventually
 
 INPUTS = {"_state": {}, "_params": {}, "_run": {}}
@@ -257,8 +259,16 @@ def test_a_worker_has_no_secrets_and_ends_with_its_server(fresh_server):
     [worker] = eventually(lambda: workers(psutil.Process(fresh_server.process.pid)))
     eventually(lambda: worker.cpu_times().user > 0.5)
     assert "GRAPHWRIGHT_TOKEN" not in worker.environ()
+    assert os.getpgid(worker.pid) != os.getpgid(fresh_server.process.pid)  # Ctrl-C goes to a group.
     fresh_server.kill()
     eventually(lambda: not worker.is_running() or worker.status() == "zombie")
+
+
+def test_a_workers_start_does_not_use_up_a_nodes_timeout(tmp_path, monkeypatch):
+    start = Workers._start
+    monkeypatch.setattr(Workers, "_start", lambda self: time.sleep(2.1) or start(self))
+    nodes = {"quick": {"code": {"source": "def run(state): pass"}, "timeout": 2}}
+    assert run_unchecked(open_parts(tmp_path), workflow("START -> quick", nodes=nodes)).error is None
 
 
 def test_idle_workers_are_stopped_but_for_one(parts, monkeypatch):

@@ -323,6 +323,8 @@ class Visit:
         """The outcome as the node gave it, and with its writes checked."""
         assert self.node.behaviour
         self.attempt += 1
+        if self.time_limit and any(mention.role == "code" for mention in self.node.mentions):
+            await self.scope.share.sandbox.warm_up()
         limit = asyncio.timeout(self.time_limit)
         try:
             async with limit:

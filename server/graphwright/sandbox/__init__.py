@@ -36,6 +36,7 @@ class Sandbox:
     def __init__(self) -> None:
         self._workers, self._code_workers = Workers(), Workers(low_priority=True)
         self._callers = {kind: ThreadPoolExecutor(count, kind) for kind, count in _AT_ONCE.items()}
+        self._starter = ThreadPoolExecutor(1, "sandbox-start")
         self._reducing = threading.Semaphore(_THREADS)
         self._threads = ThreadPoolExecutor(_THREADS, "values")
         self._portions: list[dict[str, asyncio.Semaphore]] = []
@@ -46,6 +47,11 @@ class Sandbox:
     def prepare(self) -> None:
         """If the installation has no compiled form for this machine, starts making one in the background."""
         threading.Thread(target=self._code_workers.compile_if_needed, daemon=True).start()
+
+    async def warm_up(self) -> None:
+        """Waits for a worker for code to start, so that its start doesn't use up a node's timeout."""
+        if not self._code_workers.has_idle:
+            await asyncio.wrap_future(self._starter.submit(self._code_workers.start_spare))
 
     def portion(self) -> "Sandbox":
         """A sandbox that shares the workers, but may use only some of them.

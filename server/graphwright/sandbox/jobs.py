@@ -21,7 +21,7 @@ MAX_MEMORY = 128 * 1024 * 1024
 MAX_PRINTED = 20_000
 # Large values take room and time before users' Python does anything, so the limits grow with them.
 _MEMORY_FOR_EACH_BYTE = 32
-_SECONDS_FOR_EACH_BYTE = 2e-7
+_SECONDS_FOR_EACH_BYTE = 5e-7
 _MAX_COUNTED_BYTES = 2 * MAX_VALUE_BYTES
 # Short limits count processor time, so that a busy machine doesn't fail valid code. This is their backstop.
 _PATIENCE_SECONDS = 20

@@ -134,6 +134,15 @@ class Workers:
             with suppress(WorkerError):  # The first job reports it.
                 self._start().close()
 
+    @property
+    def has_idle(self) -> bool:
+        return bool(self._idle)
+
+    def start_spare(self) -> None:
+        if not self.has_idle:
+            with suppress(WorkerError):  # The job reports it.
+                self._give_back(self._start())
+
     def run(self, job: Job, given: bytes, call: Call) -> tuple[bytes, bytes]:
         """The letter and the JSON of the job's last message."""
         try:
