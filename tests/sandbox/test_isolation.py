@@ -25,11 +25,16 @@ CHANCE = (
 )
 
 
+def command_of(process):
+    """Empty once it has ended."""
+    try:
+        return " ".join(process.cmdline())
+    except psutil.NoSuchProcess:
+        return ""
+
+
 def workers(of=None):
-    found = (of or psutil.Process()).children()
-    return {
-        each for each in found if each.status() != "zombie" and "interpreter.worker" in str(each.cmdline())
-    }
+    return {each for each in (of or psutil.Process()).children() if "interpreter.worker" in command_of(each)}
 
 
 def failure_of(work, *arguments, **options):
@@ -261,7 +266,7 @@ def test_a_worker_has_no_secrets_and_ends_with_its_server(fresh_server):
     assert "GRAPHWRIGHT_TOKEN" not in worker.environ()
     assert os.getpgid(worker.pid) != os.getpgid(fresh_server.process.pid)  # Ctrl-C goes to a group.
     fresh_server.kill()
-    eventually(lambda: not worker.is_running() or worker.status() == "zombie")
+    eventually(lambda: not command_of(worker))
 
 
 def test_a_workers_start_does_not_use_up_a_nodes_timeout(tmp_path, monkeypatch):
