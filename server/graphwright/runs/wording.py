@@ -38,7 +38,8 @@ def revision_of(pause: PauseRow) -> int:
 def wording_after(pause: PauseRow, edits: dict[str, Json], restated: str | None) -> Wording:
     """`restated` is the message made anew with these edits, if that could be done."""
     request, basis = pause.request, basis_of(pause)
-    if request.get("tool"):
+    # A tool's call and a program's interrupt have a message that no edit can outdate.
+    if request.get("tool") or not (basis["grounds"] or basis["template"]):
         return Wording(message=request["message"])
     message = restated if edits else request["message"]
     edited = {*basis["edited"], *edits}

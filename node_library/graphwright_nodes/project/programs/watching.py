@@ -70,14 +70,20 @@ class Watcher:
             self._message = message.id
 
     def _see_task(self, namespace: tuple[str, ...], task: Any) -> None:
+        if "result" not in task and not namespace:
+            self.last_node = task["name"]
+        if self._is_drawn and not namespace:
+            return
+        outer = [part.partition(":") for part in namespace if not part.isdigit()]
+        path = [*(name for name, _, _ in outer), task["name"]]
+        place = {"id": task["id"], "path": path[1:] if self._is_drawn else path}
         if "result" not in task:
             self._began[task["id"]] = time.perf_counter()
-            self.last_node = self.last_node if namespace else task["name"]
-        elif namespace or not self._is_drawn:
-            path = [*(part.partition(":")[0] for part in namespace if not part.isdigit()), task["name"]]
+            self._link.tell("step started", {**place, "parent": outer[-1][2] if outer else None})
+        else:
             seconds = time.perf_counter() - self._began.pop(task["id"], time.perf_counter())
             step = {
-                "path": path[1:] if self._is_drawn else path,
+                **place,
                 "status": "failed" if task["error"] else "waiting" if task["interrupts"] else "finished",
                 "writes": {key: _shown(value) for key, value in (task["result"] or {}).items()},
                 "duration_ms": round(seconds * 1000, 2),

@@ -11,6 +11,7 @@ class Listener:
         self._context = context
         self._meter = ProgramMeter(context)
         self._details = 0
+        self._shown_steps: set[str] = set()
 
     async def __call__(self, kind: str, data: Json) -> Json:
         context = self._context
@@ -27,8 +28,12 @@ class Listener:
                 self._meter.check()
             case "usage":
                 self._meter.count(data)
-            case "step":
-                self._record("inner_step", **data)
+            case "step started":
+                self._record("inner_step_started", **data)
+                if self._details <= _MAX_DETAILS:
+                    self._shown_steps.add(data["id"])
+            case "step" if data["id"] in self._shown_steps:
+                context.record("inner_step", **data)
             case "custom":
                 self._record("custom", value=data)
         return None
