@@ -53,7 +53,7 @@ def test_a_workflow_is_imported_renamed_copied_exported_and_deleted(page, tmp_pa
     def upload(text):
         file.write_text(text, encoding="utf-8-sig")
         with page.expect_file_chooser() as chooser:
-            button(page, "Import").click()
+            button(page, "Import a file").click()
         chooser.value.set_files(file)
 
     upload('{"format": 1,')

@@ -27,6 +27,7 @@ RoleName = Literal[
     "knowledge",
     "function",
     "parameter",
+    "program",
     "mcp-tools",
     "people",
     "secret",

@@ -4,7 +4,7 @@ import ast
 import os
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +33,11 @@ def module_name(file: Path, import_paths: Sequence[Path]) -> str:
 
 
 def list_functions(link: Link) -> dict[str, Any]:
+    return scan_modules(_definitions)
+
+
+def scan_modules(find: Callable[[str, ast.Module], list[dict[str, Any]]]) -> dict[str, Any]:
+    """The `items` that `find` sees in each module, and the `problems` of files that can't be read."""
     found: dict[str, list[Any]] = {"items": [], "problems": []}
     for number, file in enumerate(python_files(names.project_folder())):
         module = module_name(file, names.import_paths())
@@ -45,7 +50,7 @@ def list_functions(link: Link) -> dict[str, Any]:
             found["problems"].append({"file": shown, "line": None, "message": message})
             break
         try:
-            found["items"] += [{**each, "file": shown} for each in _definitions(module, _parsed(file))]
+            found["items"] += [{**each, "file": shown} for each in find(module, _parsed(file))]
         except (SyntaxError, ValueError, OSError, RecursionError) as error:
             message = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
             found["problems"].append(

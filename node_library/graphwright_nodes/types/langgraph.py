@@ -18,6 +18,7 @@ from graphwright_nodes.kit import (
 from graphwright_nodes.support.nesting import InnerExpression, take_outputs
 from graphwright_nodes.support.programs.settings import (
     REFERENCE,
+    Program,
     ProgramConfig,
     field_writes,
     program_fields,
@@ -27,7 +28,7 @@ from graphwright_nodes.support.programs.turns import run_program
 
 
 class _Passing(Settings):
-    graph: str = setting("Graph", "A StateGraph in the project, as module:name.", pattern=REFERENCE)
+    graph: Program = setting("Graph", "A StateGraph in the project, as module:name.", pattern=REFERENCE)
     inputs: dict[str, Expression] = setting(
         "Inputs", "Each key of the program's input, from the fields out here.", default={}
     )

@@ -20,6 +20,7 @@ from graphwright_nodes.support.nesting import InnerField
 from graphwright_nodes.support.programs.routes import Route, node_outcome
 from graphwright_nodes.support.programs.settings import (
     REFERENCE,
+    Program,
     ProgramConfig,
     field_writes,
     program_fields,
@@ -30,7 +31,7 @@ from graphwright_nodes.support.project import run_in_project
 
 
 class _Drawing(Settings):
-    program: str = setting("Program", "A StateGraph in the project, as module:name.", pattern=REFERENCE)
+    program: Program = setting("Program", "A StateGraph in the project, as module:name.", pattern=REFERENCE)
     node: str = setting("Node", "Its name in the program.", min_length=1)
     routes: list[Route] = setting(
         "Routes", "The port for each place that it may go to.", default=[Route(port="out")], advanced=True

@@ -40,6 +40,8 @@ class NodeOutline(BaseModel):
     ports: list[str]
     reads: list[str]
     writes: list[str]
+    # Those of the writes that no setting names, so that the node may never make them.
+    unnamed: list[str]
     summary: list[SummaryLine]
 
 
@@ -80,7 +82,11 @@ def _outline(node: NodePlan) -> NodeOutline:
     lines = node.behaviour.summary() if node.behaviour else []
     summary = [SummaryLine(**{**vars(line), "text": line.text[:_MAX_LINE_LENGTH]}) for line in lines]
     return NodeOutline(
-        ports=[*filter(None, node.ports)], reads=node.reads, writes=node.writes, summary=summary
+        ports=[*filter(None, node.ports)],
+        reads=node.reads,
+        writes=node.writes,
+        unnamed=node.unnamed_fields,
+        summary=summary,
     )
 
 

@@ -4,6 +4,7 @@ import json
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -12,6 +13,7 @@ import click
 from graphwright.approvals import voting
 from graphwright.cli.errors import explain_errors
 from graphwright.cli.files import check_file, describe, mcp_programs, open_project, printable
+from graphwright.cli.interrupts import is_interrupt, read_answer
 from graphwright.connections.addresses import AddressRule
 from graphwright.connections.secret_key import open_vault
 from graphwright.errors import Conflict, Refusal
@@ -105,6 +107,9 @@ def _progress(event: events.Event) -> str | None:
             return f"{event.node}: {event.type.removeprefix('node.')}: {event.data['error']['message']}"
         case "node.detail" if event.data["kind"] in ("print", "traceback"):
             return str(event.data["text"]).rstrip("\n")
+        case "node.detail" if event.data["kind"] == "inner_step":
+            path, took = " > ".join(event.data["path"]), f"{event.data['duration_ms']:.0f} ms"
+            return f"{event.node} > {path}: {event.data['status']} ({took})"
         case "node.waiting":
             return f"{event.node}: waiting"
     return None
@@ -122,19 +127,31 @@ def _handle_wait(database: Database, run: Run) -> None:
 def _ask(database: Database, approval: Approval) -> None:
     _print(f"\n{approval.node}: {approval.message}")
     for name, value in approval.values.items():
-        _print(f"  {name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}")
+        if not (is_interrupt(approval) and name == "answer"):
+            _print(f"  {name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}")
     while True:
-        choice = _prompt(f"Your choice ({', '.join(approval.choices)})", approval).strip()
-        if choice not in approval.choices:
-            continue
         try:
-            values = {name: value for name in approval.edit for value in _edit(name, approval)}
-            voting.answer_at_terminal(database, approval.id, choice, values, _prompt("Comment", None))
+            voting.answer_at_terminal(database, approval.id, *_answer(approval))
             return
         except (Refusal, BadDocument, TooLarge) as error:
             _print(str(error))
             if isinstance(error, Conflict):
                 return
+
+
+def _answer(approval: Approval) -> tuple[str, dict[str, Json], str]:
+    """The choice, the edits and the comment."""
+    if is_interrupt(approval):
+        return (
+            approval.choices[0],
+            {"answer": read_answer(approval, partial(_prompt, needed_for=approval))},
+            "",
+        )
+    choice = None
+    while choice not in approval.choices:
+        choice = _prompt(f"Your choice ({', '.join(approval.choices)})", approval).strip()
+    values = {name: value for name in approval.edit for value in _edit(name, approval)}
+    return choice, values, _prompt("Comment", None)
 
 
 def _edit(name: str, approval: Approval) -> list[Json]:

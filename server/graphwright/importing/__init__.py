@@ -47,7 +47,7 @@ def _document(reference: str, program: ProgramDescription, fields: ProgramFields
     return {
         "format": FORMAT,
         "name": title.replace("_", " ").strip().capitalize() or reference,
-        "description": f"Imported from `{reference}`.",
+        "description": f"Imported from {reference}.",
         "state": graph["state"],
         "input": [*fields.names_of(program.input), *fields.passed.values()],
         "output": fields.names_of(program.output),

@@ -1,12 +1,13 @@
-"""The programs that a project's `langgraph.json` names."""
+"""A project's programs: those that its `langgraph.json` names, and those that its modules make."""
 
 import json
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
-from graphwright.errors import bad_input
+from graphwright.errors import BadInput, bad_input
 from graphwright.team_code import Project
+from graphwright.team_code.catalog import Catalog, FileProblem
 from graphwright_nodes.kit import NodeError
 
 
@@ -16,6 +17,37 @@ class _Graph(BaseModel):
 
 class _LangGraphJson(BaseModel):
     graphs: dict[str, str | _Graph] = {}
+
+
+class ListedProgram(BaseModel):
+    reference: str = Field(description="As `module:name`.")
+    name: str | None = Field(None, description="Its name in langgraph.json.")
+    file: str | None = None
+    line: int | None = None
+
+
+class ProgramList(BaseModel):
+    folder: str | None = Field(description="The name of the project's folder, or null if there is none.")
+    items: list[ListedProgram]
+    problems: list[FileProblem]
+    next: None = None
+
+
+def list_programs(catalog: Catalog) -> ProgramList:
+    """Those of `langgraph.json` come first. Raises `NodeError`."""
+    listed = ProgramList(**catalog.listing("list programs"))
+    try:
+        declared = declared_programs(catalog.project) if listed.folder else {}
+    except BadInput as error:
+        listed.problems.insert(0, FileProblem(file="langgraph.json", line=None, message=str(error)))
+        return listed
+    found = {item.reference: item for item in listed.items}
+    named = {
+        reference: found.get(reference, ListedProgram(reference=reference)).model_copy(update={"name": name})
+        for name, reference in declared.items()
+    }
+    listed.items = [*named.values(), *(item for item in listed.items if item.reference not in named)]
+    return listed
 
 
 def declared_programs(project: Project) -> dict[str, str]:

@@ -69,9 +69,13 @@ class Catalog:
         self._lock = threading.Lock()
 
     def functions(self) -> FunctionList:
+        return FunctionList(**self.listing("list"))
+
+    def listing(self, task: str) -> dict[str, Json]:
+        """The `folder`, and the `items` and `problems` of a task that reads all of its modules."""
         if self.project.folder is None:
-            return FunctionList(folder=None, items=[], problems=[])
-        return FunctionList(folder=self.project.folder.name, **self._run("list", {}))
+            return {"folder": None, "items": [], "problems": []}
+        return {"folder": self.project.folder.name, **self._run(task, {})}
 
     def describe(self, reference: str) -> FunctionInfo:
         return FunctionInfo(**self.ask_about(reference, "describe", {"function": reference}))

@@ -1,17 +1,22 @@
-"""Checks the functions that a workflow names against the project. The checker itself does no I/O."""
+"""Checks the functions and programs of a workflow against the project. The checker itself does no I/O."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache, partial
+from typing import TypeVar
 
 from graphwright.language.checks import Checked
 from graphwright.language.checks.diagnostic import Diagnostic, Site
 from graphwright.language.mentions import Mention
 from graphwright.language.plan import GraphPlan, NodePlan
 from graphwright.team_code.catalog import Catalog, FunctionInfo
+from graphwright.team_code.program_checks import Outline, program_diagnostics
+from graphwright.team_code.programs import program_outline
 from graphwright_nodes.kit import NodeError
 from graphwright_nodes.project.names import is_reference
+
+T = TypeVar("T")
 
 _Describe = Callable[[str], FunctionInfo | NodeError]
 
@@ -22,30 +27,37 @@ def with_project_checks(checked: Checked, catalog: Catalog) -> Checked:
 
 
 def project_diagnostics(plan: GraphPlan, catalog: Catalog) -> list[Diagnostic]:
+    describe, outline = _asked_once(catalog.describe), _asked_once(partial(program_outline, catalog))
+    return list(_in_graph(Site(plan, None), describe, outline, catalog.project.folder is not None, set()))
+
+
+def _asked_once(ask: Callable[[str], T]) -> Callable[[str], T | NodeError]:
     @cache
-    def describe(reference: str) -> FunctionInfo | NodeError:
+    def answer(reference: str) -> T | NodeError:
         try:
-            return catalog.describe(reference)
+            return ask(reference)
         except NodeError as error:
             return error
 
-    return list(_in_graph(Site(plan, None), describe, catalog.project.folder is not None, set()))
+    return answer
 
 
 def _in_graph(
-    site: Site, describe: _Describe, has_project: bool, seen: set[GraphPlan]
+    site: Site, describe: _Describe, outline: Outline, has_project: bool, seen: set[GraphPlan]
 ) -> Iterator[Diagnostic]:
     seen.add(site.plan)
+    yield from program_diagnostics(site, outline, has_project)
     for node in site.plan.listed:
         for mention in node.mentions:
             if mention.role == "function" and is_reference(mention.text):
                 yield from _of_function(site, node, mention, describe(mention.text), has_project)
         if inside := site.inside(node):
-            yield from _in_graph(inside, describe, has_project, seen)
+            yield from _in_graph(inside, describe, outline, has_project, seen)
             continue
         for saved in (graph for graph in node.graphs if graph not in seen):
-            for found in _in_graph(Site(saved, None), describe, has_project, seen):
-                message = f"In the workflow “{saved.document.name}” at `{found.node}`: {found.message}"
+            for found in _in_graph(Site(saved, None), describe, outline, has_project, seen):
+                place = f" at `{found.node}`" if found.node else ""
+                message = f"In the workflow “{saved.document.name}”{place}: {found.message}"
                 yield site.report(found.code, message, node=node.id, warning=found.severity != "error")
 
 

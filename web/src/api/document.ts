@@ -13,7 +13,9 @@ export type ReducerName = "replace" | "add" | "multiply" | "max" | "min" | "merg
 
 export interface FieldDefinition {
   type: FieldType;
-  reducer?: ReducerName | { expression: string };
+  reducer?: ReducerName | { expression: string } | { program: string };
+  /** The key of a LangGraph program's state that it holds. Its values are then of any type. */
+  program_key?: string;
   keep_last?: number;
   default?: Json;
   /** As an input, it may be left out, and then stays empty. */

@@ -6,6 +6,7 @@ import type { components } from "./schema";
 
 export type ListedFunction = components["schemas"]["ListedFunction"];
 export type FunctionParameter = components["schemas"]["FunctionParameter"];
+export type FileProblem = components["schemas"]["FileProblem"];
 export type SourceCode = components["schemas"]["SourceCode"];
 
 const { GET } = client;

@@ -952,6 +952,74 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/project/programs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The programs in langgraph.json, and the graphs that the project's modules make. No code is run */
+        get: operations["get_programs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/project/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** A program as a workflow's document, which is not saved. This imports its module */
+        post: operations["draw_program"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/project/program": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A program's keys and nodes. This imports its module */
+        get: operations["get_program"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/project/node-code": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The source of a program's node, its tools and its conditional edges. This imports its module */
+        get: operations["get_node_code"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/project/functions": {
         parameters: {
             query?: never;
@@ -3079,6 +3147,8 @@ export interface components {
             reads: string[];
             /** Writes */
             writes: string[];
+            /** Unnamed */
+            unnamed: string[];
             /** Summary */
             summary: components["schemas"]["SummaryLine"][];
         };
@@ -3804,15 +3874,15 @@ export interface components {
             /** Workflow Name */
             workflow_name: string;
         };
-        /** FunctionList */
-        FunctionList: {
+        /** ProgramList */
+        ProgramList: {
             /**
              * Folder
              * @description The name of the project's folder, or null if there is none.
              */
             folder: string | null;
             /** Items */
-            items: components["schemas"]["ListedFunction"][];
+            items: components["schemas"]["ListedProgram"][];
             /** Problems */
             problems: components["schemas"]["FileProblem"][];
             /**
@@ -3829,6 +3899,132 @@ export interface components {
             line: number | null;
             /** Message */
             message: string;
+        };
+        /** ListedProgram */
+        ListedProgram: {
+            /**
+             * Reference
+             * @description As `module:name`.
+             */
+            reference: string;
+            /**
+             * Name
+             * @description Its name in langgraph.json.
+             * @default null
+             */
+            name?: string | null;
+            /**
+             * File
+             * @default null
+             */
+            file?: string | null;
+            /**
+             * Line
+             * @default null
+             */
+            line?: number | null;
+        };
+        /** Imported */
+        Imported: {
+            /** Document */
+            document: {
+                [key: string]: unknown;
+            };
+            /**
+             * Notes
+             * @description What isn't drawn and why, and what else to know.
+             */
+            notes: string[];
+        };
+        /** ImportRequest */
+        ImportRequest: {
+            /**
+             * Program
+             * @description `module:name`, `file.py:name` or a name in langgraph.json.
+             */
+            program: string;
+            /**
+             * Whole
+             * @description Keep it as one node, even if it could be drawn.
+             * @default false
+             */
+            whole?: boolean;
+        };
+        /** ProgramOutline */
+        ProgramOutline: {
+            /** Keys */
+            keys: {
+                [key: string]: components["schemas"]["ProgramKey"];
+            };
+            /** Input */
+            input: string[];
+            /** Output */
+            output: string[];
+            /** Nodes */
+            nodes: string[];
+        };
+        /** ProgramKey */
+        ProgramKey: {
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "string" | "integer" | "number" | "boolean" | "list" | "object" | "messages" | "any";
+            /** Has Reducer */
+            has_reducer: boolean;
+            /**
+             * Is Kept
+             * @description False if its value lasts only for a step.
+             */
+            is_kept: boolean;
+        };
+        /** NodeCode */
+        NodeCode: {
+            /** Parts */
+            parts: components["schemas"]["CodePart"][];
+        };
+        /** CodePart */
+        CodePart: {
+            /**
+             * Role
+             * @description A `helper` is a function of the project that a library's node holds.
+             * @enum {string}
+             */
+            role: "node" | "subgraph" | "tool" | "helper" | "edge";
+            /** Name */
+            name: string;
+            /**
+             * Library
+             * @description The package that it comes from, if it isn't the project's.
+             */
+            library: string | null;
+            source: components["schemas"]["SourceCode"] | null;
+        };
+        /** SourceCode */
+        SourceCode: {
+            /** File */
+            file: string;
+            /** Line */
+            line: number;
+            /** Text */
+            text: string;
+        };
+        /** FunctionList */
+        FunctionList: {
+            /**
+             * Folder
+             * @description The name of the project's folder, or null if there is none.
+             */
+            folder: string | null;
+            /** Items */
+            items: components["schemas"]["ListedFunction"][];
+            /** Problems */
+            problems: components["schemas"]["FileProblem"][];
+            /**
+             * Next
+             * @default null
+             */
+            next?: null;
         };
         /** ListedFunction */
         ListedFunction: {
@@ -3888,15 +4084,6 @@ export interface components {
              * @description As Python writes it.
              */
             default: string | null;
-        };
-        /** SourceCode */
-        SourceCode: {
-            /** File */
-            file: string;
-            /** Line */
-            line: number;
-            /** Text */
-            text: string;
         };
         /** NewRun */
         NewRun: {
@@ -8475,6 +8662,166 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["WorkflowCredentialPage"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    get_programs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProgramList"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    draw_program: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ImportRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Imported"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    get_program: {
+        parameters: {
+            query: {
+                /** @description As `module:name`, with `|node` for a subgraph. */
+                program: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProgramOutline"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    get_node_code: {
+        parameters: {
+            query: {
+                /** @description As `module:name`, with `|node` for a subgraph. */
+                program: string;
+                /** @description Its name in the program, or `__start__`. */
+                node: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NodeCode"];
                 };
             };
             /** @description Unprocessable Entity */

@@ -98,6 +98,16 @@ export type Detail = { attempt?: number } & (
       result: string;
       duration_ms?: number;
     }
+  | { kind: "inner_step_started"; id: string; parent: string | null; path: string[] }
+  | {
+      kind: "inner_step";
+      id: string;
+      path: string[];
+      status: "finished" | "waiting" | "failed";
+      writes: JsonObject;
+      duration_ms: number;
+    }
+  | { kind: "custom"; value: Json }
   | { kind: "fallback"; connection: string; model: string; reason: string }
   | { kind: "kept_call"; request: JsonObject }
   | { kind: "function"; function: string; arguments: JsonObject }

@@ -18,6 +18,8 @@ export interface Outline {
   ports: string[];
   reads: string[];
   writes: string[];
+  /** Those of the writes that it may never make. A program's node may write any of its fields. */
+  unnamed?: string[];
   summary: SummaryLine[];
 }
 
@@ -73,7 +75,9 @@ export function cardShape(outline: Outline, wiredPorts: readonly string[]): Card
   const rows = lines.reduce((sum, line) => sum + line.rows, hiddenLines ? 1 : 0);
   let height = HEADER_HEIGHT + (rows ? rows * TEXT_ROW + GRID : 0);
   // Don't list a field again if it is already the label of a line.
-  const writes = outline.writes.filter((name) => !shown.some(({ label }) => label === name));
+  const writes = outline.writes.filter(
+    (name) => !shown.some(({ label }) => label === name) && !outline.unnamed?.includes(name),
+  );
   if (writes.length) height += WRITES_ROW;
 
   const names = [...new Set([...outline.ports, ...wiredPorts])];

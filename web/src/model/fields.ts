@@ -54,8 +54,9 @@ export function reducerChoices(type: FieldType): { value: ReducerChoice; label: 
   }));
 }
 
-export function reducerOf({ type, reducer }: FieldDefinition): ReducerChoice {
-  return isRecord(reducer) ? "expression" : (reducer ?? defaultReducer(type));
+export function reducerOf({ type, reducer }: FieldDefinition): ReducerChoice | "program" {
+  if (!isRecord(reducer)) return reducer ?? defaultReducer(type);
+  return "program" in reducer ? "program" : "expression";
 }
 
 export const holdsItems = (type: FieldType): boolean => type === "list" || type === "messages";
@@ -67,17 +68,18 @@ export function keysOf({ schema }: FieldDefinition): string[] {
 
 export const typeOptions = () => FIELD_TYPES.map((value) => ({ value, label: typeName(value) }));
 
-const REDUCER_TAGS: Partial<Record<ReducerChoice, MessageDescriptor>> = {
+const REDUCER_TAGS: Partial<Record<ReducerChoice | "program", MessageDescriptor>> = {
   add: msg`adds up`,
   multiply: msg`multiplies`,
   max: msg`largest`,
   min: msg`smallest`,
   merge: msg`merges`,
   expression: msg`custom`,
+  program: msg`program’s reducer`,
 };
 
 /** A short label for a reducer. The default reducers have none. */
-export function reducerTag(reducer: ReducerChoice): string | undefined {
+export function reducerTag(reducer: ReducerChoice | "program"): string | undefined {
   const tag = REDUCER_TAGS[reducer];
   return tag && t(tag);
 }

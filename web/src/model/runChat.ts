@@ -1,4 +1,5 @@
 import type { Json, WorkflowDocument } from "./document";
+import { readMarks } from "./marks";
 import { inputNames } from "./runDocument";
 import { isObject, plainText } from "./values";
 
@@ -26,13 +27,28 @@ export function isCallers({ thread_owner }: { thread_owner: string }): boolean {
   return thread_owner !== "" && thread_owner !== "shared";
 }
 
+/** A program's `RemoveMessage` takes out the message with its id, or all of them. */
+const REMOVAL = "remove";
+const REMOVE_ALL = "__remove_all__";
+
+/** A program's message may be a list of blocks, of which some are text. */
+function textOf(content: Json): string {
+  const blocks = Array.isArray(content) ? content : [content];
+  const texts = blocks
+    .map((block) => (isObject(block) ? block.text : block))
+    .filter((text) => typeof text === "string");
+  return texts.length > 0 ? texts.join("") : plainText(content);
+}
+
 /** Reads a messages field, or a write to one: a message or a list, where bare text is the user's. */
 export function toMessages(value: Json | undefined): ChatMessage[] {
   return [value ?? []].flat().map((message) =>
     isObject(message)
       ? {
-          role: plainText(message.role),
-          text: plainText(message.content ?? ""),
+          role: readMarks(message)?.type.endsWith(":RemoveMessage")
+            ? REMOVAL
+            : plainText(message.role),
+          text: textOf(message.content ?? ""),
           id: typeof message.id === "string" ? message.id : undefined,
           name: typeof message.name === "string" ? message.name : undefined,
         }
@@ -48,7 +64,9 @@ export function mergeMessages(
   const merged = [...known];
   for (const message of added) {
     const index = message.id ? merged.findIndex(({ id }) => id === message.id) : -1;
-    merged[index < 0 ? merged.length : index] = message;
+    if (message.role !== REMOVAL) merged[index < 0 ? merged.length : index] = message;
+    else if (message.id === REMOVE_ALL) merged.length = 0;
+    else if (index >= 0) merged.splice(index, 1);
   }
   return merged;
 }

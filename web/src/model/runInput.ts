@@ -13,7 +13,7 @@ export type Thread = "new" | "named" | { previousInput: JsonObject };
 export const combines = (field: FieldDefinition): boolean =>
   !field.reset && reducerOf(field) !== "replace";
 
-/** The write that leaves a field as it is. None is known for an expression, so the user must choose. */
+/** The write that leaves a field as it is. None is known for code, so the user must choose. */
 function neutralWrite(field: FieldDefinition, last: Json): Json | undefined {
   switch (reducerOf(field)) {
     case "add":
@@ -24,11 +24,16 @@ function neutralWrite(field: FieldDefinition, last: Json): Json | undefined {
     case "messages":
       return blankValue({ kind: field.type });
     case "expression":
+    case "program":
       return undefined;
     default:
       return last;
   }
 }
+
+/** A program's input passes through its reducer, so to send the default isn't the same as to send nothing. */
+export const shownDefault = (field: FieldDefinition): Json | undefined =>
+  reducerOf(field) === "program" ? undefined : field.default;
 
 /** Undefined leaves the input out. */
 export function proposedInput(
@@ -38,7 +43,7 @@ export function proposedInput(
 ): Json | undefined {
   const field = document.state![name]!;
   const required = isRequired(document, name);
-  const first = required ? emptyValue(field) : field.default;
+  const first = required ? emptyValue(field) : shownDefault(field);
   if (thread === "new") return first;
   if (thread === "named") {
     // Without an `input` list, the form also holds the fields that the thread is there to keep.

@@ -1,4 +1,5 @@
 import type { RunEvent } from "@/api/types";
+import { nestedEntries, type InnerEntry } from "./innerSteps";
 import { callScope } from "./runCalls";
 import { innerVisits, visitsOf, visitsWithin, type RunLog } from "./runLog";
 import type { ToolCall, Visit } from "./runVisit";
@@ -7,7 +8,7 @@ import type { ToolCall, Visit } from "./runVisit";
 export function momentsOf(events: readonly RunEvent[]): RunEvent[] {
   return events.filter(({ type, data }) =>
     type === "node.detail"
-      ? data.kind.startsWith("tool_")
+      ? /^(tool_|inner_step|custom$)/.test(data.kind)
       : type !== "token" && type !== "reasoning" && type !== "node.usage",
   );
 }
@@ -74,6 +75,8 @@ export interface TimelineRow {
   visit: Visit;
   /** Set in the row of one of the visit's calls. */
   call?: ToolCall;
+  /** Set in the row of a step or an event inside the visit's LangGraph program. */
+  entry?: InnerEntry;
   depth: number;
   /** The index of its item, directly inside a map. */
   item?: number;
@@ -91,10 +94,13 @@ export function timelineRows(log: RunLog, toggled: ReadonlySet<string>): Timelin
     let items = visit.itemCount ?? 0;
     // A resume may have shortened the list. What the dropped items did is still shown.
     while (visit.keptItems && innerVisits(log, visit, items).length > 0) items += 1;
-    const hasInside = items > 0 || visit.calls.length > 0 || log.byScope.has(visit.node);
+    const hasInside =
+      items + visit.calls.length + visit.inner.length > 0 || log.byScope.has(visit.node);
     const expanded = hasInside ? items <= FEW_ITEMS !== toggled.has(visit.id) : undefined;
     rows.push({ visit, depth, item, expanded });
     if (!expanded) return;
+    for (const inside of nestedEntries(visit.inner))
+      rows.push({ visit, entry: inside.entry, depth: depth + 1 + inside.depth });
     for (const call of visit.calls) {
       rows.push({ visit, call, depth: depth + 1 });
       for (const inner of visitsWithin(log, visit, callScope(visit, call))) add(inner, depth + 2);

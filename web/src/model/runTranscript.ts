@@ -1,5 +1,6 @@
 /** A conversation as a run's log tells it. The log knows more than the state when a step fails. */
-import type { WorkflowDocument } from "./document";
+import type { WorkflowDocument, WorkflowNode } from "./document";
+import { runsProgram } from "./programs";
 import { messagesSoFar } from "./runCalls";
 import { mergeMessages, toMessages, type ChatMessage } from "./runChat";
 import { runNode, stateScope } from "./runDocument";
@@ -26,11 +27,14 @@ export function loggedMessages(
     skipsReducer,
     added: toMessages(value),
   }));
+  const isProgramKey = document.state?.[field]?.program_key !== undefined;
+  const mayReplyThere = (node: WorkflowNode | undefined) =>
+    node?.config?.output === field || (isProgramKey && runsProgram(node));
   const unfinished = [...log.visits.values()]
     .filter(
       ({ node, status }) =>
         status !== "done" &&
-        runNode(document, node)?.config?.output === field &&
+        mayReplyThere(runNode(document, node)) &&
         stateScope(document, scopeOf(node)) === "",
     )
     .map((visit) => ({

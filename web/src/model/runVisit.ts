@@ -1,5 +1,6 @@
 import type { Answer, NodeEvent, RunError, RunStatus, Usage } from "@/api/types";
 import { ERROR_PORT, type JsonObject } from "./document";
+import { advanceInner, type InnerEntry } from "./innerSteps";
 
 export interface ToolCall {
   number: number;
@@ -49,6 +50,8 @@ export interface Visit {
   cached: boolean;
   usage?: Usage;
   calls: readonly ToolCall[];
+  /** What a LangGraph program did inside it. */
+  inner: readonly InnerEntry[];
   error?: RunError;
   answer?: Answer;
   /** Whether it waited for a person, a timer or an event. */
@@ -87,6 +90,7 @@ export function newVisit(event: NodeEvent): Visit {
     ports: [],
     cached: false,
     calls: [],
+    inner: [],
     waited: false,
   };
 }
@@ -101,8 +105,8 @@ export function advanceVisit(visit: Visit, event: NodeEvent): Visit {
   switch (event.type) {
     case "node.started": {
       // A resumed visit doesn't repeat its finished work, or the events of that work.
-      const { itemCount, keptItems, calls, usage, reasoning } = visit;
-      return { ...newVisit(event), itemCount, keptItems, calls, usage, reasoning };
+      const { itemCount, keptItems, calls, inner, usage, reasoning } = visit;
+      return { ...newVisit(event), itemCount, keptItems, calls, inner, usage, reasoning };
     }
     case "node.usage":
       return { ...visit, usage: event.data.usage };
@@ -121,8 +125,11 @@ export function advanceVisit(visit: Visit, event: NodeEvent): Visit {
       const reasoning = [...parts.slice(0, -1), (parts.at(-1) ?? "") + event.data.text];
       return { ...visit, ...reopened, status: "running", reasoning, thinking: true };
     }
-    case "node.detail":
-      return event.data.kind === "items" ? { ...visit, itemCount: event.data.count } : visit;
+    case "node.detail": {
+      if (event.data.kind === "items") return { ...visit, itemCount: event.data.count };
+      const inner = advanceInner(visit.inner, event);
+      return inner === visit.inner ? visit : { ...visit, ...reopened, status: "running", inner };
+    }
     case "node.retrying": {
       const { attempt, error, delay } = event.data;
       return {

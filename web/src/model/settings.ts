@@ -17,6 +17,7 @@ export type Role =
   | "workflow"
   | "function"
   | "parameter"
+  | "program"
   | "mcp-tools"
   | "people"
   | "text"

@@ -1,5 +1,6 @@
 import { isNumber, objectFrom, sameNumber, stringifyJson, type JsonNumber } from "@/json";
 import { isRecord, type FieldDefinition, type Json, type JsonObject } from "./document";
+import { readMarks } from "./marks";
 
 export type Kind =
   "string" | "integer" | "number" | "boolean" | "list" | "object" | "messages" | "any";
@@ -64,8 +65,35 @@ const SCHEMA_KINDS: Record<string, Kind> = {
 const text = (value: Json | undefined) => (typeof value === "string" ? value : undefined);
 const number = (value: Json | undefined) => (isNumber(value) ? value : undefined);
 
-export function shapeOfSchema(schema: Json | undefined): Shape {
-  if (!isObject(schema)) return ANY;
+/** Pydantic's schemas keep classes in `$defs`, and write an optional value as `anyOf`. */
+export function shapeOfSchema(whole: Json | undefined): Shape {
+  const definitions = isObject(whole) && isObject(whole.$defs) ? whole.$defs : {};
+  const named = new Map<string, Shape>();
+  const definition = (name: string): Shape => {
+    // A class that holds itself gets a form for its outermost level only.
+    if (!named.has(name)) named.set(name, ANY).set(name, shapeOf(own(definitions, name)));
+    return named.get(name) ?? ANY;
+  };
+  const shapeOf = (schema: Json | undefined): Shape => {
+    if (!isObject(schema)) return ANY;
+    const shape = plainShape(schema, shapeOf);
+    const name = text(schema.$ref)?.replace("#/$defs/", "");
+    const options = Array.isArray(schema.anyOf) ? schema.anyOf : [];
+    const others = options.filter((option) => !(isObject(option) && option.type === "null"));
+    if (shape.kind !== "any" || (name === undefined && others.length !== 1)) return shape;
+    const meant = name === undefined ? shapeOf(others[0]) : definition(name);
+    return {
+      ...meant,
+      nullable: meant.nullable || others.length < options.length,
+      title: shape.title,
+      description: shape.description ?? meant.description,
+      default: shape.default,
+    };
+  };
+  return shapeOf(whole);
+}
+
+function plainShape(schema: JsonObject, shapeOf: (part: Json | undefined) => Shape): Shape {
   const types = [schema.type ?? []].flat();
   const [type, other] = types.filter((name) => name !== "null");
   const implied = schema.properties ? "object" : schema.items ? "list" : "any";
@@ -75,18 +103,21 @@ export function shapeOfSchema(schema: Json | undefined): Shape {
     title: text(schema.title),
     description: text(schema.description),
     default: schema.default,
-    choices: Array.isArray(schema.enum) ? schema.enum : undefined,
+    choices: Array.isArray(schema.enum)
+      ? schema.enum
+      : schema.const === undefined
+        ? undefined
+        : [schema.const],
     minimum: number(schema.minimum),
     maximum: number(schema.maximum),
-    items: schema.items ? shapeOfSchema(schema.items) : undefined,
+    items: schema.items ? shapeOf(schema.items) : undefined,
     properties: isObject(schema.properties)
-      ? Object.entries(schema.properties).map(([name, inner]) => [name, shapeOfSchema(inner)])
+      ? Object.entries(schema.properties).map(([name, inner]) => [name, shapeOf(inner)])
       : undefined,
     required: Array.isArray(schema.required)
       ? schema.required.flatMap((name) => text(name) ?? [])
       : [],
-    rest:
-      schema.additionalProperties === false ? false : shapeOfSchema(schema.additionalProperties),
+    rest: schema.additionalProperties === false ? false : shapeOf(schema.additionalProperties),
   };
 }
 
@@ -151,7 +182,7 @@ const fitsCell = (shape: Shape) =>
 
 /** The shape of a table's row, from the schema or else from the rows; null if they don't fit a table. */
 export function rowShape(list: Shape, rows: readonly Json[]): Shape | null {
-  if (!rows.every(isObject)) return null;
+  if (!rows.every(isObject) || rows.some(readMarks)) return null;
   const declared = new Map(list.items?.properties);
   const columns = new Map(declared);
   for (const [name, value] of rows.flatMap((row) => Object.entries(row))) {

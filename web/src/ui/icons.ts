@@ -21,6 +21,7 @@ import {
   Tags,
   Timer,
   UserCheck,
+  Workflow,
   Wrench,
   type LucideIcon,
 } from "lucide-react";
@@ -48,6 +49,7 @@ const ICONS: Record<string, LucideIcon> = {
   tags: Tags,
   timer: Timer,
   "user-check": UserCheck,
+  workflow: Workflow,
   wrench: Wrench,
 };
 

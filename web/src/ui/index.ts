@@ -11,6 +11,7 @@ export { Menu, MenuItem, MenuLabel, MenuSeparator } from "./Menu";
 export { Notice, Ticks } from "./Notice";
 export { NumberBox } from "./NumberBox";
 export { Popover } from "./Popover";
+export { Segments } from "./Segments";
 export { Loading, Spinner } from "./Spinner";
 export { Tabs } from "./Tabs";
 export { toast, toastError } from "./Toast";

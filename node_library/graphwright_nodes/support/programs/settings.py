@@ -1,10 +1,23 @@
 """The settings of a node that runs a program, and the fields that hold the program's state."""
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import Annotated
 
-from graphwright_nodes.kit import Deciders, Expression, Json, NodeError, Settings, StateField, Write, setting
+from graphwright_nodes.kit import (
+    Deciders,
+    Expression,
+    Json,
+    NodeError,
+    Role,
+    Settings,
+    StateField,
+    Write,
+    setting,
+)
 
 REFERENCE = r"^[\w.]+:\w+(\|[^|]+)*$"
+
+Program = Annotated[str, Role("program")]
 
 
 class ProgramConfig(Settings):

@@ -1,6 +1,6 @@
 import { t } from "@lingui/core/macro";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Plus, Search, Upload } from "lucide-react";
+import { Plus, Search, Upload, Workflow as ProgramIcon } from "lucide-react";
 import { useRef, useState } from "react";
 import { useLocation } from "wouter";
 import { api } from "@/api";
@@ -11,12 +11,14 @@ import { Button, EmptyState, Input, Loaded, Notice, Page, toast, toastError } fr
 import { DeletedDrafts } from "./DeletedDrafts";
 import { Gallery } from "./Gallery";
 import styles from "./home.module.css";
+import { ImportProgram } from "./ImportProgram";
 import { WorkflowRow } from "./WorkflowRow";
 
 export default function HomePage() {
   const [, navigate] = useLocation();
   const workflows = useQuery(workflowsQuery);
   const picker = useRef<HTMLInputElement>(null);
+  const [isImporting, setImporting] = useState(false);
   const create = useMutation({
     mutationFn: () => api.createWorkflow(emptyDocument(t`Untitled workflow`)),
     onSuccess: ({ id }) => navigate(`/workflows/${id}`),
@@ -38,8 +40,12 @@ export default function HomePage() {
       actions={
         <>
           <Button icon={Upload} busy={upload.isPending} onClick={() => picker.current?.click()}>
-            {t`Import`}
+            {t`Import a file`}
           </Button>
+          <Button
+            icon={ProgramIcon}
+            onClick={() => setImporting(true)}
+          >{t`Import a LangGraph program`}</Button>
           <Button
             variant="primary"
             icon={Plus}
@@ -67,6 +73,7 @@ export default function HomePage() {
           {upload.error.message}
         </Notice>
       )}
+      {isImporting && <ImportProgram onClose={() => setImporting(false)} />}
       <DeletedDrafts />
       <Loaded query={workflows}>
         {(all) => (

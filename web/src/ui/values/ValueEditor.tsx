@@ -1,6 +1,7 @@
 import { t } from "@lingui/core/macro";
 import { Plus } from "lucide-react";
 import type { FieldDefinition, Json } from "@/model/document";
+import { readMarks, type Marked } from "@/model/marks";
 import { blankValue, canShow, isObject, kindOf, shapeOfField, type Kind } from "@/model/values";
 import { Button } from "../Button";
 import { Select, type Option } from "../Input";
@@ -8,6 +9,7 @@ import { placeholderOf, type EditorProps } from "./editor";
 import { ListEditor, MessagesEditor } from "./ListEditor";
 import { ObjectEditor } from "./ObjectEditor";
 import { BooleanEditor, ChoiceEditor, NumberEditor, TextEditor } from "./ScalarEditors";
+import { TypeLabel } from "./TypeLabel";
 import styles from "./values.module.css";
 
 interface ValueEditorProps {
@@ -31,6 +33,8 @@ export function ValueEditor({ field, onChange, ...rest }: ValueEditorProps) {
 
 export function ShapeEditor(props: EditorProps) {
   const { shape, value } = props;
+  const marked = readMarks(value);
+  if (marked) return <MarkedEditor {...props} marked={marked} />;
   if (shape.choices) return <ChoiceEditor {...props} />;
   // The shape's own control would show a value of another kind as empty.
   if (!canShow(shape, value)) return <AnyEditor {...props} />;
@@ -47,6 +51,23 @@ export function ShapeEditor(props: EditorProps) {
     default:
       return <CollectionEditor {...props} />;
   }
+}
+
+/** Edits what a Python value holds. Its type stays. */
+function MarkedEditor({ marked, onChange, label, id }: EditorProps & { marked: Marked }) {
+  const kind = kindOf(marked.content);
+  return (
+    <div className={kind === "list" || kind === "object" ? styles.marked : styles.row}>
+      <TypeLabel type={marked.type} />
+      <ShapeEditor
+        id={id}
+        label={label}
+        shape={{ kind }}
+        value={marked.content}
+        onChange={(content) => onChange(marked.holding(content ?? null))}
+      />
+    </div>
+  );
 }
 
 function CollectionEditor(props: EditorProps) {

@@ -2,11 +2,13 @@ import { plural, t } from "@lingui/core/macro";
 import { useState } from "react";
 import { isNumber } from "@/json";
 import type { FieldDefinition, Fields, Json, JsonObject } from "@/model/document";
+import { readMarks, type Marked } from "@/model/marks";
 import { ANY, isObject, own, plainText, rowShape, shapeOfField, type Shape } from "@/model/values";
 import { Button } from "../Button";
 import { Markdown } from "../Markdown";
 import { usePaged } from "../usePaged";
 import { Table } from "./Table";
+import { TypeLabel } from "./TypeLabel";
 import styles from "./values.module.css";
 
 interface ViewProps<Value = Json | undefined> {
@@ -41,6 +43,8 @@ export function FieldsView({
 }
 
 function ShapeView({ value, ...rest }: ViewProps) {
+  const marked = readMarks(value);
+  if (marked) return <MarkedView value={marked} {...rest} />;
   if (value === null || value === undefined) return <span className={styles.blank}>{t`None`}</span>;
   if (typeof value === "boolean") return <span>{value ? t`Yes` : t`No`}</span>;
   if (isNumber(value)) return <span className={styles.number}>{String(value)}</span>;
@@ -53,11 +57,26 @@ function ShapeView({ value, ...rest }: ViewProps) {
   );
 }
 
+function MarkedView({ value: { type, content }, prose }: ViewProps<Marked>) {
+  const view = <ShapeView value={content} shape={ANY} prose={prose} />;
+  return isShort(content) ? (
+    <span>
+      {view} <TypeLabel type={type} />
+    </span>
+  ) : (
+    <div className={styles.marked}>
+      <TypeLabel type={type} />
+      {view}
+    </div>
+  );
+}
+
 function isEmpty(value: Json): boolean {
   return value === "" || (typeof value === "object" && Object.keys(value ?? {}).length === 0);
 }
 
-function isShort(value: Json): boolean {
+function isShort(whole: Json): boolean {
+  const value = readMarks(whole)?.content ?? whole;
   if (typeof value === "string") return value.length <= 60 && !value.includes("\n");
   return isNumber(value) || typeof value !== "object" || isEmpty(value);
 }

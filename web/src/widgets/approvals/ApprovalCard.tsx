@@ -3,6 +3,7 @@ import { Trans } from "@lingui/react/macro";
 import { Check, UserCheck } from "lucide-react";
 import { useRef, useState } from "react";
 import type { Approval } from "@/api/types";
+import type { JsonObject } from "@/model/document";
 import { changedValues } from "@/model/values";
 import { Button, FormRow, Notice, Textarea, Time } from "@/ui";
 import { useDraft } from "@/stores/useDraft";
@@ -10,6 +11,8 @@ import { FieldsForm, FieldsView } from "@/ui/values";
 import styles from "./ApprovalCard.module.css";
 import { caughtUp, unseenEdits, type AnswerDraft } from "./answerDraft";
 import { FoldedAside } from "./Aside";
+import { InterruptAnswer } from "./InterruptAnswer";
+import { interruptValues, isInterrupt, withFirstAnswer } from "./interrupts";
 import { AskedAgain, EditedByOthers, TooFewPeople } from "./Notices";
 import { Question } from "./Question";
 import { describeRules, useCannotAnswer } from "./rules";
@@ -28,7 +31,9 @@ export function ApprovalCard({ approval, onAnswered }: ApprovalCardProps) {
   const { id, fields, choices, expires_at, revision, votes, on_hold } = approval;
   const form = useRef<HTMLFormElement>(null);
   const blank: AnswerDraft = { edits: {}, comment: "", revision };
-  const [draft, setDraft, forgetDraft] = useDraft(`approval.${id}`, blank);
+  const [stored, setDraft, forgetDraft] = useDraft(`approval.${id}`, blank);
+  const draft = withFirstAnswer(approval, stored);
+  const asksForValue = isInterrupt(approval);
   // The choice that an invalid edit has held back.
   const [heldBack, setHeldBack] = useState<string>();
   const answer = useAnswer(approval, draft, (choice) => {
@@ -42,11 +47,20 @@ export function ApprovalCard({ approval, onAnswered }: ApprovalCardProps) {
   const unseen = answer.isPending ? [] : unseenEdits(draft, votes);
   const canEdit = !cannotAnswer && unseen.length === 0;
   const edit = canEdit ? approval.edit : [];
-  const shown = Object.entries(approval.values).filter(([name]) => !edit.includes(name));
-  const wording = useWording(approval, canEdit ? draft.edits : undefined);
+  const shown = Object.entries(asksForValue ? interruptValues(approval) : approval.values).filter(
+    ([name]) => !edit.includes(name),
+  );
+  const wording = useWording(approval, canEdit && !asksForValue ? draft.edits : undefined);
   const { setAside = {} } = caughtUp(draft, votes);
   const rules = describeRules(approval);
   const refused = heldBack ?? (isRefusedEdit(answer.error) ? answer.variables?.choice : undefined);
+
+  const values = { ...approval.values, ...draft.edits };
+
+  function change(edited: JsonObject) {
+    setHeldBack(undefined);
+    setDraft({ ...draft, edits: changedValues(approval.values, edited) });
+  }
 
   function send(choice: string, withEdits: boolean) {
     setHeldBack(undefined);
@@ -85,18 +99,27 @@ export function ApprovalCard({ approval, onAnswered }: ApprovalCardProps) {
         <Question wording={wording} />
         {approval.tool?.description && <p className={styles.tool}>{approval.tool.description}</p>}
         {shown.length > 0 && (
-          <FieldsView values={Object.fromEntries(shown)} fields={fields} prose />
+          <FieldsView
+            values={Object.fromEntries(shown)}
+            fields={asksForValue ? undefined : fields}
+            prose
+          />
+        )}
+        {asksForValue && canEdit && (
+          <InterruptAnswer
+            key={`answer ${revision}`}
+            field={fields.answer}
+            value={values.answer ?? null}
+            onChange={(value) => change({ answer: value })}
+          />
         )}
         <FieldsForm
           key={revision}
-          names={edit}
+          names={asksForValue ? [] : edit}
           fields={fields}
           original={approval.values}
-          values={{ ...approval.values, ...draft.edits }}
-          onChange={(values) => {
-            setHeldBack(undefined);
-            setDraft({ ...draft, edits: changedValues(approval.values, values) });
-          }}
+          values={values}
+          onChange={change}
         />
         {!cannotAnswer && Object.keys(setAside).length > 0 && (
           <FoldedAside title={t`Your unsent edit was set aside, because someone else edited first`}>
@@ -108,11 +131,18 @@ export function ApprovalCard({ approval, onAnswered }: ApprovalCardProps) {
         {!cannotAnswer && (
           <FormRow
             label={approval.tool ? t`Note to the model` : t`Comment`}
-            aside={approval.tool ? t`For example, why you reject the call` : t`Optional`}
+            aside={
+              approval.tool
+                ? t`For example, why you reject the call`
+                : asksForValue
+                  ? t`Optional. The program doesn’t get it.`
+                  : t`Optional`
+            }
           >
             {(control) => (
               <Textarea
                 {...control}
+                rows={asksForValue ? 1 : undefined}
                 value={draft.comment}
                 onChange={(event) => setDraft({ ...draft, comment: event.target.value })}
               />

@@ -6,6 +6,7 @@ import { Notice, Time } from "@/ui";
 import { FieldsView } from "@/ui/values";
 import styles from "./ApprovalCard.module.css";
 import { Aside } from "./Aside";
+import { interruptValues, isInterrupt } from "./interrupts";
 import { Question } from "./Question";
 import { Votes } from "./Votes";
 import { approvalStatusLabel, approvalTitle } from "./wording";
@@ -30,7 +31,11 @@ export function ApprovalRecord({ approval }: { approval: Approval }) {
       </div>
       <div className={styles.body}>
         <Question wording={approval} />
-        <FieldsView values={values} fields={fields} prose />
+        {isInterrupt(approval) ? (
+          <FieldsView values={interruptValues(approval)} prose />
+        ) : (
+          <FieldsView values={values} fields={fields} prose />
+        )}
         <Votes approval={approval} />
         {later_edits.map((edit, index) => (
           <Changed key={index} edit={edit} fields={fields} />

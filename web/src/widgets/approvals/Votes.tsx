@@ -2,11 +2,12 @@ import { msg, plural, t } from "@lingui/core/macro";
 import type { Approval } from "@/api/types";
 import { Badge, Section } from "@/ui";
 import { Markdown } from "@/ui/Markdown";
-import { FieldsView } from "@/ui/values";
+import { FieldsView, ValueView } from "@/ui/values";
 import styles from "./ApprovalCard.module.css";
 import { hasEdits } from "./answerDraft";
 import { AnswerLine } from "./AnswerLine";
 import { Aside, FoldedAside } from "./Aside";
+import { isInterrupt } from "./interrupts";
 
 const WHY_NOT_COUNTED = {
   edit: msg`Not counted: edited later`,
@@ -19,6 +20,7 @@ export function Votes({ approval }: { approval: Approval }) {
   const { votes, fields, status, required, original } = approval;
   if (votes.length === 0) return null;
   const agreed = votes.filter((vote) => vote.counts).length;
+  const asksForValue = isInterrupt(approval);
   const tally = t`${agreed} of ${required}`;
   return (
     <Section
@@ -36,7 +38,12 @@ export function Votes({ approval }: { approval: Approval }) {
               <AnswerLine answer={vote} />
               {vote.voided_by && <Badge>{t(WHY_NOT_COUNTED[vote.voided_by])}</Badge>}
             </div>
-            {hasEdits(vote) && (
+            {asksForValue && (index === 0 || hasEdits(vote)) && (
+              <Aside title={t`The answer`}>
+                <ValueView field={fields.answer} value={vote.values.answer} />
+              </Aside>
+            )}
+            {hasEdits(vote) && !asksForValue && (
               <Aside title={t`Edited to`}>
                 <FieldsView values={vote.values} fields={fields} prose />
               </Aside>
@@ -44,7 +51,7 @@ export function Votes({ approval }: { approval: Approval }) {
           </li>
         ))}
       </ol>
-      {original && (
+      {original && !asksForValue && (
         <FoldedAside title={t`As first asked`}>
           <Markdown text={original.message} />
           <FieldsView values={original.values} fields={fields} prose />

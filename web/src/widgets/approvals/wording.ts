@@ -28,5 +28,8 @@ export function outcomeLabel(choice: string): string {
 
 /** A choice on its button, such as "Approve". */
 export function choiceLabel(choice: string): string {
-  return own({ approved: t`Approve`, rejected: t`Reject` }, choice) ?? sentenceCase(choice);
+  return (
+    own({ approved: t`Approve`, rejected: t`Reject`, answered: t`Send answer` }, choice) ??
+    sentenceCase(choice)
+  );
 }

@@ -82,10 +82,13 @@ const SHOWN_CHARACTERS = 400;
 function describeRequest(kind: string, request: Repeats["calls"][number]["request"]): string {
   const text = (part: (typeof request)[string] | undefined) =>
     part === undefined ? "" : typeof part === "string" ? part : stringifyJson(part);
-  const { method, connection, url, body } = request;
+  const { method, connection, url, body, program, node, input } = request;
+  // The rest of a program's request is a hash of its state.
+  const shown =
+    kind === "program" ? [program, node, input].map(text).filter(Boolean).join(" · ") : request;
   const whole =
     kind === "http"
       ? `${text(method)} ${connection ? `${text(connection)}: ` : ""}${text(url)}\n${text(body)}`.trim()
-      : text(request);
+      : text(shown);
   return whole.length > SHOWN_CHARACTERS ? `${whole.slice(0, SHOWN_CHARACTERS)}…` : whole;
 }

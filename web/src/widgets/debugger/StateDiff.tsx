@@ -2,6 +2,7 @@ import { plural, t } from "@lingui/core/macro";
 import { diffWordsWithSpace } from "diff";
 import { useMemo } from "react";
 import type { FieldDefinition, Fields, Json, JsonObject } from "@/model/document";
+import { readMarks } from "@/model/marks";
 import { changedValues, isObject, own, sameValue } from "@/model/values";
 import { ValueView } from "@/ui/values";
 import styles from "./StateDiff.module.css";
@@ -49,7 +50,10 @@ function ValueDiff({ before, after, field }: ValueDiffProps) {
         <Words parts={words} />
       </div>
     );
-  if (isObject(before) && isObject(after)) return <StateDiff before={before} after={after} />;
+  const [was, now] = [readMarks(before), readMarks(after)];
+  const [old, next] = [was?.content ?? before, now?.content ?? after];
+  if (was?.type === now?.type && isObject(old) && isObject(next))
+    return <StateDiff before={old} after={next} />;
   const grew =
     Array.isArray(before) &&
     Array.isArray(after) &&

@@ -6,11 +6,13 @@ import { api } from "@/api";
 import type { StepReport } from "@/api/types";
 import { AnswerLine } from "@/widgets/approvals/AnswerLine";
 import { forkRun } from "@/commands/runActions";
+import { InnerEntries } from "@/widgets/steps/InnerEntries";
 import { Reasoning } from "@/widgets/steps/Reasoning";
 import { UsageLine } from "@/widgets/steps/RunUsage";
 import { Faults } from "@/widgets/steps/Steps";
 import { VisitTags } from "@/widgets/steps/VisitTags";
-import { nodeTitle } from "@/model/runDocument";
+import { runsProgram } from "@/model/programs";
+import { nodeTitle, runNode } from "@/model/runDocument";
 import { documentPath, scopeOf } from "@/model/runPaths";
 import type { Visit } from "@/model/runVisit";
 import { selectVisit, useRun } from "@/stores/run";
@@ -126,6 +128,8 @@ export function StepDetails({ runId, visit }: { runId: string; visit: Visit }) {
 }
 
 function Happened({ visit, step }: { visit: Visit; step: StepReport }) {
+  // A program's models may write text that it doesn't keep in its state.
+  const isProgram = useRun((state) => runsProgram(runNode(state.document, visit.node)));
   return (
     <>
       <Faults visit={visit} />
@@ -135,10 +139,15 @@ function Happened({ visit, step }: { visit: Visit; step: StepReport }) {
           className={styles.quiet}
         >{t`The result came from the cache, so the node did no work.`}</p>
       )}
+      {visit.inner.length > 0 && (
+        <Section title={t`Inside the program`}>
+          <InnerEntries visit={visit} />
+        </Section>
+      )}
       <Details details={step.details} />
       <Reasoning visit={visit} />
-      {!step.after && visit.text && (
-        <Section title={t`Reply so far`}>
+      {(isProgram || !step.after) && visit.text && (
+        <Section title={isProgram ? t`Latest text from a model` : t`Reply so far`}>
           <Markdown text={visit.text} />
         </Section>
       )}

@@ -14,6 +14,7 @@ import { formatDuration, formatUsage } from "@/ui/format";
 import { statusTone } from "@/ui/Status";
 import { useNow } from "@/ui/Time";
 import { CallRow } from "./CallRow";
+import { InnerRow } from "./InnerRow";
 import { pickVisit } from "./pickVisit";
 import { goToMoment } from "./Scrubber";
 import styles from "./Waterfall.module.css";
@@ -72,7 +73,7 @@ export function Waterfall({ moments }: { moments: readonly RunEvent[] }) {
               const row = rows[index]!;
               return (
                 <Row
-                  key={`${row.visit.id} ${row.call?.number}`}
+                  key={`${row.visit.id} ${row.call?.number ?? row.entry?.id}`}
                   row={row}
                   top={start}
                   scale={scale}
@@ -146,7 +147,7 @@ interface RowProps {
 }
 
 function Row({
-  row: { visit, call, depth, item, expanded },
+  row: { visit, call, entry, depth, item, expanded },
   top,
   scale,
   selected,
@@ -158,10 +159,11 @@ function Row({
   const to = scale.at.get(visit.endSeq ?? -1) ?? 1;
   const duration = durationOf(visit);
   const indent = 22 + depth * 14;
-  if (call) {
+  if (call ?? entry) {
     return (
       <div className={styles.line} style={{ top, height: ROW_HEIGHT }}>
-        <CallRow visit={visit} call={call} indent={indent} scale={scale} />
+        {call && <CallRow visit={visit} call={call} indent={indent} scale={scale} />}
+        {entry && <InnerRow visit={visit} entry={entry} indent={indent} scale={scale} />}
       </div>
     );
   }

@@ -48,6 +48,11 @@ export function describeEvent(event: RunEvent, document: WorkflowDocument | null
     return t`${node} called ${{ tool: data.name }}`;
   if (type === "node.detail" && data.kind === "tool_result")
     return t`${node} got the result of ${{ tool: data.name }}`;
+  if (type === "node.detail" && data.kind === "inner_step_started")
+    return NODE_EVENTS["node.started"]([node, ...data.path].join(" › "));
+  if (type === "node.detail" && data.kind === "inner_step")
+    return NODE_EVENTS[`node.${data.status}`]([node, ...data.path].join(" › "));
+  if (type === "node.detail" && data.kind === "custom") return t`${node} sent a custom event`;
   if (type === "node.finished" && data.ports.includes(ERROR_PORT))
     return t`${node} left by its error port`;
   return type in NODE_EVENTS ? NODE_EVENTS[type](node) : type;

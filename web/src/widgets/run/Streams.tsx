@@ -18,7 +18,8 @@ export function Streams() {
   const writing = useRun(
     useShallow((state) =>
       [...state.live.visits.values()]
-        .filter((visit) => isOpen(visit) && (visit.text || visit.thinking))
+        .filter((visit) => isOpen(visit) && visit.status !== "waiting")
+        .filter((visit) => visit.text || visit.thinking)
         .slice(0, MOST_STREAMS),
     ),
   );

@@ -7,7 +7,6 @@ import { fieldsOfScope, nodeTitle } from "@/model/runDocument";
 import { innerVisits, itemStatuses, visitsOf, type ItemStatus } from "@/model/runLog";
 import { documentPath, scopeOf } from "@/model/runPaths";
 import { durationOf, isOpen, type Visit } from "@/model/runVisit";
-import { plainText } from "@/model/values";
 import { revealNode, watchItem } from "@/stores/editor";
 import { useRun } from "@/stores/run";
 import { inspectVisit } from "@/stores/runDock";
@@ -17,11 +16,13 @@ import { Markdown } from "@/ui/Markdown";
 import { statusLabel, statusTone } from "@/ui/Status";
 import { usePaged } from "@/ui/usePaged";
 import { FieldsView } from "@/ui/values";
+import { InnerEntries } from "./InnerEntries";
 import { wordsForMark } from "./marks";
 import { Reasoning } from "./Reasoning";
 import { RunUsage, UsageLine } from "./RunUsage";
 import styles from "./Steps.module.css";
 import { ToolCalls } from "./ToolCalls";
+import { valueSummary } from "./valueSummary";
 import { VisitTags } from "./VisitTags";
 
 export function Steps() {
@@ -49,18 +50,13 @@ function StepList({ visits }: { visits: Visit[] }) {
   );
 }
 
-const SUMMARY_LENGTH = 120;
-
 function summaryOf({ error, retries, writes, itemCount, status, calls }: Visit): string {
   const fault = error ?? (status === "retrying" ? retries.at(-1)?.error : undefined);
   if (fault) return fault.message.replaceAll("`", "");
   if (itemCount !== undefined)
     return plural({ count: itemCount }, { one: "# item", other: "# items" });
   if (calls.length > 0) return [...new Set(calls.map(({ name }) => name))].join(" · ");
-  return Object.entries(writes)
-    .filter(([, value]) => value !== "")
-    .map(([name, value]) => `${name}: ${plainText(value).slice(0, SUMMARY_LENGTH)}`)
-    .join(" · ");
+  return valueSummary(writes);
 }
 
 const Step = memo(function Step({ visit }: { visit: Visit }) {
@@ -69,8 +65,9 @@ const Step = memo(function Step({ visit }: { visit: Visit }) {
     (state) => Boolean(visit.itemCount) || state.live.byScope.has(visit.node),
   );
   const hasCalls = visit.calls.length > 0;
+  const hasEntries = visit.inner.length > 0;
   const [chosen, setChosen] = useState<boolean | null>(null);
-  const open = chosen ?? ((hasInside || hasCalls) && visit.status !== "done");
+  const open = chosen ?? ((hasInside || hasCalls || hasEntries) && visit.status !== "done");
   const duration = durationOf(visit);
   const summary = summaryOf(visit);
   return (
@@ -94,6 +91,7 @@ const Step = memo(function Step({ visit }: { visit: Visit }) {
         <div className={styles.inside}>
           {hasInside && (visit.itemCount ? <Items map={visit} /> : <InnerSteps outer={visit} />)}
           {hasCalls && <ToolCalls visit={visit} steps={(inner) => <StepList visits={inner} />} />}
+          {hasEntries && <InnerEntries visit={visit} />}
           <Outcome visit={visit} />
           {visit.usage && <UsageLine usage={visit.usage} />}
           <Button size="sm" icon={ScanSearch} onClick={() => inspectVisit(visit.id)}>

@@ -1,6 +1,7 @@
 import { t } from "@lingui/core/macro";
 import { Maximize2 } from "lucide-react";
 import { useState } from "react";
+import { PROGRAM } from "@/model/programs";
 import { Dialog, IconButton } from "@/ui";
 import { CodeInput, type CodeKind } from "../code/CodeInput";
 import styles from "./Inspector.module.css";
@@ -43,6 +44,8 @@ export function CodeSetting(props: SettingProps) {
     !invalid &&
     // A call's arguments exist only while it runs.
     !schema["x-names"]?.includes("args") &&
+    // So does a program's state.
+    !(schema["x-scope"] && form.node.type === PROGRAM) &&
     !form.isLocked &&
     path[0] === "config" && (
       <Preview

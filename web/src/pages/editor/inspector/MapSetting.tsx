@@ -3,7 +3,7 @@ import { Plus, Trash2 } from "lucide-react";
 import { renameKey, withKey } from "@/json";
 import { isRecord } from "@/model/document";
 import { freeName } from "@/model/names";
-import { blankValue, mapValueSchema } from "@/model/settings";
+import { blankValue, isEmpty, mapValueSchema } from "@/model/settings";
 import { useEditor } from "@/stores/editor";
 import { Button, IconButton } from "@/ui";
 import { Problems } from "../diagnostics/Problem";
@@ -11,10 +11,12 @@ import { FieldPicker } from "../forms/FieldPicker";
 import forms from "../forms/forms.module.css";
 import { NameInput } from "../forms/NameInput";
 import styles from "./Inspector.module.css";
-import { fieldChoice, rowKey, useNodeForm, type ContainerProps } from "./nodeForm";
+import { fieldChoice, passesToProgram, rowKey, useNodeForm, type ContainerProps } from "./nodeForm";
+import { ProgramKeys, useProgramKeys } from "./ProgramKeys";
 
 /** Named values, such as a field and its expression, or a header and its template. */
-export function MapSetting({ schema, value, path, label, onChange, Setting }: ContainerProps) {
+export function MapSetting(props: ContainerProps) {
+  const { schema, value, path, label, onChange, Setting } = props;
   const form = useNodeForm();
   const entries = isRecord(value) ? value : {};
   const keys = Object.keys(entries);
@@ -23,6 +25,9 @@ export function MapSetting({ schema, value, path, label, onChange, Setting }: Co
     schema.propertyNames?.["x-role"] === "field"
       ? fieldChoice(form, schema.propertyNames, path)
       : undefined;
+
+  const inputKeys = useProgramKeys(form.node, "input");
+  const hasOnlyKnownKeys = !choice && path.at(-1) === "inputs" && !isEmpty(inputKeys);
 
   const add = (key: string) => {
     onChange(withKey(entries, key, blankValue(valueSchema, key)), choice?.group);
@@ -83,6 +88,7 @@ export function MapSetting({ schema, value, path, label, onChange, Setting }: Co
           </div>
         );
       })}
+      {passesToProgram(form, path.at(-1)) && <ProgramKeys {...props} />}
       {choice ? (
         <FieldPicker
           {...choice}
@@ -92,15 +98,17 @@ export function MapSetting({ schema, value, path, label, onChange, Setting }: Co
           onPick={add}
         />
       ) : (
-        <Button
-          size="sm"
-          icon={Plus}
-          className={forms.add}
-          aria-label={t`Add: ${label}`}
-          onClick={() => add(freeName("name", keys))}
-        >
-          {t`Add`}
-        </Button>
+        !hasOnlyKnownKeys && (
+          <Button
+            size="sm"
+            icon={Plus}
+            className={forms.add}
+            aria-label={t`Add: ${label}`}
+            onClick={() => add(freeName("name", keys))}
+          >
+            {t`Add`}
+          </Button>
+        )
       )}
     </div>
   );

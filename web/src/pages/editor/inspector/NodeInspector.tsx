@@ -6,6 +6,7 @@ import type { Json, WorkflowNode } from "@/model/document";
 import { setAt } from "@/model/edits";
 import { inlineGraph, joinPath, savedWorkflowId } from "@/model/graphs";
 import { groupBy } from "@/model/loops";
+import { PROGRAM_NODE } from "@/model/programs";
 import type { SceneCard } from "@/model/scene";
 import { rowOf, type SettingSchema } from "@/model/settings";
 import { schemaOf, useTypeInfo } from "@/stores/catalog";
@@ -18,10 +19,12 @@ import { ValueView } from "@/ui/values";
 import { Problems } from "../diagnostics/Problem";
 import forms from "../forms/forms.module.css";
 import { Section } from "../forms/Section";
+import { DrawnNode } from "./DrawnNode";
 import { NextSteps } from "./NextSteps";
 import { NodeFormContext, rowKey, useNodeForm } from "./nodeForm";
 import { NodeHeader } from "./NodeHeader";
 import { Policies, POLICY_KEYS, policyRowOf } from "./Policies";
+import { useProgramKeys } from "./ProgramKeys";
 import { Settings } from "./Setting";
 import { THEN, ThenWrites } from "./ThenWrites";
 
@@ -44,7 +47,10 @@ export function NodeInspector({ card, node }: { card: SceneCard; node: WorkflowN
   const saved = useSavedWorkflow(embedded ? undefined : savedId);
   const schema = info ? schemaOf(info) : {};
   const problems = groupBy(diagnostics, (diagnostic) => rowFor(diagnostic, schema, node));
-  const innerFields = (inlineGraph(node) ?? embedded ?? saved)?.state;
+  const programOutput = useProgramKeys(node, "output");
+  const innerFields = programOutput ?? (inlineGraph(node) ?? embedded ?? saved)?.state;
+  const isDrawn = node.type === PROGRAM_NODE;
+  const Form = isDrawn ? DrawnNode : Settings;
   const form = {
     nodeKey: card.key,
     node,
@@ -62,9 +68,9 @@ export function NodeInspector({ card, node }: { card: SceneCard; node: WorkflowN
   return (
     <NodeFormContext value={form}>
       <NodeHeader />
-      <fieldset className={forms.form} disabled={form.isLocked} data-setting="">
+      <fieldset className={forms.form} disabled={form.isLocked && !isDrawn} data-setting="">
         <Problems diagnostics={problems.get("") ?? []} />
-        <Settings schema={schema} value={node.config} path={["config"]} onChange={setConfig} />
+        <Form schema={schema} value={node.config} path={["config"]} onChange={setConfig} />
         <UnknownSettings isTypeKnown={info !== undefined} />
       </fieldset>
       {(node.type !== "fail" || node.then) && <ThenWrites />}

@@ -26,6 +26,7 @@ import { MapSetting } from "./MapSetting";
 import { McpToolsSetting } from "./McpToolsSetting";
 import {
   hasProblemUnder,
+  passesToProgram,
   rowKey,
   useNodeForm,
   type ContainerProps,
@@ -42,6 +43,7 @@ import {
   SwitchSetting,
   TextSetting,
 } from "./PlainSettings";
+import { ProgramSetting } from "./ProgramSetting";
 import { ToolsSetting } from "./ToolsSetting";
 
 const BY_ROLE: Record<Role, ComponentType<SettingProps>> = {
@@ -59,6 +61,7 @@ const BY_ROLE: Record<Role, ComponentType<SettingProps>> = {
   workflow: WorkflowSetting,
   function: FunctionSetting,
   parameter: TextSetting,
+  program: ProgramSetting,
   "mcp-tools": McpToolsSetting,
   people: AssigneesSetting,
   text: LongTextSetting,
@@ -144,7 +147,10 @@ export function Settings({ schema, value, path, onChange }: Omit<SettingProps, "
   const isUsed = ([key]: [string, SettingSchema]) =>
     !isEmpty(values[key]) || hasProblemUnder(form, [...path, key]);
   const shown = Object.entries(schema.properties ?? {}).filter(
-    (entry) => form.innerFields || !isAboutInnerState(entry[1]) || isUsed(entry),
+    (entry) =>
+      form.innerFields ||
+      !(isAboutInnerState(entry[1]) || passesToProgram(form, entry[0])) ||
+      isUsed(entry),
   );
   const advanced = shown.filter(([, item]) => item["x-advanced"]);
   return (

@@ -5,6 +5,8 @@ import { stringifyJson } from "@/json";
 import type { Fields, WorkflowNode } from "@/model/document";
 import type { SettingPath } from "@/model/edits";
 import { keysOf, typeName } from "@/model/fields";
+import { inlineGraph } from "@/model/graphs";
+import { PROGRAM } from "@/model/programs";
 import type { SettingSchema } from "@/model/settings";
 import type { ScopeName } from "../code/CodeInput";
 import type { FieldChoice } from "../forms/FieldPicker";
@@ -76,11 +78,15 @@ export function hasProblemUnder(form: NodeForm, path: SettingPath): boolean {
   return [...form.problems.keys()].some((key) => `${key}/`.startsWith(`${rowKey(path)}/`));
 }
 
+/** Whether it is a setting by which a `langgraph` node passes values in or out. */
+export const passesToProgram = ({ node }: NodeForm, key: unknown): boolean =>
+  node.type === PROGRAM && (key === "inputs" || key === "outputs");
+
 export function fieldChoice(form: NodeForm, schema: SettingSchema, path: SettingPath): FieldChoice {
   const shared = { types: schema["x-types"], group: undoGroup(form, path) };
   if (schema["x-scope"] !== "inner")
     return { ...shared, fields: form.fields, createIn: form.graphPath };
-  const isOwn = form.innerFields && form.node.config?.graph;
+  const isOwn = form.innerFields && inlineGraph(form.node);
   return { ...shared, fields: form.innerFields ?? {}, createIn: isOwn ? form.path : undefined };
 }
 

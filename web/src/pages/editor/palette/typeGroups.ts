@@ -1,5 +1,6 @@
 import type { NodeTypeInfo } from "@/api/types";
 import { groupBy } from "@/model/loops";
+import { PROGRAM_NODE } from "@/model/programs";
 import { useCatalog } from "@/stores/catalog";
 
 /** The server's built-in categories, in the palette's order. Other categories come after them. */
@@ -12,7 +13,10 @@ const placeOf = ({ category }: NodeTypeInfo) =>
 const endsRun = ({ ports }: NodeTypeInfo) => Number(ports.length === 0);
 
 export function useTypeGroups(): [category: string, types: NodeTypeInfo[]][] {
-  const types = [...useCatalog((state) => state.types).values()];
+  // Only importing a program makes its nodes.
+  const types = [...useCatalog((state) => state.types).values()].filter(
+    ({ type }) => type !== PROGRAM_NODE,
+  );
   return [
     ...groupBy(
       types.sort((a, b) => placeOf(a) - placeOf(b) || endsRun(a) - endsRun(b)),

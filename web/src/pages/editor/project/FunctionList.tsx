@@ -1,15 +1,11 @@
 import { t } from "@lingui/core/macro";
 import { useQuery } from "@tanstack/react-query";
-import clsx from "clsx";
-import { CircleAlert, SquareFunction, Wrench } from "lucide-react";
-import { Popover } from "radix-ui";
-import { useState, type ReactElement } from "react";
+import { SquareFunction, Wrench } from "lucide-react";
+import type { ReactElement } from "react";
 import { functionsQuery, isReference } from "@/api/project";
 import { nameIn, type ChosenFunction } from "@/commands/functions";
-import { Ticks } from "@/ui";
-import floating from "@/ui/Floating.module.css";
-import { stayOpenWhileComposing } from "@/ui/keys";
 import { SearchList, type SearchItem } from "../search/SearchList";
+import { ListPopover, ListProblems } from "./ListPopover";
 import styles from "./project.module.css";
 
 type OnPick = (chosen: ChosenFunction) => void;
@@ -40,10 +36,6 @@ function FunctionList({ onPick }: { onPick: OnPick }) {
     if (!isReference(reference) || items.some(({ id }) => id === reference)) return [];
     return [{ id: "+", label: t`Use ${reference}`, onSelect: () => onPick({ reference }) }];
   };
-  const problems = [
-    ...(error ? [{ file: "", line: null, message: error.message }] : []),
-    ...(project?.problems ?? []),
-  ];
   return (
     <>
       <SearchList
@@ -54,18 +46,7 @@ function FunctionList({ onPick }: { onPick: OnPick }) {
           project || error ? t`No function matches. You can type one as module:name.` : t`Loading…`
         }
       />
-      {problems.length > 0 && (
-        <ul className={styles.problems} aria-label={t`Files that can’t be read`}>
-          {problems.map(({ file, line, message }) => (
-            <li key={file}>
-              <CircleAlert size={14} aria-hidden />
-              <span>
-                <strong>{line ? t`${file}, line ${line}` : file}</strong> <Ticks text={message} />
-              </span>
-            </li>
-          ))}
-        </ul>
-      )}
+      <ListProblems error={error} files={project?.problems} />
     </>
   );
 }
@@ -76,32 +57,17 @@ interface FunctionPopoverProps {
   onPick: OnPick;
 }
 
-export function FunctionPopover({ trigger, side, onPick }: FunctionPopoverProps) {
-  const [isOpen, setOpen] = useState(false);
+export function FunctionPopover({ onPick, ...popover }: FunctionPopoverProps) {
   return (
-    <Popover.Root open={isOpen} onOpenChange={setOpen}>
-      <Popover.Trigger asChild>{trigger}</Popover.Trigger>
-      <Popover.Portal>
-        <Popover.Content
-          aria-label={t`Your functions`}
-          className={clsx(floating.surface, styles.list)}
-          side={side}
-          align="start"
-          sideOffset={side ? 10 : 4}
-          collisionPadding={8}
-          onEscapeKeyDown={stayOpenWhileComposing}
-          onCloseAutoFocus={(event) =>
-            document.activeElement !== document.body && event.preventDefault()
-          }
-        >
-          <FunctionList
-            onPick={(chosen) => {
-              setOpen(false);
-              onPick(chosen);
-            }}
-          />
-        </Popover.Content>
-      </Popover.Portal>
-    </Popover.Root>
+    <ListPopover label={t`Your functions`} {...popover}>
+      {(close) => (
+        <FunctionList
+          onPick={(chosen) => {
+            close();
+            onPick(chosen);
+          }}
+        />
+      )}
+    </ListPopover>
   );
 }

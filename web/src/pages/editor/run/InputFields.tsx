@@ -3,7 +3,7 @@ import { useState } from "react";
 import { stringifyJson } from "@/json";
 import type { FieldDefinition, JsonObject } from "@/model/document";
 import { isRequired } from "@/model/runDocument";
-import { combines, readInput } from "@/model/runInput";
+import { combines, readInput, shownDefault } from "@/model/runInput";
 import { own, sameValue, shapeOfField } from "@/model/values";
 import { Button, FormRow, Notice, Textarea } from "@/ui";
 import { ShapeEditor } from "@/ui/values";
@@ -64,7 +64,7 @@ const SHORT = 20;
 
 function notSent(field: FieldDefinition, isNewThread: boolean): string {
   if (!isNewThread && !field.reset) return t`Not sent: the thread keeps its value`;
-  if (field.default === undefined) return t`Not sent`;
+  if (shownDefault(field) === undefined) return t`Not sent`;
   const value = stringifyJson(field.default);
   return value.length > SHORT
     ? t`Not sent: the default is used`
@@ -86,7 +86,8 @@ function InputRow({
   const value = own(input, name);
   const mayBeLeftOut = !isRequired(document, name);
   // Someone who clears a default text wants no text, not the default again.
-  const blankIsText = shape.kind === "string" && !shape.choices && field.default !== undefined;
+  const blankIsText =
+    shape.kind === "string" && !shape.choices && shownDefault(field) !== undefined;
   return (
     <FormRow
       label={name}

@@ -25,6 +25,7 @@ import { NameInput } from "../forms/NameInput";
 import { Section } from "../forms/Section";
 import { SchemaBuilder } from "../schema-builder/SchemaBuilder";
 import { FieldUsers } from "./FieldUsers";
+import { ProgramRule } from "./ProgramRule";
 
 const reducerNames = () => [
   { name: "old", detail: t`the field’s current value` },
@@ -78,6 +79,7 @@ export function FieldForm({ name, field, top, isLocked }: FieldFormProps) {
     </FormRow>
   );
   const schemaLabel = SCHEMA_LABELS[field.type] ?? (field.schema && msg`Shape`);
+  const reducer = reducerOf(field);
   const hasDefault = field.default !== undefined;
   const isInput = top?.input?.includes(name) ?? false;
 
@@ -117,24 +119,27 @@ export function FieldForm({ name, field, top, isLocked }: FieldFormProps) {
             />
           )}
         </FormRow>
-        <FormRow
-          label={t`When a node writes to it`}
-          hint={
-            reducerOf(field) === "replace"
-              ? undefined
-              : t`This rule is the reducer. With it, parallel branches can all write to this field.`
-          }
-        >
-          {(control) => (
-            <Select
-              {...control}
-              value={reducerOf(field)}
-              options={reducerChoices(field.type)}
-              onChange={setReducer}
-            />
-          )}
-        </FormRow>
-        {isRecord(field.reducer) && (
+        {field.program_key !== undefined && <ProgramRule field={field} />}
+        {reducer !== "program" && (
+          <FormRow
+            label={t`When a node writes to it`}
+            hint={
+              reducer === "replace"
+                ? undefined
+                : t`This rule is the reducer. With it, parallel branches can all write to this field.`
+            }
+          >
+            {(control) => (
+              <Select
+                {...control}
+                value={reducer}
+                options={reducerChoices(field.type)}
+                onChange={setReducer}
+              />
+            )}
+          </FormRow>
+        )}
+        {isRecord(field.reducer) && "expression" in field.reducer && (
           <FormRow label={t`Resulting value`} hint={t`A Python expression that uses old and new.`}>
             <CodeInput
               kind="expression"

@@ -24,11 +24,13 @@ export function FieldUsers({ name }: { name: string }) {
       </button>
     ));
   };
+  // What a program's node does with its fields shows only when it runs.
+  const isSure = ![...outlines.values()].some(({ unnamed }) => unnamed?.includes(name));
   return (
     <dl className={styles.users}>
-      <dt>{t`Written by`}</dt>
+      <dt>{isSure ? t`Written by` : t`May write`}</dt>
       <dd data-tone="paused">{users("writes")}</dd>
-      <dt>{t`Read by`}</dt>
+      <dt>{isSure ? t`Read by` : t`May read`}</dt>
       <dd data-tone="accent">{users("reads")}</dd>
     </dl>
   );
