@@ -1,12 +1,13 @@
 """What a program gains: the inbox, recovery, forks and saved tests."""
 
 import json
+import subprocess
 from copy import deepcopy
 
 import pytest
 
 from tests.support.documents import workflow
-from tests.support.server import Server, eventually
+from tests.support.server import COMMAND, Server, eventually
 
 HEAD = """
 import operator, os, time
@@ -282,3 +283,27 @@ def test_input_is_never_taken_for_a_mark(project_server, importer):
     saved = project_server.create(importer("pydantic_state").document)
     body = {"input": {"lines": [{"__type__": "pydantic_state:Line", "price": "1"}]}}
     assert project_server.refusal("POST", f"/api/workflows/{saved['id']}/runs", body) == (422, "bad-input")
+
+
+def test_a_resume_that_starts_a_program_over_says_so(project_server, paying, tmp_path):
+    server, document = project_server, around(paying)
+    saved = server.create(document)
+    run = server.run(saved, {"folder": str(tmp_path)})
+    server.act(run, "cancel")
+    document["nodes"][0]["config"]["outputs"] = {"result": "name"}
+    server.ok("PUT", f"/api/workflows/{saved['id']}", {"document": document, "revision": saved["revision"]})
+    preview = server.ok("POST", f"/api/runs/{run['id']}/resume/preview", {"latest": True})
+    assert [call["node"] for call in preview["repeats"]] == ["it"]
+    (tmp_path / "go").touch()
+    run = answer(server, server.act(run, "resume", latest=True), "Ada")
+    assert (run["output"]["result"], calls(tmp_path)) == ("Ada", ["charge", "charge", "begin", "ship"])
+
+
+def test_the_test_command_calls_the_projects_reducers(project_server, project, importer, tmp_path):
+    saved = project_server.create(importer("parallel").document)
+    run = project_server.run(saved, {"log": []})
+    project_server.ok("POST", f"/api/workflows/{saved['id']}/tests", {"run": run["id"], "name": "Same"})
+    exported = project_server.ok("GET", f"/api/workflows/{saved['id']}/export?tests=true")
+    (file := tmp_path / "parallel.json").write_text(json.dumps(exported))
+    done = subprocess.run([COMMAND, "test", file, "--project", project.path], capture_output=True, text=True)
+    assert (done.returncode, "1 passed" in done.stdout) == (0, True), done

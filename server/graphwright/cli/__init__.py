@@ -103,12 +103,12 @@ def run(file: IO[bytes], given: str, **flags: Any) -> None:
 @_paths
 @click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML here too.")
 @click.option("--coverage", is_flag=True, help="List the nodes and ports that no test reaches.")
-@_unused_project
-def test(paths: tuple[Path, ...], junit: Path | None, coverage: bool) -> None:
+@_project
+def test(paths: tuple[Path, ...], junit: Path | None, coverage: bool, project: Path | None) -> None:
     """Replay the tests of workflow files or folders. Exits with 1 if any fails, and 2 if a file can't run."""
     from graphwright.cli.testing import test_paths
 
-    test_paths(paths, junit, coverage=coverage)
+    test_paths(paths, junit, _settings(project=project), coverage=coverage)
 
 
 @main.command("import")

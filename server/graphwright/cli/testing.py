@@ -9,14 +9,16 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import click
 
-from graphwright.cli.files import describe, printable
+from graphwright.cli.files import describe, open_project, printable
 from graphwright.cli.folders import check_path, is_one_file, workflow_files
 from graphwright.language.plan import GraphPlan
+from graphwright.runs.reducing import ProjectSandbox
 from graphwright.runtime.program import Program
 from graphwright.sandbox import Sandbox
 from graphwright.saved_tests.coverage import Coverage
 from graphwright.saved_tests.difference import Difference
 from graphwright.saved_tests.results import ReplayResult, run_test
+from graphwright.settings import Settings
 from graphwright_nodes.kit import Json
 
 _MAX_VALUE_LENGTH = 2000
@@ -38,9 +40,9 @@ class _Suite:
     error: str | None = None
 
 
-def test_paths(paths: Sequence[Path], junit: Path | None, *, coverage: bool) -> None:
-    is_alone = is_one_file(paths)
-    suites = asyncio.run(_test_files(workflow_files(paths), is_alone=is_alone, coverage=coverage))
+def test_paths(paths: Sequence[Path], junit: Path | None, settings: Settings, *, coverage: bool) -> None:
+    is_alone, sandbox = is_one_file(paths), ProjectSandbox(open_project(settings))
+    suites = asyncio.run(_test_files(workflow_files(paths), sandbox, is_alone=is_alone, coverage=coverage))
     results = [result for suite in suites for result in suite.results]
     errors = [suite.error for suite in suites if suite.error]
     failed = sum(not result.passed for result in results)
@@ -60,8 +62,8 @@ def test_paths(paths: Sequence[Path], junit: Path | None, *, coverage: bool) -> 
     raise SystemExit(1 if failed else 0)
 
 
-async def _test_files(files: list[Path], *, is_alone: bool, coverage: bool) -> list[_Suite]:
-    sandbox, suites = Sandbox(), []
+async def _test_files(files: list[Path], sandbox: Sandbox, *, is_alone: bool, coverage: bool) -> list[_Suite]:
+    suites = []
     for path in files:
         name = printable(str(path))
         try:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 from graphwright.team_code.child import Child, Prints
@@ -17,7 +18,7 @@ _LOOK_SECONDS = 0.2
 @dataclass
 class Call:
     request: bytes
-    owner: str
+    owner: str | None
     seconds: float | None
     memory_mb: int
     handler: Callable[[str, Json], Awaitable[Json]]
@@ -26,7 +27,7 @@ class Call:
 
     async def run(self, pool: Pool, read_setup: Callable[[], Setup]) -> list[Json]:
         """The child's last message: its result or its error."""
-        async with pool.place(self.owner):
+        async with nullcontext() if self.owner is None else pool.place(self.owner):
             while True:
                 child = await pool.take(read_setup())
                 try:

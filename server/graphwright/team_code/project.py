@@ -59,7 +59,12 @@ class Project:
             return ""
 
     def run_blocking(
-        self, task: str, arguments: Mapping[str, Json], *, seconds: float = BLOCKING_SECONDS, owner: str = ""
+        self,
+        task: str,
+        arguments: Mapping[str, Json],
+        *,
+        seconds: float = BLOCKING_SECONDS,
+        owner: str | None = "",
     ) -> Json:
         """For threads and commands. Raises `NodeError`."""
         return self._pool_loop().run(self.run(task, arguments, seconds=seconds, owner=owner))
@@ -72,9 +77,12 @@ class Project:
         *,
         on_output: OutputHandler = lambda kind, text: None,
         seconds: float | None = None,
-        owner: str = "",
+        owner: str | None = "",
     ) -> Json:
-        """See `ProjectCode`. The calls of one `owner` share its part of the pool."""
+        """See `ProjectCode`. The calls of one `owner` share its part of the pool.
+
+        A call with no owner waits for no other, so its caller must limit how many it makes at once.
+        """
         inbox = _Inbox()
         request = wire.encode(["call", task, dict(arguments)])
         call = Call(request, owner, seconds, self._limits.memory_mb, inbox.ask, inbox.put)

@@ -39,7 +39,7 @@ async def describe(link: Link, program: str) -> Any:
 def _notes(graph: Any) -> Iterator[str]:
     """Where it may give another result than on its own."""
     if graph.store is not None:
-        yield "The program is compiled with a store of its own. Here it uses Graphwright's, which starts empty."
+        yield "The program has a store of its own. Here it uses Graphwright's, which starts empty."
     if _has_lasting_subgraph(graph):
         yield "A subgraph with `checkpointer=True` keeps its state only within one run, not across a thread."
     for key, channel in graph.builder.channels.items():

@@ -4,6 +4,7 @@ import hashlib
 import json
 from functools import partial
 from itertools import count
+from uuid import uuid4
 
 from graphwright_nodes.core.messages import without_made_up_ids
 from graphwright_nodes.kit import Context, Json
@@ -31,14 +32,21 @@ async def run_program(context: Context, config: ProgramConfig, job: dict[str, Js
 
 
 async def _take_turn(context: Context, job: dict[str, Json], number: int, answers: Json) -> Json:
+    async def new_id() -> Json:
+        return uuid4().hex
+
     async def work() -> Json:
-        turn = {"thread": context.thread, "visit": context.visit_key, "number": number, "answers": answers}
+        turn = {"thread": context.thread, "visit": log_id, "number": number, "answers": answers}
         arguments = {"job": job, "turn": {**turn, "log": context.read_log()}}
         return await run_in_project(
             context, "advance program", arguments, Listener(context), seconds=_SECONDS
         )
 
-    return await context.outside("program", {**request_for(job), "answers": list(answers.values())}, work)
+    # A visit that starts over has an empty log. It can't keep an earlier reply, which led up to another one.
+    log_id = await context.once("log id", new_id)
+    request = {**request_for(job), "answers": list(answers.values())}
+    await context.idempotency_key("program", request, context.visit_key, log_id)
+    return await context.outside("program", request, work)
 
 
 def request_for(job: dict[str, Json]) -> dict[str, Json]:
