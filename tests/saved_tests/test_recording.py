@@ -140,6 +140,16 @@ def test_the_clock_and_chance_give_what_they_gave(server):
     Saved(server, first).assert_passes()
 
 
+@pytest.mark.parametrize("draw", ["uuid.uuid4().hex", "secrets.token_hex()", "os.urandom(9).hex()"])
+def test_ids_and_tokens_give_what_they_gave(server, draw):
+    source = f"import {draw.split('.')[0]}\ndef run(state):\n    return {{'key': {draw}}}"
+    nodes = {"draw": {"code": {"source": source, "writes": ["key"]}}}
+    saved = server.create(workflow("START -> draw", state={"key": "string"}, nodes=nodes))
+    first, second = server.run(saved), server.run(saved)
+    assert first["output"] != second["output"]
+    Saved(server, first).assert_passes()
+
+
 def test_map_items_get_their_own_replies_in_whatever_order_they_came(server, service):
     service.script["/n"] = [
         lambda sent: {
