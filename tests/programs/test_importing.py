@@ -69,7 +69,7 @@ def test_the_command_reads_langgraph_json(tmp_path):
         from langgraph.graph import START, MessagesState, StateGraph
         print("loading")
 
-        async def make(config):
+        async def make():
             name = os.environ["NODE"]
             return StateGraph(MessagesState).add_node(name, lambda s: {}).add_edge(START, name)
         """,

@@ -14,7 +14,7 @@ import pytest
 from langchain_core.documents import Document
 from langchain_core.messages import AIMessage, AIMessageChunk, ChatMessage, HumanMessage, ToolMessage
 from langgraph.types import Send
-from pydantic import BaseModel, Field, PrivateAttr, SecretStr
+from pydantic import BaseModel, Field, HttpUrl, PrivateAttr, SecretStr
 from pydantic_core import to_jsonable_python
 
 from graphwright_nodes.core.marks import unmarked
@@ -64,7 +64,14 @@ AS_PYDANTIC_SHOWS_THEM = [
     *((1, (2, None)), {3, 1, 2}, frozenset([1]), Point(1, 2), Colour.RED, Frozen(()), local_object()),
     *({1: "a", None: "b", (1, 2): "c"}, {"__type__": {"__type__": "x", "__value__": 1}}, Counter("aab")),
     *(datetime(2030, 1, 1, tzinfo=UTC), datetime(2030, 7, 1, tzinfo=ZoneInfo("Europe/Oslo")), date.max),
-    *(time(1, 2), timedelta(days=-1, microseconds=1), Decimal("1.10"), uuid4(), Path("a/b")),
+    *(
+        time(1, 2),
+        timedelta(days=-1, microseconds=1),
+        Decimal("1.10"),
+        HttpUrl("https://example.com/a"),
+        uuid4(),
+        Path("a/b"),
+    ),
     *(Box[Point](item=Point(1, 2), more=True), Document("text", metadata={"page": (1,)})),
     *(OrderedDict(b=1, a=2), defaultdict(list, a=[1])),
 ]

@@ -293,7 +293,7 @@ def test_a_resume_that_starts_a_program_over_says_so(project_server, paying, tmp
     document["nodes"][0]["config"]["outputs"] = {"result": "name"}
     server.ok("PUT", f"/api/workflows/{saved['id']}", {"document": document, "revision": saved["revision"]})
     preview = server.ok("POST", f"/api/runs/{run['id']}/resume/preview", {"latest": True})
-    assert [call["node"] for call in preview["repeats"]] == ["it"]
+    assert [call["node"] for call in preview["repeats"]["calls"]] == ["it"]
     (tmp_path / "go").touch()
     run = answer(server, server.act(run, "resume", latest=True), "Ada")
     assert (run["output"]["result"], calls(tmp_path)) == ("Ada", ["charge", "charge", "begin", "ship"])
@@ -307,3 +307,40 @@ def test_the_test_command_calls_the_projects_reducers(project_server, project, i
     (file := tmp_path / "parallel.json").write_text(json.dumps(exported))
     done = subprocess.run([COMMAND, "test", file, "--project", project.path], capture_output=True, text=True)
     assert (done.returncode, "1 passed" in done.stdout) == (0, True), done
+
+
+def test_a_node_whose_tasks_were_all_taken_out_doesnt_run(project_server, importer):
+    document = with_approval_before(importer("agent").document, "tools", edit=["tools_tasks"])
+    run = project_server.run(document, {"messages": "Book"})
+    run = project_server.answer(run["approvals"][0], values={"tools_tasks": []})
+    assert "`tools` was reached with no task in `tools_tasks`" in run["error"]["message"]
+
+
+def test_an_approval_shows_the_default_that_the_program_will_use(project_server, importer):
+    document = with_approval_before(importer("pydantic_state").document, "price", edit=["tax"])
+    [approval] = project_server.run(document, {"lines": [{"price": "1", "count": 3}]})["approvals"]
+    assert approval["values"] == {"tax": 0.5}
+    assert project_server.answer(approval, values={"tax": 0})["output"]["total"] == "3"
+
+
+def test_a_function_makes_the_graph_from_the_runs_config(project_server, project, importer):
+    source = """
+def graph(config):
+    def greet(state, runtime): return {"name": config["configurable"].get("name"), "log": [runtime.context]}
+    return chain(greet)
+"""
+    document = importer(project.module(HEAD + source)).document
+    output = project_server.run(document, {"configurable": {"name": "Ada"}, "context": {"a": 1}})["output"]
+    assert (output["name"], output["log"]) == ("Ada", [{"a": 1}])
+
+
+def test_renaming_a_field_keeps_a_waiting_programs_progress(project_server, importer, paying, tmp_path):
+    server, document = project_server, importer(paying, whole=True).document
+    saved = server.create(document)
+    server.act(run := server.run(saved, {"folder": str(tmp_path)}), "cancel")
+    edit = {"kind": "rename_field", "old": "name", "new": "person"}
+    renamed = server.ok("POST", "/api/edit", {"document": document, "edit": edit})["document"]
+    server.ok("PUT", f"/api/workflows/{saved['id']}", {"document": renamed, "revision": saved["revision"]})
+    (tmp_path / "go").touch()
+    run = answer(server, server.act(run, "resume", latest=True), "Ada")
+    assert (run["output"]["person"], calls(tmp_path)) == ("Ada", ["charge", "begin", "ship"])

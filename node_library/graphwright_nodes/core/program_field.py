@@ -10,7 +10,8 @@ from graphwright_nodes.core.values import Json
 class ProgramField(Field):
     """LangGraph checks no types, and a run's input passes through the reducer like any write.
 
-    The `reducer` takes a list with the old value, or an empty one, and the list of writes.
+    The `reducer` takes a list with the old value, or an empty one, and the list of writes. Without one,
+    the `default` is never written: it only shows what the program's own class will put in.
     """
 
     def typed(self, value: Json) -> Json:
@@ -32,5 +33,5 @@ class ProgramField(Field):
 
     def opening(self, old: Json, given: Json, *, new_thread: bool) -> Json:
         if new_thread or self.reset or old is UNSET:
-            old = self.default
+            old = self.default if self.reducer else UNSET
         return old if given is UNSET else self.write(old, self.accept(given))

@@ -17,7 +17,7 @@ from graphwright_nodes.kit import (
     setting,
 )
 from graphwright_nodes.support.nesting import InnerField
-from graphwright_nodes.support.programs.routes import Route, node_outcome
+from graphwright_nodes.support.programs.routes import Route, node_outcome, require_tasks
 from graphwright_nodes.support.programs.settings import (
     REFERENCE,
     Program,
@@ -69,7 +69,8 @@ class LangGraphNode(NodeType[LangGraphNodeConfig]):
     async def run(self, context: Context) -> Outcome:
         config, names = self.config, program_fields(context.fields)
         state = program_state(names, context.state, context.written)
-        tasks = context.state[config.tasks_from] if config.tasks_from else []
+        field = config.tasks_from
+        tasks = require_tasks(config.node, field, context.state[field]) if field else []
         job = {"program": config.program, "node": config.node, "state": state}
         more = {"returned": await self._run_subgraph(context, config.graph, job)} if config.graph else {}
         job = {**job, **more, "tasks": tasks}

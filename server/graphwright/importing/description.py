@@ -27,6 +27,8 @@ class NodeDescription(BaseModel):
     edges: list[str]
     choices: list[Choice]
     defer: bool
+    changes_in_place: bool
+    overwrites: bool
     inner: "GraphDescription | None"
 
 

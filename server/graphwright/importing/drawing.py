@@ -31,8 +31,9 @@ class Drawing:
         self.fields = ProgramFields(reference, graph, program)
         self.notes: list[str] = []
         self._ids = node_ids([name for name in graph.nodes if name != PROGRAM_START])
-        # START has only plain edges, so a conditional entry needs a card.
-        has_entry = bool(graph.nodes[PROGRAM_START].choices)
+        # START can't choose, and can't write a task.
+        start = graph.nodes[PROGRAM_START]
+        has_entry = start.choices or set(start.edges) & set(graph.sent_to)
         self._ids[PROGRAM_START] = new_name("entry", self._ids.values()) if has_entry else START
         self._joins: dict[Wait, str] = {}
         deferred = [Wait((), name) for name, node in graph.nodes.items() if node.defer]
@@ -74,6 +75,9 @@ class Drawing:
         if any(choice.is_open for choice in node.choices):
             advice = "A path map, `destinations` or a `Literal` return type leaves only the real ones."
             self.notes.append(f"Nothing says where `{name}` goes, so it has an edge to every node. {advice}")
+        if node.changes_in_place:
+            risk = "If two keys hold one object, only one gets the change. Then keep the program as one node."
+            self.notes.append(f"`{name}` changes the state in place. {risk}")
         title = "Entry" if name == PROGRAM_START else name
         config |= {**self._subgraph(name), **self.fields.passed}
         return {
@@ -87,7 +91,7 @@ class Drawing:
         """Also draws the node's edges."""
         node, id = self._graph.nodes[name], self._ids[name]
         # A node that gets tasks must also know of a plain turn, so an edge to it has a port of its own.
-        apart = [to for to in node.edges if to in self._tasks and id != START]
+        apart = [to for to in node.edges if to in self._tasks]
         plain = [self._target(to) for to in node.edges if to not in apart]
         plain += [join for wait, join in self._joins.items() if name in wait.sources]
         routes: list[Json] = [{"port": "out"}] if plain or not (apart or node.choices) else []

@@ -5,6 +5,7 @@ Plain edges and conditional ones always do. These may not:
 - An edge from several nodes fires as soon as all have run. A join also waits for every other branch.
 - LangGraph releases all deferred nodes together. Joins go one after the other.
 - LangGraph merges the writes of `Send`s last, in the order of sending. We merge by node.
+- LangGraph's parallel nodes share their objects, and an `Overwrite` wins. For us both are conflicts.
 """
 
 from collections.abc import Iterator, Mapping
@@ -37,8 +38,6 @@ class _Difference(Exception):
 
 
 def timing_difference(graph: GraphDescription, plan: GraphPlan, joins: Mapping[Wait, str]) -> str | None:
-    if not (joins or graph.sent_to):
-        return None
     try:
         _Explorer(graph, plan, joins).explore()
     except _Difference as difference:
@@ -50,18 +49,35 @@ class _Explorer:
     def __init__(self, graph: GraphDescription, plan: GraphPlan, joins: Mapping[Wait, str]) -> None:
         self._graph, self._plan, self._joins = graph, plan, joins
         self._sent_to = set(graph.sent_to)
+        # The nodes that must have a step to themselves, and why.
+        self._alone = {
+            **{name: "gives an Overwrite" for name, node in graph.nodes.items() if node.overwrites},
+            **{
+                name: "changes the state in place"
+                for name, node in graph.nodes.items()
+                if node.changes_in_place
+            },
+            **dict.fromkeys(self._sent_to, "gets a Send"),
+        }
         self._ways = 0
 
     def explore(self) -> None:
+        if not (self._joins or self._sent_to or (self._alone and self._may_fork())):
+            return
+        for name in sorted(self._sent_to):
+            if self._graph.nodes[name].changes_in_place:
+                raise _Difference(
+                    f"`{name}` changes what it is sent in place, which may be part of the state"
+                )
         for wait in self._joins:
             if wait.target in self._sent_to:
                 raise _Difference(f"`{wait.target}` both waits for other nodes and gets a Send")
         todo = [_Step(frozenset([PROGRAM_START]), frozenset())]
         seen = set(todo)
         for step in todo:
-            if len(step.nodes) > 1 and (sent := step.nodes & self._sent_to):
-                other = min(step.nodes - {min(sent)})
-                raise _Difference(f"`{min(sent)}` gets a Send and may run in one step with `{other}`")
+            if len(step.nodes) > 1 and (name := min(step.nodes & self._alone.keys(), default="")):
+                other = min(step.nodes - {name})
+                raise _Difference(f"`{name}` {self._alone[name]} and may run in one step with `{other}`")
             for target in self._sent_to:
                 if len(sources := sorted(name for name in step.nodes if self._leads_to(name, target))) > 1:
                     raise _Difference(f"`{sources[0]}` and `{sources[1]}` may send to `{target}` in one step")
@@ -69,6 +85,11 @@ class _Explorer:
                 if (after := self._after(step, reached)) not in seen:
                     seen.add(after)
                     todo.append(after)
+
+    def _may_fork(self) -> bool:
+        """A choice that doesn't show how many it takes counts as one here. More are a `write-conflict`."""
+        nodes = self._graph.nodes.values()
+        return any(len(n.edges) + len(n.choices) > 1 or any(c.several for c in n.choices) for n in nodes)
 
     def _leads_to(self, name: str, target: str) -> bool:
         node = self._graph.nodes[name]

@@ -107,10 +107,12 @@ def _custom(name: str, reducer: str | ProgramKey, reduce: Reduce | None, old: Js
 
 def read_all(fields: Fields, values: Mapping[str, Json]) -> dict[str, Json]:
     """Every field's value, the empty one where nothing was written."""
-    return {
-        name: values[name] if name in values else empty_value(python_types(field))
-        for name, field in fields.items()
-    }
+    return {name: values[name] if name in values else unwritten_value(f) for name, f in fields.items()}
+
+
+def unwritten_value(field: StateField) -> Json:
+    is_program_default = field.has_default and follows_program(field)
+    return field.default if is_program_default else empty_value(python_types(field))
 
 
 def output_of(fields: Fields, values: Mapping[str, Json]) -> dict[str, Json]:

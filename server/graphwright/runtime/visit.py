@@ -39,6 +39,9 @@ log = logging.getLogger(__name__)
 def fingerprint(workflow: str, node: NodePlan, read: Mapping[str, Json]) -> str:
     """Stands for everything in the workflow and its state that can change what the node does."""
     shapes = {name: (node.fields[name].type, node.fields[name].json_schema) for name in node.own_writes}
+    # A program knows a field by its key, so renaming the field changes nothing for it.
+    if known_as := {name: f"key {node.fields[name].program_key or name}" for name in node.unnamed_fields}:
+        read, shapes = ({known_as.get(name, name): each[name] for name in each} for each in (read, shapes))
     return digest([workflow, node.spec.type, node.spec.config, read, shapes])
 
 

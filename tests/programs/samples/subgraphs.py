@@ -20,16 +20,25 @@ class Inner(TypedDict):
 
 
 def ask(state: Inner, config):
-    names = [interrupt("First name?"), interrupt("Last name?"), config["configurable"]["suffix"]]
+    names = [
+        interrupt("First name?"),
+        interrupt("Last name?"),
+        *map(config["configurable"].get, ("suffix", "bound")),
+    ]
     return {"name": " ".join(names), "log": [state.get("own", "no own")]}
 
 
 innermost = StateGraph(Inner).add_node(ask).add_edge(START, "ask").compile()
 inner = StateGraph(Inner).add_sequence(
-    [("note", lambda s: {"own": s.get("name", "nobody")}), ("ask", innermost)]
+    [
+        ("note", lambda s: {"own": s.get("name", "nobody")}),
+        ("ask", innermost.with_config(configurable={"bound": "inner"})),
+    ]
 )
 builder = StateGraph(Outer).add_node("count", lambda s: {"rounds": s.get("rounds", 0) + 1, "log": ["count"]})
-builder.add_node("inner", inner.add_edge(START, "note").compile())
+builder.add_node(
+    "inner", inner.add_edge(START, "note").compile().with_config(configurable={"bound": "outer"})
+)
 builder.add_edge(START, "count").add_edge("count", "inner")
 graph = builder.add_conditional_edges("inner", lambda s: END if s["rounds"] == 2 else "count").compile()
 

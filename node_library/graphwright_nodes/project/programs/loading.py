@@ -3,7 +3,7 @@
 import inspect
 from typing import Any
 
-from langgraph._internal._config import DEFAULT_RECURSION_LIMIT
+from langgraph._internal._config import DEFAULT_RECURSION_LIMIT, merge_configs
 from langgraph.graph import StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
@@ -13,12 +13,14 @@ from graphwright_nodes.project.names import find
 _LOADED: dict[str, Any] = {}
 
 
-async def load_program(reference: str) -> Any:
-    """The compiled graph."""
+async def load_program(reference: str, configurable: Any = None) -> Any:
+    """The compiled graph. One that is made from a config is made anew for a run's `configurable`."""
+    if configurable and takes_config(reference):
+        return await _compiled(reference, configurable)
     if reference not in _LOADED:
         outer, _, node = reference.rpartition("|")
         if not outer:
-            _LOADED[reference] = await _compiled(reference)
+            _LOADED[reference] = await _compiled(reference, {})
         elif inner := subgraph_of(node_spec(await load_program(outer), outer, node)):
             _LOADED[reference] = inner
         else:
@@ -26,14 +28,25 @@ async def load_program(reference: str) -> Any:
     return _LOADED[reference]
 
 
-async def _compiled(reference: str) -> Any:
+def takes_config(reference: str) -> bool:
+    found = None if "|" in reference else find(reference)
+    return inspect.isfunction(found) and "config" in inspect.signature(found).parameters
+
+
+async def bound_config(reference: str) -> Any:
+    """What `with_config` gave the graph and those around it. The outermost counts most."""
+    outer = reference.rpartition("|")[0]
+    return merge_configs((await load_program(reference)).config, await bound_config(outer) if outer else None)
+
+
+async def _compiled(reference: str, configurable: Any) -> Any:
     found: Any = find(reference)
     # `langgraph.json` may name a function that makes the graph, from nothing or from a config.
     if inspect.isfunction(found):
         needed = [p for p in inspect.signature(found).parameters.values() if p.default is p.empty]
         if [parameter.name for parameter in needed] not in ([], ["config"]):
             raise Refusal("bad-config", f"`{reference}` is a function that needs arguments, not a graph.")
-        found = found(*[{"configurable": {}}] * len(needed))
+        found = found(config={"configurable": configurable}) if takes_config(reference) else found()
         found = await found if inspect.isawaitable(found) else found
     if isinstance(found, StateGraph):
         found = found.compile()

@@ -17,7 +17,7 @@ from zoneinfo import ZoneInfo
 
 from langchain_core.messages import BaseMessage
 from langgraph.types import Send
-from pydantic import BaseModel, TypeAdapter
+from pydantic import AnyUrl, BaseModel, TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from graphwright_nodes.core.marks import KEYS, TYPE, VALUE, is_mark
@@ -26,7 +26,7 @@ from graphwright_nodes.project.programs.classes import class_name, class_named
 from graphwright_nodes.project.programs.messages import MESSAGE_ROLES, message_fields, message_of
 
 _TIMES = (datetime.date, datetime.time, datetime.timedelta)
-_AS_TEXT = (*_TIMES, UUID, Decimal, Fraction, PurePath, IPv4Address, IPv6Address)
+_AS_TEXT = (*_TIMES, UUID, Decimal, Fraction, PurePath, IPv4Address, IPv6Address, AnyUrl)
 _COLLECTIONS = (tuple, set, frozenset, deque)
 _DICTS = (Counter, OrderedDict, defaultdict)
 _FACTORIES = (list, dict, set, int, float, str)

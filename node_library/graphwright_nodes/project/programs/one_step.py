@@ -29,7 +29,7 @@ def step_graph(graph: Any, node: str, returned: Any) -> Any:
     for name in builder.nodes.keys() - {node}:
         # LangGraph prepares the next nodes' input, which may be valid only with a parallel node's writes.
         compiled.nodes[name] = compiled.nodes[name].copy({"mapper": None})
-    return compiled.copy({"config": graph.config, "step_timeout": graph.step_timeout})
+    return compiled.copy({"step_timeout": graph.step_timeout})
 
 
 def _without_side_effects(channel: Any) -> Any:

@@ -11,6 +11,7 @@ from graphwright_nodes.core.marks import unmarked
 from graphwright_nodes.project.link import Link, Refusal
 from graphwright_nodes.project.programs.channels import is_kept, live_value, stored_value
 from graphwright_nodes.project.programs.loading import (
+    bound_config,
     load_program,
     node_spec,
     recursion_limit_of,
@@ -19,7 +20,7 @@ from graphwright_nodes.project.programs.loading import (
 from graphwright_nodes.project.programs.marking import NotData, marked
 from graphwright_nodes.project.programs.one_step import step_graph, step_result, triggers_of
 from graphwright_nodes.project.programs.reach import place_of
-from graphwright_nodes.project.programs.schemas import empty_of
+from graphwright_nodes.project.programs.schemas import class_defaults, empty_of
 from graphwright_nodes.project.programs.seeding import SeededSaver
 from graphwright_nodes.project.programs.store import LinkedStore
 from graphwright_nodes.project.programs.watching import UsageWatcher, Watcher, keep_scripted_tool_calls
@@ -39,7 +40,10 @@ async def advance(link: Link, job: dict[str, Any], turn: dict[str, Any], store: 
 
     Without a `store`, the link keeps the program's items.
     """
-    graph, node = await load_program(job["program"]), job.get("node")
+    # A caller may have given these, and LangGraph's own keys would steer the checkpointer.
+    given = {k: v for k, v in (job["configurable"] or {}).items() if not k.startswith(("__", "checkpoint_"))}
+    job = {**job, "configurable": {**given, "thread_id": turn["thread"]}}
+    graph, node = await load_program(job["program"], job["configurable"]), job.get("node")
     watcher = Watcher(link, is_drawn=node is not None and not any(job["tasks"]))
     try:
         return await _Turn(link, graph, job, turn, watcher).take(store)
@@ -123,20 +127,19 @@ class _Turn:
         return False
 
     async def _prepared(self, store: Any) -> Any:
-        whole = await load_program(self._job["program"].partition("|")[0])
+        outermost, is_inner, _ = (program := self._job["program"]).partition("|")
+        whole = await load_program(outermost) if is_inner else self._graph
         store = store or LinkedStore(self._link, getattr(whole.store, "index_config", None))
         parts = {"checkpointer": self._saver, "store": store, "context_schema": whole.context_schema}
-        return self._to_run().copy(parts)
+        return self._to_run().copy(
+            {**parts, "config": await bound_config(program) if is_inner else whole.config}
+        )
 
     async def _stream(self, graph: Any) -> None:
         job, answers = self._job, self._turn["answers"]
-        # A caller may have given these, and LangGraph's own keys would steer the checkpointer.
-        given = (job["configurable"] or {}).items()
-        configurable = {key: value for key, value in given if not key.startswith(("__", "checkpoint_"))}
-        configurable |= self._saver.config["configurable"]
         # Taking the input is a step for LangGraph, and the seed has skipped it.
         limit = recursion_limit_of(graph) - (self._turn["number"] == 1)
-        config = {"configurable": configurable, "recursion_limit": max(1, limit)}
+        config = {"configurable": job["configurable"], "recursion_limit": max(1, limit)}
         keep_scripted_tool_calls()
         async for event in graph.astream(
             Command(resume=answers) if answers else None,
@@ -170,7 +173,8 @@ class _Turn:
         return [[key, after[key], True] for key in changed]
 
     def _last_state(self) -> dict[str, Any]:
-        values, outputs = self._watcher.values, self._graph.output_channels
+        values = class_defaults(self._graph.builder.schemas) | self._watcher.values
+        outputs = self._graph.output_channels
         stored = self._stored({key: values[key] for key in outputs if key in values})
         return {
             key: unmarked(stored[key]) if key in stored else empty_of(self._channels[key]) for key in outputs

@@ -1,8 +1,12 @@
 """What a program's annotations say about its fields."""
 
+import inspect
+from collections.abc import Iterable
+from dataclasses import MISSING
 from typing import Any
 
 from pydantic import PydanticUserError, TypeAdapter
+from pydantic_core import PydanticUndefined
 
 from graphwright_nodes.project.programs.channels import holds_messages
 
@@ -42,6 +46,26 @@ def field_type_of(channel: Any) -> dict[str, Any]:
     if kind not in _FIELD_TYPES:
         return {"type": "any"}
     return {"type": _FIELD_TYPES[kind][0], **({"nullable": True} if nullable else {})}
+
+
+def class_defaults(schemas: Iterable[Any]) -> dict[str, Any]:
+    """What these dataclasses and Pydantic models give a key that wasn't written, if it is always the same."""
+    defaults = {}
+    for schema in reversed(list(schemas)):
+        fields = {**getattr(schema, "__dataclass_fields__", {}), **getattr(schema, "model_fields", {})}
+        for key, field in fields.items():
+            if field.default is not MISSING and field.default is not PydanticUndefined:
+                defaults[key] = field.default
+            elif callable(field.default_factory) and _is_steady(field.default_factory):
+                defaults[key] = field.default_factory()
+    return defaults
+
+
+def _is_steady(factory: Any) -> bool:
+    """Not, for example, the time or a new id."""
+    if inspect.isfunction(factory):
+        return not (factory.__code__.co_names or factory.__code__.co_argcount or factory.__closure__)
+    return factory in (list, dict, set, tuple)
 
 
 def empty_of(channel: Any) -> Any:

@@ -24,8 +24,16 @@ def node_outcome(
 ) -> tuple[list[Write], list[str]]:
     """The writes and the ports. `names` has the field for each key."""
     ports, sent = take_routes(job["node"], routes, result["next"])
-    done = [Write(tasks_from, [])] if tasks_from and job["tasks"] else []
+    done = [Write(tasks_from, [])] if tasks_from else []
     return [*field_writes(names, result["writes"]), *done, *(Write(*each) for each in sent)], ports
+
+
+def require_tasks(node: str, field: str, tasks: Json) -> Json:
+    """With no task, the node's conditional edges don't run, so nothing could say where to go."""
+    if not tasks:
+        remedy = "To skip the node, draw an edge around it."
+        raise NodeError("code-error", f"`{node}` was reached with no task in `{field}`. {remedy}")
+    return tasks
 
 
 def take_routes(

@@ -35,7 +35,7 @@ def passed_object(setting: str, value: Json) -> Json:
     if not isinstance(value, dict | None):
         message = f"`{setting}` must be an object, not {value!r:.80}."
         raise NodeError("expression-error", message, type="TypeError")
-    return value or None
+    return value
 
 
 def program_fields(fields: Mapping[str, StateField]) -> dict[str, str]:

@@ -19,7 +19,7 @@ _SECONDS = 3600
 async def run_program(context: Context, config: ProgramConfig, job: dict[str, Json]) -> Json:
     """See `advance` in `project/programs/running.py` for the job and the result."""
     for name, source in ("context", config.context), ("configurable", config.configurable):
-        job = {**job, name: passed_object(name, source and await context.evaluate(source))}
+        job = {**job, name: passed_object(name, await context.evaluate(source) if source else None)}
     answers: dict[str, Json] = {}
     for number in count(1):
         result = await context.once(f"turn {number}", partial(_take_turn, context, job, number, answers))
