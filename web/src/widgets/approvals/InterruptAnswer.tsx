@@ -2,18 +2,10 @@ import { t } from "@lingui/core/macro";
 import { useState } from "react";
 import { isNumber, parseJson, stringifyJson } from "@/json";
 import type { FieldDefinition, Json } from "@/model/document";
-import { kindOf, plainText, sameValue, shapeOfField, type Shape } from "@/model/values";
-import { FormRow, NumberBox, Segments, Textarea, type ControlProps, type Option } from "@/ui";
+import { plainText, sameValue, shapeOfField, type Shape } from "@/model/values";
+import { FormRow, NumberBox, Segments, Textarea, type ControlProps } from "@/ui";
 import { ValueEditor } from "@/ui/values";
-
-type Way = "string" | "boolean" | "number" | "json";
-
-const ways = (): Option<Way>[] => [
-  { value: "string", label: t`Text` },
-  { value: "boolean", label: t`Yes/no` },
-  { value: "number", label: t`Number` },
-  { value: "json", label: t`JSON` },
-];
+import { wayOf, ways, type Way } from "./interrupts";
 
 const FEW_CHOICES = 6;
 
@@ -46,11 +38,6 @@ export function InterruptAnswer({ field, value, onChange }: InterruptAnswerProps
       }
     </FormRow>
   );
-}
-
-function wayOf(value: Json): Way {
-  const kind = kindOf(value ?? "");
-  return kind === "string" || kind === "boolean" || kind === "number" ? kind : "json";
 }
 
 function AnyAnswer({ value, onChange }: Omit<InterruptAnswerProps, "field">) {

@@ -7,7 +7,7 @@ import styles from "./ApprovalCard.module.css";
 import { hasEdits } from "./answerDraft";
 import { AnswerLine } from "./AnswerLine";
 import { Aside, FoldedAside } from "./Aside";
-import { isInterrupt } from "./interrupts";
+import { isInterrupt, typeOfAnswer } from "./interrupts";
 
 const WHY_NOT_COUNTED = {
   edit: msg`Not counted: edited later`,
@@ -39,7 +39,7 @@ export function Votes({ approval }: { approval: Approval }) {
               {vote.voided_by && <Badge>{t(WHY_NOT_COUNTED[vote.voided_by])}</Badge>}
             </div>
             {asksForValue && (index === 0 || hasEdits(vote)) && (
-              <Aside title={t`The answer`}>
+              <Aside title={typeOfAnswer(vote.values.answer ?? null)}>
                 <ValueView field={fields.answer} value={vote.values.answer} />
               </Aside>
             )}
