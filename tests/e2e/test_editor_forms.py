@@ -136,6 +136,8 @@ def test_policies_are_set_from_choices(page, server):
 def test_every_node_type_opens_a_form_with_each_of_its_settings(page, server):
     editor = Editor.create(page, server, workflow())
     for info in server.ok("GET", "/api/node-types")["items"]:
+        if info["type"] == "langgraph_node":  # Only importing makes one.
+            continue
         page.locator(f'[data-type="{info["type"]}"]').click()
         expect(editor.setting("Node id")).to_have_value(info["type"])
         for name, schema in info["schema"]["properties"].items():
