@@ -5,6 +5,7 @@ from pydantic import BaseModel
 from graphwright_nodes.kit import Json
 
 PROGRAM_START = "__start__"
+_PLAIN_TYPES = ("string", "integer", "number", "boolean")
 
 
 class Key(BaseModel):
@@ -42,6 +43,15 @@ class GraphDescription(BaseModel):
     barriers: list[tuple[tuple[str, ...], str]]
     max_steps: int
     obstacles: list[str]
+
+    @property
+    def shared_change(self) -> str | None:
+        """Two keys may hold one object, which a node then changes for both. Two fields never share one."""
+        holders = [key for key, about in self.keys.items() if about.field["type"] not in _PLAIN_TYPES]
+        changer = next((name for name, node in self.nodes.items() if node.changes_in_place), None)
+        if changer is None or len(holders) < 2:
+            return None
+        return f"`{changer}` changes an object in place, and `{holders[0]}` and `{holders[1]}` may share it"
 
     @property
     def sent_to(self) -> list[str]:

@@ -49,8 +49,8 @@ class Drawing:
         return self.fields.add(f"{self._ids[name]}_tasks", field)
 
     def graph(self) -> Json:
-        if self._graph.obstacles:
-            raise NotDrawable(self._graph.obstacles[0])
+        if obstacle := next(iter(self._graph.obstacles), None) or self._graph.shared_change:
+            raise NotDrawable(obstacle)
         if self._ids[PROGRAM_START] != START:
             self._connect(START, "out", self._ids[PROGRAM_START])
         cards = [self._card(name) for name in self._graph.nodes]
@@ -75,9 +75,6 @@ class Drawing:
         if any(choice.is_open for choice in node.choices):
             advice = "A path map, `destinations` or a `Literal` return type leaves only the real ones."
             self.notes.append(f"Nothing says where `{name}` goes, so it has an edge to every node. {advice}")
-        if node.changes_in_place:
-            risk = "If two keys hold one object, only one gets the change. Then keep the program as one node."
-            self.notes.append(f"`{name}` changes the state in place. {risk}")
         title = "Entry" if name == PROGRAM_START else name
         config |= {**self._subgraph(name), **self.fields.passed}
         return {

@@ -20,7 +20,6 @@ State = TypedDict(
         "log": Annotated[list, operator.add],
         "grown": Annotated[list, extend_in_place],
         "replaced": Annotated[list, operator.add],
-        "items": list,
         "count": int,
         "class": str,
         "_hidden key": dict,
@@ -29,7 +28,6 @@ State = TypedDict(
 
 
 def first(state):
-    state["items"].append("changed in place")
     writes = {"product": 2, "lowest": -7, "log": ["first"], "grown": [1], "replaced": Overwrite(["new"])}
     return {**writes, "unknown": 1, "count": str(state.get("count", "unset")), "class": (1, None)}
 
@@ -44,4 +42,4 @@ def second(state):
 
 graph = StateGraph(State).add_sequence([first, second]).add_edge(START, "first")
 
-INPUT = {"product": 5, "lowest": -5, "items": [], "replaced": ["old"]}
+INPUT = {"product": 5, "lowest": -5, "replaced": ["old"]}
