@@ -1,4 +1,5 @@
 import shutil
+from functools import cache
 
 import pytest
 
@@ -12,4 +13,5 @@ def importer(project):
     """Gives what `module:graph` imports to. The project has the samples."""
     shutil.copytree(SAMPLES, project.path, dirs_exist_ok=True)
     code = Project(project.path)
-    return lambda module, **options: import_program(code, f"{module}:graph", **options)
+    imported = cache(lambda module, whole: import_program(code, f"{module}:graph", whole=whole))
+    return lambda module, whole=False: imported(module, whole).model_copy(deep=True)

@@ -39,6 +39,7 @@ class Field:
     keep_last: int | None = None
     reset: bool = False
     schema: Callable[[Json], str | None] | None = None  # Says how a value breaks it.
+    program_key: str | None = None  # The key of a LangGraph program that it holds.
 
     def accept(self, value: Json, *, whole: bool = False) -> Json:
         """Check a write. A `whole` value skips the reducer, so the schema applies."""

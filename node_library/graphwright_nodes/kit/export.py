@@ -44,6 +44,10 @@ class Exporter(Protocol):
     def budget(self) -> str | None:
         """If the workflow has a budget: an object with the `check_budget` and `count_tokens` of `Context`."""
 
+    @property
+    def can_retry_parts(self) -> bool:
+        """Whether the node has a retry policy, and no timeout, which only a whole attempt can have."""
+
     def literal(self, value: Json) -> str: ...
 
     def read(self, field: str) -> str: ...
@@ -61,6 +65,9 @@ class Exporter(Protocol):
 
     def imported(self, reference: str) -> str:
         """The variable that holds `module:name` of the team's project. The file imports it by name."""
+
+    def program(self, reference: str) -> str:
+        """The reference of a LangGraph program in the team's project, which the file then imports."""
 
     def write(self, field: str, source: str, *, overwrite: bool = False, inner: str | None = None) -> Write:
         """The write of an expression's value."""
@@ -94,6 +101,9 @@ class Exporter(Protocol):
 
     def run_graph(self, inputs: Mapping[str, str], *, names: Sequence[str] = ()) -> str:
         """The inner graph's last state."""
+
+    def inner_graph(self, inputs: Mapping[str, str], *, names: Sequence[str] = ()) -> tuple[str, str]:
+        """The compiled inner graph and its input, for a helper that runs it."""
 
     def inner_outcome(self, inner: str) -> tuple[list[Writes], str | None]:
         """From that state: what was written to shared fields, and the list of exits, if there can be any."""

@@ -16,7 +16,7 @@ def describe_failure(error: BaseException) -> dict[str, Any]:
         return {"code": error.code, "type": error.type, "message": error.message}
     report = traceback.TracebackException.from_exception(error)
     own = [frame for frame in report.stack if is_in_project(frame.filename)]
-    file, line, text = None, None, _text_of(error)
+    file, line, text = None, None, _error_text(error)
     if isinstance(error, SyntaxError) and error.filename and is_in_project(error.filename):
         file, line, text = relative_path(error.filename), error.lineno, error.msg
         del report.stack[: report.stack.index(own[0]) if own else None]
@@ -35,8 +35,8 @@ def describe_failure(error: BaseException) -> dict[str, Any]:
     }
 
 
-def _text_of(error: BaseException) -> str:
+def _error_text(error: BaseException) -> str:
     try:
         return str(error)
-    except Exception:
+    except Exception:  # noqa: BLE001
         return ""

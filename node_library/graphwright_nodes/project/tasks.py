@@ -11,7 +11,7 @@ TASKS = {
     "list programs": "graphwright_nodes.project.programs.finding:list_programs",
     "node code": "graphwright_nodes.project.programs.inspecting:node_code",
     "outline program": "graphwright_nodes.project.programs.inspecting:outline",
-    "reduce": "graphwright_nodes.project.programs.channels:reduce",
+    "reduce": "graphwright_nodes.project.programs.channels:reduce_key",
     "describe": "graphwright_nodes.project.functions:describe",
     "offer": "graphwright_nodes.project.functions:offer",
     "list": "graphwright_nodes.project.listing:list_functions",

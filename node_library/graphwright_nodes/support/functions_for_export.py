@@ -7,6 +7,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ def call_function(function: Any, reference: str, arguments: Any, *, needs_result
     defined = [place] if (place := definition_place(function)) else []
     try:
         result = start_function(function, json.loads(json.dumps(arguments)))
-        return result_as_json(_awaited(result) if inspect.isawaitable(result) else result)
+        return result_as_json(awaited(result) if inspect.isawaitable(result) else result)
     except BadArgument as fault:
         message = f"`{reference}` can't be called: {fault}{_place_in_project(reference, defined)}"
         raise NodeError("code-error", message, type="TypeError") from None
@@ -57,23 +58,23 @@ def _place_in_project(reference: str, places: Iterable[tuple[str, int]]) -> str:
 def _function_loop() -> asyncio.AbstractEventLoop:
     """One for all calls, since a client that a module keeps stays bound to its first loop."""
     loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, daemon=True).start()
+
+    def serve() -> None:
+        while True:
+            with suppress(SystemExit):  # It stops the loop, but also fails the task that raised it.
+                loop.run_forever()
+
+    threading.Thread(target=serve, daemon=True).start()
     return loop
 
 
-def _awaited(awaitable: Any) -> Any:
-    async def outcome() -> tuple[Any, SystemExit | None]:
-        try:
-            return await awaitable, None
-        except SystemExit as leaving:  # It would end the loop.
-            return None, leaving
+def awaited(awaitable: Any) -> Any:
+    async def outcome() -> Any:
+        return await awaitable
 
     with _FUNCTION_LOOP_LOCK:
         loop = _function_loop()
-    result, leaving = asyncio.run_coroutine_threadsafe(outcome(), loop).result()
-    if leaving:
-        raise leaving
-    return result
+    return asyncio.run_coroutine_threadsafe(outcome(), loop).result()
 
 
 def tool_offer(function: Any, description: str = "", parameters: Any = None) -> tuple[str, Any]:

@@ -3,6 +3,7 @@ from typing import ClassVar
 
 from graphwright_nodes.kit import (
     Context,
+    Exporter,
     Expression,
     GraphResult,
     Json,
@@ -12,10 +13,12 @@ from graphwright_nodes.kit import (
     Problem,
     Settings,
     StateField,
+    Writes,
     WrittenField,
     setting,
 )
 from graphwright_nodes.support.nesting import InnerExpression, take_outputs
+from graphwright_nodes.support.programs.exporting import PROGRAM_HELPERS, program_call
 from graphwright_nodes.support.programs.settings import (
     REFERENCE,
     Program,
@@ -60,6 +63,7 @@ class LangGraph(NodeType[LangGraphConfig]):
     category = "Flow"
     icon = "workflow"
     Config = LangGraphConfig
+    export_helpers = PROGRAM_HELPERS
     starter: ClassVar[Mapping[str, Json]] = {"graph": ""}
 
     async def run(self, context: Context) -> Outcome:
@@ -72,6 +76,17 @@ class LangGraph(NodeType[LangGraphConfig]):
         given = {key: await context.evaluate(source) for key, source in config.inputs.items()}
         result = await run_program(context, config, {"program": config.graph, "input": given})
         return Outcome(await take_outputs(context, config.outputs, GraphResult(result["state"], [], [])))
+
+    def export(self, code: Exporter) -> list[str]:
+        config, program = self.config, code.program(self.config.graph)
+        if config.shares_state:
+            call = program_call(code, config, "call_shared_program", program, "state")
+            writes = Writes("writes", self.unnamed_fields(code.fields), ordered=True)
+            return [f"writes = {call}", code.leave(writes)]
+        given = ", ".join(f"{code.literal(key)}: {code.expression(e)}" for key, e in config.inputs.items())
+        call = program_call(code, config, "call_program", program, f"{{{given}}}")
+        leave = code.leave(*(code.write(name, e, inner="result") for name, e in config.outputs.items()))
+        return [f"result = {call}" if "result" in leave else call, leave]
 
     def unnamed_fields(self, fields: Mapping[str, StateField]) -> list[str]:
         return list(program_fields(fields).values()) if self.config.shares_state else []

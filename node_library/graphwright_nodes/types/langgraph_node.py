@@ -3,6 +3,7 @@ from typing import Annotated, ClassVar
 
 from graphwright_nodes.kit import (
     Context,
+    Exporter,
     Expression,
     Graph,
     Inner,
@@ -14,9 +15,11 @@ from graphwright_nodes.kit import (
     Role,
     Settings,
     StateField,
+    Writes,
     setting,
 )
 from graphwright_nodes.support.nesting import InnerField
+from graphwright_nodes.support.programs.exporting import PROGRAM_HELPERS, program_call
 from graphwright_nodes.support.programs.routes import Route, node_outcome, require_tasks
 from graphwright_nodes.support.programs.settings import (
     REFERENCE,
@@ -64,6 +67,7 @@ class LangGraphNode(NodeType[LangGraphNodeConfig]):
     category = "Flow"
     icon = "square-function"
     Config = LangGraphNodeConfig
+    export_helpers = PROGRAM_HELPERS
     starter: ClassVar[Mapping[str, Json]] = {"program": "", "node": ""}
 
     async def run(self, context: Context) -> Outcome:
@@ -95,6 +99,22 @@ class LangGraphNode(NodeType[LangGraphNodeConfig]):
         inputs = {name: f"_entering[{name!r}]" for name in given}
         result = await context.run_graph({**inputs, **self.config.inputs}, names={"_entering": given})
         return program_state(names, result.state, result.written)
+
+    def export(self, code: Exporter) -> list[str]:
+        config, routes = self.config, self._routes()
+        is_plain = routes == [{"port": "out"}]
+        arguments = [code.program(config.program), code.literal(config.node), "state"]
+        arguments += [] if is_plain else [f"routes={code.literal(routes)}"]
+        arguments += [f"tasks_from={code.literal(config.tasks_from)}"] if config.tasks_from else []
+        if config.graph:
+            graph, inputs = code.inner_graph(config.inputs)
+            arguments += [f"subgraph={graph}", *([f"inputs={inputs}"] if config.inputs else [])]
+        call = program_call(code, config, "call_program_node", *arguments, retries_whole=bool(config.graph))
+        tasks = filter(None, [config.tasks_from, *(route.tasks_to for route in config.routes)])
+        writes = Writes("writes", [*self.unnamed_fields(code.fields), *tasks], ordered=True)
+        if is_plain:
+            return [f"writes, _ = {call}", code.leave(writes)]
+        return [f"writes, ports = {call}", code.leave(writes, chosen="ports", several=True)]
 
     def inner(self) -> Inner | None:
         if (graph := self.config.graph) is None:

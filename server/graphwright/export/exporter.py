@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from graphwright.export import text
-from graphwright.export.expressions import as_json_if_needed, defined_code, gives_text, inlined
+from graphwright.export.expressions import as_json_if_needed, defined_code, dict_reads, gives_text, inlined
 from graphwright.export.leaving import Leaving
 from graphwright.export.module import passages_file
 from graphwright.language.document import Document
@@ -53,6 +53,10 @@ class NodeExporter:
         self._module.statements += [] if line in self._module.statements else [line]
         return "BUDGET"
 
+    @property
+    def can_retry_parts(self) -> bool:
+        return self.retry_options is not None and not self._node.spec.timeout
+
     def literal(self, value: Json) -> str:
         return text.literal(value)
 
@@ -60,10 +64,11 @@ class NodeExporter:
         return self._state.read(field, "state")
 
     def inlined(self, source: str, names: Sequence[str] = (), inner: str | None = None) -> str:
-        state, variable = (self._inner.state, inner) if inner and self._inner else (self._state, "state")
-        reads = {
-            name: state.read(name, variable) for name in expression_names(source) if name in state.fields
-        }
+        if inner and not self._inner:
+            reads = dict_reads(source, inner)
+        else:
+            state, variable = (self._inner.state, inner) if inner and self._inner else (self._state, "state")
+            reads = {n: state.read(n, variable) for n in expression_names(source) if n in state.fields}
         return inlined(
             source, {**reads, "_run": "run_info()", AS_TEXT: "as_text", **{name: name for name in names}}
         )
@@ -103,6 +108,9 @@ class NodeExporter:
 
     def imported(self, reference: str) -> str:
         return self._module.imported(reference)
+
+    def program(self, reference: str) -> str:
+        return self._module.program(reference)
 
     def pairs(self, writes: Sequence[Write]) -> str:
         return f"[{', '.join(f'({key!r}, {source})' for key, source in map(self._leaving.entry, writes))}]"
@@ -149,12 +157,15 @@ class NodeExporter:
         return parent.written[plan]
 
     def run_graph(self, inputs: Mapping[str, str], *, names: Sequence[str] = ()) -> str:
+        return f"run_graph({', '.join(self.inner_graph(inputs, names=names))})"
+
+    def inner_graph(self, inputs: Mapping[str, str], *, names: Sequence[str] = ()) -> tuple[str, str]:
         assert self._node.inner
         inner = self._inner = self._written_graph(self._node.inner, self._function)
         given = text.dict_of(
             (inner.state.keys[f], self.inlined(source, names)) for f, source in inputs.items()
         )
-        return f"run_graph({inner.variable}, {'state' if inner.plan.shares_state else given})"
+        return inner.variable, "state" if inner.plan.shares_state else given
 
     def inner_outcome(self, inner: str) -> tuple[list[Writes], str | None]:
         shared = [field for node in self._node.shared_nodes for field in node.writes]

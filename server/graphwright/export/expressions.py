@@ -5,7 +5,14 @@ import re
 from collections.abc import Mapping
 
 from graphwright.export.text import dict_of, function, literal
-from graphwright.python_source import MODULES, free_names, parse_code, parse_expression, run_function
+from graphwright.python_source import (
+    GIVEN_NAMES,
+    MODULES,
+    free_names,
+    parse_code,
+    parse_expression,
+    run_function,
+)
 
 _MUTATORS = re.compile("append|extend|insert|pop|popitem|remove|clear|sort|reverse|update|setdefault")
 _MAY_NOT_BE_JSON = (ast.Call, ast.Attribute, ast.Tuple, ast.Set, ast.Dict, ast.comprehension)
@@ -35,6 +42,17 @@ def inlined(source: str, reads: Mapping[str, str]) -> str:
     # In a function of its own, it can neither change the state nor hide a variable.
     given = (f"deepcopy({reads[name]})" if mutates else reads[name] for name in values)
     return f"(lambda {', '.join(values)}: {_written(tree)})({', '.join(given)})"
+
+
+def dict_reads(source: str, variable: str) -> dict[str, str]:
+    """How the expression's names are read from a dict whose keys are known only at run time."""
+    tree = parse_expression(source)
+    called = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
+    names = [name.id for name in free_names(tree) if name not in called]
+    return {
+        name: f"{variable}.get({name!r}, {name})" if name in GIVEN_NAMES else f"{variable}[{name!r}]"
+        for name in names
+    }
 
 
 def _written(tree: ast.expr) -> str:

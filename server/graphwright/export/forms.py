@@ -48,7 +48,11 @@ def export(
     if form == "python":
         passages = passages_file(document) if python.knowledge else None
         return Export(
-            text=python.text, filename=f"{stem}.py", nodes=python.lines, passages=passages, helpers=helpers
+            text=python.text,
+            filename=f"{python.stem}.py",
+            nodes=python.lines,
+            passages=passages,
+            helpers=helpers,
         )
     if form == "helpers":
         assert python.helpers and helpers

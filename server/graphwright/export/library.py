@@ -17,6 +17,10 @@ _HELPERS = "graphwright.export.helpers"
 COMMON_MODULES = tuple(
     f"{_HELPERS}.{name}" for name in ("names", "values", "workflow", "policies", "flow", "pauses", "terminal")
 )
+# Those that any line may use in a workflow with a LangGraph program, or with its fields.
+PROGRAM_MODULES = (f"{_HELPERS}.programs",)
+# For a module that needs a server: the one that is copied in its place.
+_STAND_INS = {"graphwright_nodes.project.names": f"{_HELPERS}.project"}
 
 
 class Block(NamedTuple):
@@ -51,6 +55,7 @@ def entries(module: str) -> dict[str, Entry]:
                     name = alias.asname or alias.name.partition(".")[0]
                     found[name] = Entry(f"import {ast.unparse(alias)}", alias.name)
             case ast.ImportFrom(str(origin), aliases):
+                origin = _STAND_INS.get(origin, origin)
                 for alias in aliases:
                     found[alias.asname or alias.name] = Entry(
                         f"from {origin} import {ast.unparse(alias)}", origin
@@ -126,12 +131,12 @@ def _depth(module: str) -> int:
     return 1 + max(map(_depth, origins), default=0)
 
 
-def needed_by(blocks: Iterable[Block]) -> dict[str, Entry]:
+def needed_by(blocks: Iterable[Block], common: Iterable[str]) -> dict[str, Entry]:
     """By name. A module's helpers stay together and in their order, after those that they need."""
     found: dict[str, Entry] = {}
     for code, modules in blocks:
         for name in global_names(code):
-            for module in (*modules, *COMMON_MODULES):
+            for module in (*modules, *common):
                 _gather(name, module, found)
     return dict(sorted(found.items(), key=lambda item: _rank(item[1])))
 

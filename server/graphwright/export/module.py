@@ -5,10 +5,11 @@ import keyword
 import re
 from collections.abc import Iterator
 
-from graphwright.export.library import COMMON_MODULES, Block, names_within
+from graphwright.export.library import COMMON_MODULES, PROGRAM_MODULES, Block, names_within
 from graphwright.language.document import Document
 from graphwright.language.names import unused
 from graphwright.language.plan import GraphPlan, NodePlan
+from graphwright.language.state import follows_program
 
 # The file's own names, and the variables of generated functions.
 _OWN_NAMES = """
@@ -35,9 +36,29 @@ class ModuleWriter:
         self.knowledge: list[str] = []
         # The helpers that answer the file's interrupts at the terminal.
         self.prompts: set[str] = set()
-        modules = {*COMMON_MODULES, *(name for node in _all_nodes(plan, set()) for name in helpers_of(node))}
+        graphs = list(_all_graphs(plan, set()))
+        fields = (field for graph in graphs for field in graph.fields.values())
+        self._has_program = any(field.program_key is not None or follows_program(field) for field in fields)
+        modules = {name for graph in graphs for node in graph.listed for name in helpers_of(node)}
         self._taken = {*dir(builtins), *keyword.kwlist, *_OWN_NAMES.split()}
-        self._taken.update(*map(names_within, modules))
+        self._taken.update(*map(names_within, {*modules, *self.common_modules}))
+
+    @property
+    def common_modules(self) -> tuple[str, ...]:
+        return (*COMMON_MODULES, *(PROGRAM_MODULES if self._has_program else ()))
+
+    @property
+    def packages(self) -> list[str]:
+        """The team's top-level modules that the file imports."""
+        return sorted({reference.partition(":")[0].partition(".")[0] for reference in self.imports})
+
+    @property
+    def stem(self) -> str:
+        """Not the name of a module that the file imports, as that of an imported program may be."""
+        stem = file_stem(self.document)
+        while stem in map(str.lower, self.packages):
+            stem += "_workflow"
+        return stem
 
     def name(self, *wishes: str) -> str:
         """The first of these that is free, or else the last with a number."""
@@ -51,6 +72,13 @@ class ModuleWriter:
             module, _, name = reference.partition(":")
             self.imports[reference] = self.name(name, f"{module.rpartition('.')[2]}_{name}")
         return self.imports[reference]
+
+    def program(self, reference: str) -> str:
+        """The reference as Python. The helpers find the program by it."""
+        whole, self._has_program = reference.partition("|")[0], True
+        line = f"PROGRAMS[{whole!r}] = {self.imported(whole)}"
+        self.statements[:0] = [] if line in self.statements else [line]
+        return repr(reference)
 
     def connection(self, name: str, kind: str) -> str:
         if (name, kind) not in self.connections:
@@ -81,9 +109,9 @@ def helpers_module(document: Document) -> str:
     return f"{stem}_helpers" if stem.isascii() and stem.isidentifier() else "workflow_helpers"
 
 
-def _all_nodes(plan: GraphPlan, seen: set[GraphPlan]) -> Iterator[NodePlan]:
+def _all_graphs(plan: GraphPlan, seen: set[GraphPlan]) -> Iterator[GraphPlan]:
     seen.add(plan)
+    yield plan
     for node in plan.listed:
-        yield node
         for inner in node.graphs:
-            yield from () if inner in seen else _all_nodes(inner, seen)
+            yield from () if inner in seen else _all_graphs(inner, seen)

@@ -11,7 +11,7 @@ from ruff import find_ruff_bin
 
 from graphwright.export.graph import GraphWriter
 from graphwright.export.library import Block, global_names, needed_by
-from graphwright.export.module import ModuleWriter, file_stem, helpers_module, passages_file
+from graphwright.export.module import ModuleWriter, helpers_module, passages_file
 from graphwright.export.text import docstring, function
 from graphwright.language.plan import GraphPlan
 from graphwright_nodes.kit import NotExportable
@@ -26,6 +26,7 @@ _PYTHON = sys.version_info[:2]
 @dataclass(frozen=True)
 class PythonFile:
     text: str
+    stem: str
     # The first and last line of each drawn node, by its path.
     lines: dict[str, tuple[int, int]]
     # The knowledge bases whose passages it needs beside it.
@@ -42,7 +43,7 @@ def to_python(plan: GraphPlan, *, split: bool = False) -> PythonFile:
         top.write()
         workflow = [*(block for section in module.sections for block in section), Block(_run(module, top))]
         ending = Block("\n".join([*module.statements, "", "if __name__ == '__main__':", f"    {_MAIN}"]))
-        needed = needed_by([*workflow, ending])
+        needed = needed_by([*workflow, ending], module.common_modules)
     except (SyntaxError, RecursionError) as error:
         raise NotExportable(f"Some Python in this workflow can't stand inside a function: {error}.") from None
     head = f"{_header({entry.origin for entry in needed.values() if entry.origin})}\n{_about(module)}"
@@ -60,24 +61,19 @@ def to_python(plan: GraphPlan, *, split: bool = False) -> PythonFile:
         below = [f"# --- {_ABOUT_HELPERS} ---", "\n".join(helpers.values()), "# --- The compiled graph ---"]
         parts = [head, f"{imports}\n{project}", *reducers, *code, *below, ending.code]
     text = _formatted(module, parts)
-    return PythonFile(text, _lines(text, module), module.knowledge, second)
+    return PythonFile(text, module.stem, _lines(text, module), module.knowledge, second)
 
 
 def _project_imports(module: ModuleWriter) -> str:
     lines = []
     for reference, variable in module.imports.items():
         origin, _, name = reference.partition(":")
-        if origin.partition(".")[0].lower() == file_stem(module.document):
-            raise NotExportable(
-                f"The file would have the name of your module `{origin}`. Rename the workflow."
-            )
         lines.append(f"from {origin} import {name}" + f" as {variable}" * (variable != name))
     return "\n".join(lines)
 
 
 def _formatted(module: ModuleWriter, parts: list[str]) -> str:
-    packages = {reference.partition(":")[0].partition(".")[0] for reference in module.imports}
-    own = f"--config=lint.isort.known-first-party={[helpers_module(module.document), *sorted(packages)]}"
+    own = f"--config=lint.isort.known-first-party={[helpers_module(module.document), *module.packages]}"
     own = own.replace(" ", "")
     return _ruff("format", _ruff(f"check --extend-select=I --fix-only {own}", "\n\n\n".join(parts)))
 
@@ -106,7 +102,7 @@ def _about(module: ModuleWriter) -> str:
     paragraphs = [
         document.name,
         document.description or "",
-        f"    {'python' if module.imports else 'uv run'} {file_stem(document)}.py '{{{example}}}'",
+        f"    {'python' if module.imports else 'uv run'} {module.stem}.py '{{{example}}}'",
         "Exported from Graphwright. Its expressions and code run here with no sandbox.",
     ]
     for (name, kind), prefix in module.connections.items():

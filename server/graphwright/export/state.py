@@ -8,9 +8,9 @@ from graphwright.export.module import ModuleWriter
 from graphwright.export.text import dict_of, function, literal
 from graphwright.language.document import Document
 from graphwright.language.names import unused
-from graphwright.language.state import REDUCERS, Fields, python_types
+from graphwright.language.state import REDUCERS, Fields, follows_program, python_types
 from graphwright_nodes.core.fields import empty_value
-from graphwright_nodes.kit.graph import CustomReducer
+from graphwright_nodes.kit.graph import CustomReducer, ProgramReducer
 
 # LangGraph refuses these as the name of a channel or a node.
 _RESERVED = ("configurable", "checkpoint_id", "checkpoint_ns", "checkpoint_map")
@@ -31,7 +31,8 @@ class StateClass:
     def read(self, name: str, variable: str) -> str:
         field, key = self.fields[name], self.keys[name]
         # The same fields that Workflow.opening fills in.
-        if field.has_default or not self.has_reducer(name) or python_types(field)[0] in (list, dict):
+        starts_empty = not self.has_reducer(name) or python_types(field)[0] in (list, dict)
+        if field.has_default or (starts_empty and field.program_key is None):
             return f"{variable}[{key!r}]"
         return f"{variable}.get({key!r}, {empty_value(python_types(field))!r})"
 
@@ -44,7 +45,11 @@ class StateClass:
         return f"{{{moved!r}.get(k, k): v for k, v in {source}.items()}}"
 
     def output(self, document: Document) -> str:
-        return dict_of((name, self.read(name, "state")) for name in document.output_fields)
+        def shown(name: str) -> str:
+            value = self.read(name, "state")
+            return value if self.fields[name].program_key is None else f"unmarked({value})"
+
+        return dict_of((name, shown(name)) for name in document.output_fields)
 
     def definition(self) -> str:
         reducers, lines = [], []
@@ -54,6 +59,13 @@ class StateClass:
                 reducer, source = self._module.name(f"reduce_{name}"), field.combine.expression
                 result = as_json_if_needed(inlined(source, {"old": "old", "new": "new"}), source)
                 reducers.append(function(f"{reducer}(old, new)", [f"return {result}"]))
+                hint = f"Annotated[{hint}, {reducer}]"
+            elif isinstance(field.combine, ProgramReducer):
+                reducer, key = self._module.name(f"reduce_{name}"), field.program_key or name
+                result = (
+                    f"reduce_by_program({self._module.program(field.combine.program)}, {key!r}, old, writes)"
+                )
+                reducers.append(function(f"{reducer}(old, writes)", [f"return {result}"]))
                 hint = f"Annotated[{hint}, {reducer}]"
             elif self.has_reducer(name):
                 reducer = "operator.add" if field.combine == "add" else REDUCERS[str(field.combine)].__name__
@@ -71,6 +83,7 @@ class StateClass:
         for name, field in self.fields.items():
             options = {
                 "name": name != self.keys[name] and repr(name),
+                "program_key": field.program_key is not None and repr(field.program_key),
                 "custom_reducer": isinstance(field.combine, CustomReducer),
                 "default": field.has_default and literal(field.default),
                 "keep_last": field.keep_last,
@@ -79,7 +92,7 @@ class StateClass:
                 and f"partial(misfit, schema={literal(field.json_schema)})",
             }
             arguments = ", ".join(f"{option}={source}" for option, source in options.items() if source)
-            if arguments or field.type == "messages":
-                kind = "ChatField" if field.type == "messages" else "Field"
+            kind = f"{'Program' * follows_program(field)}{'Chat' * (field.type == 'messages')}Field"
+            if arguments or kind != "Field":
                 rules.append((self.keys[name], f"{kind}({arguments})"))
         return rules

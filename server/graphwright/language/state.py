@@ -87,6 +87,7 @@ def rules_of(name: str, field: StateField, reduce: Reduce | None = None) -> Fiel
         keep_last=field.keep_last,
         reset=field.reset,
         schema=None if field.json_schema is None else partial(misfit, schema=field.json_schema),
+        program_key=field.program_key,
     )
 
 

@@ -76,7 +76,7 @@ def _with_ids(write: Any) -> list[BaseMessage]:
     return [m if m.id is not None else m.model_copy(update={"id": new_message_id()}) for m in messages]
 
 
-async def reduce(link: Link, program: str, key: str, old: list[Any], writes: list[Any]) -> Any:
+async def reduce_key(link: Link, program: str, key: str, old: list[Any], writes: list[Any]) -> Any:
     """`old` is empty if nothing was written yet."""
     channel = (await load_program(program)).builder.channels.get(key)
     if channel is None or not has_reducer(channel):

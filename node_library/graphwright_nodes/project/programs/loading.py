@@ -16,11 +16,11 @@ _LOADED: dict[str, Any] = {}
 async def load_program(reference: str, configurable: Any = None) -> Any:
     """The compiled graph. One that is made from a config is made anew for a run's `configurable`."""
     if configurable and takes_config(reference):
-        return await _compiled(reference, configurable)
+        return await _compiled_program(reference, configurable)
     if reference not in _LOADED:
         outer, _, node = reference.rpartition("|")
         if not outer:
-            _LOADED[reference] = await _compiled(reference, {})
+            _LOADED[reference] = await _compiled_program(reference, {})
         elif inner := subgraph_of(node_spec(await load_program(outer), outer, node)):
             _LOADED[reference] = inner
         else:
@@ -39,7 +39,7 @@ async def bound_config(reference: str) -> Any:
     return merge_configs((await load_program(reference)).config, await bound_config(outer) if outer else None)
 
 
-async def _compiled(reference: str, configurable: Any) -> Any:
+async def _compiled_program(reference: str, configurable: Any) -> Any:
     found: Any = find(reference)
     # `langgraph.json` may name a function that makes the graph, from nothing or from a config.
     if inspect.isfunction(found):

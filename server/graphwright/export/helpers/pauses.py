@@ -4,7 +4,7 @@ import datetime
 import time
 from typing import Any
 
-from langgraph.checkpoint.base.id import UUID
+from langgraph.checkpoint.base.id import UUID as CheckpointId
 from langgraph.runtime import get_runtime
 from langgraph.types import interrupt
 
@@ -24,7 +24,7 @@ def interrupt_until_deadline(question: Any) -> Any:
     answer = interrupt(question)
     # A checkpoint's id holds its time, in units of 100 ns since 1582.
     info: Any = get_runtime().execution_info
-    asked = UUID(info.checkpoint_id).time / 1e7 - 12_219_292_800
+    asked = CheckpointId(info.checkpoint_id).time / 1e7 - 12_219_292_800
     return {"choice": "expired"} if time.time() - asked > question["deadline"] else answer
 
 

@@ -59,17 +59,20 @@ def run_info() -> AttrDict:
     return AttrDict(id=run["id"], thread=run["thread"])
 
 
+def plain_messages(value: Any) -> Any:
+    def plain(item: Any) -> Any:
+        if isinstance(item, BaseMessage | tuple):
+            return convert_to_openai_messages([item], include_id=True)[0]
+        return item
+
+    return list(map(plain, value)) if isinstance(value, list) else plain(value)
+
+
 class ChatField(MessagesField):
     """Also takes LangChain's messages and ("user", "text") pairs."""
 
     def accept(self, value: Any, *, whole: bool = False) -> Any:
-        def plain(item: Any) -> Any:
-            if isinstance(item, BaseMessage | tuple):
-                return convert_to_openai_messages([item], include_id=True)[0]
-            return item
-
-        value = list(map(plain, value)) if isinstance(value, list) else plain(value)
-        return self.shown(super().accept(value, whole=whole))
+        return self.shown(super().accept(plain_messages(value), whole=whole))
 
     def shown(self, messages: Any) -> Any:
         return messages and list(map(AttrDict, messages))

@@ -130,7 +130,7 @@ class Workflow(StateGraph[Any]):
             values[key] = field.opening(old, new, new_thread=not earlier)
             # Others stay unset, so that their first write skips the reducer.
             starts_empty = not field.reducer or field.types[0] in (list, dict)
-            if values[key] is UNSET and starts_empty:
+            if values[key] is UNSET and starts_empty and field.program_key is None:
                 values[key] = empty_value(field.types)
         return values
 
