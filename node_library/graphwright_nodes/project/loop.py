@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -16,4 +17,9 @@ def finish(result: Any) -> Any:
     if not inspect.isawaitable(result):
         return result
     asyncio.set_event_loop(_loop())
-    return _loop().run_until_complete(result)
+    task = asyncio.ensure_future(result, loop=_loop())
+    while not task.done():
+        # In an inner task it stops the loop at once. The tasks around that one must still end.
+        with suppress(SystemExit):
+            _loop().run_until_complete(task)
+    return task.result()
