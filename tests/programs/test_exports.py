@@ -73,7 +73,6 @@ def document_of(importer):
 
 @pytest.fixture(scope="module")
 def module_of(project):
-    """All are written before the first is imported, since a folder's listing is cached."""
     sources = {
         "paying": PAYING,
         "nested": NESTED,
@@ -254,7 +253,7 @@ def test_a_failure_is_the_servers(project_server, module_of, how):
     with pytest.raises(exported.NodeError) as caught:
         exported.run({})
     assert (caught.value.code, caught.value.node) == (served["code"], "it"), served
-    assert caught.value.message == served["message"] or how == "exit"
+    assert caught.value.message == served["message"]
 
 
 TALKING = """
@@ -272,10 +271,8 @@ def test_the_stream_and_the_budget_reach_into_a_program(module_of):
     exported = load(around(module_of["talking"], config, budget={"tokens": 100}))
     modes = ["custom", "messages"]
     events = list(exported.graph.stream({"result": ".."}, THREAD, stream_mode=modes, subgraphs=True))
-    assert [data if mode == "custom" else data[0].text for _, mode, data in events] == [
-        {"stage": "talking"},
-        *"ab",
-    ]
+    assert [data for _, mode, data in events if mode == "custom"] == [{"stage": "talking"}]
+    assert [data[0].text for _, mode, data in events if mode == "messages"] == ["a", "b"]
     with pytest.raises(exported.NodeError) as caught:
         exported.run({"result": "..."})
     assert caught.value.code == "over-budget"
