@@ -198,6 +198,18 @@ def test_each_item_of_a_map_in_a_subgraph_asks_by_itself(module_of):
     assert sorted(calls) == ["charge", "charge", "ship to sub/each[0]/it", "ship to sub/each[1]/it"]
 
 
+def test_a_key_that_nothing_wrote_shows_the_default_of_its_class(document_of):
+    assert load(document_of("pydantic_state")).run({"lines": [{"price": "1", "count": 3}]})["tax"] == 0.5
+
+
+def test_a_node_that_takes_tasks_refuses_to_run_with_none(document_of):
+    document = document_of("map_reduce")
+    document["edges"].append({"source": "START", "target": "write"})
+    exported = load(document, unchecked=True)
+    with pytest.raises(exported.NodeError, match="`write` was reached with no task"):
+        exported.run({"topics": ["a"]})
+
+
 def test_a_static_stop_is_an_approval(module_of):
     exported = load(around(module_of["stopping"]))
     asked = exported.graph.invoke({}, THREAD)["__interrupt__"][0].value

@@ -8,8 +8,7 @@ from graphwright.export.module import ModuleWriter
 from graphwright.export.text import dict_of, function, literal
 from graphwright.language.document import Document
 from graphwright.language.names import unused
-from graphwright.language.state import REDUCERS, Fields, follows_program, python_types
-from graphwright_nodes.core.fields import empty_value
+from graphwright.language.state import REDUCERS, Fields, follows_program, python_types, unwritten_value
 from graphwright_nodes.kit.graph import CustomReducer, ProgramReducer
 
 # LangGraph refuses these as the name of a channel or a node.
@@ -32,9 +31,9 @@ class StateClass:
         field, key = self.fields[name], self.keys[name]
         # The same fields that Workflow.opening fills in.
         starts_empty = not self.has_reducer(name) or python_types(field)[0] in (list, dict)
-        if field.has_default or (starts_empty and field.program_key is None):
+        if (field.has_default and not follows_program(field)) or (starts_empty and field.program_key is None):
             return f"{variable}[{key!r}]"
-        return f"{variable}.get({key!r}, {empty_value(python_types(field))!r})"
+        return f"{variable}.get({key!r}, {unwritten_value(field)!r})"
 
     def renamed(self, source: str, names: Iterable[str], *, pairs: bool = False) -> str:
         """A dict of these fields, or a list of pairs, under the keys that they have in the state."""

@@ -31,7 +31,7 @@ from graphwright_nodes.support.programs.interrupts import (
     require_going_on,
     stop_question,
 )
-from graphwright_nodes.support.programs.routes import node_outcome
+from graphwright_nodes.support.programs.routes import node_outcome, require_tasks
 from graphwright_nodes.support.programs.settings import field_writes, passed_object, program_state
 
 # The store of a graph that is compiled without one, by namespace and key.
@@ -64,9 +64,11 @@ def call_program_node(
     fields = VISIT.get().fields
     names = _program_keys(fields)
     job = {"program": program, "node": node, "state": program_state(names, state, state)}
+    waiting = next((state[key] for key in fields if fields[key].name == tasks_from), [])
+    tasks = require_tasks(node, tasks_from, waiting) if tasks_from else []
     if subgraph:
         job["returned"] = _run_drawn_subgraph(subgraph, job, inputs or {})
-    job["tasks"] = next((state[key] for key in fields if fields[key].name == tasks_from), [])
+    job["tasks"] = tasks
     writes, ports = node_outcome(job, _take_turns(job, **options), names, routes, tasks_from)
     return _as_update(writes), ports
 
