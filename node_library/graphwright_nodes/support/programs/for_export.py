@@ -64,7 +64,7 @@ def call_program_node(
     fields = VISIT.get().fields
     names = _program_keys(fields)
     job = {"program": program, "node": node, "state": program_state(names, state, state)}
-    waiting = next((state[key] for key in fields if fields[key].name == tasks_from), [])
+    waiting: Json = next((state[key] for key in fields if fields[key].name == tasks_from), [])
     tasks = require_tasks(node, tasks_from, waiting) if tasks_from else []
     if subgraph:
         job["returned"] = _run_drawn_subgraph(subgraph, job, inputs or {})
