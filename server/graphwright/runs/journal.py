@@ -142,8 +142,11 @@ class Journal:
 
     async def keep_up(self) -> None:
         """Waits only if the disk has fallen behind, and raises if a commit has failed."""
-        if self._failure or len(self._flushes) > 1:
-            await self.flush()
+        if len(self._flushes) > 1:
+            # A flush of our own would look like a backlog to the next item, and so each would commit alone.
+            await asyncio.wait(self._flushes)
+        if self._failure:
+            raise self._failure
 
     def _open(self) -> _Batch:
         if not self._timer:
