@@ -19,6 +19,7 @@ from graphwright_nodes.kit import (
 )
 from graphwright_nodes.support.nesting import InnerExpression, take_outputs
 from graphwright_nodes.support.programs.exporting import PROGRAM_HELPERS, program_call
+from graphwright_nodes.support.programs.invocations import run_program
 from graphwright_nodes.support.programs.settings import (
     REFERENCE,
     Program,
@@ -27,7 +28,6 @@ from graphwright_nodes.support.programs.settings import (
     program_fields,
     program_state,
 )
-from graphwright_nodes.support.programs.turns import run_program
 
 
 class _Passing(Settings):

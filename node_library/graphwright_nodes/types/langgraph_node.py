@@ -20,6 +20,7 @@ from graphwright_nodes.kit import (
 )
 from graphwright_nodes.support.nesting import InnerField
 from graphwright_nodes.support.programs.exporting import PROGRAM_HELPERS, program_call
+from graphwright_nodes.support.programs.invocations import request_for, run_program
 from graphwright_nodes.support.programs.routes import Route, node_outcome, require_tasks
 from graphwright_nodes.support.programs.settings import (
     REFERENCE,
@@ -29,7 +30,6 @@ from graphwright_nodes.support.programs.settings import (
     program_fields,
     program_state,
 )
-from graphwright_nodes.support.programs.turns import request_for, run_program
 from graphwright_nodes.support.project import run_in_project
 
 

@@ -87,7 +87,7 @@ class Drawing:
     def _routes(self, name: str) -> list[Json]:
         """Also draws the node's edges."""
         node, id = self._graph.nodes[name], self._ids[name]
-        # A node that gets tasks must also know of a plain turn, so an edge to it has a port of its own.
+        # A node that gets tasks needs one for a plain edge too, so that edge has a port of its own.
         apart = [to for to in node.edges if to in self._tasks]
         plain = [self._target(to) for to in node.edges if to not in apart]
         plain += [join for wait, join in self._joins.items() if name in wait.sources]

@@ -11,7 +11,7 @@ from langgraph.graph import END, START
 from graphwright_nodes.project.programs.channels import is_kept, stored_write
 from graphwright_nodes.project.programs.marking import marked, revived
 
-# LangGraph's channels for a node's turn, and for the tasks that `Send` makes.
+# LangGraph's channels that make a node run, and for the tasks that `Send` makes.
 _GOTO = "branch:to:"
 _SENT = "__pregel_tasks"
 
@@ -42,7 +42,7 @@ def _without_side_effects(channel: Any) -> Any:
 
 
 def triggers_of(node: str, tasks: list[Any]) -> dict[str, Any]:
-    """The channel values that make the node run. A task is a `Send`, or None for a plain turn."""
+    """The channel values that make the node run. A task is a `Send`, or None for a plain edge."""
     if node == START:
         return {START: {}}
     sent = [revived(task) for task in tasks if task is not None]

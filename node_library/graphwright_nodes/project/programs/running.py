@@ -26,7 +26,7 @@ from graphwright_nodes.project.programs.store import LinkedStore
 from graphwright_nodes.project.programs.watching import UsageWatcher, Watcher, keep_scripted_tool_calls
 
 
-async def advance(link: Link, job: dict[str, Any], turn: dict[str, Any], store: Any = None) -> Any:
+async def advance(link: Link, job: dict[str, Any], invocation: dict[str, Any], store: Any = None) -> Any:
     """`job` is the same each time in one visit. It has the `program`, its `context` and `configurable`, and:
 
     - `input`, for a program with a state of its own. The result has its last `state`.
@@ -34,7 +34,7 @@ async def advance(link: Link, job: dict[str, Any], turn: dict[str, Any], store: 
     - `state`, `node` and `tasks`, for one node. The result has its `writes`, and where to go `next`.
       For a drawn subgraph, `returned` is its last state.
 
-    `turn` has the `thread`, the `visit`, its `log` so far, the `number` of this turn, and the `answers`.
+    `invocation` has the `thread`, the `visit`, its `log` so far, its own `number`, and the `answers`.
     A program that has to wait gives `interrupts`. At an `interrupt_before` or `_after` there are none,
     and `before` has the nodes that come next.
 
@@ -42,11 +42,11 @@ async def advance(link: Link, job: dict[str, Any], turn: dict[str, Any], store: 
     """
     # A caller may have given these, and LangGraph's own keys would steer the checkpointer.
     given = {k: v for k, v in (job["configurable"] or {}).items() if not k.startswith(("__", "checkpoint_"))}
-    job = {**job, "configurable": {**given, "thread_id": turn["thread"]}}
+    job = {**job, "configurable": {**given, "thread_id": invocation["thread"]}}
     graph, node = await load_program(job["program"], job["configurable"]), job.get("node")
     watcher = Watcher(link, is_drawn=node is not None and not any(job["tasks"]))
     try:
-        return await _Turn(link, graph, job, turn, watcher).take(store)
+        return await _Invocation(link, graph, job, invocation, watcher).take(store)
     except GraphRecursionError as error:
         raise Refusal("step-limit", str(error).partition("\n")[0]) from None
     except NotData as error:
@@ -73,15 +73,23 @@ def _live_state(graph: Any, state: dict[str, Any]) -> dict[str, Any]:
     return {key: live_value(channels[key], value) for key, value in state.items() if key in channels}
 
 
-class _Turn:
-    def __init__(self, link: Link, graph: Any, job: Any, turn: Any, watcher: Watcher) -> None:
-        self._link, self._graph, self._job, self._turn, self._watcher = link, graph, job, turn, watcher
+class _Invocation:
+    def __init__(self, link: Link, graph: Any, job: Any, invocation: Any, watcher: Watcher) -> None:
+        self._link, self._graph, self._job, self._invocation, self._watcher = (
+            link,
+            graph,
+            job,
+            invocation,
+            watcher,
+        )
         self._channels, self._node = graph.builder.channels, job.get("node")
         self._state = _live_state(graph, job.get("state", {}))
         self._before = self._stored(self._state)
         append, is_step = partial(link.ask, "log"), self._node is not None
-        self._saver = SeededSaver(append, turn["thread"], turn["visit"], self._seed(), one_step=is_step)
-        self._saver.play(turn["log"])
+        self._saver = SeededSaver(
+            append, invocation["thread"], invocation["visit"], self._seed(), one_step=is_step
+        )
+        self._saver.play(invocation["log"])
 
     def _stored(self, values: Any) -> dict[str, Any]:
         return {key: stored_value(self._channels[key], value) for key, value in values.items()}
@@ -106,7 +114,7 @@ class _Turn:
         if self._watcher.has_stopped and not self._saver.has_stepped:
             if interrupts := self._watcher.interrupts:
                 return {"interrupts": list(map(_question_of, interrupts))}
-            coming = await graph.aget_state({"configurable": {"thread_id": self._turn["thread"]}})
+            coming = await graph.aget_state({"configurable": {"thread_id": self._invocation["thread"]}})
             return {"interrupts": [], "before": list(coming.next)}
         if self._node is not None:
             result = step_result(self._graph, self._saver.first_writes())
@@ -121,7 +129,7 @@ class _Turn:
         graphs += [self._graph] if self._node is None else []
         if not any(graph.interrupt_before_nodes or graph.interrupt_after_nodes for graph in graphs):
             return False
-        if (entry := ["turn", self._turn["number"]]) in self._turn["log"]:
+        if (entry := ["invocation", self._invocation["number"]]) in self._invocation["log"]:
             return True
         self._link.ask("log", entry)
         return False
@@ -136,9 +144,9 @@ class _Turn:
         )
 
     async def _stream(self, graph: Any) -> None:
-        job, answers = self._job, self._turn["answers"]
+        job, answers = self._job, self._invocation["answers"]
         # Taking the input is a step for LangGraph, and the seed has skipped it.
-        limit = recursion_limit_of(graph) - (self._turn["number"] == 1)
+        limit = recursion_limit_of(graph) - (self._invocation["number"] == 1)
         config = {"configurable": job["configurable"], "recursion_limit": max(1, limit)}
         keep_scripted_tool_calls()
         async for event in graph.astream(

@@ -107,8 +107,8 @@ def _in_project(work: Awaitable[Any]) -> Json:
         raise NodeError(failure["code"], failure["message"], type=failure["type"]) from error
 
 
-class ProgramTurns(TypedDict):
-    turn: Json
+class ProgramInvocations(TypedDict):
+    invocation: Json
     result: Json
     answers: Annotated[dict[str, Json], operator.or_]
 
@@ -116,35 +116,40 @@ class ProgramTurns(TypedDict):
 def _take_turns(
     job: Json, context: Json = None, configurable: Json = None, meter: Any = None, retries: Any = None
 ) -> Json:
-    """Each turn and each question is a step of its own, so an answer repeats none of them."""
+    """Each invocation and each question is a step of its own, so an answer repeats none of them."""
     passed = {"context": context, "configurable": configurable}
     job = {**job, **{name: passed_object(name, value) for name, value in passed.items()}}
     in_node, store = copy_context(), get_store()
 
-    def take_turn(state: Json) -> Json:
-        turn, asked = state["turn"], state["result"].get("interrupts", ())
+    def invoke(state: Json) -> Json:
+        invocation, asked = state["invocation"], state["result"].get("interrupts", ())
         answers = {each["id"]: state["answers"][each["id"]] for each in asked}
-        link = LocalLink(in_node, meter, turn["log"])
+        link = LocalLink(in_node, meter, invocation["log"])
 
         def attempt() -> Json:
-            given = json.loads(json.dumps([job, {**turn, "answers": answers, "log": link.log}]))
+            given = json.loads(json.dumps([job, {**invocation, "answers": answers, "log": link.log}]))
             return _in_project(link.advance(given[0], given[1], store and ThreadedStore(store)))
 
         result = retries.run(attempt) if retries else attempt()
         log = link.log if "interrupts" in result else []
-        return {"result": result, "turn": {**turn, "number": turn["number"] + 1, "log": log}}
+        return {
+            "result": result,
+            "invocation": {**invocation, "number": invocation["number"] + 1, "log": log},
+        }
 
     def questions(state: Json) -> Any:
         if "interrupts" not in (result := state["result"]):
             return END
         return [Send("ask", each) for each in result["interrupts"]] or "stop"
 
-    turns: Any = StateGraph(ProgramTurns)
-    turns.add_node("turn", take_turn).add_node("ask", _ask_for_program).add_node("stop", _ask_at_stop)
-    turns.add_edge(START, "turn").add_edge("ask", "turn").add_edge("stop", "turn")
-    turns.add_conditional_edges("turn", questions, ["ask", "stop", END])
+    invocations: Any = StateGraph(ProgramInvocations)
+    invocations.add_node("invocation", invoke).add_node("ask", _ask_for_program).add_node(
+        "stop", _ask_at_stop
+    )
+    invocations.add_edge(START, "invocation").add_edge("ask", "invocation").add_edge("stop", "invocation")
+    invocations.add_conditional_edges("invocation", questions, ["ask", "stop", END])
     first = {"thread": VISIT.get().run["thread"], "visit": uuid4().hex, "number": 1, "log": []}
-    return turns.compile().invoke({"turn": first, "result": {}})["result"]
+    return invocations.compile().invoke({"invocation": first, "result": {}})["result"]
 
 
 def _ask_for_program(asked: Json) -> Json:
@@ -167,10 +172,10 @@ class LocalLink:
         self._refusals: list[NodeError] = []
         self.log = list(log)
 
-    async def advance(self, job: Json, turn: Json, store: Any) -> Json:
+    async def advance(self, job: Json, invocation: Json, store: Any) -> Json:
         # It runs as a graph of its own. Only tracing and streaming reach into it.
         var_child_runnable_config.set({"callbacks": get_config().get("callbacks")})
-        result = await advance(self, job, turn, store)
+        result = await advance(self, job, invocation, store)
         if self._refusals:  # The program may have caught them.
             raise self._refusals[0]
         return result

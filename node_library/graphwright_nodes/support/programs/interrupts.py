@@ -7,13 +7,15 @@ _MESSAGE_KEYS = ("question", "message", "prompt", "instruction", "description")
 
 
 async def collect_answers(
-    context: Context, deciders: Deciders, turn: int, interrupts: Json
+    context: Context, deciders: Deciders, invocation: int, interrupts: Json
 ) -> dict[str, Json]:
     """By the interrupts' ids. All of them are in the inbox at once."""
     answers = {}
     for place, interrupt in enumerate(interrupts):
         try:
-            answer = await context.ask(_question(interrupt, deciders), key=f"turn {turn} interrupt {place}")
+            answer = await context.ask(
+                _question(interrupt, deciders), key=f"invocation {invocation} interrupt {place}"
+            )
         except Suspended:
             continue
         answers[interrupt["id"]] = answer and answer.values.get("answer")
@@ -48,9 +50,9 @@ def _question(interrupt: Json, deciders: Deciders) -> Question:
     return Question(**asked, fields=fields, deciders=deciders, is_about_state=False)
 
 
-async def ask_to_go_on(context: Context, deciders: Deciders, turn: int, before: list[str]) -> None:
+async def ask_to_go_on(context: Context, deciders: Deciders, invocation: int, before: list[str]) -> None:
     question = Question(**stop_question(before), fields={}, deciders=deciders, is_about_state=False)
-    answer = await context.ask(question, key=f"turn {turn} stop")
+    answer = await context.ask(question, key=f"invocation {invocation} stop")
     require_going_on(answer.choice if answer else None, before)
 
 

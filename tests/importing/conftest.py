@@ -5,7 +5,7 @@ import pytest
 
 from graphwright.importing import import_program
 from graphwright.team_code import Project
-from tests.programs.compare import SAMPLES
+from tests.importing.compare import SAMPLES
 
 
 @pytest.fixture(scope="session")

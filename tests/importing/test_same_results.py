@@ -1,7 +1,7 @@
 import pytest
 
 from graphwright.language.checks import check
-from tests.programs.compare import SAMPLE_NAMES, load_sample, on_graphwright, on_langgraph
+from tests.importing.compare import SAMPLE_NAMES, load_sample, on_graphwright, on_langgraph
 
 
 @pytest.mark.parametrize("whole", [False, True], ids=["drawn", "whole"])

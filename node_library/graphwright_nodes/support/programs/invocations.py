@@ -1,4 +1,4 @@
-"""Runs a program in turns. Each lasts until the program ends or waits, and is recorded as one call."""
+"""Invokes a program until it ends. An invocation lasts until it ends or waits, and is one recorded call."""
 
 import hashlib
 import json
@@ -22,7 +22,7 @@ async def run_program(context: Context, config: ProgramConfig, job: dict[str, Js
         job = {**job, name: passed_object(name, await context.evaluate(source) if source else None)}
     answers: dict[str, Json] = {}
     for number in count(1):
-        result = await context.once(f"turn {number}", partial(_take_turn, context, job, number, answers))
+        result = await context.once(f"invocation {number}", partial(_invoke, context, job, number, answers))
         if "interrupts" not in result:
             return result
         answers = await collect_answers(context, config.deciders, number, result["interrupts"])
@@ -31,13 +31,13 @@ async def run_program(context: Context, config: ProgramConfig, job: dict[str, Js
     raise AssertionError
 
 
-async def _take_turn(context: Context, job: dict[str, Json], number: int, answers: Json) -> Json:
+async def _invoke(context: Context, job: dict[str, Json], number: int, answers: Json) -> Json:
     async def new_id() -> Json:
         return uuid4().hex
 
     async def work() -> Json:
-        turn = {"thread": context.thread, "visit": log_id, "number": number, "answers": answers}
-        arguments = {"job": job, "turn": {**turn, "log": context.read_log()}}
+        invocation = {"thread": context.thread, "visit": log_id, "number": number, "answers": answers}
+        arguments = {"job": job, "invocation": {**invocation, "log": context.read_log()}}
         return await run_in_project(
             context, "advance program", arguments, Listener(context), seconds=_SECONDS
         )

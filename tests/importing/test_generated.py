@@ -6,7 +6,7 @@ from types import ModuleType
 
 import pytest
 
-from tests.programs.compare import on_graphwright, on_langgraph
+from tests.importing.compare import on_graphwright, on_langgraph
 
 SEEDS = range(int(os.environ.get("PROGRAM_SEEDS", 12)))
 HEAD = """

@@ -15,7 +15,7 @@ from ruff import find_ruff_bin
 
 from graphwright.export.forms import export
 from graphwright.language.checks import check
-from tests.programs.compare import SAMPLE_NAMES, comparable, inputs_of, load_sample, on_langgraph, passed_to
+from tests.importing.compare import SAMPLE_NAMES, comparable, inputs_of, load_sample, on_langgraph, passed_to
 from tests.support.agents import agent
 from tests.support.documents import workflow
 from tests.support.exports import load, python_of, run_script
