@@ -297,3 +297,10 @@ def test_a_worker_uses_its_own_copy(tmp_path, database_url):
         server = cluster.server(GRAPHWRIGHT_PROJECT=str(copies["server"].path))
         cluster.worker(GRAPHWRIGHT_PROJECT=str(copies["worker"].path))
         assert server.run(calling("where:place"))["output"] == {"result": "worker"}
+
+
+def test_a_timeout_says_that_the_time_went_on_importing(server, project, shop):
+    heavy = project.module("import time\ntime.sleep(600)")
+    server.run(calling(f"{shop}:double", n="1"))  # So that a child is ready.
+    error = server.run(calling(f"{heavy}:quick", policies={"timeout": 1}))["error"]
+    assert error["message"].endswith(f"of 1 s. The time ran out while it was importing `{heavy}`.")

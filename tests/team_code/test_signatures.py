@@ -149,7 +149,7 @@ def test_each_style_of_docstring_describes_the_parameters(middle, end):
 
 
 def test_every_kind_of_parameter_is_offered_and_passed():
-    def f(a: "Unknown", b=2, /, *rest, c: Annotated[Size, "Which."] = Size.SMALL, d: str = None, **more: int):  # noqa: F821, RUF013
+    def f(a, b=2, /, *rest, c: Annotated[Size, "Which."] = Size.SMALL, d: str = None, **more: int):  # noqa: RUF013
         return a, b, c, d, more
 
     assert function_offer(f)[1] == {

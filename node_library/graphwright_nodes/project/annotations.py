@@ -1,13 +1,17 @@
 """Reads type annotations. Pydantic may not be installed, so it reads only the types that are its own."""
 
+import ast
 import collections.abc as abc
 import dataclasses
 import datetime as dt
+import inspect
 import re
 import sys
+from contextlib import suppress
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
-from types import SimpleNamespace, UnionType
+from types import ModuleType, SimpleNamespace, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 from uuid import UUID
 
@@ -35,13 +39,40 @@ LIST_TYPES = (list, tuple, set, frozenset, abc.Sequence, abc.Iterable, abc.Colle
 DICT_TYPES = (dict, abc.Mapping, abc.MutableMapping)
 
 
-def resolved_hint(hint: Any, namespace: dict[str, Any]) -> Any:
-    """`Any` for a name that exists only for type checkers."""
-    try:
-        holder: Any = SimpleNamespace(__annotations__={"hint": hint})
-        return get_type_hints(holder, namespace, include_extras=True)["hint"]
-    except (NameError, AttributeError, TypeError, SyntaxError):
-        return Any
+@dataclasses.dataclass(frozen=True)
+class UnreadableHint:
+    """Stands for an annotation that can't be evaluated. No value can be converted to it."""
+
+    text: str
+    reason: str
+
+
+def resolved_hint(hint: Any, owner: Any) -> Any:
+    """Evaluates an annotation of `owner`, a function or a class. Gives an `UnreadableHint` if it can't."""
+    module = inspect.getmodule(owner) or inspect
+    holder: Any = SimpleNamespace(__annotations__={"hint": hint})
+    nearby = {**vars(owner), owner.__name__: owner} if isinstance(owner, type) else {}
+    nearby |= {each.__name__: each for each in getattr(owner, "__type_params__", ())}
+    for names_in in (vars, _names_for_type_checkers):
+        try:
+            return get_type_hints(holder, {**nearby, **names_in(module)}, include_extras=True)["hint"]
+        except (NameError, AttributeError, TypeError, SyntaxError) as error:
+            reason = str(error)
+    return UnreadableHint(str(getattr(hint, "__forward_arg__", hint)), reason)
+
+
+@cache
+def _names_for_type_checkers(module: ModuleType) -> dict[str, Any]:
+    """The module's names, with those of its `if TYPE_CHECKING:` blocks. The module stays as it is."""
+    names = dict(vars(module))
+    with suppress(OSError, TypeError):  # It has no source.
+        for block in ast.parse(inspect.getsource(module)).body:
+            if isinstance(block, ast.If) and ast.unparse(block.test).endswith("TYPE_CHECKING"):
+                for statement in block.body:
+                    code = compile(ast.Module([statement], []), inspect.getfile(module), "exec")
+                    with suppress(Exception):  # Such as a package that holds only stubs.
+                        exec(code, names)
+    return names
 
 
 def bare_hint(hint: Any) -> Any:
@@ -85,28 +116,38 @@ def pydantic_adapter(hint: Any) -> Any:
     return sys.modules["pydantic"].TypeAdapter(hint)
 
 
+def pydantic_options(**wanted: Any) -> dict[str, Any]:
+    """Those of these options of validation that the project's Pydantic has. `by_name` came in 2.11."""
+    known = inspect.signature(sys.modules["pydantic"].TypeAdapter.validate_json).parameters
+    return {name: value for name, value in wanted.items() if name in known}
+
+
+def dataclass_hint(kind: type, field: Any) -> Any:
+    """An inherited field's annotation is read where it was written."""
+    owners = (
+        base for base in kind.__mro__ if vars(base).get("__dataclass_fields__", {}).get(field.name) is field
+    )
+    return resolved_hint(field.type, [kind, *owners][-1])
+
+
 def record_fields(kind: Any) -> dict[str, tuple[Any, bool]] | None:
     """Of a dataclass, a TypedDict or a named tuple: each field's type, and whether it is required."""
     if not isinstance(kind, type):
         return None
-    namespace = vars(sys.modules.get(kind.__module__, sys))
     if dataclasses.is_dataclass(kind):
         missing = (dataclasses.MISSING, dataclasses.MISSING)
         fields = [field for field in dataclasses.fields(kind) if field.init]
-        return {
-            f.name: (resolved_hint(f.type, namespace), (f.default, f.default_factory) == missing)
-            for f in fields
-        }
+        return {f.name: (dataclass_hint(kind, f), (f.default, f.default_factory) == missing) for f in fields}
     record: Any = kind
     if hasattr(kind, "__required_keys__"):
-        hints = {name: resolved_hint(hint, namespace) for name, hint in kind.__annotations__.items()}
+        hints = {name: resolved_hint(hint, kind) for name, hint in kind.__annotations__.items()}
         # With postponed annotations, Python doesn't see `NotRequired` when it makes the class.
         optional = {name for name, hint in hints.items() if "NotRequired" in repr(get_origin(hint))}
         return {name: (hint, name in record.__required_keys__ - optional) for name, hint in hints.items()}
     if issubclass(kind, tuple) and hasattr(kind, "_fields"):
         hints = getattr(kind, "__annotations__", {})
         return {
-            name: (resolved_hint(hints.get(name, Any), namespace), name not in record._field_defaults)
+            name: (resolved_hint(hints.get(name, Any), kind), name not in record._field_defaults)
             for name in record._fields
         }
     return None

@@ -1,6 +1,8 @@
 """Turns JSON into the types that a function's annotations ask for."""
 
+import dataclasses
 import json
+from contextlib import suppress
 from decimal import Decimal
 from enum import Enum
 from typing import Any, Literal, get_args, get_origin
@@ -10,12 +12,16 @@ from graphwright_nodes.project.annotations import (
     LIST_TYPES,
     PLAIN_TYPES,
     TEXT_TYPES,
+    UnreadableHint,
     bare_hint,
+    dataclass_hint,
     is_message_hint,
     pydantic_adapter,
+    pydantic_options,
     record_fields,
     union_members,
 )
+from graphwright_nodes.project.results import NotJson, result_as_json
 
 
 class BadArgument(TypeError):
@@ -34,6 +40,8 @@ def wrong_argument(path: str, wanted: str, value: Any) -> BadArgument:
 
 def converted_argument(value: Any, hint: Any, path: str) -> Any:
     """A type that JSON can't spell, such as a protocol, gets the value as it is."""
+    if isinstance(hint, UnreadableHint):
+        raise BadArgument(f"`{path}` has the annotation `{hint.text}`, which can't be read: {hint.reason}")
     if is_message_hint(hint):
         return _converted_message(value, path)
     if adapter := pydantic_adapter(hint):
@@ -70,9 +78,26 @@ def _converted_message(value: Any, path: str) -> Any:
         raise wrong_argument(path, "a message", value) from None
 
 
-def _converted_by_pydantic(adapter: Any, value: Any, path: str) -> Any:
+def _is_spelled_as(made: Any, value: Any) -> bool:
+    """Whether a function that returned `made` would give this JSON."""
     try:
-        return adapter.validate_json(json.dumps(value))
+        return bool(result_as_json(made) == value)
+    except NotJson:
+        return False
+
+
+def _converted_by_pydantic(adapter: Any, value: Any, path: str) -> Any:
+    text = json.dumps(value)
+    if isinstance(value, dict | list):
+        # A result has names for keys, even one that is another field's alias, and has computed fields.
+        with suppress(ValueError):
+            made = adapter.validate_json(
+                text, **pydantic_options(by_name=True, by_alias=False, extra="ignore")
+            )
+            if _is_spelled_as(made, value):
+                return made
+    try:
+        return adapter.validate_json(text, **pydantic_options(by_name=True))
     except ValueError as error:
         raise BadArgument(pydantic_faults(error, path)) from None
 
@@ -97,7 +122,7 @@ def _converted_member(value: Any, members: tuple[Any, ...], path: str) -> Any:
 def _converted_choice(value: Any, choices: Any, path: str) -> Any:
     spellings = [getattr(choice, "value", choice) for choice in choices]
     for choice, spelling in zip(choices, spellings, strict=True):
-        if spelling == value and isinstance(spelling, bool) == isinstance(value, bool):
+        if _is_spelled_as(choice, value) and isinstance(spelling, bool) == isinstance(value, bool):
             return choice
     raise wrong_argument(path, f"one of {json.dumps(spellings, default=str, ensure_ascii=False):.200}", value)
 
@@ -117,10 +142,18 @@ def _converted_record(value: Any, kind: Any, fields: dict[str, tuple[Any, bool]]
         raise wrong_argument(path, "an object", value)
     if missing := [name for name, (_, is_required) in fields.items() if is_required and name not in value]:
         raise BadArgument(f"`{path}` lacks the key `{missing[0]}`")
-    if not issubclass(kind, dict) and (unknown := [name for name in value if name not in fields]):
+    own = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
+    late = {field.name: field for field in own if not field.init and field.name in value}
+    given = {key: item for key, item in value.items() if key not in late}
+    if not issubclass(kind, dict) and (unknown := [name for name in given if name not in fields]):
         raise BadArgument(f"`{path}` has the key `{unknown[0]}`, which {kind.__name__} doesn't have")
     hints = {name: hint for name, (hint, _) in fields.items()}
-    return kind(**{key: converted_argument(v, hints.get(key), f"{path}.{key}") for key, v in value.items()})
+    made = kind(**{key: converted_argument(v, hints.get(key), f"{path}.{key}") for key, v in given.items()})
+    for key, field in late.items():
+        if not (hasattr(made, key) and _is_spelled_as(getattr(made, key), value[key])):
+            item = converted_argument(value[key], dataclass_hint(kind, field), f"{path}.{key}")
+            object.__setattr__(made, key, item)  # It may be frozen.
+    return made
 
 
 def _converted_list(value: Any, kind: Any, inner: tuple[Any, ...], path: str) -> Any:
@@ -140,7 +173,11 @@ def _converted_dict(value: Any, inner: tuple[Any, ...], path: str) -> Any:
     key_hint, item_hint = inner or (Any, Any)
 
     def key_of(text: str) -> Any:
-        is_number = key_hint is int and text.removeprefix("-").isdecimal()
-        return int(text) if is_number else converted_argument(text, key_hint, f"{path}.{text}")
+        try:
+            return converted_argument(text, key_hint, f"{path}.{text}")
+        except BadArgument:
+            with suppress(ValueError):  # JSON spells a key that is a number, a boolean or null as text.
+                return converted_argument(json.loads(text), key_hint, f"{path}.{text}")
+            raise
 
     return {key_of(key): converted_argument(item, item_hint, f"{path}.{key}") for key, item in value.items()}

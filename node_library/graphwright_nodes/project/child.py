@@ -1,5 +1,6 @@
 """The child's main loop: it takes one call at a time from the server."""
 
+import asyncio
 import faulthandler
 import importlib
 import itertools
@@ -11,12 +12,14 @@ import sys
 import threading
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from queue import SimpleQueue
 from typing import Any
 
 from graphwright_nodes.project import loading, names, wire
 from graphwright_nodes.project.failures import describe_failure
-from graphwright_nodes.project.loop import finish
+from graphwright_nodes.project.leftovers import Leftovers
+from graphwright_nodes.project.loop import finish, shared_loop
 from graphwright_nodes.project.tasks import TASKS
 
 
@@ -107,21 +110,26 @@ def serve(folder: str, paths: list[str]) -> None:
     pkgutil.resolve_name(TASKS["call"])
     names.open_project(folder, paths)
     loading.watch_imports(names.is_in_project)
-    own_id = os.getpid()
+    own_id, leftovers = os.getpid(), Leftovers()
     while True:
         link = _CallLink(pipes)
-        ending = _perform(link, folder, *pipes.calls.get())
+        ending, has_failed = _perform(link, folder, *pipes.calls.get())
         if os.getpid() != own_id:
             os._exit(0)
+        if not leftovers.settle(has_failed=has_failed):
+            link.tell(wire.SPENT, None)
         link.end(ending)
 
 
-def _perform(link: _CallLink, folder: str, task: str, arguments: dict[str, Any]) -> bytes:
+def _perform(link: _CallLink, folder: str, task: str, arguments: dict[str, Any]) -> tuple[bytes, bool]:
+    """The call's last message, and whether it has failed."""
     try:
         if loading.is_outdated():
-            return wire.encode(["outdated"])
+            return wire.encode(["outdated"]), False
         os.chdir(folder)
+        asyncio.set_event_loop(shared_loop())
         importlib.invalidate_caches()
-        return wire.encode(["result", finish(pkgutil.resolve_name(TASKS[task])(link, **arguments))])
+        names.ON_IMPORT.set(partial(link.tell, wire.IMPORTING))
+        return wire.encode(["result", finish(pkgutil.resolve_name(TASKS[task])(link, **arguments))]), False
     except BaseException as error:
-        return wire.encode(["error", describe_failure(error)])
+        return wire.encode(["error", describe_failure(error)]), True

@@ -4,20 +4,21 @@ import inspect
 import json
 from typing import Any
 
-from graphwright_nodes.project.annotations import resolved_hint
+from graphwright_nodes.project.annotations import UnreadableHint, resolved_hint
 from graphwright_nodes.project.arguments import BadArgument
 from graphwright_nodes.project.callables import (
     annotation_text,
     definition_place,
     function_offer,
+    function_result,
     function_within,
     is_langchain_tool,
-    start_function,
+    parameter_default,
 )
 from graphwright_nodes.project.link import Link, Refusal
 from graphwright_nodes.project.loop import finish
 from graphwright_nodes.project.names import NOT_FOUND, find, is_in_project, relative_path
-from graphwright_nodes.project.results import NotJson, result_as_json
+from graphwright_nodes.project.results import NotJson
 
 MAX_RESULT_BYTES = 10 * 1024**2
 
@@ -38,7 +39,7 @@ def call(link: Link, function: str, arguments: dict[str, Any]) -> dict[str, Any]
     """{result}, or {unusable} with the reason why it can't be stored. Either way the call has finished."""
     target = _find_function(function)
     try:
-        result = result_as_json(finish(start_function(target, arguments)))
+        result = function_result(target, arguments, finish)
     except BadArgument as fault:
         message = f"`{function}` can't be called: {fault}{_place(target)}"
         raise Refusal("code-error", message, "TypeError") from None
@@ -59,21 +60,22 @@ def describe(link: Link, function: str) -> dict[str, Any]:
     is_tool = is_langchain_tool(target)
     inner = function_within(target)
     signature = inspect.signature(inner if is_tool else target)
-    namespace = vars(inspect.getmodule(inner) or inspect)
 
     def type_of(annotation: Any) -> str:
         is_annotated = isinstance(annotation, str) and "Annotated[" in annotation
-        return annotation_text(resolved_hint(annotation, namespace) if is_annotated else annotation)
+        hint = resolved_hint(annotation, inner) if is_annotated else annotation
+        return annotation_text(annotation if isinstance(hint, UnreadableHint) else hint)
 
     def parameter(name: str, rule: dict[str, Any]) -> dict[str, Any]:
         own = signature.parameters.get(name)
-        default = own.default if own else rule.get("default", signature.empty)
+        default = parameter_default(own) if own else rule.get("default", signature.empty)
+        is_required = name in schema.get("required", ())
         return {
             "name": name,
             "type": type_of(own.annotation) if own else "",
             "description": rule.get("description", ""),
-            "required": name in schema.get("required", ()),
-            "default": None if default is signature.empty else f"{default!r:.80}",
+            "required": is_required,
+            "default": None if is_required or default is signature.empty else f"{default!r:.80}",
         }
 
     return {

@@ -2,17 +2,17 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+import threading
+import traceback
+from collections.abc import Callable, Mapping
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 _LARGEST_COMPARED = 256 * 1024
 
 _stamps: dict[str, object] = {}
-# While a module is imported: the files that it opens, such as prompts.
-_opened: set[str] | None = None
 
 
 def _stamp(file: str) -> object:
@@ -29,7 +29,16 @@ def is_outdated() -> bool:
     return any(_stamp(file) != stamp for file, stamp in list(_stamps.items()))
 
 
+def is_importing(frame: FrameType | None) -> bool:
+    """Whether the top level of a module is running, in this frame or one that led to it."""
+    frames = traceback.walk_stack(frame) if frame else ()
+    return any(
+        f.f_code.co_name == "<module>" and f.f_globals.get("__name__") != "__main__" for f, _ in frames
+    )
+
+
 def watch_imports(is_in_project: Callable[[str], bool]) -> None:
+    """Notes each module, and each file that is read while one is imported, such as a prompt."""
     usual_stats = SourceFileLoader.path_stats
 
     def path_stats(loader: SourceFileLoader, path: str) -> Mapping[str, Any]:
@@ -40,24 +49,21 @@ def watch_imports(is_in_project: Callable[[str], bool]) -> None:
         raise OSError
 
     def on_event(event: str, details: tuple[Any, ...]) -> None:
-        if _opened is not None and event == "open":
-            file, _, flags = details
-            if isinstance(file, str | Path) and not flags & (os.O_WRONLY | os.O_RDWR):
-                _opened.add(str(file))
+        if (
+            event != "open"
+            or not isinstance(details[0], str | Path)
+            or details[2] & (os.O_WRONLY | os.O_RDWR)
+        ):
+            return
+        # A module may read its files in threads.
+        readers = map(sys._current_frames().get, {threading.get_ident(), threading.main_thread().ident or 0})
+        if not any(map(is_importing, readers)):
+            return
+        file = str(Path(details[0]).absolute())
+        if file not in _stamps and not file.endswith(".pyc") and is_in_project(file):
+            _stamps[file] = None  # Taking the stamp opens the file too.
+            _stamps[file] = _stamp(file)
 
     # Unlike an import hook, this also sees a module that is loaded by its path.
     SourceFileLoader.path_stats = path_stats  # type: ignore[method-assign, assignment]
     sys.addaudithook(on_event)
-
-
-@contextmanager
-def watching_reads(is_in_project: Callable[[str], bool]) -> Iterator[None]:
-    global _opened
-    opened = _opened = set()
-    try:
-        yield
-    finally:
-        _opened = None
-        for file in (str(Path(name).absolute()) for name in opened if not name.endswith(".pyc")):
-            if is_in_project(file):
-                _stamps.setdefault(file, _stamp(file))

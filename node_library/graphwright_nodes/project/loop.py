@@ -8,7 +8,7 @@ from typing import Any
 
 
 @cache
-def _loop() -> asyncio.AbstractEventLoop:
+def shared_loop() -> asyncio.AbstractEventLoop:
     return asyncio.new_event_loop()
 
 
@@ -16,10 +16,10 @@ def finish(result: Any) -> Any:
     """Awaits `result` if it is awaitable. Call it on the main thread, outside the loop."""
     if not inspect.isawaitable(result):
         return result
-    asyncio.set_event_loop(_loop())
-    task = asyncio.ensure_future(result, loop=_loop())
+    asyncio.set_event_loop(shared_loop())
+    task = asyncio.ensure_future(result, loop=shared_loop())
     while not task.done():
         # In an inner task it stops the loop at once. The tasks around that one must still end.
         with suppress(SystemExit):
-            _loop().run_until_complete(task)
+            shared_loop().run_until_complete(task)
     return task.result()

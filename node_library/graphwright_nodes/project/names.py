@@ -7,16 +7,19 @@ import keyword
 import symtable
 import sys
 import tokenize
+from collections.abc import Callable
+from contextvars import ContextVar
 from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from graphwright_nodes.project.link import Refusal
-from graphwright_nodes.project.loading import watching_reads
 
 NOT_FOUND = "not-in-project"
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages", "node_modules", "__pycache__"}
+# Hears a module's name when its import begins, and None when it ends.
+ON_IMPORT: ContextVar[Callable[[str | None], None]] = ContextVar("on_import", default=lambda name: None)
 
 _folder = Path()
 _import_paths: list[Path] = []
@@ -87,8 +90,11 @@ def import_from_project(name: str) -> ModuleType:
     if not any(file.is_file() and is_in_project(str(file)) for file in files):
         raise Refusal(NOT_FOUND, f"The project has no module `{name}`. Only its own code can be named.")
     if _resolves_to_project(parts[0]):
-        with watching_reads(is_in_project):
+        ON_IMPORT.get()(name)
+        try:
             module = importlib.import_module(name)
+        finally:
+            ON_IMPORT.get()(None)
     if not (module and _is_own(module)):
         raise Refusal(NOT_FOUND, f"`{parts[0]}` is also a module of Python or of a library. Rename yours.")
     return module

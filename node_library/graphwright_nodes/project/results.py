@@ -12,7 +12,7 @@ from pathlib import PurePath
 from typing import Any
 from uuid import UUID
 
-from graphwright_nodes.project.annotations import is_langchain
+from graphwright_nodes.project.annotations import is_langchain, pydantic_options
 
 _DEEPEST_RESULT = 100
 
@@ -24,7 +24,7 @@ class NotJson(ValueError):
 def result_as_json(value: Any, path: str = "result", depth: int = 0) -> Any:
     if depth >= _DEEPEST_RESULT:
         raise NotJson(f"it contains itself, or is nested over {_DEEPEST_RESULT} deep")
-    value = _simplified_result(value)
+    value = _simplified_result(value, path)
     if isinstance(value, Mapping):
         items = {_key_as_text(key, path): item for key, item in value.items()}
         if len(items) < len(value):
@@ -32,7 +32,12 @@ def result_as_json(value: Any, path: str = "result", depth: int = 0) -> Any:
         return {key: result_as_json(item, f"{path}[{key!r}]", depth + 1) for key, item in items.items()}
     if isinstance(value, list | tuple | range | deque | MappingView | Iterator):
         listed: Any = value
-        return [result_as_json(item, f"{path}[{n}]", depth + 1) for n, item in enumerate(listed)]
+        items_left = enumerate(listed)
+        try:
+            return [result_as_json(item, f"{path}[{n}]", depth + 1) for n, item in items_left]
+        except NotJson:
+            deque(items_left, maxlen=0)  # A generator does all of its work, whatever it yields.
+            raise
     if isinstance(value, float) and not math.isfinite(value):
         raise NotJson(f"`{path}` is {value}")
     if isinstance(value, int) and not -(2**63) <= value < 2**64:
@@ -44,13 +49,13 @@ def result_as_json(value: Any, path: str = "result", depth: int = 0) -> Any:
     raise NotJson(f"`{path}` is of the type {type(value).__name__}")
 
 
-def _simplified_result(value: Any) -> Any:
+def _simplified_result(value: Any, path: str) -> Any:
     if type(value) in (str, int, float, bool, list, dict, type(None)) or isinstance(value, type):
         return value
     if isinstance(value, Enum):
-        return _simplified_result(value.value)
+        return _simplified_result(value.value, path)
     if isinstance(value, dt.date | dt.time):
-        return value.isoformat()
+        return None if type(value).__name__ == "NaTType" else value.isoformat()
     if isinstance(value, Decimal | UUID | PurePath):
         return str(value)
     if is_langchain(type(value), "BaseMessage"):
@@ -58,19 +63,59 @@ def _simplified_result(value: Any) -> Any:
 
         return convert_to_openai_messages([value], include_id=True)[0]
     if hasattr(type(value), "__pydantic_serializer__"):
-        try:
-            return type(value).__pydantic_serializer__.to_python(value, mode="json")
-        except ValueError as error:
-            raise NotJson(str(error)) from None
+        return _simplified_model(value, path)
     if dataclasses.is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if isinstance(value, tuple) and hasattr(value, "_asdict"):
         return value._asdict()
-    return value.tolist() if type(value).__module__ == "numpy" else value
+    return _simplified_numpy(value, path) if type(value).__module__ == "numpy" else value
+
+
+def _simplified_model(model: Any, path: str) -> Any:
+    """With the keys that the project's Pydantic can read back: names or, before 2.11, aliases."""
+    dump, by_alias = type(model).__pydantic_serializer__.to_python, not pydantic_options(by_name=True)
+    try:
+        dumped, held = (
+            dump(model, mode="json", by_alias=by_alias),
+            dump(model, by_alias=by_alias, warnings=False),
+        )
+    except ValueError as error:
+        raise NotJson(str(error)) from None
+    _refuse_hidden_nan(dumped, held, path)
+    return dumped
+
+
+def _refuse_hidden_nan(dumped: Any, held: Any, path: str) -> None:
+    """Pydantic writes null for NaN and infinity where a field's type is `Any`."""
+    if dumped is None and isinstance(held, float) and not math.isfinite(held):
+        raise NotJson(f"`{path}` is {held}")
+    if isinstance(dumped, dict) and isinstance(held, dict):
+        for (key, item), other in zip(dumped.items(), held.values(), strict=False):
+            _refuse_hidden_nan(item, other, f"{path}[{key!r}]")
+    elif isinstance(dumped, list) and isinstance(held, list | tuple | set | frozenset | deque):
+        for n, (item, other) in enumerate(zip(dumped, held, strict=False)):
+            _refuse_hidden_nan(item, other, f"{path}[{n}]")
+
+
+def _simplified_numpy(value: Any, path: str) -> Any:
+    """`tolist` gives a bare number for a time or a duration in nanoseconds, also inside a record."""
+    if not hasattr(value, "tolist"):
+        return value
+    kind = value.dtype.kind
+    if kind not in "Mm" and not value.dtype.names:
+        return value.tolist()
+    if value.ndim or value.dtype.names:
+        return list(value if value.ndim else value[()])
+    if kind == "m":
+        raise NotJson(f"`{path}` is of the type timedelta64")
+    moment = value.item()
+    if isinstance(moment, int) and (coarser := value.astype("datetime64[us]")) == value:
+        moment = coarser.item()
+    return str(value) if isinstance(moment, int) else _simplified_result(moment, path)
 
 
 def _key_as_text(key: Any, path: str) -> str:
-    key = _simplified_result(key)
+    key = _simplified_result(key, path)
     if not isinstance(key, str | int | float | None):
         raise NotJson(f"`{path}` has a key of the type {type(key).__name__}")
     return key if isinstance(key, str) else json.dumps(key)

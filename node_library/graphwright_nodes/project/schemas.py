@@ -25,12 +25,11 @@ def schema_of_hint(hint: Any, around: tuple[Any, ...] = ()) -> dict[str, Any]:
         return {"type": "object"}
     if adapter := pydantic_adapter(hint):
         schema = adapter.json_schema()
-        return dict(_without_references(schema, schema.pop("$defs", {}), ()))
+        schema = _without_references(schema, schema.pop("$defs", {}), ())
+    else:
+        schema = _schema_of_bare_hint(bare_hint(hint), (*around, hint))
     about = " ".join(note for note in hint_notes(hint) if isinstance(note, str))
-    return {
-        **_schema_of_bare_hint(bare_hint(hint), (*around, hint)),
-        **({"description": about} if about else {}),
-    }
+    return {**schema, **({"description": about} if about else {})}
 
 
 def _schema_of_bare_hint(hint: Any, around: tuple[Any, ...]) -> dict[str, Any]:

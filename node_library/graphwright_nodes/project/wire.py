@@ -14,6 +14,10 @@ LENGTH = struct.Struct("!Q")
 GREETING = b"\0graphwright is ready\0"
 # The child writes this among its prints at the end of a call, so that the server knows that it has them all.
 END_OF_PRINTS = b"\0graphwright: end of the call\0"
+# Two kinds of `tell` are for the pool: the module that is being imported, or null once it is,
+IMPORTING = "importing"
+# and that this call must be the child's last.
+SPENT = "spent"
 
 
 def encode(message: list[Any]) -> bytes:

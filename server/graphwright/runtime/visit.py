@@ -340,7 +340,10 @@ class Visit:
             raise
         except Exception as fault:
             if limit.expired():
-                raise self.timeout_error() from None
+                late = self.timeout_error()
+                # What was cancelled may have noted where the time went.
+                late.message = " ".join([late.message, *getattr(fault.__cause__, "__notes__", ())])
+                raise late from None
             log.exception("The node type %s raised", self.node.spec.type)
             kind = type(fault).__name__
             raise NodeError("node-error", f"{kind}: {fault}", type=kind, node=self.path) from None

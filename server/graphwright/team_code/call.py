@@ -24,6 +24,12 @@ class Call:
     handler: Callable[[str, Json], Awaitable[Json]]
     on_print: Callable[[str], object]
     prints: Prints = field(default_factory=Prints)
+    # What the call is waiting for, while that isn't the code that it names.
+    delay: str | None = "waiting for a free process"
+    _is_child_spent: bool = False
+
+    def delay_note(self) -> str:
+        return f"The time ran out while it was {self.delay}." if self.delay else ""
 
     async def run(self, pool: Pool, read_setup: Callable[[], Setup]) -> list[Json]:
         """The child's last message: its result or its error."""
@@ -36,12 +42,15 @@ class Call:
                     child.kill()
                     await child.wait_for_prints()
                     raise
-                if ending[0] != "outdated":
+                if ending[0] == "outdated" or self._is_child_spent:
+                    child.kill()
+                else:
                     pool.give_back(child)
+                if ending[0] != "outdated":
                     return ending
-                child.kill()
 
     async def _run_in(self, child: Child) -> list[Json]:
+        self.delay, self._is_child_spent = "starting the project's Python", False
         child.begin_call(self.request, self.prints)
         talking, started = asyncio.create_task(self._talk(child)), time.monotonic()
         try:
@@ -56,14 +65,23 @@ class Call:
     def _check_limits(self, child: Child, elapsed: float) -> None:
         if self.seconds and elapsed > self.seconds:
             message = f"The project's code ran for over {self.seconds:g} seconds, and was stopped."
-            raise NodeError("timeout", message, type="TimeoutError")
+            raise NodeError("timeout", f"{message} {self.delay_note()}".strip(), type="TimeoutError")
         if child.memory(with_descendants=True) > self.memory_mb * 1024**2:
             message = f"The project's code took over {self.memory_mb:,} MB of memory, and was stopped."
             raise NodeError("code-error", message, type="MemoryError")
 
     async def _talk(self, child: Child) -> list[Json]:
-        while (message := await child.receive())[0] in ("tell", "ask"):
-            answer = await self.handler(message[1], message[2])
-            if message[0] == "ask":
-                child.send(wire.encode(["answer", message[3], answer]))
-        return message
+        await child.wait_until_ready()
+        self.delay = None
+        while True:
+            match await child.receive():
+                case ["tell", wire.IMPORTING, module]:
+                    self.delay = module and f"importing `{module}`"
+                case ["tell", wire.SPENT, _]:
+                    self._is_child_spent = True
+                case ["tell", kind, data]:
+                    await self.handler(kind, data)
+                case ["ask", kind, data, number]:
+                    child.send(wire.encode(["answer", number, await self.handler(kind, data)]))
+                case ending:
+                    return ending

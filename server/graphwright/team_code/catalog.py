@@ -65,7 +65,7 @@ class Catalog:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._hangs: TTLCache[str, NodeError] = TTLCache(1000, _REMEMBER_SECONDS)
+        self._hangs: TTLCache[tuple[str, str], NodeError] = TTLCache(1000, _REMEMBER_SECONDS)
         self._lock = threading.Lock()
 
     def functions(self) -> FunctionList:
@@ -85,9 +85,10 @@ class Catalog:
 
     def ask_about(self, reference: str, task: str, arguments: dict[str, Json]) -> Json:
         """Runs a task that imports `reference`. Each edit of a draft asks again, so a hang is remembered."""
-        version = self.project.version_now(reference)
+        # Two modules that may import any other have the same version.
+        module = (reference.partition(":")[0], self.project.version_now(reference))
         with self._lock:
-            known = self._hangs.get(version)
+            known = self._hangs.get(module)
         if known:
             raise NodeError(known.code, known.message, type=known.type)
         try:
@@ -96,7 +97,7 @@ class Catalog:
             if error.code == "timeout":
                 error.message = f"Importing the module took over {SECONDS} seconds."
                 with self._lock:
-                    self._hangs[version] = error
+                    self._hangs[module] = error
             raise
 
     def _run(self, task: str, arguments: dict[str, Json]) -> Json:

@@ -93,11 +93,16 @@ class Child:
     def send(self, message: bytes) -> None:
         self._outgoing.write(message)
 
-    async def receive(self) -> list[Json]:
+    async def wait_until_ready(self) -> None:
         try:
             if not self._has_greeted:
                 await self._incoming.readuntil(wire.GREETING)
                 self._has_greeted = True
+        except asyncio.IncompleteReadError:
+            raise NodeError("code-error", await self._cause_of_death(), type="ProcessEnded") from None
+
+    async def receive(self) -> list[Json]:
+        try:
             (length,) = wire.LENGTH.unpack(await self._incoming.readexactly(wire.LENGTH.size))
             if length > MAX_MESSAGE_BYTES:
                 raise NodeError("too-large", "The project's code sent over 256 MB at once.")

@@ -94,6 +94,10 @@ class Project:
                     on_output("print", item)
                 else:
                     item.answer.set_result(await handler(item.kind, item.data) if handler else None)
+        except asyncio.CancelledError as cancellation:
+            if note := call.delay_note():
+                cancellation.add_note(note)  # A node's timeout shows it.
+            raise
         finally:
             running.cancel()
             if text := call.prints.take(is_last=True):
