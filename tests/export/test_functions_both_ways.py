@@ -14,7 +14,7 @@ from tests.support.project import calling
 from tests.support.services import call
 
 FUNCTIONS = '''
-import datetime, sys
+import asyncio, datetime, decimal, os, sys
 from dataclasses import dataclass
 from langchain_core.tools import tool
 
@@ -39,6 +39,16 @@ def shout(text: str) -> str:
 def fail(): return {}["key"]
 async def leave(): sys.exit(3)
 def odd(): return {1}
+
+def untidy():
+    seen = [decimal.Decimal("1234.56") / 1, os.getcwd() == "/"]
+    decimal.getcontext().prec = 2
+    os.chdir("/")
+    loop = asyncio.get_event_loop()
+    try:
+        return loop.run_until_complete(asyncio.sleep(0, seen))
+    finally:
+        loop.close()
 '''
 
 
@@ -66,6 +76,11 @@ def test_a_function_is_imported_by_name_and_cannot_change_the_state(agreed, modu
     assert agreed(document, {"order": order}) == {"result": moved, "order": order}
     assert f"from {module} import run as {module}_run\n" in python_of(document)
     assert agreed(calling(f"{module}:odd", output=None)) == {"result": None}
+
+
+def test_what_a_call_changes_ends_with_it(module):
+    exported = load(calling(f"{module}:untidy"))
+    assert [exported.run({}), exported.run({})] == [{"result": ["1234.56", False]}] * 2
 
 
 @pytest.mark.parametrize("name", ["fail", "leave", "odd", "run", "shout"])

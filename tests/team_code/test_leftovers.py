@@ -39,7 +39,8 @@ async def tidy():
     decimal.getcontext().prec = 2
     os.chdir("/")
 def own_loop(): asyncio.run(asyncio.sleep(0))
-def look(): return [decimal.Decimal("1234.56") / 1, os.path.exists("m.py"), asyncio.get_event_loop().is_closed()]
+def look():
+    return [decimal.Decimal("1234.56") / 1, os.path.exists("m.py"), asyncio.get_event_loop().is_closed()]
 def lazy():
     from prompts import TEXT
     return TEXT

@@ -70,8 +70,9 @@ def _names_for_type_checkers(module: ModuleType) -> dict[str, Any]:
             if isinstance(block, ast.If) and ast.unparse(block.test).endswith("TYPE_CHECKING"):
                 for statement in block.body:
                     code = compile(ast.Module([statement], []), inspect.getfile(module), "exec")
-                    with suppress(Exception):  # Such as a package that holds only stubs.
-                        exec(code, names)
+                    # It may import a package that holds only stubs.
+                    with suppress(Exception):
+                        exec(code, names)  # noqa: S102
     return names
 
 

@@ -29,25 +29,31 @@ _LOOK_SECONDS = 0.002
 
 
 class Leftovers:
-    """There is one for the process, since an audit hook can't be removed."""
+    """There is one for the process, since its hooks stay."""
 
     def __init__(self) -> None:
         self._threads_of_modules: WeakSet[threading.Thread] = WeakSet()
         self._threads_of_calls: WeakSet[threading.Thread] = WeakSet()
         self._variables_before: dict[str, str | None] = {}
-        sys.addaudithook(self._on_event)
+        sys.addaudithook(self._note_variable)
+        usual_start = threading.Thread.start
 
-    def _on_event(self, event: str, details: tuple[Any, ...]) -> None:
-        if event in ("_thread.start_new_thread", "_thread.start_joinable_thread"):
-            if isinstance(thread := getattr(details[0], "__self__", None), threading.Thread):
-                if is_importing(caller := sys._getframe(1)):
-                    self._threads_of_modules.add(thread)
-                elif _is_asked_by_project(caller):
-                    self._threads_of_calls.add(thread)
-        elif event in ("os.putenv", "os.unsetenv"):
-            if not is_importing(caller := sys._getframe(1)) and _is_asked_by_project(caller):
-                name = os.fsdecode(details[0])
-                self._variables_before.setdefault(name, os.environ.get(name))
+        def start(thread: threading.Thread) -> None:
+            """Not every Python has an audit event for this."""
+            if is_importing(caller := sys._getframe(1)):
+                self._threads_of_modules.add(thread)
+            elif _is_asked_by_project(caller):
+                self._threads_of_calls.add(thread)
+            usual_start(thread)
+
+        threading.Thread.start = start  # type: ignore[method-assign, assignment]
+
+    def _note_variable(self, event: str, details: tuple[Any, ...]) -> None:
+        if event not in ("os.putenv", "os.unsetenv"):
+            return
+        if not is_importing(caller := sys._getframe(1)) and _is_asked_by_project(caller):
+            name = os.fsdecode(details[0])
+            self._variables_before.setdefault(name, os.environ.get(name))
 
     def settle(self, *, has_failed: bool) -> bool:
         """Ends a call, and says whether the process is fit for another."""

@@ -1,31 +1,34 @@
 """Calls a function of the team's project in an exported file."""
 
 import asyncio
-import inspect
 import json
+import os
 import sys
 import threading
 import traceback
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from graphwright_nodes.core.errors import NodeError
 from graphwright_nodes.project.arguments import BadArgument
-from graphwright_nodes.project.callables import definition_place, function_offer, start_function
-from graphwright_nodes.project.results import NotJson, result_as_json
+from graphwright_nodes.project.callables import definition_place, function_offer, function_result
+from graphwright_nodes.project.results import NotJson
 
 _FUNCTION_LOOP_LOCK = threading.Lock()
+# For each running call, the folder in which the first of them began.
+_START_FOLDERS: list[Path] = []
+_SPARE_LOOPS: list[asyncio.AbstractEventLoop] = []
 
 
 def call_function(function: Any, reference: str, arguments: Any, *, needs_result: bool = True) -> Any:
     """Converts the arguments by their annotations, awaits an async function, and gives the result as JSON."""
     defined = [place] if (place := definition_place(function)) else []
     try:
-        result = start_function(function, json.loads(json.dumps(arguments)))
-        return result_as_json(awaited(result) if inspect.isawaitable(result) else result)
+        with _as_in_a_child():
+            return function_result(function, json.loads(json.dumps(arguments)), awaited)
     except BadArgument as fault:
         message = f"`{reference}` can't be called: {fault}{_place_in_project(reference, defined)}"
         raise NodeError("code-error", message, type="TypeError") from None
@@ -39,6 +42,25 @@ def call_function(function: Any, reference: str, arguments: Any, *, needs_result
         kind, where = type(error).__name__, _place_in_project(reference, frames)
         message = f"{kind}: {error!s:.2000}" if str(error) else kind
         raise NodeError("code-error", message + where, type=kind) from error
+
+
+@contextmanager
+def _as_in_a_child() -> Iterator[None]:
+    """A sync function finds an open event loop, and its change of folder ends with it."""
+    with _FUNCTION_LOOP_LOCK:
+        _START_FOLDERS.append(_START_FOLDERS[0] if _START_FOLDERS else Path.cwd())
+        loop = _SPARE_LOOPS.pop() if _SPARE_LOOPS else asyncio.new_event_loop()
+    asyncio.set_event_loop(loop)
+    try:
+        yield
+    finally:
+        asyncio.set_event_loop(None)
+        with _FUNCTION_LOOP_LOCK:
+            folder = _START_FOLDERS.pop()
+            if not _START_FOLDERS:
+                os.chdir(folder)
+            if not loop.is_closed():
+                _SPARE_LOOPS.append(loop)
 
 
 def _place_in_project(reference: str, places: Iterable[tuple[str, int]]) -> str:
