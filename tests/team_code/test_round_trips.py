@@ -37,6 +37,15 @@ class Crossed(BaseModel, extra="forbid", serialize_by_alias=True):
         return len(self.name)
 
 
+class OwnInit(Order):
+    def __init__(self, **given):
+        super().__init__(**given)
+
+
+class Basket(BaseModel):
+    orders: list[OwnInit]
+
+
 class Stats(BaseModel):
     values: dict[str, Any]
 
@@ -69,6 +78,7 @@ def call(function, **arguments):
         (Order, Order(discountPercent=30)),
         (list[Order | None], [Order(discountPercent=30), None]),
         (Crossed, Crossed(title="a", sub="b")),
+        (Basket, Basket(orders=[OwnInit(discountPercent=30)])),
         (Line, SENT),
         (dict[float, Corner], {1.5: Corner.TOP}),
     ],

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping, MappingView
 from decimal import Decimal
 from enum import Enum
+from functools import cache
 from pathlib import PurePath
 from typing import Any
 from uuid import UUID
@@ -71,9 +72,24 @@ def _simplified_result(value: Any, path: str) -> Any:
     return _simplified_numpy(value, path) if type(value).__module__ == "numpy" else value
 
 
+@cache
+def _reads_only_aliases(kind: Any) -> bool:
+    """So it is before Pydantic 2.11, and where this model or one inside has its own `__init__`."""
+    parts = [getattr(kind, "__pydantic_core_schema__", {})]
+    for part in parts:
+        if isinstance(part, dict):
+            if part.get("custom_init") is True:
+                return True
+            parts += [inner for key, inner in part.items() if key != "metadata"]
+        elif isinstance(part, list | tuple):
+            parts += part
+    return not pydantic_options(by_name=True)
+
+
 def _simplified_model(model: Any, path: str) -> Any:
-    """With the keys that the project's Pydantic can read back: names or, before 2.11, aliases."""
-    dump, by_alias = type(model).__pydantic_serializer__.to_python, not pydantic_options(by_name=True)
+    """With the keys that it can read back."""
+    kind: Any = type(model)
+    dump, by_alias = kind.__pydantic_serializer__.to_python, _reads_only_aliases(kind)
     try:
         dumped, held = (
             dump(model, mode="json", by_alias=by_alias),
