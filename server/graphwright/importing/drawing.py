@@ -39,7 +39,7 @@ class Drawing:
         deferred = [Wait((), name) for name, node in graph.nodes.items() if node.defer]
         for wait in [*(Wait(*barrier) for barrier in graph.barriers), *deferred]:
             taken = {*self._ids.values(), *self._joins.values()}
-            self._joins[wait] = new_name(f"before_{self._ids[wait.target]}", taken)
+            self._joins[wait] = new_name(f"before_{wait.target}", taken)
         self._tasks = {name: self._add_tasks_field(name) for name in graph.sent_to}
         self._edges: list[Json] = []
 
