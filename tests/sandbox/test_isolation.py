@@ -10,6 +10,7 @@ import pytest
 
 from graphwright.sandbox import Sandbox
 from graphwright.sandbox.harmless import is_harmless_code, is_harmless_expression
+from graphwright.sandbox.moment import draw_moment, needs_moment
 from graphwright.sandbox.workers import Workers
 from graphwright_nodes.kit import NodeError
 from tests.support.documents import workflow
@@ -121,6 +122,39 @@ def test_chance_differs_each_time_unless_the_moment_is_the_same(run_lines):
     assert not {*run_lines(*CHANCE)} & {*run_lines(*CHANCE)}
     assert run_lines(*CHANCE, moment=MOMENT) == run_lines(*CHANCE, moment=MOMENT)
     assert not {*run_lines(*CHANCE, moment=MOMENT)} & {*run_lines(*CHANCE, moment={**MOMENT, "seed": 8})}
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "from email.message import EmailMessage; m = EmailMessage(); m.add_alternative('a'); r = str(m)",
+        "import logging; r = logging.makeLogRecord({}).created",
+        "from statistics import kde_random; r = kde_random([1, 2], 1)()",
+        "import io, tarfile; tarfile.open(None, 'w:gz', f := io.BytesIO()).close(); r = f.getvalue().hex()",
+        "r = eval('__imp' + 'ort__')('ran' + 'dom').random()",
+    ],
+)
+def test_chance_or_the_clock_inside_a_library_is_replayed(call, lines):
+    source = f"{lines}\ndef run(state):\n    return r"
+    assert needs_moment(source)
+    assert call(source, moment=MOMENT) == call(source, moment=MOMENT)
+
+
+@pytest.mark.parametrize(
+    "source", ["import csv, urllib.parse\ndef run(state): pass", "We import {{ default }}"]
+)
+def test_steady_python_needs_no_moment(source):
+    assert not needs_moment(source)
+
+
+@pytest.mark.parametrize("clock", ["perf_counter", "monotonic", "time", "time_ns"])
+def test_readings_of_a_recorded_clock_rise_and_are_replayed(parts, run_lines, clock):
+    moment, lines = (
+        parts.loop.run(draw_moment()),
+        ("import time", f"return [time.{clock}() for _ in range(50)]"),
+    )
+    readings = run_lines(*lines, moment=moment)
+    assert readings == sorted(set(readings)) == run_lines(*lines, moment=moment)
 
 
 def test_a_moment_that_the_release_stored_gives_the_same_numbers(run_lines):

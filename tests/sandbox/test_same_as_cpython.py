@@ -1,5 +1,7 @@
 """The sandbox against the interpreter that runs these tests."""
 
+import codecs
+import io
 import json
 import random
 import sys
@@ -10,9 +12,11 @@ from pathlib import Path
 
 import pytest
 
+from graphwright.export.helpers.values import as_json
 from graphwright.interpreter.guest.modules import IMPORTABLE
 from graphwright.sandbox.simple import NotSimple, evaluate_simple
 from graphwright_nodes.core.values import as_text
+from graphwright_nodes.kit import NodeError
 
 BLOCKS = Path(__file__).with_name("snippets.txt").read_text(encoding="utf-8").split("\n## ")[1:]
 SNIPPETS = dict(block.split("\n", 1) for block in BLOCKS)
@@ -20,7 +24,7 @@ SNIPPETS = dict(block.split("\n", 1) for block in BLOCKS)
 
 @pytest.mark.parametrize("name", SNIPPETS)
 def test_everyday_code(call, name):
-    if name == "formatting dates" and sys.platform != "linux":
+    if name in ("formatting dates", "the name of Greenwich time") and sys.platform != "linux":
         pytest.skip("The sandbox formats dates as Linux does.")
     exec(SNIPPETS[name], scope := {})
     given = call(f"{SNIPPETS[name]}\ndef run(state):\n    return r")
@@ -49,6 +53,21 @@ def test_every_time_zone(run_lines):
 @pytest.mark.parametrize("source", ["{3}", "range(2)", "b'a'", "[1j, {'a': (None,)}]", "iter('é')", "1e16"])
 def test_a_slots_text_is_that_of_an_export(parts, source):
     assert parts.loop.run(parts.sandbox.render(f"{{{{ {source} }}}}", {}, None)) == as_text(eval(source))
+
+
+@pytest.mark.parametrize(
+    "source", ["io.StringIO()", "{'a': [io.BytesIO(b'x')]}", "codecs.getreader('utf-8')(io.BytesIO())"]
+)
+def test_a_file_is_not_json_here_or_in_an_export(run_lines, source):
+    with pytest.raises(NodeError, match="Values are JSON") as here:
+        run_lines("import codecs, io", f"return {source}")
+    with pytest.raises(NodeError, match="Values are JSON") as exported:
+        as_json(eval(source, {"io": io, "codecs": codecs}))
+    assert here.value.code == exported.value.code == "bad-write"
+
+
+def test_a_path_comes_back_from_its_address(run_lines):
+    assert run_lines("from pathlib import Path", "return str(Path.from_uri('file:///a%20b'))") == "/a b"
 
 
 NAMES = {

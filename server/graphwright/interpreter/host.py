@@ -28,6 +28,7 @@ class Host:
 
     def begin(self, job: Job) -> None:
         self._job, self._room, self._slept, self._draws = job, job["task"]["max_printed"], 0.0, 0
+        self._readings = 0
 
     def linker(self, engine: Engine, component: Component) -> Linker:
         """The rest of WASI is wasmtime's, and a store gives it no folders, network or environment."""
@@ -81,14 +82,18 @@ class Host:
 
     def _wall_clock(self) -> SimpleNamespace:
         self._require("clock")
-        return _wasi_time(self._frozen_clock() or time.time_ns())
+        return _wasi_time(self._recorded_clock() or time.time_ns())
 
     def _monotonic_clock(self) -> int:
         self._require("clock")
-        return self._frozen_clock() or time.monotonic_ns()
+        return self._recorded_clock() or time.monotonic_ns()
 
-    def _frozen_clock(self) -> int | None:
-        return None if self._job["time"] is None else round(self._job["time"] * 1e6) * 1000
+    def _recorded_clock(self) -> int | None:
+        if self._job["time"] is None:
+            return None
+        passed = self._readings * self._job["tick"]
+        self._readings += 1
+        return round(self._job["time"] * 1e6) * 1000 + passed
 
     def _random_bytes(self, count: int) -> bytes:
         self._require("random numbers")

@@ -38,8 +38,9 @@ class Job(TypedDict):
     seconds: float
     wall_seconds: float
     memory: int
-    # If given, the clock stands still at this time.
+    # If given, the clock starts at this time, and only a reading moves it: by `tick` nanoseconds.
     time: float | None
+    tick: int
     # The bytes of `os.urandom` are derived from this.
     entropy: str
     # Jobs with the same key may use the same instance. A job without one gets a new instance.

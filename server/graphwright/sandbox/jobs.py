@@ -68,6 +68,7 @@ class Request:
             "wall_seconds": seconds if is_code else seconds + _PATIENCE_SECONDS,
             "memory": MAX_MEMORY + size * _MEMORY_FOR_EACH_BYTE,
             "time": self.chance.time,
+            "tick": self.chance.tick if is_code else 0,
             "entropy": self.chance.entropy,
             "reuse_key": self.reuse_key,
         }

@@ -13,6 +13,7 @@ from graphwright.language.saved_test import CallResult, SavedTest, Step
 from graphwright.runtime.asking import EDITS
 from graphwright.runtime.host import Call, Pause, Resolution
 from graphwright.runtime.unstored_host import UnstoredHost
+from graphwright.sandbox.moment import TICK
 from graphwright.saved_tests.coverage import graphs_of
 from graphwright.saved_tests.likeness import Likeness
 from graphwright.saved_tests.replies import Replies
@@ -104,7 +105,7 @@ class Playback(UnstoredHost):
             return None
         if call.kind == "clock":
             seed = int(digest([self.began, self.addresses[call.visit], call.key], 12), 16)
-            return Resolution({"time": self.began / 1000, "seed": seed})
+            return Resolution({"time": self.began / 1000, "seed": seed, "tick": TICK})
         if call.kind == "connection":
             return Resolution({})
         if call.kind == "first try":

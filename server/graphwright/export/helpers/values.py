@@ -19,7 +19,8 @@ def as_json(value: Any) -> Any:
     """A copy, with tuples, ranges and the like as lists, and with text for keys."""
 
     def listed(other: Any) -> list[Any]:
-        if isinstance(other, range | deque | MappingView | Iterator):
+        # A file is an iterator too, but only over the lines after its position.
+        if isinstance(other, range | deque | MappingView | Iterator) and not hasattr(other, "read"):
             return list(other)  # type: ignore[arg-type]
         message = f"Values are JSON, and a {type(other).__name__} is not."
         raise NodeError("bad-write", message, type="TypeError")

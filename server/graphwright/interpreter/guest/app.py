@@ -1,5 +1,6 @@
 """The component's entry point. The build imports it, and every instance starts from the memory after that."""
 
+import ast
 import datetime
 import gc
 import io
@@ -18,6 +19,7 @@ import wit_world as host
 from .corrections import correct
 from .preload import preload
 from .replies import FILE_NAME, as_text, error_reply, value_reply
+from .word_size import cap_limits, capped, widen
 
 _GIVEN = {"json": json, "re": re, "math": math, "datetime": datetime, "_text": as_text}
 
@@ -59,14 +61,16 @@ def _expression_function(source: str, names: tuple[str, ...]) -> Any:
 
 @lru_cache(maxsize=64)
 def _compiled(source: str) -> CodeType:
-    return compile(source, FILE_NAME, "exec")
+    # Walking the tree is slow, and most code has no need of it.
+    code = cap_limits(ast.parse(source, FILE_NAME)) if "maxsize" in source else source
+    return compile(code, FILE_NAME, "exec")
 
 
 def _call_code(source: str, given: dict[str, Any]) -> Any:
     # Dataclasses and pickle look for a class's module, and tracebacks for its lines.
     module = sys.modules["workflow"] = ModuleType("workflow")
     linecache.cache[FILE_NAME] = len(source), None, source.splitlines(keepends=True), FILE_NAME
-    vars(module).update(_GIVEN, _run=given["_run"])
+    vars(module).update(_GIVEN, _run=given["_run"], _capped=capped)
     exec(_compiled(source), vars(module))
     return module.run(given["_state"], **given["_params"])
 
@@ -104,6 +108,7 @@ class WitWorld(host.WitWorld):  # type: ignore[misc]
 
 preload()
 correct()
+widen()
 sys.stdout = sys.stderr = _stdout
 # componentize-py keeps this function, to call it when an instance starts. That would ask for 2,500 random
 # bytes, which takes 10 ms and is refused in a reducer. Each task has its own seed instead.

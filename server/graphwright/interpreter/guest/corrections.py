@@ -1,7 +1,6 @@
-"""Makes a 32-bit CPython with no files and no OpenSSL behave like the one on a user's machine."""
+"""Makes a CPython with no files and no OpenSSL behave like the one on a user's machine."""
 
 import builtins
-import csv
 import hashlib
 import hmac
 import io
@@ -9,26 +8,34 @@ import sys
 import time
 import warnings
 import zoneinfo
-from types import SimpleNamespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NoReturn
 
 import wit_world as host
 
 from .strftime import strftime
 
-_C_LONG_MAX = sys.maxsize
-_c_field_size_limit = csv.field_size_limit
+_c_gmtime = time.gmtime
+_hash_constructor = vars(hashlib)["__get_builtin_constructor"]
+# OpenSSL's other names for the hashes, in lower case.
+_HASH_NAMES = {
+    **{f"sha-{bits}": f"sha{bits}" for bits in (1, 224, 256, 384, 512)},
+    **{f"sha2-{bits}": f"sha{bits}" for bits in (224, 256, 384, 512)},
+    **{f"sha3-{bits}": f"sha3_{bits}" for bits in (224, 256, 384, 512)},
+    **{f"{prefix}{bits}": f"shake_{bits}" for prefix in ("shake", "shake-") for bits in (128, 256)},
+    "blake2b512": "blake2b",
+    "blake2s256": "blake2s",
+}
 
 
 def correct() -> None:
-    # Code uses it for "more than any number", which 2**31 is not.
-    sys.maxsize = 2**63 - 1
-    # These two pass it on to C.
-    vars(sys.modules["compression._common._streams"]).update(sys=SimpleNamespace(maxsize=_C_LONG_MAX))
-    vars(csv).update(field_size_limit=_field_size_limit)
-
-    vars(hashlib).update(pbkdf2_hmac=_pbkdf2_hmac)
-    vars(time).update(sleep=_sleep, strftime=strftime)
+    vars(hashlib).update(pbkdf2_hmac=_pbkdf2_hmac, __get_builtin_constructor=_find_hash)
+    # As a class's attribute, such as `logging.Formatter.converter`, it must not become a method.
+    vars(time).update(sleep=_sleep, strftime=strftime, gmtime=staticmethod(_gmtime))
+    Path.as_uri = _with_urllib_request()(Path.as_uri)  # type: ignore[method-assign]
+    Path.from_uri = classmethod(_with_urllib_request()(vars(Path)["from_uri"].__func__))  # type: ignore[attr-defined]
     vars(builtins).update(open=_open)
     vars(io).update(open=_open)
     zoneinfo.reset_tzpath([])
@@ -37,8 +44,24 @@ def correct() -> None:
     warnings.simplefilter("ignore", SyntaxWarning)
 
 
-def _field_size_limit(*limit: int) -> int:
-    return _c_field_size_limit(*(min(size, _C_LONG_MAX) for size in limit))
+@contextmanager
+def _with_urllib_request() -> Iterator[None]:
+    """Code can't import it, but `pathlib` does, to convert text."""
+    sys.modules["urllib.request"] = vars(sys.modules["urllib"])["request"]
+    try:
+        yield
+    finally:
+        sys.modules.pop("urllib.request", None)
+
+
+def _gmtime(seconds: float | None = None, /) -> time.struct_time:
+    return time.struct_time((*_c_gmtime(seconds), "GMT", 0))
+
+
+def _find_hash(name: str) -> Any:
+    if isinstance(name, str):
+        name = _HASH_NAMES.get(name.lower(), name.lower())
+    return _hash_constructor(name)
 
 
 def _pbkdf2_hmac(

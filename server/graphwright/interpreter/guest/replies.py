@@ -16,7 +16,8 @@ class NotJson(Exception):
 
 
 def _listed(other: Any) -> list[Any]:
-    if isinstance(other, range | deque | MappingView | Iterator):
+    # A file is an iterator too, but only over the lines after its position.
+    if isinstance(other, range | deque | MappingView | Iterator) and not hasattr(other, "read"):
         return list(other)  # type: ignore[arg-type]
     raise NotJson(f"Values are JSON, and a {type(other).__name__} is not. Turn it into a list or text first.")
 

@@ -26,7 +26,8 @@ def _expand(directive: re.Match[str], when: Any) -> str:
         return str(calendar.timegm(when)).rjust(width)
     if letter not in _NUMBERS + _TEXTS:
         return directive[0]
-    text = _c_strftime(f"%{_SAME_AS.get(letter, letter)}", when)
+    zone = getattr(when, "tm_zone", None) if letter == "Z" else None
+    text = zone or _c_strftime(f"%{_SAME_AS.get(letter, letter)}", when)
     if letter in _NUMBERS:
         width = width if padding == "-" else max(width, len(text))
         return str(int(text)).rjust(width, " " if padding in ("-", "_") else "0")
