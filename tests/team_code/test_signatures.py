@@ -1,6 +1,7 @@
 """Annotations and docstrings, read in this process."""
 
 import datetime as dt
+import io
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import Enum
@@ -123,6 +124,7 @@ def test_a_result_that_is_no_json_says_where():
         ({"a": [{1}]}, r"`result\['a'\]\[0\]` is of the type set"),
         ([float("nan")], "nan"),
         (b"x", "bytes"),
+        (io.StringIO("text"), "StringIO"),
         ({1: 0, "1": 0}, "same as text"),
         ({(1, 2): 0}, "key of the type tuple"),
         (2**70, "64 bits"),

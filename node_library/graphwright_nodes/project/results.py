@@ -31,7 +31,9 @@ def result_as_json(value: Any, path: str = "result", depth: int = 0) -> Any:
         if len(items) < len(value):
             raise NotJson(f"two keys of `{path}` are the same as text")
         return {key: result_as_json(item, f"{path}[{key!r}]", depth + 1) for key, item in items.items()}
-    if isinstance(value, list | tuple | range | deque | MappingView | Iterator):
+    if isinstance(value, list | tuple | range | deque | MappingView | Iterator) and not hasattr(
+        value, "read"
+    ):
         listed: Any = value
         items_left = enumerate(listed)
         try:
