@@ -89,7 +89,7 @@ class Request:
         if letter == protocol.NOT_JSON:
             raise NodeError("bad-write", message, type=kind)
         if kind == "MemoryError" and not message:
-            message = f"it needs more than {MAX_MEMORY // 2**20} MB"
+            message = f"it needs more than {MAX_MEMORY // 2**20} MB of memory"
         where = f" at line {failure.line}" if failure.line else ""
         said = f"{_subject(self.kind, self.source)} failed{where}: {kind}: {message}"
         raise NodeError(_ERROR_CODES[self.kind], said.removesuffix(": "), type=kind)
