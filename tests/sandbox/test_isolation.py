@@ -204,7 +204,7 @@ def test_the_memory_limit(run_lines):
     assert run_lines("return len(bytearray(124 * 2**20))")
     assert failure_of(run_lines, "bytearray(145 * 2**20)").type == "MemoryError"
     error = failure_of(run_lines, "math.rows = None", "while True: math.rows = [math.rows]")
-    assert error.message.endswith("MemoryError: it needs more than 128 MB")
+    assert error.message.endswith("MemoryError: it needs more than 128 MB of memory")
 
 
 @pytest.mark.parametrize(
