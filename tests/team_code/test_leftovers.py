@@ -5,7 +5,7 @@ import pytest
 from graphwright.team_code import Limits, Project, catalog
 from graphwright_nodes.kit import NodeError
 from tests.support.project import ProjectFolder
-from tests.team_code.test_pool import call, failure
+from tests.team_code.calling import call, failure
 
 SOURCE = """
 import asyncio, decimal, os, threading, time

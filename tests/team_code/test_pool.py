@@ -10,9 +10,9 @@ import pytest
 
 from graphwright.team_code import Limits, Project
 from graphwright.team_code.pool import Pool
-from graphwright_nodes.kit import NodeError
 from tests.support.project import ProjectFolder
 from tests.support.server import eventually
+from tests.team_code.calling import call, failure, request
 
 WAYS_TO_FAIL = """
 import ctypes, os, re, subprocess, sys, time
@@ -50,24 +50,6 @@ def folder(tmp_path):
 @pytest.fixture
 def code(folder):
     return Project(folder.path, Limits(memory_mb=200, idle_seconds=3))
-
-
-def request(function, **arguments):
-    return "call", {"function": function, "arguments": arguments}
-
-
-def call(code, function, output=None, seconds=None, **arguments):
-    def keep(kind, text):
-        output[kind] = output.get(kind, "") + text
-
-    output = {} if output is None else output
-    return asyncio.run(code.run(*request(function, **arguments), on_output=keep, seconds=seconds))["result"]
-
-
-def failure(*arguments, **options):
-    with pytest.raises(NodeError) as caught:
-        call(*arguments, **options)
-    return caught.value
 
 
 def is_gone(pid):
