@@ -14,12 +14,16 @@ def refuse_conflicts(writes: Iterable[tuple[str, str, Json, bool]]) -> None:
         if replaces:
             replaced.add(name)
         if (other := first_writer.setdefault(name, node)) != node and name in replaced:
-            message = (
-                f"`{other}` and `{node}` both wrote `{name}` in the same step, and one write would replace "
-                "the other. Let a reducer combine the writes, or give each its own field."
-            )
-            about = {"field": name}
-            raise NodeError("write-conflict", message, type="ValueError", node=node, fatal=True, about=about)
+            raise conflict_error(other, node, name, "in the same step")
+
+
+def conflict_error(other: str, node: str, name: str, where: str) -> NodeError:
+    message = (
+        f"`{other}` and `{node}` both wrote `{name}` {where}, and one write would replace "
+        "the other. Let a reducer combine the writes, or give each its own field."
+    )
+    about = {"field": name}
+    return NodeError("write-conflict", message, type="ValueError", node=node, fatal=True, about=about)
 
 
 def step_limit_error(node: str, max_steps: int, loop: Sequence[str] = ()) -> NodeError:

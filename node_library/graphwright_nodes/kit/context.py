@@ -199,6 +199,12 @@ class Context(Budget, Protocol):
         `tally(totals, result)` sees each result once, with a dict of its own, and may raise to stop them all.
         """
 
+    async def all_of(self, works: Sequence[Callable[[], Awaitable[Json]]]) -> list[Json]:
+        """The result of each, in parallel. One that waits or fails doesn't stop the others.
+
+        One that waits is called again when its answer comes, so give its questions a `key`.
+        """
+
     async def run_graph(
         self, inputs: Mapping[str, str], *, names: Mapping[str, Json] | None = None, index: int | None = None
     ) -> GraphResult:

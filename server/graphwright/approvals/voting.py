@@ -9,7 +9,7 @@ from graphwright.approvals import inbox
 from graphwright.errors import Conflict, Forbidden
 from graphwright.event_loop import EventLoop
 from graphwright.language.state import rules_of
-from graphwright.runs import events, later_edits, pauses
+from graphwright.runs import events, later_edits, status
 from graphwright.runs.approval_view import Approval, approval_view
 from graphwright.runs.deciders import barred_from, is_assignee, kept_team
 from graphwright.runs.event_types import ApprovalAnswered, ApprovalVoted
@@ -170,4 +170,4 @@ def _decide(transaction: Transaction, run: RunRow, pause: PauseRow, deciding: Js
         ]
         editor = next(vote["by"] for vote in reversed(pause.votes) if vote["values"])
         later_edits.note_edit(transaction, run, others, scope, edits, editor)
-    pauses.wake(transaction, run, pause)
+    status.wake(transaction, run, pause)

@@ -15,7 +15,7 @@ def behaviour_of(plan: GraphPlan) -> Json:
         "nodes": {id: _of_node(node) for id, node in plan.nodes.items()},
         "edges": set(spec.edges),
         "max_steps": spec.max_steps,
-        "whole": isinstance(spec, Document) and (spec.input, spec.output, spec.budget),
+        "whole": isinstance(spec, Document) and (spec.input, spec.output, spec.budget, spec.branches),
     }
 
 

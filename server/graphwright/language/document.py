@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 from pydantic_core import ErrorDetails, PydanticSerializationError, to_json
@@ -54,6 +54,7 @@ class Document(Graph):
     input: list[str] | None = None
     output: list[str] | None = None
     budget: Budget | None = None
+    branches: Literal["lockstep", "independent"] = "lockstep"
     workflows: dict[str, "Document"] = Field(default={})
     renames: list[Rename] = Field(default=[])
     tests: list[SavedTest] = Field(default=[])

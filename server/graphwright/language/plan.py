@@ -195,6 +195,7 @@ class GraphPlan:
     shares_state: bool
     # In the file's order, doubles included.
     listed: list[NodePlan]
+    is_independent: bool
 
     @property
     def document(self) -> Document:
@@ -213,6 +214,14 @@ class GraphPlan:
         for edge in dict.fromkeys(self.spec.edges):
             routes.setdefault(edge.source, {}).setdefault(edge.port, []).append(edge.target)
         return routes
+
+    @cached_property
+    def has_splits(self) -> bool:
+        """Whether one visit may start several branches. Without that, both modes work the same."""
+        several = (node.exits or (node.behaviour and node.behaviour.ports_together()) for node in self.listed)
+        return any(len(targets) > 1 for ports in self.routes.values() for targets in ports.values()) or any(
+            len(ports or ()) > 1 for ports in several
+        )
 
     def targets(self, source: str, port: str) -> list[str]:
         return self.routes.get(source, {}).get(port, [])

@@ -46,7 +46,7 @@ class Planner:
     def _graph(self, graph: Graph, fields: Fields, *, shares_state: bool) -> GraphPlan:
         self._sizes[-1] += len(graph.nodes)
         nodes = [self._node(node, index, fields) for index, node in enumerate(graph.nodes)]
-        return GraphPlan(graph, fields, shares_state, nodes)
+        return GraphPlan(graph, fields, shares_state, nodes, self._files[-1].branches == "independent")
 
     def _node(self, spec: Node, index: int, fields: Fields) -> NodePlan:
         kind = node_types().get(spec.type)

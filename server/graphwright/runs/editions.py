@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sqlmodel import Session, col, select
 
+from graphwright.language.branching.shape import renamed_place
 from graphwright.language.plan import GraphPlan
 from graphwright.language.renames import Renaming
 from graphwright.language.saved_test import Rename
@@ -12,6 +13,7 @@ from graphwright.runs.event_types import RunMoved
 from graphwright.runs.tables import EventRow
 from graphwright.runtime import keys
 from graphwright.runtime.frame import Frame
+from graphwright_nodes.core.branches import Branch
 from graphwright_nodes.kit import Json
 
 
@@ -43,7 +45,25 @@ class ScopeNames:
                 for join, edges in frame.arrivals.items()
             },
             log=frame.log and self.writes(frame.log),
+            branches={id: self._branch(branch) for id, branch in frame.branches.items()},
+            visited={self.node(id): step for id, step in frame.visited.items()},
+        ).with_part_writes(
+            lambda _, writes: [[*write[:3], self.node(write[3])] for write in self.writes(writes)]
         )
+
+    def _branch(self, branch: Branch) -> Branch:
+        """Its path keeps the earlier first nodes, so that a rename changes no order."""
+        return {
+            **branch,
+            "place": self._place(branch["place"]),
+            "edges": [
+                [source and self.node(source), port, self.node(to)] for source, port, to in branch["edges"]
+            ],
+            "path": [[self._place(place), turn] for place, turn in branch["path"]],
+        }
+
+    def _place(self, place: str) -> str:
+        return renamed_place(place, self.node)
 
 
 class Editions:

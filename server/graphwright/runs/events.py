@@ -28,6 +28,10 @@ _AFTER = (
 )
 
 
+def answers_topic(run: str) -> str:
+    return f"answers:{run}"
+
+
 def status_topic(run: str) -> str:
     return f"{run}:status"
 

@@ -12,15 +12,16 @@ from sqlalchemy import bindparam
 from sqlmodel import col, select, update
 
 from graphwright.runs import crashes, status
+from graphwright.runs.answers import Answers, while_taking_answers
 from graphwright.runs.event_types import RunFailed, RunResumed, RunSucceeded, RunWaiting
 from graphwright.runs.freezes import Freezes
-from graphwright.runs.host import Draining, RunHost
+from graphwright.runs.host import RunHost
 from graphwright.runs.journal import GivenUp, LostLease, Unstorable
 from graphwright.runs.locking import find_locked, lock_run
 from graphwright.runs.node_services import NodeServices
 from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.tables import ACTIVE, PauseRow, RunRow
-from graphwright.runtime.host import HostError
+from graphwright.runtime.host import Draining, HostError
 from graphwright.runtime.scope import Scope
 from graphwright.storage.batches import BatchWriter
 from graphwright.storage.columns import new_id
@@ -55,6 +56,7 @@ class Executor:
         # For each run that this process executes: its tasks, and the generation that each is for.
         self.tasks: dict[str, dict[asyncio.Task[None], int]] = {}
         self.is_draining = False
+        self._answers = Answers(database)
 
     async def execute(self, run_id: str, generation: int) -> None:
         # The work has its own task, so that cancelling it doesn't cancel the job.
@@ -100,6 +102,7 @@ class Executor:
     async def _execute(self, run_id: str, generation: int) -> None:
         try:
             async with AsyncExitStack() as trial:
+                news = trial.enter_context(self._answers.watch(run_id))
                 claim = partial(self._claim, run_id, generation)
                 run, host = await asyncio.wrap_future(self._writer.submit(partial(claim, is_tried=False)))
                 if run and not host:
@@ -108,7 +111,7 @@ class Executor:
                     if host:
                         watch(host.journal)
                 if run and host:
-                    result = await self._run_graph(run, host)
+                    result = await self._run_graph(run, host, news)
                     host.journal.act(partial(self._store_result, result, host.left_pauses))
                     await host.journal.flush()
         except LostLease:
@@ -147,15 +150,18 @@ class Executor:
             self._freezes,
         )
 
-    async def _run_graph(self, run: RunRow, host: RunHost) -> _Result:
+    async def _run_graph(self, run: RunRow, host: RunHost, news: asyncio.Event) -> _Result:
         try:
             program = await self._documents.program(run.document)
-            scope = Scope(program, host, program.plan)
 
-            async def opening() -> dict[str, Json]:
-                return await scope.opening_values(program.plan, run.input, await host.thread_values())
+            async def run_scope() -> None:
+                async def opening() -> dict[str, Json]:
+                    return await scope.opening_values(program.plan, run.input, await host.thread_values())
 
-            await scope.run(opening)
+                scope = Scope(program, host, program.plan)
+                await scope.run(opening)
+
+            await while_taking_answers(host, news, run_scope)
         except Suspended:
             host.rest()
             return RunWaiting()

@@ -65,7 +65,7 @@ def release_run(transaction: Transaction, run: RunRow) -> None:
     time_on_hold = now() - (held_since(transaction) or now())
     for pause in open_pauses(transaction, run.id):
         # Nobody could answer or post an event. A wait for a time alone still ends at that time.
-        if pause.expires_at and (pause.kind == "approval" or pause.request["event"]):
+        if pause.expires_at and (pause.kind == "approval" or pause.request.get("event")):
             pause.expires_at += time_on_hold
         if pause.expires_at:
             transaction.add_job(Job("expire", (pause.id,)), (pause.expires_at - now()).total_seconds())

@@ -22,9 +22,10 @@ from graphwright.runs.tables import CacheRow, RunRow
 from graphwright.runtime.citations import Citations
 from graphwright.runtime.events import NodeFailed, NodeFinished, NodeKept
 from graphwright.runtime.frame import Frame
-from graphwright.runtime.host import Call, Edit, HostError, Pause, Resolution
+from graphwright.runtime.host import Call, Edit, Pause, Resolution
 from graphwright.runtime.keys import TOP, parent_scope, split_visit, visit_holding, without_indexes
 from graphwright.runtime.past import Past
+from graphwright.runtime.side_by_side import Wakes
 from graphwright.storage.batches import BatchWriter
 from graphwright.storage.columns import now
 from graphwright.storage.database import Database, Transaction
@@ -33,10 +34,6 @@ from graphwright_nodes.core.budget import Usage, add_usage
 from graphwright_nodes.core.values import is_large
 from graphwright_nodes.kit import Json, ProgramStore
 from graphwright_nodes.kit.services import Services
-
-
-class Draining(HostError):
-    """The process is stopping, and the run is between two steps."""
 
 
 class RunHost:
@@ -66,7 +63,7 @@ class RunHost:
         self._openings: LRUCache[tuple[str, str], checkpoints.Checkpoint] = LRUCache(8)
         self._storing_opening = asyncio.Lock()
         self._follows, self.generation = run.follows, run.generation
-        self._between_steps = True
+        self.has_breakpoints, self.wakes = bool(self._breakpoints or self.is_stepping), Wakes()
         self._load_past = lambda: load_past(database, run.id, self._plan())
         self._past: Past | None = None
         self._loading_past = asyncio.Lock()
@@ -80,6 +77,21 @@ class RunHost:
         self.journal = Journal(writer, run.id, run.lease, self._memory.stored_steps)
         store = RunStore(database, run.workflow, self.journal)
         self.services: Services = {**services.by_protocol(run.workflow), ProgramStore: store}
+
+    @property
+    def is_draining(self) -> bool:
+        return self._is_draining()
+
+    async def take_answers(self) -> None:
+        """Gives the pauses that have ended meanwhile to the nodes that wait for them."""
+        await self.flush()  # Those that we took before are marked as seen by now.
+        ended = await read_in_thread(partial(self._database.fetch, memory.load_unseen, self.run_id))
+        for pause in ended:
+            self._memory.add_ended(pause)
+        for pause in ended:
+            self.wakes.wake(pause.key)
+        if ended:
+            self.journal.act(partial(memory.mark_seen, ended))
 
     def emit(self, type: str, node: str, data: dict[str, Json]) -> None:
         if type == NodeFailed.type and self._freezes.has_just_ended():
@@ -153,7 +165,6 @@ class RunHost:
             await self._store(scope, frame, self._heads.get(scope))
         else:
             await self._store_opening(scope, frame, None if like is None else self._heads.get(like))
-        self._between_steps = scope == TOP
 
     async def _store_opening(
         self, scope: str, frame: dict[str, Json], around: checkpoints.Checkpoint | None
@@ -180,10 +191,6 @@ class RunHost:
         self._heads.pop(scope, None)
 
     def recall(self, step: str, key: str) -> Json:
-        # Every visit begins by asking this.
-        if self._between_steps and self._is_draining():
-            raise Draining
-        self._between_steps = False
         return self._memos.get(step, {}).get(key)
 
     def memos(self, step: str) -> Mapping[str, Json]:
@@ -210,7 +217,7 @@ class RunHost:
     def rest(self) -> None:
         """Call it when the pass has done all that it can, and the run waits."""
         # A resume's ledger and a breakpoint can concern any item.
-        if self._has_items and not (self._memory.has_ledger or self._breakpoints or self.is_stepping):
+        if self._has_items and not (self._memory.has_ledger or self.has_breakpoints):
             self.journal.memo(*memory.AT_REST, True)
 
     @property
@@ -240,6 +247,12 @@ class RunHost:
         is_any_open = any(end is None and key.startswith(prefix) for key, end in self._pauses.items())
         if is_any_open or not self._memory.is_whole:
             self.journal.act(close)
+
+    async def waits_for_person(self, prefix: str) -> bool:
+        await self.flush()
+        return await read_in_thread(
+            partial(self._database.fetch, memory.waits_for_person, self.run_id, prefix)
+        )
 
     def breaks_at(self, path: str) -> bool:
         return bool(self._breakpoints and {path, without_indexes(path)} & self._breakpoints)

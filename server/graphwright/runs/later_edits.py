@@ -42,6 +42,7 @@ def note_edit(
         shown = pause.request["values"] if basis_of(pause)["scope"] == scope else {}
         edit = {"by": by, "at": now().isoformat(), "values": {n: values[n] for n in values if n in shown}}
         pause.request = {**pause.request, "later_edits": [*pause.request.get("later_edits", []), edit]}
+        pause.unseen |= run.status == "running"  # Its node must look again, also if it has finished.
         pending += [pause] if pause.status == "pending" else []
         transaction.changed.add(events.APPROVALS)
     if pending:

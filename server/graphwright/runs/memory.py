@@ -13,10 +13,11 @@ from sqlmodel import Session, col, delete, func, select
 
 from graphwright.language.plan import GraphPlan, NodePlan
 from graphwright.runs import checkpoints
-from graphwright.runs.tables import MemoRow, PauseRow
+from graphwright.runs.tables import MemoRow, PauseRow, RunRow
 from graphwright.runtime import keys, ledger
 from graphwright.runtime.frame import Frame
 from graphwright.runtime.host import Edit, Resolution
+from graphwright.storage.database import Transaction
 from graphwright_nodes.kit import Json
 
 # The step and the key of a memo. It says that the last pass left each item finished or waiting.
@@ -61,6 +62,47 @@ def open_pauses_within(session: Session, run: str, prefix: str) -> list[PauseRow
     return list(session.exec(query.order_by(col(PauseRow.number))))
 
 
+def waits_for_person(session: Session, run: str, prefix: str) -> bool:
+    """An answer that this pass hasn't taken yet counts too."""
+    query = (
+        select(PauseRow.id)
+        .filter_by(run=run)
+        .where(
+            func.substr(PauseRow.key, 1, len(prefix)) == prefix,
+            col(PauseRow.kind).in_(("approval", "breakpoint")),
+            (col(PauseRow.status) == "pending") | col(PauseRow.unseen),
+        )
+    )
+    return session.exec(query.limit(1)).first() is not None
+
+
+@dataclass(frozen=True)
+class Ended:
+    """A pause that has ended, or that an edit has closed or made void, during a pass."""
+
+    id: str
+    key: str
+    status: str
+    answer: Json
+    edits: int
+
+
+def load_unseen(session: Session, run: str) -> list[Ended]:
+    query = select(PauseRow).filter_by(run=run, unseen=True).order_by(col(PauseRow.number))
+    return [Ended(row.id, row.key, row.status, row.answer, _edits_of(row)) for row in session.exec(query)]
+
+
+def _edits_of(pause: PauseRow) -> int:
+    return len(pause.request.get("later_edits", ()))
+
+
+def mark_seen(ended: list[Ended], transaction: Transaction, run: RunRow) -> None:
+    """One that another edit has made void meanwhile must be taken again."""
+    edits = {pause.id: pause.edits for pause in ended}
+    for row in transaction.exec(select(PauseRow).filter_by(run=run.id, unseen=True)):
+        row.unseen = edits.get(row.id) != _edits_of(row)
+
+
 def end_rest(session: Session, run: str) -> bool:
     """Whether the run was at rest. Call it before anything but the end of a pause changes the run."""
     return bool(session.connection().execute(_END_REST, {"run": run}).rowcount)
@@ -70,8 +112,8 @@ def end_rest(session: Session, run: str) -> bool:
 class StepMemory:
     """Without the memos of its items."""
 
-    step: str
-    memos: dict[str, Json]
+    # By the key of each step that is under way.
+    memos: dict[str, dict[str, Json]]
     pauses: Pauses
 
 
@@ -83,12 +125,14 @@ def load_step(session: Session, run: str, plan: GraphPlan, scope: str, frame: Fr
             yield prefix + node.id
             yield from paths(f"{prefix}{node.id}/", node.shared_nodes)
 
-    step, path = keys.step_key(scope, frame.step), keys.scope_path(scope)
+    steps, path = {keys.step_key(scope, step) for step, _ in frame.open_visits}, keys.scope_path(scope)
     graph = plan.graph_at(path)
     assert graph
     nodes = list(paths(path and f"{path}/", [graph.nodes[id] for id in frame.pending]))
-    memos = dict(session.exec(_WITHOUT_ITEMS, params={"run": run, "step": step}).all())
-    return StepMemory(step, memos, load_pauses(session, run, nodes))
+    memos = {
+        step: dict(session.exec(_WITHOUT_ITEMS, params={"run": run, "step": step}).all()) for step in steps
+    }
+    return StepMemory(memos, load_pauses(session, run, nodes))
 
 
 def load_results(session: Session, run: str, step: str) -> dict[str, Json]:
@@ -105,6 +149,7 @@ class Memory:
         self.stored_steps = set(self.memos)
         self.pauses: Pauses = {}
         self.edits: list[Edit] = []
+        self._edited_at: dict[str, str] = {}
         # The steps that were loaded without the results of their items, and all that were loaded.
         self.lacking_results: set[str] = set()
         self._loaded_steps: set[str] = set()
@@ -112,10 +157,20 @@ class Memory:
         self.woken_items: dict[str, set[int]] = defaultdict(set)
         if self.is_whole:
             self._add_pauses(load_pauses(session, run))
-        for scope in () if self.is_whole else map(keys.parent_scope, woken):
-            while scope:
-                self.woken_items[keys.visit_holding(scope)].add(keys.item_of(scope))
-                scope = keys.parent_scope(scope)
+        for pause in () if self.is_whole else woken:
+            self._wake_items(pause)
+
+    def _wake_items(self, pause: str) -> None:
+        scope = pause
+        while scope := keys.parent_scope(scope):
+            self.woken_items[keys.visit_holding(scope)].add(keys.item_of(scope))
+
+    def add_ended(self, pause: Ended) -> None:
+        self._wake_items(pause.key)
+        if pause.status == "closed":
+            self.pauses.pop(pause.key, None)
+        elif not self.pauses.get(pause.key):
+            self._add_pauses({pause.key: Resolution(pause.answer)})
 
     @property
     def has_ledger(self) -> bool:
@@ -127,10 +182,11 @@ class Memory:
         return scope == keys.TOP or keys.split_visit(keys.visit_holding(scope))[0] in self._loaded_steps
 
     def add_step(self, loaded: StepMemory) -> None:
-        self._loaded_steps.add(loaded.step)
-        self.lacking_results.add(loaded.step)
-        self.stored_steps.add(loaded.step)
-        self.add_memos(loaded.step, loaded.memos)
+        for step, memos in loaded.memos.items():
+            self._loaded_steps.add(step)
+            self.lacking_results.add(step)
+            self.stored_steps.add(step)
+            self.add_memos(step, memos)
         self._add_pauses({key: end for key, end in loaded.pauses.items() if key not in self.pauses})
 
     def add_memos(self, step: str, stored: Mapping[str, Json]) -> None:
@@ -139,7 +195,7 @@ class Memory:
     def _add_pauses(self, pauses: Pauses) -> None:
         self.pauses |= pauses
         answers = {key: end.answer for key, end in pauses.items() if end and end.answer}
-        edited = sorted(
-            (key for key in answers if answers[key].get("values")), key=lambda key: answers[key]["at"]
-        )
-        self.edits += [Edit(key, keys.visit_of_pause(key), answers[key]["values"]) for key in edited]
+        if edited := [key for key in answers if answers[key].get("values")]:
+            self._edited_at |= {key: answers[key]["at"] for key in edited}
+            self.edits += [Edit(key, keys.visit_of_pause(key), answers[key]["values"]) for key in edited]
+            self.edits.sort(key=lambda edit: self._edited_at[edit.pause])

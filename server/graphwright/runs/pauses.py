@@ -9,7 +9,7 @@ from graphwright.hooks import Job
 from graphwright.runs import events, status
 from graphwright.runs.approval_view import approval_view
 from graphwright.runs.deciders import kept_team
-from graphwright.runs.event_types import ApprovalRequested, NodeWaiting, RunResumed, RunSignalled
+from graphwright.runs.event_types import ApprovalRequested, NodeWaiting, RunSignalled
 from graphwright.runs.hold import require_run_released
 from graphwright.runs.later_edits import reason_to_ask_again
 from graphwright.runs.locking import lock_run, lock_run_of
@@ -36,16 +36,17 @@ def open_pause(transaction: Transaction, run: RunRow, pause: Pause) -> None:
         drafts = [events.of_pause(row, ApprovalRequested(approval))]
     elif pause.kind == "wait":
         drafts = [events.of_pause(row, NodeWaiting(pause.request["event"], row.expires_at))]
-        _take_early_signal(transaction, row)
+        _take_early_signal(transaction, run, row)
     else:
         drafts = [events.draft(NodePaused.type, node, data) for node, data in pause.paused_nodes]
     events.append(transaction, run, drafts)
 
 
-def _take_early_signal(transaction: Transaction, pause: PauseRow) -> None:
+def _take_early_signal(transaction: Transaction, run: RunRow, pause: PauseRow) -> None:
     query = select(SignalRow).where(SignalRow.run == pause.run, SignalRow.name == pause.request["event"])
     if signal := transaction.exec(query.order_by(col(SignalRow.number)).limit(1)).first():
-        pause.status, pause.answer, pause.unseen = "answered", signal.answer, True
+        pause.status, pause.answer = "answered", signal.answer
+        status.wake(transaction, run, pause)
         transaction.delete(signal)
 
 
@@ -64,7 +65,7 @@ def post_signal(database: Database, run_id: str, name: str, data: Json) -> None:
         ]
         for pause in waiting:
             pause.status, pause.answer = "answered", {"data": data}
-            wake(transaction, run, pause)
+            status.wake(transaction, run, pause)
         if not waiting:
             transaction.add(SignalRow(run=run_id, name=name, answer={"data": data}))
 
@@ -76,11 +77,4 @@ def expire(database: Database, id: str) -> None:
         due = select(PauseRow).filter_by(id=id, status="pending").where(col(PauseRow.expires_at) <= now())
         if pause := transaction.exec(due).first():
             status.close_pauses(transaction, run, [pause], "expired")
-            wake(transaction, run, pause)
-
-
-def wake(transaction: Transaction, run: RunRow, pause: PauseRow) -> None:
-    """Queues a waiting run after its pause ends. A running run checks `unseen` before it waits."""
-    pause.unseen = True
-    if run.status == "waiting":
-        status.enqueue(transaction, run, RunResumed())
+            status.wake(transaction, run, pause)

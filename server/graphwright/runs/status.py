@@ -24,7 +24,7 @@ from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.tables import MemoRow, PauseRow, RunRow, SignalRow
 from graphwright.runs.threads import checkpoint_for_next_run, lock_next_in_line, lock_thread, thread_of
 from graphwright.runs.views import open_pauses
-from graphwright.runtime import ledger
+from graphwright.runtime import keys, ledger
 from graphwright.runtime.events import EventData
 from graphwright.storage.columns import now
 from graphwright.storage.database import Transaction
@@ -47,9 +47,18 @@ def enqueue(transaction: Transaction, run: RunRow, event: RunStarted | RunResume
     transaction.add_job(Job("advance", (run.id, run.generation)))
 
 
+def wake(transaction: Transaction, run: RunRow, pause: PauseRow) -> None:
+    """Lets the run go on after its pause has ended. A running run also checks `unseen` before it waits."""
+    pause.unseen = True
+    if run.status == "waiting":
+        enqueue(transaction, run, RunResumed())
+    elif run.status == "running":
+        transaction.changed.add(events.answers_topic(run.id))
+
+
 def suspend(transaction: Transaction, run: RunRow, left: set[str]) -> None:
     """Closes each approval that the run has `left`, as when an edit has started its subgraph anew."""
-    held_steps = tuple(f"{key}." for key in transaction.exec(_BREAKPOINTS, params={"run": run.id}))
+    held_steps = tuple(map(keys.held_by, transaction.exec(_BREAKPOINTS, params={"run": run.id})))
     if left := {key for key in left if not key.startswith(held_steps)}:
         approvals = [p for p in open_pauses(transaction, run.id) if p.kind == "approval" and p.key in left]
         close_pauses(transaction, run, approvals, "closed")

@@ -126,7 +126,7 @@ class MemoRow(SQLModel, table=True):
 
 
 class PauseRow(SQLModel, table=True):
-    """An approval, a wait node or a breakpoint."""
+    """An approval, a wait node, a breakpoint, or the timeout of a visit that waits."""
 
     __tablename__ = "pause"
     __table_args__ = (

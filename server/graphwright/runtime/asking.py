@@ -63,8 +63,10 @@ class Asking:
     def _is_parallel(self, edit: Edit) -> bool:
         """Whether it is to the same fields, in a step that hasn't been merged into this visit's state."""
         if not any(
-            edit.visit.startswith(f"{visit.step_key}.") and not edit.visit.startswith(keys.inside(visit.key))
+            keys.inside(edit.visit).startswith(keys.inside(f"{visit.step_key}.{node}"))
+            and not edit.visit.startswith(keys.inside(visit.key))
             for visit in self._chain
+            for node in visit.frame.pending
         ):
             return False
         node = self._visit.scope.program.plan.find(keys.visit_path(edit.visit))

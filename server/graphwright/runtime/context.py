@@ -18,6 +18,7 @@ from graphwright.runtime.calls import Calls, part_of_visit
 from graphwright.runtime.host import Call, Pause, PauseKind
 from graphwright.runtime.inner_runs import InnerRuns
 from graphwright.runtime.items import Items
+from graphwright.runtime.side_by_side import SideBySide
 from graphwright.runtime.terms import terms_of
 from graphwright.sandbox import CODE_SECONDS
 from graphwright.sandbox.moment import Moment, needs_moment
@@ -260,6 +261,26 @@ class NodeContext:
         self, items: Sequence[Json], work: ItemWork, concurrency: int, tally: Tally
     ) -> list[Json]:
         return await Items(self._visit, items, work, tally).run(concurrency)
+
+    async def all_of(self, works: Sequence[Callable[[], Awaitable[Json]]]) -> list[Json]:
+        results: dict[int, Json] = {}
+        failures: dict[int, Exception] = {}
+
+        async def run(number: int) -> None:
+            try:
+                results[number] = await works[number]()
+            except Suspended:
+                raise
+            except Exception as error:
+                failures[number] = error
+
+        pieces, numbers = SideBySide(run), range(len(works))
+        pieces.add(numbers)
+        with self._host.wakes.listen(keys.inside(self._visit.key), lambda _: pieces.wake(numbers)):
+            await pieces.run()
+        if failures or pieces.waiting:
+            raise failures[min(failures)] if failures else Suspended
+        return [results[number] for number in numbers]
 
     async def run_graph(
         self, inputs: Mapping[str, str], *, names: Mapping[str, Json] | None = None, index: int | None = None

@@ -3,7 +3,8 @@
 import functools
 import operator
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import repeat
 
@@ -11,6 +12,7 @@ from graphwright.language.names import exit_name
 from graphwright.language.plan import GraphPlan
 from graphwright.language.state import Fields, Reduce, rules_of
 from graphwright.runtime.keys import parent_scope
+from graphwright_nodes.core.branches import Branch, NodeWrite, Part, nodes_of, without_replaced
 from graphwright_nodes.core.fields import UNSET, Field
 from graphwright_nodes.core.steps import refuse_conflicts
 from graphwright_nodes.kit import Json, NodeError, Write
@@ -32,18 +34,47 @@ class Frame:
     exits: list[str] = field(default_factory=list)
     # For a graph that shares its parent's fields, each write that it made, to be handed up.
     log: list[list[Json]] | None = None
+    # While independent branches are apart, these stand for `next` and `arrivals`, and `values` are those
+    # that all of them start from. See `Branches`.
+    branches: dict[str, Branch] = field(default_factory=dict)
+    parts: dict[str, Part] = field(default_factory=dict)
+    visited: dict[str, int] = field(default_factory=dict)
 
     @property
     def pending(self) -> list[str]:
-        return [*self.next, *self.arrivals]
+        apart = (node for branch in self.branches.values() for node in nodes_of(branch))
+        return [*self.next, *self.arrivals, *dict.fromkeys(apart)]
+
+    @property
+    def open_visits(self) -> list[tuple[int, str]]:
+        """The step and the node of each visit that may be under way."""
+        if not self.branches:
+            return [(self.step, node) for node in self.pending]
+        running = (branch for branch in self.branches.values() if branch["is_running"])
+        return [(branch["step"], node) for branch in running for node in nodes_of(branch)]
+
+    def branch_at(self, step: int, node: str) -> str | None:
+        """The id of the branch that this open visit is on."""
+        running = ((id, b) for id, b in self.branches.items() if b["is_running"] and b["step"] == step)
+        return next((id for id, branch in running if node in nodes_of(branch)), None)
 
     def due(self, plan: GraphPlan) -> list[str]:
         """The nodes of the coming step. Joins go last, and each after the joins that can still reach it."""
         return self.next or first_joins(plan, self.arrivals)
 
     def edited(self, values: Mapping[str, Json]) -> "Frame":
+        """The values take the place of every write so far."""
         log = None if self.log is None else [write for write in self.log if write[0] not in values]
-        return replace(self, values={**self.values, **values}, log=log, streak=0)
+        branches: dict[str, Branch] = {id: {**branch, "streak": 0} for id, branch in self.branches.items()}
+        edited = replace(self, values={**self.values, **values}, log=log, streak=0, branches=branches)
+        return edited.with_part_writes(lambda _, writes: [w for w in writes if w[0] not in values])
+
+    def with_part_writes(self, change: Callable[[str, list[NodeWrite]], list[NodeWrite]]) -> "Frame":
+        """`change` gets the id and the writes of each part."""
+        parts: dict[str, Part] = {
+            id: {**p, "writes": change(id, p["writes"])} for id, p in self.parts.items()
+        }
+        return replace(self, parts=parts)
 
 
 def first_joins(plan: GraphPlan, joins: Collection[str]) -> list[str]:
@@ -70,6 +101,8 @@ class BadStep(NodeError):
 
     # False until the graph whose step it was has put its own path before the node's id.
     located = False
+    # Whether each branch's own writes were sound, and the fault came when they were merged.
+    is_at_meeting = False
 
 
 def _rules(fields: Fields, name: str, reduce: Reduce | None = None) -> Field:
@@ -106,56 +139,67 @@ def opening_frame(plan: GraphPlan, values: dict[str, Json]) -> Frame:
     return routed(plan, Frame(values, log=[] if plan.shares_state else None), [Result(START, [], ["out"])])
 
 
-def merge(plan: GraphPlan, frame: Frame, results: Iterable[Result], reduce: Reduce) -> Frame:
+def step_writes(fields: Fields, results: Iterable[Result]) -> list[NodeWrite]:
+    """In the order in which they count. Raises BadStep if they conflict."""
     results = sorted(results, key=lambda result: result.node)
-    fields = plan.fields
+    writes = [[*write, result.node] for result in results for write in result.writes]
+    if len(results) > 1:
+        with as_bad_step():
+            refuse_conflicts((write[3], write[0], write[1], replaces(fields, write)) for write in writes)
+    return writes
+
+
+@contextmanager
+def as_bad_step() -> Iterator[None]:
+    try:
+        yield
+    except NodeError as error:
+        raise BadStep(**{**vars(error), "fatal": True}) from None
+
+
+def applied(
+    fields: Fields, reduce: Reduce, values: Mapping[str, Json], writes: Sequence[NodeWrite]
+) -> dict[str, Json]:
+    """As `after_writes`. Its BadStep names the node whose write was the first to fail."""
 
     def values_after(count: int) -> dict[str, Json] | NodeError:
         try:
-            return after_writes(fields, frame.values, (w for r in results[:count] for w in r.writes), reduce)
+            return after_writes(fields, values, (write[:3] for write in writes[:count]), reduce)
         except NodeError as error:
             return error
 
-    try:
-        if len(results) > 1:
-            refuse_conflicts(
-                (result.node, write[0], write[1], _replaces(fields, write))
-                for result in results
-                for write in result.writes
-            )
-        if isinstance(values := values_after(len(results)), NodeError):
-            counts = range(1, len(results))
-            sound = bisect_left(counts, True, key=lambda count: isinstance(values_after(count), NodeError))
-            raise replace(values, node=results[sound].node)
-    except NodeError as error:
-        raise BadStep(**{**vars(error), "fatal": True}) from None
-    made = [list(write) for result in results for write in result.writes]
+    if isinstance(after := values_after(len(writes)), NodeError):
+        counts = range(1, len(writes))
+        sound = bisect_left(counts, True, key=lambda count: isinstance(values_after(count), NodeError))
+        with as_bad_step():
+            raise replace(after, node=writes[sound][3])
+    return after
+
+
+def logged(
+    fields: Fields, log: list[list[Json]] | None, writes: Iterable[NodeWrite]
+) -> list[list[Json]] | None:
+    if log is None:
+        return None
+    return without_replaced([*log, *(write[:3] for write in writes)], functools.partial(replaces, fields))
+
+
+def merge(plan: GraphPlan, frame: Frame, results: Iterable[Result], reduce: Reduce) -> Frame:
+    results = sorted(results, key=lambda result: result.node)
+    writes = step_writes(plan.fields, results)
     moved = replace(
         frame,
-        values=values,
+        values=applied(plan.fields, reduce, frame.values, writes),
         step=frame.step + 1,
         streak=0 if any(result.waited for result in results) else frame.streak + 1,
-        log=None if frame.log is None else _without_replaced(fields, [*frame.log, *made]),
+        log=logged(plan.fields, frame.log, writes),
     )
     return routed(plan, moved, results)
 
 
-def _replaces(fields: Fields, write: Sequence[Json]) -> bool:
-    name, _, overwrite = write
+def replaces(fields: Fields, write: Sequence[Json]) -> bool:
+    name, _, overwrite, *_ = write
     return bool(overwrite or (name in fields and fields[name].combine == "replace"))
-
-
-def _without_replaced(fields: Fields, log: list[list[Json]]) -> list[list[Json]]:
-    """A write that replaces its field takes the place of the writes before it."""
-    last = {write[0]: place for place, write in enumerate(log) if _replaces(fields, write)}
-    kept, placed = [], set()
-    for place, write in enumerate(log):
-        if place > last.get(name := write[0], -1):
-            kept.append(write)
-        elif name not in placed:
-            placed.add(name)
-            kept.append(log[last[name]])
-    return kept
 
 
 def writes_by_field(writes: Iterable[Sequence[Json]]) -> dict[str, tuple[Json, list[Json]]]:
@@ -214,6 +258,8 @@ def fitted(plan: GraphPlan, frame: Frame) -> Frame:
                 f"The run stopped at `{name}`, which today's workflow lacks. Put it back, or fork earlier."
             )
             raise NodeError("invalid-workflow", message)
+    if frame.branches:
+        return frame
     joins = {name: frame.arrivals.get(name, []) for name in frame.pending if plan.nodes[name].gathers}
     coming = sorted(set(frame.pending) - set(joins))
     return (

@@ -10,8 +10,9 @@ and the graph needs no checkpointer.
 import asyncio
 import sys
 from collections.abc import Callable, Coroutine, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, Self, TypedDict
+from typing import TYPE_CHECKING, Annotated, Any, Protocol, Self, TypedDict
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.channels import BaseChannel
@@ -21,18 +22,33 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command, interrupt
 
 from graphwright.language.plan import GraphPlan, NodePlan
+from graphwright.runtime import keys
 from graphwright.runtime.frame import Frame, Result, first_joins
 from graphwright_nodes.kit import Suspended
 
 if TYPE_CHECKING:
     from graphwright.runtime.scope import Scope
 
-# Runs a graph on from a frame, until it ends or a node has to wait. The scope gets each new frame.
-Compiled = Callable[[Frame, "Scope"], Coroutine[Any, Any, None]]
+
+class Runner(Protocol):
+    """Moves a whole graph on in lockstep, or one independent branch of it."""
+
+    @property
+    def scope(self) -> "Scope": ...
+
+    def targets(self, frame: Frame, node: NodePlan, result: Result) -> list[str]:
+        """What this invocation goes on with after a visit."""
+
+    async def merge(self, frame: Frame, results: Sequence[Result]) -> Frame:
+        """Commits a step, and gives the frame of the next."""
+
+
+# Runs a graph on from a frame until it ends. Raises Suspended if a node has to wait.
+Compiled = Callable[[Frame, Runner], Coroutine[Any, Any, None]]
 
 # Ids can't start with an underscore, so this is no node's name.
 FRAME = "_frame"
-SCOPE = "graphwright_scope"
+RUNNER = "graphwright_runner"
 
 
 class Boundary:
@@ -41,24 +57,49 @@ class Boundary:
     def __init__(self, plan: GraphPlan, frame: Frame, results: Sequence[Result] = ()) -> None:
         self.plan, self.frame, self._results = plan, frame, results
         self._merged: asyncio.Event | None = None
-        self._stopped, self._all_stopped = 0, asyncio.Event()
+        # For each node whose visit has finished or waits: whether it must run again, once that is known.
+        self._stopped: dict[str, asyncio.Future[bool]] = {}
 
-    async def merged(self, scope: "Scope") -> Frame:
+    async def merged(self, runner: Runner) -> Frame:
         """The first caller merges and commits. If that fails, LangGraph cancels the others."""
         if self._merged:
             await self._merged.wait()
         elif self._results:
             self._merged = asyncio.Event()
-            self.frame, self._results = await scope.merge(self.frame, self._results), ()
+            self.frame, self._results = await runner.merge(self.frame, self._results), ()
             self._merged.set()
         return self.frame
 
-    async def all_stopped(self) -> None:
-        """Lets the step's tasks end together. LangGraph goes through all of them each time that one ends."""
-        self._stopped += 1
-        if self._stopped == len(self.frame.next or self.due_joins):
-            self._all_stopped.set()
-        await self._all_stopped.wait()
+    async def visit(self, scope: "Scope", node: NodePlan) -> Result | None:
+        """None if it has to wait. While others of the step still run, the end of a pause repeats the visit.
+
+        The step's tasks end together, also because LangGraph goes through all of them when one ends.
+        """
+        frame, loop = self.frame, asyncio.get_running_loop()
+        is_woken = False
+
+        def wake(_: str) -> None:
+            nonlocal is_woken
+            is_woken = True
+            if (stopped := self._stopped.pop(node.id, None)) and not stopped.done():
+                stopped.set_result(True)
+
+        size = len(frame.next or self.due_joins)
+        with scope.host.wakes.listen(keys.inside(keys.visit_key(scope.key, frame.step, node.id)), wake):
+            while True:
+                is_woken, result = False, None
+                with suppress(Suspended):
+                    result = await scope.visit(node, frame)
+                if is_woken:
+                    continue
+                if len(self._stopped) + 1 == size:
+                    while self._stopped:
+                        if not (stopped := self._stopped.popitem()[1]).done():
+                            stopped.set_result(False)
+                    return result
+                self._stopped[node.id] = loop.create_future()
+                if not await self._stopped[node.id]:
+                    return result
 
     @cached_property
     def due_joins(self) -> dict[str, list[str]]:
@@ -103,18 +144,14 @@ class _Step:
 
     async def __call__(self, state: Any, config: RunnableConfig) -> Command[str]:
         plan, node, boundary = self._plan, self._node, state[FRAME]
-        scope: Scope = config["configurable"][SCOPE]
-        frame = await boundary.merged(scope)
+        runner: Runner = config["configurable"][RUNNER]
+        frame = await boundary.merged(runner)
         if node.gathers and node.id not in boundary.due_joins:
             return Command()  # A join upstream goes first, and wakes this one again.
-        try:
-            result = await scope.visit(node, frame)
-        except Suspended:
-            await boundary.all_stopped()
+        if (result := await boundary.visit(runner.scope, node)) is None:
             interrupt(node.id)
-            raise
-        await boundary.all_stopped()
-        targets = [target for port in result.ports for target in plan.targets(node.id, port)]
+            raise Suspended
+        targets = runner.targets(frame, node, result)
         woken = boundary.due_joins[node.id] if node.gathers else []
         return Command(update={FRAME: result}, goto=_nodes_among(plan, [*targets, *woken]))
 
@@ -142,12 +179,13 @@ def compile_graph(plan: GraphPlan) -> Compiled:
     builder.add_conditional_edges(START, _pending)
     graph: CompiledStateGraph[Any, Any, Any, Any] = builder.compile()
 
-    async def run(frame: Frame, scope: "Scope") -> None:
+    async def run(frame: Frame, runner: Runner) -> None:
         # The frame counts steps against max_steps itself, across crashes too.
-        config: RunnableConfig = {"configurable": {SCOPE: scope}, "recursion_limit": sys.maxsize}
+        config: RunnableConfig = {"configurable": {RUNNER: runner}, "recursion_limit": sys.maxsize}
         state = await graph.ainvoke({FRAME: Boundary(plan, frame)}, config)
-        if "__interrupt__" not in state:
-            await state[FRAME].merged(scope)
+        if "__interrupt__" in state:
+            raise Suspended
+        await state[FRAME].merged(runner)
 
     return run
 

@@ -6,15 +6,20 @@ from typing import Literal, Protocol
 
 from graphwright.runtime.citations import Citations
 from graphwright.runtime.past import Past
+from graphwright.runtime.side_by_side import Wakes
 from graphwright_nodes.core.budget import Usage
 from graphwright_nodes.kit import Json
 from graphwright_nodes.kit.services import Services
 
-PauseKind = Literal["approval", "wait", "breakpoint"]
+PauseKind = Literal["approval", "wait", "breakpoint", "timeout"]
 
 
 class HostError(Exception):
     """The run can't be recorded. It is no fault of a node, so no policy or error port sees it."""
+
+
+class Draining(HostError):
+    """The process is stopping, and the run is between two steps."""
 
 
 @dataclass(frozen=True)
@@ -77,11 +82,18 @@ class Host(Protocol):
     generation: int
     # Whether the run pauses before every step.
     is_stepping: bool
+    # Whether it is stepping, or has a breakpoint anywhere.
+    has_breakpoints: bool
     # What the run has spent so far.
     usage: Usage
     services: Services
     # The edits that can reach the steps which this pass has come to. A graph's are in order, oldest first.
     edits: Sequence[Edit]
+    wakes: Wakes
+
+    @property
+    def is_draining(self) -> bool:
+        """Whether the process is stopping, so that no further step should start."""
 
     def emit(self, type: str, node: str, data: dict[str, Json]) -> None: ...
 
@@ -134,6 +146,9 @@ class Host(Protocol):
     def is_open(self, pause: str) -> bool: ...
 
     def close_pauses(self, prefix: str) -> None: ...
+
+    async def waits_for_person(self, prefix: str) -> bool:
+        """Whether an approval or a breakpoint whose key starts like this is open."""
 
     def breaks_at(self, path: str) -> bool: ...
 

@@ -4,7 +4,7 @@ While items wait, a memo says which. So a pass that follows an answer visits onl
 """
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ from graphwright.language.topology import bits
 from graphwright.runtime import keys
 from graphwright.runtime.calls import part_of_visit
 from graphwright.runtime.share import Slot
+from graphwright.runtime.side_by_side import SideBySide
 from graphwright_nodes.kit import Json, Suspended
 from graphwright_nodes.kit.context import ItemWork, Tally
 
@@ -30,10 +31,10 @@ class Items:
     async def run(self, concurrency: int) -> list[Json]:
         visit, host, memo = self._visit, self._host, self._visit.memo_key(keys.WAITING)
         woken, waiting = host.woken_items(visit.key), host.recall(visit.step_key, memo)
-        due: Iterable[int] = range(len(self._items))
+        due: Sequence[int] = range(len(self._items))
         if woken is not None and waiting:
             self._unfinished, self._totals = int(waiting["items"], 16), dict(waiting["totals"])
-            due = bits(self._unfinished & sum(1 << index for index in woken))
+            due = list(bits(self._unfinished & sum(1 << index for index in woken)))
             visit.scope.note_unlisted_pauses()
         else:
             await host.load_items(visit.step_key)
@@ -47,33 +48,39 @@ class Items:
     def _saved(self, index: int) -> Json:
         return self._host.recall(self._visit.step_key, self._visit.memo_key(str(index)))
 
-    async def _run_each(self, due: Iterable[int], concurrency: int) -> None:
+    async def _run_each(self, due: Sequence[int], concurrency: int) -> None:
         own_limit, slots = asyncio.Semaphore(concurrency), self._visit.item_slots
 
-        def release(index: int, _: object) -> None:
-            self._share.slots.give_back(slots.pop(index))
+        async def admit(index: int) -> Callable[[], None] | None:
+            await self._share.take_turn()
+            if saved := self._saved(index):
+                self._finish(index, saved[0])
+                return None
+            await own_limit.acquire()
+            slot = slots[index] = await self._share.slots.take(self._visit.scope.slot)
+            return partial(release, slot)
+
+        def release(slot: Slot) -> None:
+            self._share.slots.give_back(slot)
             own_limit.release()
 
-        try:
-            async with asyncio.TaskGroup() as group:
-                for index in due:
-                    await self._share.take_turn()
-                    if saved := self._saved(index):
-                        self._finish(index, saved[0])
-                        continue
-                    await own_limit.acquire()
-                    slot: Slot = await self._share.slots.take(self._visit.scope.slot)
-                    slots[index] = slot
-                    group.create_task(self._run_item(index)).add_done_callback(partial(release, index))
-        except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
+        def wake(pause: str) -> None:
+            if (index := pause.partition("~")[0]).isdigit():
+                items.wake([int(index)])
+
+        items = SideBySide(self._run_item, admit)
+        # The others wait from an earlier pass, and are looked at only if a pause of theirs ends.
+        items.waiting = set(bits(self._unfinished)).difference(due)
+        items.add(due)
+        with self._host.wakes.listen(keys.inside(self._visit.key), wake):
+            await items.run()
 
     async def _run_item(self, index: int) -> None:
         try:
             with part_of_visit(str(index)):
                 result = await self._work(index, self._items[index])
-        except Suspended:
-            return
+        finally:
+            del self._visit.item_slots[index]
         self._finish(index, result)
         self._host.remember(self._visit.step_key, self._visit.memo_key(str(index)), [result])
 

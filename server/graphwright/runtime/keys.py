@@ -15,6 +15,7 @@ TOP = ""
 STARTED = "#started"
 USAGE = "#usage"
 EXPIRIES = "#expiries"
+TIME = "#time"
 # The key under which `once` saves a map's list.
 ITEMS = "items"
 # The key, beside it, of the memo that says which of those items wait.
@@ -38,6 +39,22 @@ def split_visit(visit: str) -> tuple[str, str]:
 
 def step_of(visit: str) -> int:
     return int(visit.rpartition("/")[2].partition(".")[0])
+
+
+def first_visit(key: str) -> tuple[int, str]:
+    """The step and the node that a key begins with, once its scope and the slash after that are cut off."""
+    step, _, node = re.split("[~/]", key, maxsplit=1)[0].partition(".")
+    return int(step), node
+
+
+def branch_breakpoint(visit: str) -> str:
+    """A step in lockstep has one breakpoint, under the step's key. Each independent branch has its own."""
+    return f"{inside(visit)}breakpoint"
+
+
+def held_by(breakpoint: str) -> str:
+    """What the keys of the visits that a breakpoint holds start with."""
+    return breakpoint.removesuffix("breakpoint") if breakpoint.endswith("~breakpoint") else f"{breakpoint}."
 
 
 def top_step(visit: str) -> int:

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from graphwright.language.branching.shape import shape_of
 from graphwright.language.plan import GraphPlan
 from graphwright.sandbox import Sandbox
 from graphwright_nodes.support.loading import load_now
@@ -29,6 +30,8 @@ class Program:
         from graphwright.runtime.graph import compile_graph
 
         self._graphs[plan] = compile_graph(plan)
+        if plan.is_independent and plan.has_splits:
+            shape_of(plan)  # It may be slow, and this is off the event loop.
         for inner in (graph for node in plan.listed for graph in node.graphs):
             if inner not in self._graphs:
                 self._compile(inner)

@@ -9,11 +9,13 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from graphwright.language.plan import NodePlan
 from graphwright.language.state import read_all
 from graphwright.runtime import keys
+from graphwright.runtime.branch_frames import seen_by
 from graphwright.runtime.frame import Frame, Result, checked_write
 from graphwright.runtime.host import Call
 from graphwright.runtime.ledger import Ledger, Link, Memos, Origin
@@ -30,7 +32,7 @@ def work_in_progress(memos: Memos, visit: str) -> dict[str, Json]:
     step, node = keys.split_visit(visit)
     saved = memos.memos(step).items()
     own = {key.removeprefix(node): value for key, value in saved if key.startswith(f"{node}#")}
-    return {key: value for key, value in own.items() if key != keys.STARTED}
+    return {key: value for key, value in own.items() if key not in (keys.STARTED, keys.TIME)}
 
 
 def _what_is_read(node: NodePlan, frame: Frame) -> str:
@@ -51,10 +53,10 @@ class Reuse:
         past = await self._host.past()
         frame, earlier = await past.frame(origin.scope), self.ledger.of(origin.scope)
         self.ledger.begin(origin)
-        for node in frame.pending:
-            visit = keys.visit_key(origin.scope, frame.step, node)
-            if result := self._host.memos(keys.step_key(origin.scope, frame.step)).get(node):
-                self._host.remember(keys.step_key(self._scope.key, frame.step), node, result)
+        for step, node in frame.open_visits:
+            visit = keys.visit_key(origin.scope, step, node)
+            if result := self._host.memos(keys.step_key(origin.scope, step)).get(node):
+                self._host.remember(keys.step_key(self._scope.key, step), node, result)
             elif visit in past.visits[origin.scope]:
                 link = (earlier.link(visit) or Link(None)).after(visit)
                 self.ledger.hand_over(node, link, work_in_progress(self._host, visit))
@@ -138,6 +140,9 @@ class Reuse:
                 by_reads = defaultdict(list)
                 for earlier in self.pool(past).get(node.id, ()):
                     frame = await past.frame(keys.parent_scope(earlier.key), earlier.finished_at)
+                    if frame.branches:
+                        seen = partial(seen_by, self._scope.plan, frame, keys.step_of(earlier.key), node.id)
+                        frame = await self._scope.compute_state(seen, [frame.parts, frame.values])
                     by_reads[_what_is_read(node, frame)].append(earlier)
                 self._by_reads[node.id] = by_reads
         same = self._by_reads[node.id].get(_what_is_read(node, visit.frame), [])

@@ -3,17 +3,20 @@
 import asyncio
 import contextvars
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from graphwright.language.document import MAX_NODES_IN_ALL, TOO_MANY_NODES
 from graphwright.language.plan import GraphPlan, NodePlan
 from graphwright.language.state import Reduce, is_slow_to_write
 from graphwright.runtime import keys
+from graphwright.runtime.branch_frames import has_branches
 from graphwright.runtime.events import NodePaused
 from graphwright.runtime.frame import BadStep, Frame, Result, fitted, merge, opening_frame, opening_values
-from graphwright.runtime.host import Host, Pause, Resolution
+from graphwright.runtime.host import Draining, Host, Pause, Resolution
+from graphwright.runtime.independent import IndependentBranches
 from graphwright.runtime.ledger import Origin
 from graphwright.runtime.program import Program
 from graphwright.runtime.reuse import Reuse
@@ -21,6 +24,9 @@ from graphwright.runtime.share import Share, Slot
 from graphwright.runtime.visit import Visit
 from graphwright_nodes.core.steps import step_limit_error
 from graphwright_nodes.kit import Json, NodeError, Suspended
+
+if TYPE_CHECKING:
+    from graphwright.runtime.graph import Runner
 
 T = TypeVar("T")
 Opening = Callable[[], Awaitable[dict[str, Json]]]
@@ -39,7 +45,7 @@ class Scope:
         self.slot: Slot = parent.item_slots.get(keys.item_of(key), parent.scope.slot) if parent else Slot()
         self._frame: Frame | None = None
         self._open_pauses: list[str] = []
-        self._gate: tuple[int, Pause | None] = (0, None)
+        self._gates: dict[str, Pause | None] = {}
 
     def path_of(self, node: str) -> str:
         return f"{self.path}/{node}" if self.path else node
@@ -85,25 +91,42 @@ class Scope:
             await self.commit(frame)
         if not frame.pending:
             return frame
-        run = self.program.graph(self.plan)(frame, self)
         try:
-            # In a context of its own, LangGraph doesn't take an inner graph for a part of the outer one.
-            await asyncio.create_task(run, context=contextvars.Context())
+            if has_branches(self.plan, frame):
+                await IndependentBranches(self).run(frame)
+            elif self.is_draining:
+                raise Draining
+            else:
+                with suppress(Suspended):
+                    await self.invoke(frame, _Lockstep(self))
         except BadStep as error:
-            assert self._frame
             if not error.located:
                 error.node, error.located = self.path_of(error.node or ""), True
-                await self.commit(replace(self._frame, step=self._frame.step + 1))
             raise
         assert self._frame
         return self._frame
+
+    async def invoke(self, frame: Frame, runner: "Runner") -> None:
+        # In a context of its own, LangGraph doesn't take an inner graph for a part of the outer one.
+        await asyncio.create_task(self.program.graph(self.plan)(frame, runner), context=contextvars.Context())
+
+    @property
+    def is_draining(self) -> bool:
+        """An inner graph is part of a step, which is let finish."""
+        return not self.parent and self.host.is_draining
 
     async def opening_values(
         self, plan: GraphPlan, given: Mapping[str, Json], earlier: Mapping[str, Json] | None = None
     ) -> dict[str, Json]:
         work = partial(opening_values, plan.fields, given, earlier)
-        is_slow = any(map(is_slow_to_write, plan.fields.values()))
-        return await self.share.compute(work, [given, earlier], is_slow=is_slow)
+        return await self.compute_state(work, [given, earlier], plan)
+
+    async def compute_state(
+        self, work: Callable[[Reduce], T], data: Json, plan: GraphPlan | None = None
+    ) -> T:
+        """For `work` that goes through `data`, and may write any field."""
+        is_slow = any(map(is_slow_to_write, (plan or self.plan).fields.values()))
+        return await self.share.compute(work, data, is_slow=is_slow)
 
     async def compute_writes(
         self, work: Callable[[Reduce], T], writes: Iterable[Sequence[Json]], old: Mapping[str, Json]
@@ -114,18 +137,12 @@ class Scope:
         is_slow = any(is_slow_to_write(fields[name]) for name in names)
         return await self.share.compute(work, [writes, *map(old.get, names)], is_slow=is_slow)
 
-    async def merge(self, frame: Frame, results: Sequence[Result]) -> Frame:
-        writes = (write for result in results for write in result.writes)
-        merged = await self.compute_writes(partial(merge, self.plan, frame, results), writes, frame.values)
-        await self.commit(merged)
-        return merged
-
     async def commit(self, frame: Frame) -> None:
         # A subgraph often starts with large values from around it. An item must load without those.
         like = keys.parent_scope(self.key) if self.parent and keys.index_of(self.key) is None else None
         await self.host.save_frame(self.key, vars(frame), like)
-        if self._frame:
-            self.host.forget(keys.step_key(self.key, self._frame.step))
+        for step in _steps_of(self._frame) - _steps_of(frame) if self._frame else ():
+            self.host.forget(keys.step_key(self.key, step))
         self._frame = frame
 
     async def visit(self, node: NodePlan, frame: Frame) -> Result:
@@ -162,18 +179,23 @@ class Scope:
             self.parent.scope._note_open(pauses)
 
     def _breakpoint(self, frame: Frame) -> Pause | None:
-        """A breakpoint holds the whole step, so that its state can still be changed."""
-        if self._gate[0] != frame.step:
+        """A breakpoint holds the whole step of its branch, so that its state can still be changed."""
+        if not self.host.has_breakpoints:
+            return None
+        key = keys.step_key(self.key, frame.step)
+        if self.plan.is_independent:
+            key = keys.branch_breakpoint(keys.visit_key(self.key, frame.step, frame.pending[0]))
+        if key not in self._gates:
             hits = self._breakpoints_in(frame)
             data = {**NodePaused(frame.step).as_json(), "scope": self.key}
             paused = [
                 (self.path_of(name), {**data, "visit": keys.visit_key(self.key, frame.step, name)})
                 for name in hits
             ]
-            key = keys.step_key(self.key, frame.step)
-            pause = Pause(key, "breakpoint", paused[0][0], {}, paused_nodes=paused) if hits else None
-            self._gate = frame.step, pause
-        return self._gate[1]
+            self._gates[key] = (
+                Pause(key, "breakpoint", paused[0][0], {}, paused_nodes=paused) if hits else None
+            )
+        return self._gates[key]
 
     def _breakpoints_in(self, frame: Frame) -> list[str]:
         """A step that is under way has none. One that starts again after a stop is where stepping begins."""
@@ -187,3 +209,31 @@ class Scope:
     def _step_limit(self, node: NodePlan) -> NodeError:
         loop = [self.path_of(name) for name in self.plan.topology.loop_near(node.id)]
         return step_limit_error(self.path_of(node.id), self.plan.max_steps, loop)
+
+
+def _steps_of(frame: Frame) -> set[int]:
+    return {step for step, _ in frame.open_visits}
+
+
+class _Lockstep:
+    """The `Runner` of a whole graph."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+
+    def targets(self, frame: Frame, node: NodePlan, result: Result) -> list[str]:
+        return [target for port in result.ports for target in self.scope.plan.targets(node.id, port)]
+
+    async def merge(self, frame: Frame, results: Sequence[Result]) -> Frame:
+        scope, writes = self.scope, (write for result in results for write in result.writes)
+        try:
+            merged = await scope.compute_writes(
+                partial(merge, scope.plan, frame, results), writes, frame.values
+            )
+        except BadStep:
+            await scope.commit(replace(frame, step=frame.step + 1))
+            raise
+        await scope.commit(merged)
+        if merged.pending and scope.is_draining:
+            raise Draining
+        return merged

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from graphwright.runtime.citations import Citations
 from graphwright.runtime.host import Edit, Resolution
 from graphwright.runtime.past import Past
+from graphwright.runtime.side_by_side import Wakes
 from graphwright_nodes.core.budget import Usage, add_usage
 from graphwright_nodes.kit import Json
 from graphwright_nodes.kit.services import Services
@@ -13,7 +14,8 @@ from graphwright_nodes.kit.services import Services
 class UnstoredHost:
     def __init__(self, run_id: str, thread: str, workflow: str, services: Services) -> None:
         self.run_id, self.thread, self.workflow, self.services = run_id, thread, workflow, services
-        self.generation, self.is_stepping = 0, False
+        self.generation, self.is_stepping, self.is_draining = 0, False, False
+        self.has_breakpoints, self.wakes = False, Wakes()
         self.usage: Usage = {}
         self.edits: Sequence[Edit] = ()
         self._citations = Citations()
@@ -42,6 +44,9 @@ class UnstoredHost:
     def release(self, scope: str) -> None: ...
 
     def close_pauses(self, prefix: str) -> None: ...
+
+    async def waits_for_person(self, prefix: str) -> bool:
+        return True  # No time passes here.
 
     async def cache_stamp(self, connections: Sequence[str], bases: Sequence[str]) -> str:
         return ""

@@ -23,6 +23,7 @@ from graphwright.runtime.keys import EXPIRIES, STARTED, USAGE
 from graphwright.runtime.ledger import Link
 from graphwright.runtime.leftovers import Leftovers
 from graphwright.runtime.share import Slot
+from graphwright.runtime.time_limit import TimeLimit
 from graphwright_nodes.core.budget import Usage, add_usage
 from graphwright_nodes.core.fields import UNSET
 from graphwright_nodes.core.messages import without_made_up_ids
@@ -328,12 +329,21 @@ class Visit:
         self.attempt += 1
         if self.time_limit and any(mention.role == "code" for mention in self.node.mentions):
             await self.scope.share.sandbox.warm_up()
-        limit = asyncio.timeout(self.time_limit)
+        clock = TimeLimit(self, self.time_limit) if self.time_limit else None
+        limit = asyncio.timeout(clock.left if clock else None)
         try:
+            if clock and not clock.left:
+                raise self.timeout_error()
             async with limit:
                 outcome = await self.node.behaviour.run(NodeContext(self))
+            if clock:
+                clock.end()
             return outcome, await self._checked(outcome)
-        except (Suspended, HostError):
+        except Suspended:
+            if clock:
+                await clock.note_pause()
+            raise
+        except HostError:
             raise
         except NodeError as error:
             error.node = error.node or self.path

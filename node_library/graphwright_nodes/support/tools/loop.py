@@ -4,7 +4,6 @@ A visit starts again from its top after each answer, retry and crash. `context.o
 and the results that are already saved. Its keys are stored with waiting runs, so they never change.
 """
 
-import asyncio
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -78,13 +77,8 @@ class AgentLoop:
                 with suppress(Suspended):
                     await self._ask_person(tool, number, 0, tool.arguments(call))
         once = partial(self.chat.context.once, durable=True)
-        work = [
-            once(f"call {number}", partial(self._call, number, call)) for number, call in numbered.items()
-        ]
-        results = await asyncio.gather(*work, return_exceptions=True)
-        if stops := [result for result in results if isinstance(result, BaseException)]:
-            raise next((stop for stop in stops if not isinstance(stop, Suspended)), stops[0])
-        return list(map(str, results))
+        works = [partial(once, f"call {n}", partial(self._call, n, call)) for n, call in numbered.items()]
+        return list(map(str, await self.chat.context.all_of(works)))
 
     async def _call(self, number: int, call: Json) -> str:
         def finish(status: str, text: str, **facts: Json) -> str:

@@ -1,0 +1,1 @@
+"""Works out the `Shape` of a graph with independent branches, from its edges alone."""
