@@ -1,6 +1,7 @@
 """Reads JSON requests, and writes JSON responses and errors."""
 
 import logging
+import threading
 from typing import Any
 
 from flask import Request, Response, request
@@ -12,6 +13,7 @@ from sqlalchemy.exc import DBAPIError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from graphwright.api import openai_errors
+from graphwright.api.blueprints import LazyBlueprint
 from graphwright.api.refusals import STATUSES, Malformed
 from graphwright.errors import OverLimit, Refusal, Unavailable, bad_input
 from graphwright.language.document import BadDocument, dotted, plain_words, read_json
@@ -50,6 +52,22 @@ class JsonApp(OpenAPI):
     """Routes return Pydantic models."""
 
     request_class = JsonRequest
+    _describing = threading.Lock()
+
+    @property
+    def api_doc(self) -> dict[str, Any]:
+        with self._describing:
+            if not self.spec_json:
+                for routes in self.blueprints.values():
+                    if isinstance(routes, LazyBlueprint):
+                        self._describe(routes)
+            return super().api_doc
+
+    def _describe(self, routes: LazyBlueprint) -> None:
+        routes.describe()
+        self.tags.extend([tag for tag in routes.tags if tag not in self.tags])
+        self.paths.update(routes.paths)
+        self.components_schemas.update(routes.components_schemas)
 
     def make_response(self, rv: Any) -> Response:
         body, *rest = rv if isinstance(rv, tuple) else (rv,)

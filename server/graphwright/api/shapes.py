@@ -4,9 +4,10 @@ from functools import cache
 from typing import Annotated, Any, Generic, TypeVar
 
 from flask import current_app
-from flask_openapi3 import APIBlueprint, Tag
+from flask_openapi3 import Tag
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
+from graphwright.api.blueprints import LazyBlueprint
 from graphwright.storage.database import Database
 
 Item = TypeVar("Item")
@@ -68,8 +69,8 @@ class ErrorAnswer(BaseModel):
     error: Fault
 
 
-def blueprint(name: str, prefix: str = "/api") -> APIBlueprint:
-    return APIBlueprint(
+def blueprint(name: str, prefix: str = "/api") -> LazyBlueprint:
+    return LazyBlueprint(
         name,
         __name__,
         url_prefix=prefix,
