@@ -6,7 +6,6 @@ import sys
 
 import pytest
 
-from graphwright.team_code import Project
 from tests.support.agents import agent
 from tests.support.exports import load, python_of
 from tests.support.parts import open_parts, run_unchecked
@@ -54,7 +53,7 @@ def untidy():
 
 @pytest.fixture(scope="module")
 def parts(tmp_path_factory, project):
-    return open_parts(tmp_path_factory.mktemp("parts"), project=Project(project.path))
+    return open_parts(tmp_path_factory.mktemp("parts"), project=project.code())
 
 
 @pytest.fixture(scope="module")

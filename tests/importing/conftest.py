@@ -4,7 +4,6 @@ from functools import cache
 import pytest
 
 from graphwright.importing import import_program
-from graphwright.team_code import Project
 from tests.importing.compare import SAMPLES
 
 
@@ -12,6 +11,6 @@ from tests.importing.compare import SAMPLES
 def importer(project):
     """Gives what `module:graph` imports to. The project has the samples."""
     shutil.copytree(SAMPLES, project.path, dirs_exist_ok=True)
-    code = Project(project.path)
+    code = project.code()
     imported = cache(lambda module, whole: import_program(code, f"{module}:graph", whole=whole))
     return lambda module, whole=False: imported(module, whole).model_copy(deep=True)

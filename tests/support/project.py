@@ -1,9 +1,11 @@
 """A project folder that tests write modules into."""
 
+import os
 import textwrap
 from pathlib import Path
 from uuid import uuid4
 
+from graphwright.team_code import Project
 from tests.support.documents import workflow
 
 
@@ -21,6 +23,10 @@ class ProjectFolder:
     def module(self, source):
         """The name of a new module, which no other test uses."""
         return self.write(f"m_{uuid4().hex[:8]}.py", source).stem
+
+    def code(self):
+        """A `Project` to share. pytest names each test in `os.environ`, which would replace its child."""
+        return Project(self.path, environment=dict(os.environ))
 
 
 def calling(function, state=None, *, output="result", policies=None, **inputs):
