@@ -45,6 +45,8 @@ log = logging.getLogger(__name__)
 
 def prepare(settings: Settings) -> None:
     start_logging(settings)
+    # What is loaded now stays, so one scan for garbage is enough.
+    gc.set_threshold(gc.get_threshold()[0], 1000)
     # Everything that we have confirmed is on disk, so it is always safe to exit at once.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, _exit)
@@ -59,7 +61,7 @@ def _finish_loading(is_worker: bool) -> None:
         load_langgraph()
     # Objects from start-up live forever, and scanning them again would stall every run.
     gc.freeze()
-    gc.set_threshold(10_000)  # At the start-up's threshold, garbage would hold 40 MB.
+    gc.set_threshold(10_000, 10)  # At the start-up's threshold, garbage would hold 40 MB.
 
 
 class Process:
