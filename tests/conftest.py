@@ -116,7 +116,9 @@ def hire(team):
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        # The headless shell is the same engine, without the cost of a browser's windows.
+        program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+        chromium = playwright.chromium.launch(executable_path=program)
         yield chromium
         chromium.close()
 
