@@ -21,11 +21,11 @@ dev: install
 	$(BIN)/python -m tests.support.dev
 
 # Python and the browser app are set up and checked side by side. The tests start many processes, and
-# compiling first spares each of them that.
+# compiling first spares each of them that. They often wait, so three at once keep two cores busy.
 test:
 	$(MAKE) --jobs 2 --output-sync install lint test-web
 	$(BIN)/python -m compileall -q server node_library
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile
 
 test-web: $(NODE_READY)
 	cd web && npm test
@@ -81,7 +81,7 @@ test-real-model: install .cache/llama .cache/smol.gguf
 	mv $@.part $@
 
 $(PYTHON_READY): pyproject.toml requirements.txt
-	$(PYTHON) -m venv .venv
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint requirements.txt --editable '.[dev]'
 	touch $@
 
