@@ -84,7 +84,7 @@ def _parts_for_routes(parts: Parts) -> list[object]:
         Resumer(database, documents, sandbox),
         Forker(database, documents, parts.starter, sandbox),
     )
-    outlooks = Outlooks(database, documents, resumer, forker, services, sandbox, loop)
+    outlooks = Outlooks(database, documents, resumer, forker, services, loop)
     return [
         *vars(parts).values(),
         services.catalog,

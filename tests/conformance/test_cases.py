@@ -8,7 +8,15 @@ from collections import Counter
 
 import pytest
 
-from tests.support.cases import CASES, check_output, check_traffic, document_of, narrowed, script_of
+from tests.support.cases import (
+    CASES,
+    INDEPENDENT_CASES,
+    check_output,
+    check_traffic,
+    document_of,
+    narrowed,
+    script_of,
+)
 from tests.support.cluster import Cluster
 from tests.support.server import eventually
 
@@ -28,10 +36,19 @@ class Play:
     def document(self, short):
         return document_of(short, self.names)
 
+    def pending(self):
+        found = {
+            a["node"]: a["id"] for a in self.server.ok("GET", f"/api/runs/{self.run['id']}")["approvals"]
+        }
+        self.approvals |= found
+        return found
+
     def prepare(self, step):
         time.sleep(step.get("sleep", 0))
         for name, count in step.get("until_calls", {}).items():
             eventually(lambda name=name, count=count: len(self.service.requests[name]) >= count)
+        if "until_approvals" in step:
+            eventually(lambda: set(step["until_approvals"]) <= self.pending().keys())
         if "until" in step:
             eventually(
                 lambda: self.server.ok("GET", f"/api/runs/{self.run['id']}")["status"] == step["until"]
@@ -98,7 +115,7 @@ def played_on(request, tmp_path_factory):
         yield cluster.server(works=True)
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", [*CASES, *INDEPENDENT_CASES])
 def test_case(played_on, service, case):
     server = played_on
     server.ok("PUT", "/api/connections/default", service.connection)

@@ -9,6 +9,8 @@ from urllib.parse import parse_qsl
 import pytest
 import yaml
 
+from graphwright.language.document import parse_document
+from graphwright.language.planner import Planner
 from tests.support.documents import workflow
 from tests.support.services import call
 
@@ -16,6 +18,29 @@ CASES = [
     pytest.param(case, id=f"{file.stem}: {case['name']}")
     for file in sorted(Path(__file__).parents[1].glob("conformance/cases/*.yaml"))
     for case in yaml.safe_load(file.read_text(encoding="utf-8"))
+]
+
+
+def in_other_mode(case):
+    """The case with independent branches. None if it has no split, sets its mode, or says why that matters."""
+    shorts = [case["workflow"], *case.get("saved", {}).values()]
+    if "lockstep_because" in case or "branches" in case["workflow"] or not any(map(_has_split, shorts)):
+        return None
+    saved = {name: short | {"branches": "independent"} for name, short in case.get("saved", {}).items()}
+    return {**case, "workflow": case["workflow"] | {"branches": "independent"}, "saved": saved}
+
+
+def _has_split(short):
+    def splits(plan):
+        return plan.has_splits or any(splits(inner) for node in plan.listed for inner in node.graphs)
+
+    return splits(Planner().plan(parse_document(workflow(**short))))
+
+
+INDEPENDENT_CASES = [
+    pytest.param(other, id=f"independent {each.id}")
+    for each in CASES
+    if (other := in_other_mode(*each.values))
 ]
 
 

@@ -46,7 +46,7 @@ class Branch(TypedDict):
     step: int
     # Steps since its last pause.
     streak: int
-    # It orders the branches: [place, first node] for each split, and [place, step] for each loop's pass.
+    # It orders the branches: [place, first node] for each split, and [place, number] for a loop's pass.
     path: list[list[Json]]
     # The last of the writes that it sees.
     part: str | None
@@ -230,7 +230,9 @@ class Branches:
     def _start_pass(self, id: str, branch: Branch) -> None:
         place, path = branch["place"], branch["path"]
         before = next((n for n, turn in enumerate(path) if turn[0] in self.shape.loops[place]), len(path))
-        again: Branch = {**branch, "path": [*path[:before], [place, branch["step"]]]}
+        paths = [each["path"] for each in self.branches.values()] + [p["path"] for p in self.parts.values()]
+        number = 1 + max((turn for each in paths for _, turn in each if isinstance(turn, int)), default=0)
+        again: Branch = {**branch, "path": [*path[:before], [place, number]]}
         self._spread(id, again, self.values_of(id), branch["edges"], self._target_place)
 
     def _target_place(self, edge: TakenEdge) -> str:

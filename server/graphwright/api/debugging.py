@@ -43,9 +43,11 @@ class Mend(Body):
 
 
 class Resume(Mend):
-    scope: str = ""
+    scope: str = Field("", description="A graph's key, or that of an open visit on one of its branches.")
     step: bool = False
-    alone: bool = Field(False, description="Other graphs than `scope` stay at their breakpoints.")
+    alone: bool = Field(
+        False, description="Other graphs and branches than `scope` stay at their breakpoints."
+    )
 
 
 class Fork(Mend):

@@ -1,5 +1,7 @@
 """Starting a new run from an earlier step of another."""
 
+from functools import partial
+
 from sqlmodel import Session
 
 from graphwright.accounts.person import Person
@@ -8,13 +10,17 @@ from graphwright.debugging.changes import Changes, starters, version_of
 from graphwright.debugging.history import require_start
 from graphwright.debugging.inheritance import Inheritance
 from graphwright.debugging.mending import Mending
+from graphwright.debugging.stand import Stand
+from graphwright.language.behaviour import behaviour_of_node
+from graphwright.language.renames import Renaming
 from graphwright.runs import status
 from graphwright.runs.editions import Editions
 from graphwright.runs.event_types import RunStarted
 from graphwright.runs.hold import require_may_rerun
 from graphwright.runs.inputs import check_breakpoints
 from graphwright.runs.locking import keep_run
-from graphwright.runs.pinning import PinnedDocuments
+from graphwright.runs.past import read_past
+from graphwright.runs.pinning import PinnedDocument, PinnedDocuments
 from graphwright.runs.starting import RunStarter, add_run, new_run
 from graphwright.runs.tables import RunRow
 from graphwright.runs.views import require_run
@@ -29,9 +35,24 @@ class Forker:
     ) -> None:
         self._database, self._documents, self._starter, self._sandbox = database, documents, starter, sandbox
 
-    def inheritance(self, session: Session, source: RunRow, before: int) -> Inheritance:
-        plan = self._documents.get(source.document).plan
-        return Inheritance(session, source, plan, require_start(session, source.id, before))
+    def inheritance(
+        self, session: Session, source: RunRow, before: int, changes: Changes, pinned: PinnedDocument
+    ) -> Inheritance:
+        plan, start = self._documents.get(source.document).plan, require_start(session, source.id, before)
+        renaming = Renaming(plan.document.renames, pinned.plan)
+        edits = changes.by_scope(start.data["scope"]).items()
+        edited = {name for _, values in edits for name in values}
+
+        def is_outdated(path: str) -> bool:
+            old, new = plan.find(path), pinned.plan.find(renaming.node(path))
+            if old is None or new is None or not new.all_reads.isdisjoint(edited):
+                return True
+            return behaviour_of_node(old) != behaviour_of_node(new)
+
+        stand = Stand(
+            plan, {}, MemoTable(), partial(read_past, session, source.id, plan), self._sandbox.reduce
+        )
+        return Inheritance(session, source, stand, start, is_outdated)
 
     def fork(self, run_id: str, before: int, changes: Changes, *, by: Person) -> str:
         pinned = changes.document_for(self._database.fetch(require_run, run_id), self._documents)
@@ -40,7 +61,7 @@ class Forker:
         with self._database.read() as session:
             source = require_run(session, run_id)
             require_may_rerun(session, source, by)
-            inheritance = self.inheritance(session, source, before)
+            inheritance = self.inheritance(session, source, before, changes, pinned)
             editions = Editions(session, run_id, pinned.plan, inheritance.stand.plan)
             run = new_run(
                 pinned,
@@ -55,7 +76,8 @@ class Forker:
                 # The inherited ledgers hold the source's generations.
                 generation=source.generation,
             )
-            mending = Mending(run, inheritance.stand, pinned.plan, self._sandbox.reduce)
+            mending = Mending(run, inheritance.stand, pinned.plan)
+            mending.stopped_at = inheritance.stops
             mending.apply(changes.by_scope(inheritance.scope), is_new_document=pinned.hash != source.document)
             if not changes.skip_approvals:
                 mending.refuse_skipped_approvals()

@@ -7,7 +7,7 @@ from sqlmodel import Session, col, select
 
 from graphwright.errors import bad_input
 from graphwright.language.plan import GraphPlan
-from graphwright.language.state import Fields, read_all
+from graphwright.language.state import Fields, Reduce, read_all
 from graphwright.runs import checkpoints
 from graphwright.runs.editions import Editions
 from graphwright.runs.past import each_write, frame_of
@@ -15,6 +15,8 @@ from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.stored_writes import WholeWrites
 from graphwright.runs.tables import EventRow
 from graphwright.runs.views import current_values, require_run
+from graphwright.runtime import keys
+from graphwright.runtime.branch_frames import seen_by
 from graphwright.runtime.frame import Frame, after_writes
 from graphwright.sandbox import Sandbox
 from graphwright.storage.database import Database
@@ -40,11 +42,22 @@ def require_start(session: Session, run: str, seq: int) -> EventRow:
     return event
 
 
-def frame_before(session: Session, event: EventRow, editions: Editions) -> Frame:
+def frame_before(session: Session, event: EventRow, editions: Editions, reduce: Reduce) -> Frame:
+    """For an event of a visit on an independent branch, as that branch saw it."""
     scope = event.data.get("scope", "")
     if checkpoints.latest_id(session, event.run, scope, before=event.seq) is None:
         raise bad_input(f"The run had no state yet at event {event.seq}.", field="before")
-    return frame_of(session, event.run, editions, scope, event.seq)[0]
+    frame, names = (
+        frame_of(session, event.run, editions, scope, event.seq)[0],
+        editions.names(event.seq, scope),
+    )
+    if (
+        (visit := event.data.get("visit"))
+        and frame.branches
+        and (graph := editions.plan.graph_at(names.path))
+    ):
+        return seen_by(graph, frame, keys.step_of(visit), names.node(keys.split_visit(visit)[1]), reduce)
+    return frame
 
 
 def fields_at(plan: GraphPlan, node: str | None, values: dict[str, Json]) -> Fields:
@@ -79,7 +92,7 @@ class History:
             if (event := session.get(EventRow, (run_id, before))) is None:
                 raise bad_input(f"This run has no event {before}.", field="before")
             editions = Editions(session, run_id, plan)
-            values = frame_before(session, event, editions).values
+            values = frame_before(session, event, editions, self._sandbox.reduce).values
         return read_all(fields_at(plan, editions.renaming(before).node(event.node or ""), values), values)
 
     def step_report(self, run_id: str, seq: int) -> StepReport:
@@ -87,7 +100,7 @@ class History:
             plan = self._documents.get(require_run(session, run_id).document).plan
             start = require_start(session, run_id, seq)
             editions = Editions(session, run_id, plan)
-            values = frame_before(session, start, editions).values
+            values = frame_before(session, start, editions, self._sandbox.reduce).values
             later = select(EventRow).where(
                 EventRow.run == run_id,
                 EventRow.seq > seq,

@@ -2,27 +2,26 @@
 
 The fork starts with one step of one graph. The visits around that graph are unfinished again, and each graph
 around it stands at that visit's step. All other work inside the top step, such as a map's other items, is
-inherited as far as the source got with it.
+inherited as far as the source got with it. So are the independent branches beside those visits.
 """
 
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 from sqlalchemy import insert
 from sqlmodel import Session, col, select
 
 from graphwright.debugging.mending import Mending
+from graphwright.debugging.other_branches import IsOutdated, OtherBranches
 from graphwright.debugging.stand import Stand
 from graphwright.debugging.storing import save_frame
 from graphwright.errors import bad_input
-from graphwright.language.plan import GraphPlan
 from graphwright.runs import checkpoints, events
 from graphwright.runs.editions import Editions
 from graphwright.runs.event_types import RunMoved
 from graphwright.runs.memory import load_memos
-from graphwright.runs.past import frame_of, read_past
+from graphwright.runs.past import frame_of
 from graphwright.runs.stored_writes import WholeWrites
 from graphwright.runs.tables import CallRow, CheckpointRow, EventRow, RunRow
 from graphwright.runtime import keys
@@ -45,37 +44,56 @@ _KEPT_FACTS = ("step", "writes", "ports", "each_write", "source", "visit", "scop
 
 
 class Inheritance:
-    def __init__(self, session: Session, source: RunRow, plan: GraphPlan, start: EventRow) -> None:
-        self._source, self._start, self.scope = source.id, start, start.data["scope"]
+    def __init__(
+        self, session: Session, source: RunRow, stand: Stand, start: EventRow, is_outdated: IsOutdated
+    ) -> None:
+        """`stand` is empty, and has the source's plan."""
+        self._source, self._start, self.scope, self.stand = source.id, start, start.data["scope"], stand
+        self.visit: str = start.data["visit"]
         # The visits around the step, from the top down.
         self._around: list[str] = []
         while scope := keys.parent_scope(self._around[0]) if self._around else self.scope:
             self._around.insert(0, keys.visit_holding(scope))
-        self._steps = {keys.parent_scope(v): keys.step_of(v) for v in [*self._around, start.data["visit"]]}
-        # What the keys of the inherited work start with.
-        self._roots = [f"{keys.step_key(keys.TOP, self._steps[keys.TOP])}."]
+        self._steps = {keys.parent_scope(v): keys.step_of(v) for v in [*self._around, self.visit]}
         # The earlier visits, scopes and calls that a step which runs again had kept.
         self._redone: set[str] = set()
-        self.stand = Stand(plan, {}, MemoTable(), partial(read_past, session, source.id, plan))
-        editions = Editions(session, source.id, plan)
-        for scope in self._steps:
-            self.stand.frames[scope], self.stand.bases[scope] = frame_of(
-                session, source.id, editions, scope, start.seq
-            )
-        if self._around:
+        # For each of those scopes with independent branches, its visits that don't run again.
+        self._standing: dict[str, set[str]] = {}
+        stand.is_cut, editions = self._is_cut, Editions(session, source.id, stand.plan)
+        for visit in *self._around, self.visit:
+            scope = keys.parent_scope(visit)
+            stand.frames[scope], stand.bases[scope] = frame_of(session, source.id, editions, scope, start.seq)
+            if (graph := stand.graph_of(scope)) and graph.is_independent and graph.has_splits:
+                beside = OtherBranches(stand, graph, visit, start.seq)
+                self._standing[scope] = beside.catch_up(is_outdated, keeps_own=visit != self.visit)
+        # What the keys of the inherited work start with, once each has a `~` at its end.
+        self._roots = [f"{keys.step_key(keys.TOP, self._steps[keys.TOP])}."]
+        self._has_work = bool(self._around)
+        if keys.TOP in self._standing:
+            still_open = list(filter(stand.is_in_open_step, self._standing[keys.TOP]))
+            self._roots = list(map(keys.inside, still_open))
+            self._has_work |= any(stand.past.inner_scopes[visit] for visit in still_open)
+        if self._has_work:
             self._inherit_work(session, editions, MemoTable(load_memos(session, source.id)))
+
+    @property
+    def stops(self) -> set[str]:
+        return {*self._around, self.visit}
 
     def _is_cut(self, key: str) -> bool:
         """Whether a visit or a scope is in the fork's first step or after it, so that it runs again."""
         for scope, step in self._steps.items():
             if key.startswith(f"{scope}/"):
-                at = int(key.removeprefix(f"{scope}/").partition(".")[0])
-                if at > step or (at == step and scope == self.scope):
+                at, node = keys.first_visit(key.removeprefix(f"{scope}/"))
+                if scope in self._standing:
+                    if node and keys.visit_key(scope, at, node) not in self._standing[scope]:
+                        return True
+                elif at > step or (at == step and scope == self.scope):
                     return True
         return False
 
     def _is_inherited(self, key: str) -> bool:
-        return key.startswith(tuple(self._roots)) and not self._is_cut(key)
+        return keys.inside(key).startswith(tuple(self._roots)) and not self._is_cut(key)
 
     def repeated_calls(self, mending: Mending) -> list[PastCall]:
         """The source's calls that the fork may come to again."""
@@ -108,10 +126,11 @@ class Inheritance:
         self._inherit_ledgers(stored)
         waiting = list(self._steps)
         for scope in waiting:
-            step, ledger = stand.step_of(scope), stand.ledger(scope)
+            ledger = stand.ledger(scope)
             for visit in (*past.visits[scope].values(), *past.kept[scope].values()):
-                if keys.split_visit(visit.key)[0] != step or self._is_cut(visit.key):
+                if not stand.is_in_open_step(visit.key) or self._is_cut(visit.key):
                     continue
+                step = keys.split_visit(visit.key)[0]
                 inner = [each for each in past.inner_scopes[visit.key] if not keys.is_called(each)]
                 if visit.result and visit.key not in self._around:
                     stand.memos.remember(step, visit.node, vars(visit.result))
@@ -161,7 +180,7 @@ class Inheritance:
 
     def copy_to(self, session: Session, transaction: Transaction, fork: RunRow) -> None:
         """Gives the fork the inherited events, checkpoints and calls, so that it outlives its source."""
-        if not self._around:
+        if not self._has_work:
             return
         stand = self.stand
         stand.bases[keys.TOP] = save_frame(

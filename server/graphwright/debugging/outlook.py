@@ -12,7 +12,7 @@ from graphwright.debugging.history import require_start
 from graphwright.debugging.mending import Edits, Mending
 from graphwright.debugging.rehearsal import Rehearsal
 from graphwright.debugging.resuming import Resumer, require_callers_names, require_resumable
-from graphwright.debugging.stand import Stand
+from graphwright.debugging.stand import Stand, scope_of
 from graphwright.errors import Refusal
 from graphwright.event_loop import EventLoop
 from graphwright.language.behaviour import behaviour_of
@@ -25,7 +25,6 @@ from graphwright.runs.tables import RunRow
 from graphwright.runs.views import require_run
 from graphwright.runtime import keys
 from graphwright.runtime.past import PastCall
-from graphwright.sandbox import Sandbox
 from graphwright.storage.database import Database
 
 MOST_LISTED = 200
@@ -48,8 +47,11 @@ class Repeats(BaseModel):
 
 
 class StoppedGraph(BaseModel):
+    """While a graph's branches are apart, each has an entry, whose `scope` is the key of a visit on it."""
+
     scope: str
     path: str
+    visits: list[str] = Field(description="For a branch, the keys of its open visits. Otherwise empty.")
 
 
 class GraphState(StoppedGraph):
@@ -99,17 +101,25 @@ def repeats_of(calls: Iterable[PastCall]) -> Repeats:
 def _editable(stand: Stand) -> list[str]:
     """The innermost first. Where graphs share fields, only the inner one has all that was written so far."""
     unfinished = stand.unfinished()
-    hidden = {keys.parent_scope(scope) for scope in unfinished if stand.frames[scope].log is not None}
-    return sorted((scope for scope in unfinished if scope not in hidden), key=lambda scope: -scope.count("/"))
+    holders = {keys.visit_holding(scope) for scope in unfinished if stand.frames[scope].log is not None}
+    hidden = holders | {keys.parent_scope(holder) for holder in holders}
+    places = [place for scope in unfinished for place in stand.places(scope) if place not in hidden]
+    return sorted(places, key=lambda place: -scope_of(place).count("/"))
 
 
-def _state_of(stand: Stand, scope: str) -> GraphState:
-    graph = stand.graph_of(scope)
+def _graph_at(stand: Stand, place: str) -> StoppedGraph:
+    scope = scope_of(place)
+    on_branch = () if place == scope else stand.seen_at(place).open_visits
+    visits = [keys.visit_key(scope, *visit) for visit in on_branch]
+    return StoppedGraph(scope=place, path=stand.path_of(scope), visits=visits)
+
+
+def _state_of(stand: Stand, place: str) -> GraphState:
+    graph = stand.graph_of(scope_of(place))
     assert graph
     return GraphState(
-        scope=scope,
-        path=stand.path_of(scope),
-        values=read_all(graph.fields, stand.frames[scope].values),
+        **vars(_graph_at(stand, place)),
+        values=read_all(graph.fields, stand.seen_at(place).values),
         fields={name: field.definition() for name, field in graph.fields.items()},
     )
 
@@ -121,7 +131,6 @@ class Outlooks:
     resumer: Resumer
     forker: Forker
     services: NodeServices
-    sandbox: Sandbox
     loop: EventLoop
 
     def of_resume(self, run_id: str, changes: Changes, scope: str, show: str | None) -> Outlook:
@@ -131,7 +140,8 @@ class Outlooks:
             pinned, obstacle = self._document(run, changes)
             mending = self.resumer.mending(session, run, pinned)
             failed = ((run.error or {}).get("node") or "").rpartition("/")[0]
-            stopped = (each for each in _editable(mending.after) if keys.scope_path(each) == failed)
+            scopes = map(scope_of, _editable(mending.after))
+            stopped = (each for each in scopes if keys.scope_path(each) == failed)
             outlook = self._outlook(
                 run, mending, show if show is not None else next(stopped, None) if run.error else None
             )
@@ -148,8 +158,9 @@ class Outlooks:
         with self.database.read() as session:
             run = require_run(session, run_id)
             pinned, obstacle = self._document(run, changes)
-            inheritance = self.forker.inheritance(session, run, before)
-            mending = Mending(run, inheritance.stand, pinned.plan, self.sandbox.reduce)
+            inheritance = self.forker.inheritance(session, run, before, changes, pinned)
+            mending = Mending(run, inheritance.stand, pinned.plan)
+            mending.stopped_at = inheritance.stops
             outlook = self._outlook(run, mending, inheritance.scope if show is None else show)
             edits = changes.by_scope(inheritance.scope)
             outlook.obstacle = obstacle or _obstacle(run, mending, edits, pinned, is_fork=True)
@@ -184,12 +195,14 @@ class Outlooks:
     def _outlook(self, run: RunRow, mending: Mending, show: str | None) -> Outlook:
         stand = mending.after
         editable = _editable(stand)
-        shown = show if show in stand.unfinished() and show is not None else editable[0]
+        if show is None or (shown := mending.place(show)) is None:
+            stopped = (place for place in editable if place in mending.stopped_at or place == scope_of(place))
+            shown = next(stopped, editable[0])
         draft, obstacle = self._document(run, Changes(latest=True))
         listed = dict.fromkeys([*editable[: MOST_LISTED - 2], editable[-1], shown])
         return Outlook(
             draft_differs=bool(obstacle) or behaviour_of(draft.plan) != behaviour_of(mending.before.plan),
-            graphs=[StoppedGraph(scope=scope, path=stand.path_of(scope)) for scope in listed],
+            graphs=[_graph_at(stand, place) for place in listed],
             state=_state_of(stand, shown),
             obstacle=None,
             repeats=repeats_of([]),

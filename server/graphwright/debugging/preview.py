@@ -10,15 +10,16 @@ from sqlmodel import Session, col, select
 from graphwright.event_loop import EventLoop
 from graphwright.json_source import as_python
 from graphwright.language.document import parse_document
-from graphwright.language.plan import NodePlan
+from graphwright.language.plan import GraphPlan, NodePlan
 from graphwright.language.planner import Planner
-from graphwright.language.state import read_all
+from graphwright.language.state import Reduce, read_all
 from graphwright.python_source import BadSource
 from graphwright.runs import checkpoints
 from graphwright.runs.tables import EventRow, RunRow
 from graphwright.runs.views import current_values
 from graphwright.runtime import keys
-from graphwright.runtime.frame import opening_values
+from graphwright.runtime.branch_frames import seen_by
+from graphwright.runtime.frame import Frame, opening_values
 from graphwright.sandbox import Sandbox
 from graphwright.storage.database import Database
 from graphwright.workflows.copies import saved_document
@@ -33,7 +34,9 @@ class Preview(BaseModel):
     run: str | None
 
 
-def _values_seen(session: Session, run: RunRow, path: str, inner: bool) -> dict[str, Json] | None:
+def _values_seen(
+    session: Session, run: RunRow, plan: GraphPlan, path: str, inner: bool, reduce: Reduce
+) -> dict[str, Json] | None:
     """The state at the node's last visit. With `inner`, the last state of its inner graph."""
     if inner:
         scopes = [
@@ -49,6 +52,9 @@ def _values_seen(session: Session, run: RunRow, path: str, inner: bool) -> dict[
         recent = session.exec(starts.order_by(col(EventRow.seq).desc()).limit(200))
         start = next((event for event in recent if keys.without_indexes(event.node or "") == path), None)
         found = checkpoints.latest(session, run.id, start.data["scope"], start.seq) if start else None
+        if start and found and (graph := plan.graph_at(path.rpartition("/")[0])):
+            step, node = start.data["step"], path.rpartition("/")[2]
+            return dict(seen_by(graph, Frame(**found.data), step, node, reduce).values)
     return dict(found.data["values"]) if found else None
 
 
@@ -74,7 +80,7 @@ class Previewer:
             fields = (node.inner if inner and node and node.inner else node or plan).fields
             last = select(RunRow).where(RunRow.workflow == workflow).order_by(col(RunRow.number).desc())
             run = session.exec(last.limit(1)).first()
-            values = run and _values_seen(session, run, path, inner)
+            values = run and _values_seen(session, run, plan, path, inner, self._sandbox.reduce)
             if run and values is None and fields is plan.fields:
                 values = current_values(session, run)
         used = run.id if run and values is not None else None

@@ -7,6 +7,7 @@ from contextlib import suppress
 import networkx as nx
 
 from graphwright.debugging.mending import Mending
+from graphwright.debugging.stand import scope_of
 from graphwright.language.plan import GraphPlan, NodePlan
 from graphwright.runs.tables import RunRow
 from graphwright.runtime import keys
@@ -48,7 +49,8 @@ class Rehearsal(UnstoredHost):
         self.generation, self._past, self._ended = run.generation + 1, past, ended
         self._mending, self._memos = mending, MemoTable(mending.after.memos.steps)
         self._frames = {scope: vars(frame) for scope, frame in mending.after.frames.items()}
-        self.first_step = mending.after.frames[keys.TOP].step
+        self._first_step = mending.after.frames[keys.TOP].step
+        self.first_visits = set(mending.after.open_visits(keys.TOP))
         self.stopped: list[Scope] = []
         self.replaced: set[str] = set()
         self._dropped: set[str] = set()
@@ -72,7 +74,7 @@ class Rehearsal(UnstoredHost):
                 await asyncio.wait_for(_RehearsedScope(program, self, program.plan).run(opening), _SECONDS)
         except TimeoutError:
             return [
-                call for call in self._past.calls.values() if keys.top_step(call.visit) >= self.first_step
+                call for call in self._past.calls.values() if keys.top_step(call.visit) >= self._first_step
             ]
         at_stake = {call.id for scope in self.stopped for call in self._at_stake(scope)}
         at_stake |= {call.id for call in self._asked_elsewhere()}
@@ -83,13 +85,13 @@ class Rehearsal(UnstoredHost):
         if scope.key not in self._frames:  # Its inputs couldn't be made.
             return
         past, ledger, frame = self._past, scope.reuse.ledger, Frame(**self._frames[scope.key])
-        step = frame.step
+        open_visits = [keys.visit_key(scope.key, *visit) for visit in frame.open_visits]
+        matched = {keys.split_visit(visit)[1] for visit in open_visits if ledger.is_matched(visit)}
 
         def is_kept(call: PastCall) -> bool:
             return call.id in self._kept or (call.is_done and bool(ledger.taker(call.id)))
 
-        due = {node for node in frame.pending if not ledger.is_matched(keys.visit_key(scope.key, step, node))}
-        ahead = due | _after(scope.plan, frame)
+        ahead = (set(frame.pending) - matched) | _after(scope.plan, frame)
         for node in scope.reuse.pool(past):
             if node in ahead or node not in scope.plan.nodes:
                 for visit in scope.reuse.free_visits(past, node):
@@ -98,7 +100,8 @@ class Rehearsal(UnstoredHost):
             yield from (call for visit in link.continues for call in past.calls_within(visit))
         for visit, link in ledger.links().items():
             step_key, node = keys.split_visit(visit)
-            if keys.step_of(visit) == step and not self.memos(step_key).get(node):
+            is_open = visit in open_visits if frame.branches else keys.step_of(visit) == frame.step
+            if is_open and not self.memos(step_key).get(node):
                 lineage = ledger.lineage(visit)
                 # The calls of a workflow that an agent called count as the agent's.
                 called = [each for key in lineage for each in past.inner_scopes[key] if keys.is_called(each)]
@@ -181,7 +184,10 @@ class Rehearsal(UnstoredHost):
             for step in self._memos.steps
             if (origin := Ledger(self, step.removeprefix(PREFIX)).origin) and origin.continues
         }
-        ledger, edited = self._mending.before.ledger, self._past.edited | self._mending.edits.keys()
+        ledger, edited = (
+            self._mending.before.ledger,
+            self._past.edited | set(map(scope_of, self._mending.edits)),
+        )
         lost = edited & self.replaced - continued
         return sorted(scope for scope in lost if ledger(keys.parent_scope(scope)).has_place_for(scope))
 
@@ -197,7 +203,8 @@ class _RehearsedScope(Scope):
             raise
 
     async def visit(self, node: NodePlan, frame: Frame) -> Result:
-        if self.parent is None and frame.step > self.host.first_step and not self.reuse.ledger.handovers():
+        is_later = keys.visit_key(self.key, frame.step, node.id) not in self.host.first_visits
+        if self.parent is None and is_later and not self.reuse.ledger.handovers():
             raise Suspended  # All that follows is new work.
         # Another package's node may reach outside without telling us.
         if node.kind and node.kind.calls_out and not node.kind.__module__.startswith("graphwright_nodes."):

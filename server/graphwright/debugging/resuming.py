@@ -71,8 +71,8 @@ def _start_again(session: Session, run: RunRow, mending: Mending) -> None:
     """After a failure or a cancel, interrupted visits start again, and a passed deadline is set anew."""
     before, after = mending.before, mending.after
     for scope in before.frames:
-        for node in before.interrupted(scope):
-            after.memos.remember(before.step_of(scope), node + keys.STARTED, False)
+        for step, node in map(keys.split_visit, before.interrupted(scope)):
+            after.memos.remember(step, node + keys.STARTED, False)
     expired = session.exec(select(PauseRow).filter_by(run=run.id, status="expired")).all()
     for (path, visit), count in Counter((pause.node, pause.request["visit"]) for pause in expired).items():
         graph, waiting = after.graph_of(keys.parent_scope(visit)), after.plan.find(path)
@@ -85,11 +85,37 @@ def _start_again(session: Session, run: RunRow, mending: Mending) -> None:
 def _follow_refused_step(stand: Stand, failed: str) -> None:
     """A step whose writes couldn't be merged runs again under the next number, and keeps its calls."""
     for scope in (each for each in stand.unfinished() if keys.scope_path(each) == failed.rpartition("/")[0]):
-        frame, ledger, visits = stand.frames[scope], stand.ledger(scope), stand.past.visits[scope]
-        refused = {node: keys.visit_key(scope, frame.step - 1, node) for node in frame.next}
-        if all(key in visits for key in refused.values()) and not any(stand.interrupted(scope)):
-            for node, key in refused.items():
-                ledger.hand_over(node, Link("refused", ledger.lineage(key)), {})
+        ledger, visits = stand.ledger(scope), stand.past.visits[scope]
+        begun = {*stand.interrupted(scope), *stand.results(scope)}
+        for place in stand.places(scope):
+            frame = stand.seen_at(place)
+            if place != scope and failed.rpartition("/")[2] not in frame.next:
+                continue
+            refused = {node: keys.visit_key(scope, frame.step - 1, node) for node in frame.next}
+            is_new = begun.isdisjoint(keys.visit_key(scope, frame.step, node) for node in frame.pending)
+            if is_new and all(key in visits for key in refused.values()):
+                for node, key in refused.items():
+                    ledger.hand_over(node, Link("refused", ledger.lineage(key)), {})
+
+
+def _stops(session: Session, run: RunRow, stand: Stand) -> set[str]:
+    """The open visits that failed or that a breakpoint holds, with those around them."""
+    held = [pause.key for pause in open_pauses(session, run.id) if pause.kind == "breakpoint"]
+    failed = f"{(run.error or {}).get('node')}/"
+    return {
+        visit
+        for scope, frame in stand.frames.items()
+        for visit in (stand.open_visits(scope) if frame.branches else ())
+        if failed.startswith(tuple(keys.visit_path(visit) + end for end in "/[."))
+        or any(key.startswith(keys.inside(visit)) for key in held)
+    }
+
+
+def _lets_go(breakpoint: str, place: str) -> bool:
+    """`place` is a scope, or a visit on one of its branches."""
+    if keys.is_visit(place):
+        return keys.inside(place).startswith(keys.held_by(breakpoint))
+    return keys.parent_scope(breakpoint) == place
 
 
 class Resumer:
@@ -99,7 +125,7 @@ class Resumer:
     def resume(
         self, run_id: str, changes: Changes, *, by: Person, scope: str, step: bool, alone: bool
     ) -> None:
-        """With `alone`, only the breakpoint in `scope` lets go."""
+        """With `alone`, only the breakpoint in `scope` lets go. That may be a visit on one branch."""
         seen = self._database.fetch(require_run, run_id)
         pinned = changes.document_for(seen, self._documents)
         check_breakpoints(pinned.plan, changes.pause_before or [])
@@ -125,7 +151,7 @@ class Resumer:
             lock_thread(transaction, thread_of(run))
             require_resumable(transaction, run)
             for pause in open_pauses(transaction, run_id):
-                if pause.kind == "breakpoint" and not (alone and keys.parent_scope(pause.key) != scope):
+                if pause.kind == "breakpoint" and (not alone or _lets_go(pause.key, scope)):
                     pause.status, pause.answer = "answered", {}
             run.started_by, run.stepping = starters(run, by.id), step
             self._go_on(transaction, run, mending, pinned, version_of(run, pinned), by)
@@ -163,7 +189,8 @@ class Resumer:
         raise Conflict("not-resumable", "The run went on meanwhile. Try again.")
 
     def mending(self, session: Session, run: RunRow, pinned: PinnedDocument) -> Mending:
-        mending = Mending(run, self._stand(session, run), pinned.plan, self._sandbox.reduce)
+        mending = Mending(run, self._stand(session, run), pinned.plan)
+        mending.stopped_at = _stops(session, run, mending.before)
         if run.finished_at:
             _start_again(session, run, mending)
         return mending
@@ -192,9 +219,8 @@ class Resumer:
 
     def _stand(self, session: Session, run: RunRow) -> Stand:
         plan, scopes = self._documents.get(run.document).plan, checkpoints.scopes(session, run.id)
-        stand = Stand(
-            plan, {}, MemoTable(load_memos(session, run.id)), partial(read_past, session, run.id, plan)
-        )
+        memos = MemoTable(load_memos(session, run.id))
+        stand = Stand(plan, {}, memos, partial(read_past, session, run.id, plan), self._sandbox.reduce)
         if keys.TOP in scopes:
             editions = Editions(session, run.id, plan)
             stand.frames[keys.TOP], stand.bases[keys.TOP] = frame_of(session, run.id, editions, keys.TOP)

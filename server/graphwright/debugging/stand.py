@@ -1,19 +1,26 @@
-"""Where a stopped run stands: its top step, and every graph that was started inside that step."""
+"""Where a stopped run stands: its open top steps, and every graph that was started inside them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from sqlmodel import Session
 
 from graphwright.language.plan import GraphPlan
+from graphwright.language.state import Reduce
 from graphwright.runs import checkpoints
 from graphwright.runs.editions import Editions
 from graphwright.runs.past import frame_of
 from graphwright.runtime import keys
+from graphwright.runtime.branch_frames import seen_by
 from graphwright.runtime.frame import Frame, Result
 from graphwright.runtime.ledger import Ledger, MemoTable
 from graphwright.runtime.past import Past
+from graphwright_nodes.kit import Json
+
+
+def scope_of(place: str) -> str:
+    return keys.parent_scope(place) if keys.is_visit(place) else place
 
 
 @dataclass
@@ -23,10 +30,15 @@ class Stand:
     frames: dict[str, Frame]
     memos: MemoTable
     read_past: Callable[[], Past]
+    reduce: Reduce
     # The checkpoint that each frame was read from.
     bases: dict[str, checkpoints.Checkpoint] = field(default_factory=dict)
     # The path in `plan` of each scope whose key has a node's earlier id.
     paths: dict[str, str] = field(default_factory=dict)
+    # The id in `plan` of a scope's node that has this id in the past.
+    renamed: Callable[[str, str], str] = field(default=lambda scope, node: node)
+    # Tells the visits of the past that a fork runs again.
+    is_cut: Callable[[str], bool] = field(default=lambda visit: False)
 
     @cached_property
     def past(self) -> Past:
@@ -41,22 +53,57 @@ class Stand:
     def ledger(self, scope: str) -> Ledger:
         return Ledger(self.memos, scope)
 
-    def step_of(self, scope: str) -> str:
-        return keys.step_key(scope, self.frames[scope].step)
+    def open_visits(self, scope: str) -> list[str]:
+        return [keys.visit_key(scope, step, node) for step, node in self.frames[scope].open_visits]
+
+    def _memo(self, visit: str, suffix: str = "") -> Json:
+        step, node = keys.split_visit(visit)
+        return self.memos.memos(step).get(node + suffix)
 
     def results(self, scope: str) -> dict[str, Result]:
-        """The visits of the scope's open step that have finished."""
-        memos = self.memos.memos(self.step_of(scope))
-        return {node: Result(**memos[node]) for node in self.frames[scope].pending if memos.get(node)}
+        """By visit, for the scope's open visits that have finished."""
+        return {visit: Result(**saved) for visit in self.open_visits(scope) if (saved := self._memo(visit))}
 
-    def interrupted(self, scope: str) -> Iterator[str]:
-        """The nodes of the scope's open step that have started, and not finished."""
-        memos = self.memos.memos(self.step_of(scope))
-        return (n for n in self.frames[scope].pending if n + keys.STARTED in memos and not memos.get(n))
+    def set_result(self, visit: str, result: Result) -> None:
+        self.memos.remember(keys.split_visit(visit)[0], result.node, vars(result))
+
+    def interrupted(self, scope: str) -> list[str]:
+        """The scope's open visits that have started, and not finished."""
+        started = (visit for visit in self.open_visits(scope) if self._memo(visit, keys.STARTED) is not None)
+        return [visit for visit in started if not self._memo(visit)]
+
+    def is_in_open_step(self, visit: str) -> bool:
+        frame = self.frames.get(keys.parent_scope(visit))
+        if frame and frame.branches:
+            return self.branch_of(visit) is not None
+        return frame is not None and frame.step == keys.step_of(visit)
 
     def is_open(self, visit: str) -> bool:
-        (step, node), scope = keys.split_visit(visit), keys.parent_scope(visit)
-        return scope in self.frames and step == self.step_of(scope) and not self.memos.memos(step).get(node)
+        return self.is_in_open_step(visit) and not self._memo(visit)
+
+    def branch_of(self, visit: str) -> str | None:
+        """The id of the independent branch that an open visit is on, while branches are apart."""
+        frame, step = self.frames[keys.parent_scope(visit)], keys.step_of(visit)
+        return frame.branch_at(step, self._node_of(visit))
+
+    def _node_of(self, visit: str) -> str:
+        """A visit from before a rename has the node's earlier id in its key."""
+        scope, node = keys.parent_scope(visit), keys.split_visit(visit)[1]
+        if node in self.frames[scope].pending or visit not in (visits := self.past.visits[scope]):
+            return node
+        return self.renamed(scope, visits[visit].node)
+
+    def places(self, scope: str) -> list[str]:
+        """Where the scope's state can be seen and set: the scope, or a visit for each running branch."""
+        visits = reversed(self.open_visits(scope)) if self.frames[scope].branches else ()
+        return sorted({self.branch_of(visit): visit for visit in visits}.values()) or [scope]
+
+    def seen_at(self, place: str) -> Frame:
+        """The frame of a scope, or of an open visit's own branch."""
+        frame, graph = self.frames[scope := scope_of(place)], self.graph_of(scope)
+        if place == scope or graph is None:
+            return frame
+        return seen_by(graph, frame, keys.step_of(place), self._node_of(place), self.reduce)
 
     def unfinished(self) -> list[str]:
         """The scopes that go on, leaving out those that an earlier resume has dropped."""

@@ -1,6 +1,7 @@
 """Stores a mended run, which is then ready to be queued."""
 
 from graphwright.debugging.mending import Mending
+from graphwright.debugging.stand import scope_of
 from graphwright.runs import checkpoints, events
 from graphwright.runs.event_types import RunMoved, StateEdited
 from graphwright.runs.memory import end_rest
@@ -44,5 +45,5 @@ def store(transaction: Transaction, run: RunRow, mending: Mending, stored: MemoT
                 transaction.merge(MemoRow(run=run.id, step=step, key=key, value=value))
     transaction.flush()
     end_rest(transaction, run.id)
-    for scope, values in mending.edits.items():
-        events.log(transaction, run, StateEdited(values, scope))
+    for place, values in mending.edits.items():
+        events.log(transaction, run, StateEdited(values, scope_of(place)))

@@ -95,7 +95,7 @@ class NodeTrials:
         checked = self._workflows.check(document or pinned.raw, run.workflow)
         with self._database.read() as session:
             editions = Editions(session, run_id, checked.plan, pinned.plan)
-            frame = frame_before(session, start, editions)
+            frame = frame_before(session, start, editions, self._sandbox.reduce)
         path = without_indexes(editions.renaming(before).node(start.node or ""))
         plan, node = checked.plan.graph_at(path.rpartition("/")[0]), checked.plan.find(path)
         if plan is None or node is None:

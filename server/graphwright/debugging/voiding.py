@@ -3,7 +3,7 @@
 from sqlmodel import col, select, update
 
 from graphwright.debugging.mending import Mending
-from graphwright.debugging.stand import Stand
+from graphwright.debugging.stand import Stand, scope_of
 from graphwright.hashing import digest
 from graphwright.language.state import read_all
 from graphwright.runs import later_edits
@@ -15,28 +15,24 @@ from graphwright_nodes.core.approvals import changed_values
 from graphwright_nodes.kit import Json
 
 
-def _is_in_open_step(stand: Stand, pause: PauseRow) -> bool:
-    scope = pause.request["scope"]
-    return scope in stand.frames and keys.split_visit(pause.request["visit"])[0] == stand.step_of(scope)
-
-
 def _question_of(stand: Stand, pause: PauseRow) -> str | None:
     """Stands for all that the node makes its question from."""
     if (node := stand.plan.find(pause.node)) is None:
         return None
-    state = read_all(node.fields, stand.frames[pause.request["scope"]].values)
+    state = read_all(node.fields, stand.seen_at(pause.request["visit"]).values)
     read = {name: [state[name], node.fields[name].definition()] for name in node.depends_on if name in state}
     return digest([node.spec.type, node.spec.config, read])
 
 
 def asks_otherwise(mending: Mending, pause: PauseRow) -> bool:
     before, after = mending.before, mending.after
-    return _is_in_open_step(before, pause) and _question_of(before, pause) != _question_of(after, pause)
+    is_open = before.is_in_open_step(pause.request["visit"])
+    return is_open and _question_of(before, pause) != _question_of(after, pause)
 
 
-def _values_in(stand: Stand, scope: str) -> dict[str, Json]:
-    graph = stand.graph_of(scope)
-    return read_all(graph.fields if graph else {}, stand.frames[scope].values)
+def _values_in(stand: Stand, place: str) -> dict[str, Json]:
+    graph = stand.graph_of(scope_of(place))
+    return read_all(graph.fields if graph else {}, stand.seen_at(place).values)
 
 
 def void_approvals(transaction: Transaction, run: RunRow, mending: Mending, by: str) -> None:
@@ -53,9 +49,11 @@ def void_approvals(transaction: Transaction, run: RunRow, mending: Mending, by: 
         elif pause.status == "answered":
             continue
         changed[pause.id] = pause
-    edited = {owning_scope(scope, after.frames): scope for scope in mending.edits or [keys.TOP]}
-    for owner, scope in edited.items():
-        edits = changed_values(_values_in(before, scope), _values_in(after, scope))
+    edited = {owning_scope(scope_of(place), after.frames): place for place in mending.edits or [keys.TOP]}
+    for owner, place in edited.items():
+        old = _values_in(before, place)
+        new = {**old, **mending.edits[place]} if keys.is_visit(place) else _values_in(after, place)
+        edits = changed_values(old, new)
         resting = {pause.id: pause for pause in later_edits.resting_on(transaction, run, owner, edits)}
         later_edits.note_edit(transaction, run, (resting | changed).values(), owner, edits, by)
         changed = {}

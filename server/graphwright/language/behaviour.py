@@ -12,14 +12,14 @@ def behaviour_of(plan: GraphPlan) -> Json:
         "state": {
             name: field.model_dump(exclude={"description"}) for name, field in (spec.state or {}).items()
         },
-        "nodes": {id: _of_node(node) for id, node in plan.nodes.items()},
+        "nodes": {id: behaviour_of_node(node) for id, node in plan.nodes.items()},
         "edges": set(spec.edges),
         "max_steps": spec.max_steps,
         "whole": isinstance(spec, Document) and (spec.input, spec.output, spec.budget, spec.branches),
     }
 
 
-def _of_node(node: NodePlan) -> Json:
+def behaviour_of_node(node: NodePlan) -> Json:
     policies = node.spec.model_dump(exclude={"title", "position", "config"})
     settings = {key: value for key, value in node.spec.config.items() if not (node.inner and key == "graph")}
     return policies, settings, list(map(behaviour_of, node.graphs))

@@ -73,7 +73,7 @@ class Editions:
         query = select(EventRow.seq, EventRow.data).where(EventRow.run == run, EventRow.type == RunMoved.type)
         moves = session.exec(query.order_by(col(EventRow.seq))).all()
         lists = [[Rename(**entry) for entry in data["renames"]] for _, data in moves]
-        self._seqs = [seq for seq, _ in moves]
+        self.plan, self._seqs = plan, [seq for seq, _ in moves]
         self._renamings = [
             Renaming(renames, plan) for renames in [*lists, (present or plan).document.renames]
         ]

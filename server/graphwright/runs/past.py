@@ -77,11 +77,14 @@ def _add_visits(past: Past, session: Session, run: str, editions: Editions) -> N
             continue
         key, names = data["visit"], editions.names(seq, scope)
         node = names.node(keys.split_visit(key)[1])
+        started_at = past.visits[scope][key].started_at if key in past.visits[scope] else seq
         if type == NodeStarted.type:
-            past.visits[scope][key] = PastVisit(key, node, None)
+            past.visits[scope][key] = PastVisit(key, node, None, started_at)
             continue
         result = Result(node, names.writes(each_write(whole.data(type, data))), data["ports"])
-        (past.kept if data.get("source") else past.visits)[scope][key] = PastVisit(key, node, result, seq)
+        (past.kept if data.get("source") else past.visits)[scope][key] = PastVisit(
+            key, node, result, started_at, seq
+        )
 
 
 def _add_calls(past: Past, session: Session, run: str) -> None:

@@ -12,6 +12,7 @@ from graphwright.runtime.frame import (
     BadStep,
     Frame,
     Result,
+    after_writes,
     applied,
     as_bad_step,
     logged,
@@ -19,7 +20,7 @@ from graphwright.runtime.frame import (
     step_writes,
 )
 from graphwright_nodes.core.branches import Branch, Branches, TakenEdge, history_of, nodes_of
-from graphwright_nodes.kit import Json
+from graphwright_nodes.kit import Json, NodeError
 
 
 def has_branches(plan: GraphPlan, frame: Frame) -> bool:
@@ -54,8 +55,16 @@ def seen_by(plan: GraphPlan, frame: Frame, step: int, node: str, reduce: Reduce)
     if (id := frame.branch_at(step, node)) is None:
         return frame
     history = history_of(frame.parts, [frame.branches[id]["part"]])
-    writes = [w for part in history for w in frame.parts[part]["writes"] if w[0] in plan.fields]
-    return _at_branch(plan, frame, frame.branches[id], applied(plan.fields, reduce, frame.values, writes))
+    writes = [write[:3] for part in history for write in frame.parts[part]["writes"]]
+    values = dict(frame.values)
+    for name, last in {write[0]: write[1] for write in writes}.items():
+        try:
+            values = after_writes(
+                plan.fields, values, (write for write in writes if write[0] == name), reduce
+            )
+        except NodeError:  # The field has been edited since, and a person must see what no longer fits.
+            values[name] = last
+    return _at_branch(plan, frame, frame.branches[id], values)
 
 
 @dataclass(frozen=True)

@@ -258,6 +258,11 @@ def fitted(plan: GraphPlan, frame: Frame) -> Frame:
                 f"The run stopped at `{name}`, which today's workflow lacks. Put it back, or fork earlier."
             )
             raise NodeError("invalid-workflow", message)
+    if frame.branches and not plan.is_independent:
+        message = (
+            "The run stopped in independent branches, and today's workflow is in lockstep. Fork earlier."
+        )
+        raise NodeError("invalid-workflow", message)
     if frame.branches:
         return frame
     joins = {name: frame.arrivals.get(name, []) for name in frame.pending if plan.nodes[name].gathers}

@@ -37,6 +37,11 @@ def split_visit(visit: str) -> tuple[str, str]:
     return f"{scope}/{step}", node
 
 
+def is_visit(key: str) -> bool:
+    """Whether it is a visit's key, and not a scope's."""
+    return "." in (last := key.rpartition("/")[2]) and "~" not in last
+
+
 def step_of(visit: str) -> int:
     return int(visit.rpartition("/")[2].partition(".")[0])
 

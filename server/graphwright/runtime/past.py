@@ -57,7 +57,8 @@ class PastVisit:
     key: str
     node: str
     result: Result | None
-    # The seq of the event that finished it.
+    # The seqs of the events that first started it, and that finished it.
+    started_at: int
     finished_at: int | None = None
 
 

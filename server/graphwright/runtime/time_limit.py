@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class TimeLimit:
-    """Its memo has the seconds left at the last pause and, if they count down, the time and the timer's key."""
+    """Its memo has the seconds left at the last pause. If they count down, also the time and a timer."""
 
     def __init__(self, visit: "Visit", seconds: float) -> None:
         self._visit, self._host, self._memo = visit, visit.host, visit.node.id + keys.TIME

@@ -24,9 +24,11 @@ export default function PausedCard({ runId }: { runId: string }) {
     ),
   );
   const stop = useRun((state) => state.events.findLast(({ type }) => type === "run.paused")?.seq);
-  // Stepping stays with one item, and follows it into its subgraphs.
+  const resumed = useRun((state) => state.events.findLast(({ type }) => type === "run.resumed"));
+  // Stepping stays with one item or branch, and follows it into its subgraphs.
   const [followed, follow] = useDraft(`pause.${runId}.scope`, "");
-  const first = paused.find(({ scopeKey }) => scopeKey.startsWith(followed)) ?? paused[0];
+  const near = paused.filter(({ scopeKey }) => scopeKey.startsWith(followed));
+  const first = near.find(({ seq }) => seq > (resumed?.seq ?? 0)) ?? near[0] ?? paused[0];
   if (!first) return null;
   const id = `${runId}.${stop}`;
   return <Pause key={id} id={id} runId={runId} paused={paused} first={first} onGo={follow} />;
@@ -47,19 +49,23 @@ function Pause({ id, runId, paused, first, onGo }: PauseProps) {
   const mending = useMending({
     id,
     edits,
-    scope: first.scopeKey,
+    scope: first.id,
     preview: (changes, show) => api.previewResume(runId, changes, show),
   });
-  const shown = mending.view.data?.outlook.state.scope;
-  const { scopeKey: scope, node } = paused.find(({ scopeKey }) => scopeKey === shown) ?? first;
-  const here = paused.filter(({ scopeKey }) => scopeKey === scope);
+  const outlook = mending.view.data?.outlook;
+  const placeOf = (visit: Visit) =>
+    outlook?.graphs.find(({ visits }) => visits.includes(visit.id))?.scope ?? visit.scopeKey;
+  const shown = paused.find((visit) => placeOf(visit) === outlook?.state.scope) ?? first;
+  const { node, scopeKey } = shown;
+  const scope = placeOf(shown);
+  const here = paused.filter((visit) => placeOf(visit) === scope);
   const title = formatList([...new Set(here.map((visit) => nodeTitle(document, visit.node)))]);
-  const places = new Set(paused.map(({ scopeKey }) => scopeKey)).size;
+  const places = new Set(paused.map(placeOf)).size;
 
   function go(options: { step?: boolean; alone: boolean }) {
     if (!form.current?.reportValidity()) return;
     mending.go((changes) => {
-      onGo(scope);
+      onGo(scopeKey);
       return resumeRun(runId, { ...changes, ...options, scope });
     });
   }

@@ -1,0 +1,201 @@
+"""Breakpoints, resumes and forks while independent branches are apart."""
+
+import pytest
+
+from tests.support.documents import workflow
+
+
+def put(**values):
+    return {"set": {"values": values}}
+
+
+def two_branches(service, *more, **nodes):
+    """`pay` and `receipt` on one branch, `count` and `check` on the other, and `send` where they meet."""
+    service.script.setdefault("/pay", [{"json": 1}])
+    nodes = {
+        "pay": {"http": {"url": f"{service.url}/pay", "method": "POST", "json": "price"}},
+        "count": put(n="n + 1", log="['count']"),
+        "check": put(log="['check %d' % (6 // (n - bad))]"),
+        **nodes,
+    }
+    state = {"n": "integer", "bad": "integer", "price": "integer"}
+    chains = more or ["START -> pay -> receipt -> send", "START -> count -> check -> send"]
+    marks = [mark for mark in ("receipt", "send", "extra") if mark in " ".join(chains) and mark not in nodes]
+    return workflow(*chains, nodes=nodes, marks=marks, state=state, branches="independent")
+
+
+def go(server, run, action, **body):
+    return server.ok("POST", f"/api/runs/{run['id']}/{action}?wait=30", body)
+
+
+def preview(server, run, action, query="", **body):
+    return server.ok("POST", f"/api/runs/{run['id']}/{action}/preview{query}", body)
+
+
+def start_of(server, run, node):
+    return server.events(run, "node.started", node)[-1]["seq"]
+
+
+def started(server, document, input=None, **more):
+    saved = server.create(document)
+    return saved, server.ok(
+        "POST", f"/api/workflows/{saved['id']}/runs?wait=30", {"input": input or {}, **more}
+    )
+
+
+def edit(server, saved, document):
+    server.ok("PUT", f"/api/workflows/{saved['id']}", {"document": document, "revision": saved["revision"]})
+
+
+def test_each_branch_has_its_own_breakpoint_and_its_own_state(server, service):
+    _, run = started(server, two_branches(service), pause_before=["check", "receipt"])
+    outlook = preview(server, run, "resume", "?show=/2.receipt")
+    assert [graph["visits"] for graph in outlook["graphs"]] == [["/2.check"], ["/2.receipt"]]
+    assert outlook["state"]["values"]["log"] == []
+    assert preview(server, run, "resume", "?show=/2.check")["state"]["values"]["log"] == ["count"]
+
+    run = go(server, run, "resume", scope="/2.check", alone=True, values={"n": 2, "log": ["mine"]})
+    assert run["status"] == "paused"
+    assert [len(server.events(run, "node.finished", node)) for node in ("check", "receipt")] == [1, 0]
+    assert go(server, run, "resume")["output"]["log"] == ["mine", "check 3", "receipt", "send"]
+
+
+def test_a_breakpoint_holds_only_its_branch_and_a_step_moves_one_node(server, service):
+    _, run = started(server, two_branches(service), pause_before=["count"])
+    assert len(server.events(run, "node.finished", "receipt")) == 1
+    run = go(server, run, "resume", step=True)
+    assert [event["node"] for event in server.events(run, "node.paused")] == ["count", "check"]
+    assert go(server, run, "resume")["output"]["log"] == ["count", "check 6", "receipt", "send"]
+
+
+def test_a_step_shows_the_state_of_its_own_branch(server, service):
+    _, run = started(server, two_branches(service))
+    path = f"/api/runs/{run['id']}"
+    seen = {
+        node: server.ok("GET", f"{path}/state?before={start_of(server, run, node)}")["log"]
+        for node in ("check", "receipt", "send")
+    }
+    assert seen == {"check": ["count"], "receipt": [], "send": ["count", "check 6", "receipt"]}
+    report = server.ok("GET", f"{path}/steps/{start_of(server, run, 'check')}")
+    assert report["after"]["log"] == ["count", "check 6"]
+
+
+def test_a_value_replaces_what_the_failed_branch_wrote_and_keeps_what_the_other_added(server, service):
+    document = two_branches(
+        service,
+        "START -> pay -> receipt -> send",
+        "START -> count -> ask.approved -> check -> send",
+        ask={"approval": {"message": "Check?"}},
+    )
+    _, run = started(server, document, {"bad": 1})
+    run = server.ok("POST", f"/api/approvals/{run['approvals'][0]['id']}?wait=30", {"choice": "approved"})
+    assert preview(server, run, "resume")["state"]["values"]["log"] == ["count"]
+    run = go(server, run, "resume", values={"n": 4, "log": ["mine"]})
+    assert run["output"]["log"] == ["mine", "check 2", "receipt", "send"]
+    assert len(service.requests["/pay"]) == 1
+
+
+def test_a_fork_keeps_the_other_branch_though_it_finished_later(server, service):
+    service.script["/pay"] = [{"json": 1, "delay": 0.3}]
+    _, run = started(server, two_branches(service))
+    body = {"before": start_of(server, run, "check"), "values": {"n": 3}}
+    assert preview(server, run, "fork", **body)["repeats"]["count"] == 0
+    assert go(server, run, "fork", **body)["output"]["log"] == ["count", "check 2", "receipt", "send"]
+    assert len(service.requests["/pay"]) == 1
+
+
+def test_a_fork_runs_the_other_branch_again_where_it_reads_a_changed_value(server, service):
+    service.script["/pay"] = [{"json": 1, "delay": 0.3}]
+    _, run = started(server, two_branches(service))
+    body = {"before": start_of(server, run, "count"), "values": {"price": 7}}
+    assert [call["node"] for call in preview(server, run, "fork", **body)["repeats"]["calls"]] == ["pay"]
+    go(server, run, "fork", **body)
+    assert [request["json"] for request in service.requests["/pay"]] == [0, 7]
+
+
+def test_a_fork_goes_on_with_a_subgraph_that_waits_on_the_other_branch(server, service):
+    pay = {"http": {"url": f"{service.url}/pay", "method": "POST"}}
+    inner = {
+        "nodes": {"pay": pay, "ask": {"approval": {"message": "Sure?"}}},
+        "edges": ["START -> pay -> ask"],
+    }
+    _, run = started(server, two_branches(service, pay={"subgraph": {"graph": inner}}))
+    fork = go(server, run, "fork", before=start_of(server, run, "check"), values={"n": 2})
+    fork = server.ok("POST", f"/api/approvals/{fork['approvals'][0]['id']}?wait=30", {"choice": "approved"})
+    assert fork["output"]["log"] == ["count", "check 3", "receipt", "send"]
+    assert len(service.requests["/pay"]) == 1
+
+
+def test_a_fork_in_a_branch_of_an_item_keeps_the_rest(server, service):
+    item = two_branches(service)
+    graph = {key: item[key] for key in ("state", "nodes", "edges")}
+    document = workflow("START -> each -> last", "START -> side -> last", marks=["side", "last"])
+    config = {"graph": graph, "over": "[1, 2]", "inputs": {"price": "item"}, "outputs": {"log": "log[1:2]"}}
+    document["nodes"].append({"id": "each", "type": "map", "config": config})
+    _, run = started(server, {**document, "branches": "independent"})
+    fork = go(server, run, "fork", before=start_of(server, run, "each[1]/check"), values={"n": 2})
+    assert fork["output"]["log"] == ["check 6", "check 3", "side", "last"]
+    assert len(service.requests["/pay"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("chains", "log"),
+    [
+        (["count -> extra -> check", "receipt -> send"], ["count", "extra", "check 2", "receipt", "send"]),
+        (["count -> check", "receipt -> extra -> send"], ["count", "check 2", "receipt", "extra", "send"]),
+        (["count -> check", "receipt -> check"], ["count", "receipt", "check 2", "send"]),
+    ],
+)
+def test_each_branch_follows_the_edges_of_the_draft(server, service, chains, log):
+    fixed = ["START -> pay -> receipt", "START -> count", "check -> send"]
+    document = two_branches(service, *fixed, "count -> check", "receipt -> send")
+    saved, run = started(server, document, pause_before=["check"])
+    edit(server, saved, two_branches(service, *fixed, *chains))
+    run = go(server, run, "resume", latest=True, values={"n": 3}, pause_before=[])
+    assert (run["status"], run["output"]["log"]) == ("succeeded", log)
+    assert len(service.requests["/pay"]) == 1
+
+
+def test_a_forgotten_edge_brings_the_writes_of_a_branch_that_has_ended(server, service):
+    chains = ["START -> pay -> receipt", "START -> count -> check -> send"]
+    saved, run = started(server, two_branches(service, *chains), pause_before=["send"])
+    seeing = put(log="['send saw %d' % len(log)]")
+    edit(server, saved, two_branches(service, *chains, "receipt -> send", send=seeing))
+    run = go(server, run, "resume", latest=True, pause_before=[])
+    assert run["output"]["log"] == ["count", "check 6", "receipt", "send saw 3"]
+
+
+def test_renames_reach_the_branches(server, service):
+    saved, run = started(server, two_branches(service), pause_before=["check"])
+    document = saved["document"]
+    for change in (
+        {"kind": "rename_field", "field": "log", "to": "trail"},
+        {"kind": "rename_node", "node": "check", "to": "audit"},
+    ):
+        document = server.ok("POST", "/api/edit", {"document": document, "edit": change})["document"]
+    edit(server, saved, document)
+    run = go(server, run, "resume", latest=True, pause_before=[])
+    assert run["output"]["trail"] == ["count", "check 6", "receipt", "send"]
+
+
+def test_a_run_may_go_on_from_lockstep_but_not_back_to_it(server, service):
+    independent = two_branches(service, "START -> pay -> send", "START -> count -> check -> send")
+    lockstep = {**independent, "branches": "lockstep"}
+    saved, run = started(server, lockstep, pause_before=["pay"])
+    edit(server, saved, independent)
+    assert go(server, run, "resume", latest=True)["output"]["log"] == ["count", "check 6", "send"]
+
+    saved, run = started(server, independent, pause_before=["pay"])
+    edit(server, saved, lockstep)
+    assert server.refusal("POST", f"/api/runs/{run['id']}/resume", {"latest": True}) == (
+        422,
+        "invalid-workflow",
+    )
+
+
+def test_a_write_that_its_reducer_refuses_runs_again_after_a_resume(server, service):
+    document = two_branches(service, check=put(share="bad"))
+    document["state"]["share"] = {"type": "integer", "default": 6, "reducer": {"expression": "old // new"}}
+    _, run = started(server, document)
+    assert (run["error"]["code"], run["error"]["node"]) == ("bad-write", "check")
+    assert go(server, run, "resume", values={"bad": 2})["output"]["share"] == 3
