@@ -36,19 +36,10 @@ class Play:
     def document(self, short):
         return document_of(short, self.names)
 
-    def pending(self):
-        found = {
-            a["node"]: a["id"] for a in self.server.ok("GET", f"/api/runs/{self.run['id']}")["approvals"]
-        }
-        self.approvals |= found
-        return found
-
     def prepare(self, step):
         time.sleep(step.get("sleep", 0))
         for name, count in step.get("until_calls", {}).items():
             eventually(lambda name=name, count=count: len(self.service.requests[name]) >= count)
-        if "until_approvals" in step:
-            eventually(lambda: set(step["until_approvals"]) <= self.pending().keys())
         if "until" in step:
             eventually(
                 lambda: self.server.ok("GET", f"/api/runs/{self.run['id']}")["status"] == step["until"]

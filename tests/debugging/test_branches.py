@@ -1,7 +1,11 @@
 """Breakpoints, resumes and forks while independent branches are apart."""
 
+import os
+import random
+
 import pytest
 
+from tests.support.branching_graphs import branching_graph
 from tests.support.documents import workflow
 
 
@@ -24,10 +28,6 @@ def two_branches(service, *more, **nodes):
     return workflow(*chains, nodes=nodes, marks=marks, state=state, branches="independent")
 
 
-def go(server, run, action, **body):
-    return server.ok("POST", f"/api/runs/{run['id']}/{action}?wait=30", body)
-
-
 def preview(server, run, action, query="", **body):
     return server.ok("POST", f"/api/runs/{run['id']}/{action}/preview{query}", body)
 
@@ -38,9 +38,7 @@ def start_of(server, run, node):
 
 def started(server, document, input=None, **more):
     saved = server.create(document)
-    return saved, server.ok(
-        "POST", f"/api/workflows/{saved['id']}/runs?wait=30", {"input": input or {}, **more}
-    )
+    return saved, server.run(saved, input, **more)
 
 
 def edit(server, saved, document):
@@ -54,18 +52,18 @@ def test_each_branch_has_its_own_breakpoint_and_its_own_state(server, service):
     assert outlook["state"]["values"]["log"] == []
     assert preview(server, run, "resume", "?show=/2.check")["state"]["values"]["log"] == ["count"]
 
-    run = go(server, run, "resume", scope="/2.check", alone=True, values={"n": 2, "log": ["mine"]})
+    run = server.act(run, "resume", scope="/2.check", alone=True, values={"n": 2, "log": ["mine"]})
     assert run["status"] == "paused"
     assert [len(server.events(run, "node.finished", node)) for node in ("check", "receipt")] == [1, 0]
-    assert go(server, run, "resume")["output"]["log"] == ["mine", "check 3", "receipt", "send"]
+    assert server.act(run, "resume")["output"]["log"] == ["mine", "check 3", "receipt", "send"]
 
 
 def test_a_breakpoint_holds_only_its_branch_and_a_step_moves_one_node(server, service):
     _, run = started(server, two_branches(service), pause_before=["count"])
     assert len(server.events(run, "node.finished", "receipt")) == 1
-    run = go(server, run, "resume", step=True)
+    run = server.act(run, "resume", step=True)
     assert [event["node"] for event in server.events(run, "node.paused")] == ["count", "check"]
-    assert go(server, run, "resume")["output"]["log"] == ["count", "check 6", "receipt", "send"]
+    assert server.act(run, "resume")["output"]["log"] == ["count", "check 6", "receipt", "send"]
 
 
 def test_a_step_shows_the_state_of_its_own_branch(server, service):
@@ -88,9 +86,9 @@ def test_a_value_replaces_what_the_failed_branch_wrote_and_keeps_what_the_other_
         ask={"approval": {"message": "Check?"}},
     )
     _, run = started(server, document, {"bad": 1})
-    run = server.ok("POST", f"/api/approvals/{run['approvals'][0]['id']}?wait=30", {"choice": "approved"})
+    run = server.answer(run["approvals"][0])
     assert preview(server, run, "resume")["state"]["values"]["log"] == ["count"]
-    run = go(server, run, "resume", values={"n": 4, "log": ["mine"]})
+    run = server.act(run, "resume", values={"n": 4, "log": ["mine"]})
     assert run["output"]["log"] == ["mine", "check 2", "receipt", "send"]
     assert len(service.requests["/pay"]) == 1
 
@@ -100,7 +98,7 @@ def test_a_fork_keeps_the_other_branch_though_it_finished_later(server, service)
     _, run = started(server, two_branches(service))
     body = {"before": start_of(server, run, "check"), "values": {"n": 3}}
     assert preview(server, run, "fork", **body)["repeats"]["count"] == 0
-    assert go(server, run, "fork", **body)["output"]["log"] == ["count", "check 2", "receipt", "send"]
+    assert server.act(run, "fork", **body)["output"]["log"] == ["count", "check 2", "receipt", "send"]
     assert len(service.requests["/pay"]) == 1
 
 
@@ -109,7 +107,7 @@ def test_a_fork_runs_the_other_branch_again_where_it_reads_a_changed_value(serve
     _, run = started(server, two_branches(service))
     body = {"before": start_of(server, run, "count"), "values": {"price": 7}}
     assert [call["node"] for call in preview(server, run, "fork", **body)["repeats"]["calls"]] == ["pay"]
-    go(server, run, "fork", **body)
+    server.act(run, "fork", **body)
     assert [request["json"] for request in service.requests["/pay"]] == [0, 7]
 
 
@@ -120,8 +118,8 @@ def test_a_fork_goes_on_with_a_subgraph_that_waits_on_the_other_branch(server, s
         "edges": ["START -> pay -> ask"],
     }
     _, run = started(server, two_branches(service, pay={"subgraph": {"graph": inner}}))
-    fork = go(server, run, "fork", before=start_of(server, run, "check"), values={"n": 2})
-    fork = server.ok("POST", f"/api/approvals/{fork['approvals'][0]['id']}?wait=30", {"choice": "approved"})
+    fork = server.act(run, "fork", before=start_of(server, run, "check"), values={"n": 2})
+    fork = server.answer(fork["approvals"][0])
     assert fork["output"]["log"] == ["count", "check 3", "receipt", "send"]
     assert len(service.requests["/pay"]) == 1
 
@@ -133,7 +131,7 @@ def test_a_fork_in_a_branch_of_an_item_keeps_the_rest(server, service):
     config = {"graph": graph, "over": "[1, 2]", "inputs": {"price": "item"}, "outputs": {"log": "log[1:2]"}}
     document["nodes"].append({"id": "each", "type": "map", "config": config})
     _, run = started(server, {**document, "branches": "independent"})
-    fork = go(server, run, "fork", before=start_of(server, run, "each[1]/check"), values={"n": 2})
+    fork = server.act(run, "fork", before=start_of(server, run, "each[1]/check"), values={"n": 2})
     assert fork["output"]["log"] == ["check 6", "check 3", "side", "last"]
     assert len(service.requests["/pay"]) == 2
 
@@ -151,7 +149,7 @@ def test_each_branch_follows_the_edges_of_the_draft(server, service, chains, log
     document = two_branches(service, *fixed, "count -> check", "receipt -> send")
     saved, run = started(server, document, pause_before=["check"])
     edit(server, saved, two_branches(service, *fixed, *chains))
-    run = go(server, run, "resume", latest=True, values={"n": 3}, pause_before=[])
+    run = server.act(run, "resume", latest=True, values={"n": 3}, pause_before=[])
     assert (run["status"], run["output"]["log"]) == ("succeeded", log)
     assert len(service.requests["/pay"]) == 1
 
@@ -161,7 +159,7 @@ def test_a_forgotten_edge_brings_the_writes_of_a_branch_that_has_ended(server, s
     saved, run = started(server, two_branches(service, *chains), pause_before=["send"])
     seeing = put(log="['send saw %d' % len(log)]")
     edit(server, saved, two_branches(service, *chains, "receipt -> send", send=seeing))
-    run = go(server, run, "resume", latest=True, pause_before=[])
+    run = server.act(run, "resume", latest=True, pause_before=[])
     assert run["output"]["log"] == ["count", "check 6", "receipt", "send saw 3"]
 
 
@@ -169,12 +167,14 @@ def test_renames_reach_the_branches(server, service):
     saved, run = started(server, two_branches(service), pause_before=["check"])
     document = saved["document"]
     for change in (
-        {"kind": "rename_field", "field": "log", "to": "trail"},
-        {"kind": "rename_node", "node": "check", "to": "audit"},
+        {"kind": "rename_field", "old": "log", "new": "trail"},
+        {"kind": "rename_node", "old": "check", "new": "audit"},
     ):
-        document = server.ok("POST", "/api/edit", {"document": document, "edit": change})["document"]
+        document = server.ok(
+            "POST", "/api/edit", {"document": document, "workflow": saved["id"], "edit": change}
+        )["document"]
     edit(server, saved, document)
-    run = go(server, run, "resume", latest=True, pause_before=[])
+    run = server.act(run, "resume", latest=True, pause_before=[])
     assert run["output"]["trail"] == ["count", "check 6", "receipt", "send"]
 
 
@@ -183,7 +183,11 @@ def test_a_run_may_go_on_from_lockstep_but_not_back_to_it(server, service):
     lockstep = {**independent, "branches": "lockstep"}
     saved, run = started(server, lockstep, pause_before=["pay"])
     edit(server, saved, independent)
-    assert go(server, run, "resume", latest=True)["output"]["log"] == ["count", "check 6", "send"]
+    assert server.act(run, "resume", latest=True, pause_before=[])["output"]["log"] == [
+        "count",
+        "check 6",
+        "send",
+    ]
 
     saved, run = started(server, independent, pause_before=["pay"])
     edit(server, saved, lockstep)
@@ -198,4 +202,27 @@ def test_a_write_that_its_reducer_refuses_runs_again_after_a_resume(server, serv
     document["state"]["share"] = {"type": "integer", "default": 6, "reducer": {"expression": "old // new"}}
     _, run = started(server, document)
     assert (run["error"]["code"], run["error"]["node"]) == ("bad-write", "check")
-    assert go(server, run, "resume", values={"bad": 2})["output"]["share"] == 3
+    assert server.act(run, "resume", values={"bad": 2})["output"]["share"] == 3
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("GRAPHWRIGHT_TEST_SEEDS", "6"))))
+def test_a_generated_graph_gives_its_output_after_any_stop(server, service, seed):
+    chance = random.Random(seed)
+    service.script["/slow"] = [lambda _: {"json": 1, "delay": chance.choice([0, 0.01])}]
+    document, log = branching_graph(seed, f"{service.url}/slow")
+    saved = server.create(document)
+
+    run = server.run(saved, pause_before=[node["id"] for node in chance.sample(document["nodes"], 2)])
+    while run["status"] == "paused":
+        run = server.act(run, "resume", step=chance.random() < 0.3)
+    assert run["output"] == {"log": log}
+    starts, calls = server.events(run, "node.started"), len(service.requests["/slow"])
+    assert len(starts) == len({event["data"]["visit"] for event in starts})
+
+    for start in chance.sample(starts, min(3, len(starts))):
+        assert server.act(run, "fork", before=start["seq"])["output"] == {"log": log}, start
+
+    service.requests.clear()
+    run = server.act(server.run(saved, wait=0), "cancel")
+    assert (server.act(run, "resume") if run["status"] == "cancelled" else run)["output"] == {"log": log}
+    assert len({request["key"] for request in service.requests["/slow"]}) == calls

@@ -22,7 +22,7 @@ CASES = [
 
 
 def in_other_mode(case):
-    """The case with independent branches. None if it has no split, sets its mode, or says why that matters."""
+    """With independent branches. None if the case has no split, sets its mode, or says why that matters."""
     shorts = [case["workflow"], *case.get("saved", {}).values()]
     if "lockstep_because" in case or "branches" in case["workflow"] or not any(map(_has_split, shorts)):
         return None

@@ -40,7 +40,7 @@ class Rerouting:
         return dict(exits)
 
     def _is_undone(self, visit: PastVisit) -> bool:
-        """Branches have got to different steps, so a step's number doesn't tell whether the run is past it."""
+        """Branches are at different steps, so a step's number doesn't tell whether the run is past it."""
         is_open = (keys.step_of(visit.key), visit.node) in self.old_frame.open_visits
         return self.old.is_independent and (is_open or self._stand.is_cut(visit.key))
 

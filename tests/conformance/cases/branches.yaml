@@ -110,7 +110,8 @@
       ask: {approval: {message: "Go?"}}
       gate: {approval: {message: "Call?"}}
       flaky: {http: {url: "$STUB/flaky"}}
-    edges: [START -> pay -> ask.approved -> after, START -> gate.approved -> flaky -> after]
+      both: {join: {require: all}}
+    edges: [START -> pay -> ask.approved -> both -> after, START -> gate.approved -> flaky -> both]
   steps:
     - {run: {}, approvals: [{node: ask}, {node: gate}]}
     - {answer: {node: gate, choice: approved}, error: {node: flaky}}

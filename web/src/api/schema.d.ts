@@ -2844,6 +2844,7 @@ export interface components {
             pause_before?: string[] | null;
             /**
              * Scope
+             * @description A graph's key, or that of an open visit on one of its branches.
              * @default
              */
             scope?: string;
@@ -2854,7 +2855,7 @@ export interface components {
             step?: boolean;
             /**
              * Alone
-             * @description Other graphs than `scope` stay at their breakpoints.
+             * @description Other graphs and branches than `scope` stay at their breakpoints.
              * @default false
              */
             alone?: boolean;
@@ -2912,6 +2913,11 @@ export interface components {
             scope: string;
             /** Path */
             path: string;
+            /**
+             * Visits
+             * @description For a branch, the keys of its open visits. Otherwise empty.
+             */
+            visits: string[];
             /** Values */
             values: {
                 [key: string]: unknown;
@@ -2957,12 +2963,20 @@ export interface components {
             /** Is Approval */
             is_approval: boolean;
         };
-        /** StoppedGraph */
+        /**
+         * StoppedGraph
+         * @description While a graph's branches are apart, each has an entry, whose `scope` is the key of a visit on it.
+         */
         StoppedGraph: {
             /** Scope */
             scope: string;
             /** Path */
             path: string;
+            /**
+             * Visits
+             * @description For a branch, the keys of its open visits. Otherwise empty.
+             */
+            visits: string[];
         };
         /** Fork */
         Fork: {
