@@ -31,16 +31,21 @@ def playable(case):
     return steps
 
 
+def whole_document(case, address, edit):
+    names = {"STUB": address, **{name: name for name in case.get("saved", {})}}
+    saved = {name: document_of(short, names) for name, short in case.get("saved", {}).items()}
+    return {**document_of(case["workflow"] | edit, names), "workflows": saved}
+
+
 class Play:
     def __init__(self, service, case):
         self.case, self.saver = case, InMemorySaver()
-        self.names = {"STUB": service.url, **{name: name for name in case.get("saved", {})}}
+        self.address = service.url
         self.open({})
         self.approvals = {}
 
     def open(self, edit):
-        saved = {name: document_of(short, self.names) for name, short in self.case.get("saved", {}).items()}
-        self.document = {**document_of(self.case["workflow"] | edit, self.names), "workflows": saved}
+        self.document = whole_document(self.case, self.address, edit)
         self.module = None if check(self.document).errors else load(self.document)
 
     def act(self, step):
@@ -84,9 +89,33 @@ class Play:
         return self.state
 
 
-@pytest.mark.parametrize(
-    "case", [case for case in CASES if any("run" in step for step in playable(case.values[0]))]
-)
+def has_splits(plan):
+    inner = (graph for node in plan.listed for graph in node.graphs)
+    return plan.has_splits or any(map(has_splits, inner))
+
+
+def with_independent_branches(case):
+    def switched(short):
+        return {**short, "branches": "independent"}
+
+    saved = {name: switched(short) for name, short in case.get("saved", {}).items()}
+    return {**case, "workflow": switched(case["workflow"]), "saved": saved}
+
+
+def played_cases():
+    """Without a split, both modes give the same file."""
+    for param in CASES:
+        [case] = param.values
+        if not any("run" in step for step in playable(case)):
+            continue
+        yield param
+        if "lockstep_because" not in case and "branches" not in case["workflow"]:
+            checked = check(whole_document(case, "http://service.test", {}))
+            if checked.plan and has_splits(checked.plan):
+                yield pytest.param(with_independent_branches(case), id=f"{param.id}, independent")
+
+
+@pytest.mark.parametrize("case", list(played_cases()))
 def test_case(service, monkeypatch, case):
     for name in ("base_url", "api_key", "model"):
         monkeypatch.setenv(f"OPENAI_{name.upper()}", service.connection[name])

@@ -1,8 +1,13 @@
 """An export fails where the server fails, with the same code."""
 
+from types import SimpleNamespace
+
 import pytest
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.types import Command
 
 from tests.support.documents import workflow
+from tests.support.exports import load
 
 
 def alone(node, **state):
@@ -90,12 +95,48 @@ def test_a_shared_subgraph_knows_what_was_never_written(same_ending):
     assert same_ending(document) is None
 
 
-def test_a_timer_counts_towards_neither_a_timeout_nor_max_steps(server, exported):
+@pytest.mark.parametrize(("nap", "code"), [(0, None), (3, "timeout")])
+def test_a_timer_counts_towards_a_timeout_but_not_max_steps(server, nap, code):
     more = {"router": {"cases": [{"port": "again", "when": "polls < 3", "values": {"polls": "polls + 1"}}]}}
-    nodes = {"nap": {"wait": {"seconds": "2.1 if polls == 0 else 0"}}, "more": more}
+    nodes = {"nap": {"wait": {"seconds": str(nap)}}, "more": more}
     inner = {"max_steps": 3, "nodes": nodes, "edges": ["START -> nap -> more.again -> nap"]}
-    document = alone({"subgraph": {"graph": inner}, "timeout": 2}, polls="integer")
-    assert server.ended(server.run(document))["output"] == exported(document) == {"polls": 3}
+    node = {"subgraph": {"graph": inner}, "timeout": 0.2 if code else 60, "error_to": "why"}
+    document = workflow(
+        "START -> n.error -> END", state={"polls": "integer", "why": "object"}, nodes={"n": node}
+    )
+    for output in (server.ended(server.run(document))["output"], load(document).run({})):
+        assert (output["polls"], output["why"].get("code")) == (0 if code else 3, code)
+
+
+ASK, EVENT = {"approval": {"message": "Go?"}}, {"wait": {"event": "paid"}}
+WORK = code("pass")
+
+
+@pytest.mark.parametrize(
+    ("pause", "waited", "work", "code"),
+    [(ASK, 1000, 40, None), (ASK, 0, 60, "timeout"), (EVENT, 10, 40, None), (EVENT, 30, 40, "timeout")],
+)
+def test_a_timeout_lasts_through_pauses_and_stands_still_for_a_person(tmp_path, pause, waited, work, code):
+    """Of its 100 seconds, two steps take `work` each. A pause follows each of them."""
+    port = "approved" if pause is ASK else "out"
+    nodes = {"one": WORK, "first": pause, "two": WORK, "second": pause}
+    inner = {"nodes": nodes, "edges": [f"START -> one -> first.{port} -> two -> second"]}
+    document, clock = alone({"subgraph": {"graph": inner}, "timeout": 100}), [1000.0]
+
+    def go_on(given):
+        module = load(document)
+        module.time = SimpleNamespace(time=lambda: clock[0])
+        module.run_code = lambda *_: clock.append(clock.pop() + work)
+        with SqliteSaver.from_conn_string(str(tmp_path / "runs.db")) as saver:
+            try:
+                module.builder.compile(checkpointer=saver).invoke(given, {"configurable": {"thread_id": 1}})
+            except module.NodeError as error:
+                return error.code
+
+    assert go_on({}) is None
+    clock[0] += waited
+    answer = Command(resume={"choice": port})
+    assert [go_on(answer), go_on(answer)] == [None, code]
 
 
 def test_the_command_names_the_code_and_the_node(exported):

@@ -1,6 +1,5 @@
 """In an exported file: which node is running, and in which run. The server has a `Context` for this."""
 
-import time
 from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -18,16 +17,16 @@ class NodeVisit:
     run: dict[str, Json]  # The run's id, thread and usage.
     fields: Mapping[str, Field]
     parent: Any
-    paused_until: float = 0
+    has_paused: bool = False
     timeout: float | None = None
     last_error: Any = None  # Of the attempt before this one.
     items_at_once: int = 1  # Of all the maps around it.
 
-    def note_pause(self, seconds: float = 0) -> None:
-        """After a pause, `max_steps` and timeouts count from zero again."""
-        self.paused_until = max(self.paused_until, time.monotonic() + seconds)
+    def note_pause(self) -> None:
+        """After a pause, `max_steps` counts from zero again."""
+        self.has_paused = True
         if self.parent:
-            self.parent.note_pause(seconds)
+            self.parent.note_pause()
 
 
 VISIT: ContextVar[NodeVisit] = ContextVar("VISIT")

@@ -30,6 +30,7 @@ class NodeExporter:
         self._inner: GraphWriter | None = None
         # Definitions that the function needs, by name.
         self.definitions: dict[str, str] = {}
+        self._asks = False
         # None if the node isn't retried as a whole.
         self.retry_options: list[str] | None = None
         if node.retry:
@@ -43,7 +44,8 @@ class NodeExporter:
     @property
     def all_arrived(self) -> str:
         edges = [repr(f"{edge.source}.{edge.port}") for edge in self._graph.plan.edges_into(self._node.id)]
-        return f"set(state[{f'_into_{self._node.id}'!r}]) >= {{{', '.join(edges)}}}" if edges else "True"
+        key = self._graph.arrivals_key(self._node.id)
+        return f"set(state[{key!r}]) >= {{{', '.join(edges)}}}" if edges else "True"
 
     @property
     def budget(self) -> str | None:
@@ -56,6 +58,11 @@ class NodeExporter:
     @property
     def can_retry_parts(self) -> bool:
         return self.retry_options is not None and not self._node.spec.timeout
+
+    @property
+    def may_interrupt(self) -> bool:
+        """Known once the node has been written."""
+        return self._asks or bool(self._node.graphs and self._module.prompts)
 
     def literal(self, value: Json) -> str:
         return text.literal(value)
@@ -121,11 +128,13 @@ class NodeExporter:
         return self._leaving.statement(writes, port, chosen, several)
 
     def pause(self, question: Mapping[str, str]) -> str:
+        self._asks = True
         self._module.prompts.add("prompt_event" if "event" in question else "prompt_approval")
         ask = "ask_person_in_time" if "deadline" in question else "ask_person"
         return f"{'wait_for_event' if 'event' in question else ask}({text.dict_of(question.items())})"
 
     def expect_approvals(self) -> None:
+        self._asks = True
         self._module.prompts.add("prompt_approval")
 
     def connection(self, name: str, kind: str) -> str:

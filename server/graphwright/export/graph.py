@@ -3,8 +3,9 @@
 from functools import cached_property
 
 from graphwright.export.library import Block
-from graphwright.export.module import ModuleWriter
+from graphwright.export.module import ModuleWriter, runs_branches
 from graphwright.export.node import NodeWriter
+from graphwright.export.shape import shape_source
 from graphwright.export.state import StateClass, langgraph_names
 from graphwright.export.text import dict_of, function
 from graphwright.language.names import exit_name
@@ -28,6 +29,7 @@ class GraphWriter:
         self.written: dict[GraphPlan, GraphWriter] = parent.written if parent else {}
         # Whether two nodes can run in one step. A node that may take several ports also sets it.
         self.forks = any(len(targets) > 1 for ports in plan.routes.values() for targets in ports.values())
+        self.runs_branches = runs_branches(plan)
         self.node_names = langgraph_names(plan.nodes)
         self.functions = {
             id: module.name(id, f"{owner}_{id}" if owner else f"{id}_node") for id in plan.nodes
@@ -44,7 +46,9 @@ class GraphWriter:
 
     @cached_property
     def upstream_joins(self) -> dict[str, list[str]]:
-        """For each join, the joins that go first."""
+        """For each join, the joins that go first. Independent branches have their `Shape` for that."""
+        if self.runs_branches:
+            return {}
         topology = self.plan.topology
         joins = [node.id for node in self.plan.listed if node.gathers and node.id in topology.index]
         return {join: [other for other in joins if topology.is_before(other, join)] for join in joins}
@@ -55,6 +59,9 @@ class GraphWriter:
         awaited = {join for joins in self.upstream_joins.values() for join in joins}
         return [n.id for n in self.plan.listed if n.gathers and (len(n.ports) > 1 or n.id in awaited)]
 
+    def arrivals_key(self, join: str) -> str:
+        return f"_into_{self.node_names[join]}"
+
     def targets(self, source: str, port: str) -> list[str]:
         """Each as Python."""
         names = (self.node_names.get(target) for target in self.plan.targets(source, port))
@@ -63,7 +70,7 @@ class GraphWriter:
     def notes(self, source: str, port: str) -> dict[str, list[str]]:
         """What leaving by this port adds to the hidden fields that track joins and named exits."""
         targets = self.plan.targets(source, port)
-        notes = {f"_into_{join}": [f"{source}.{port}"] for join in targets if join in self.tracked_joins}
+        notes = {self.arrivals_key(to): [f"{source}.{port}"] for to in targets if to in self.tracked_joins}
         exits = [name for target in targets if (name := exit_name(target))]
         return {**notes, "_exits": exits} if exits and self.parent else notes
 
@@ -90,15 +97,19 @@ class GraphWriter:
     def _constructor(self) -> str:
         plan, document, first = self.plan, self.module.document, self.notes(START, "out")
         has_exits = bool(self.parent and plan.exits)
-        hidden = [*(f"_into_{join}" for join in self.tracked_joins), *["_exits"] * has_exits]
+        hidden = [*map(self.arrivals_key, self.tracked_joins), *["_exits"] * has_exits]
         rules = [] if plan.shares_state else self.state.rules()
         rules += [(key, f"edges_taken({', '.join(map(repr, first.get(key, [])))})") for key in hidden]
         arguments = [self.state.name, f"rules={dict_of(rules)}", f"max_steps={plan.max_steps}"]
-        arguments += ["log=ConflictCheck"] if self.forks else []
+        if self.runs_branches:
+            arguments.append(f"shape={shape_source(plan, self.node_names)}")
+        elif self.forks:
+            arguments.append("log=ConflictCheck")
         if self.parent and plan.shares_state:
             arguments.append(f"parent={self.parent.builder}")
         elif not self.parent and document.input is not None:
             arguments.append(f"inputs={[self.state.keys[name] for name in document.input]}")
             required = [self.state.keys[name] for name in document.required_input]
             arguments += [f"required={required}"] if required else []
-        return f"{'InnerGraph' if has_exits or plan.shares_state else 'Workflow'}({', '.join(arguments)})"
+        kind = "InnerGraph" if has_exits or plan.shares_state else "Workflow"
+        return f"{'Branching' * self.runs_branches}{kind}({', '.join(arguments)})"

@@ -21,7 +21,8 @@ class Leaving:
     ) -> str:
         graph, id = self._graph, self._node.id
         # A join forgets its arrivals when it goes on.
-        notes = [Write(f"_into_{id}", "Overwrite([])")] if id in graph.tracked_joins else []
+        forgets = id in graph.tracked_joins and not graph.runs_branches
+        notes = [Write(graph.arrivals_key(id), "Overwrite([])")] if forgets else []
         if chosen is None:
             if port == "expired" and self._expiry_fails:
                 return "return unexpired('expired')"

@@ -19,8 +19,13 @@ COMMON_MODULES = tuple(
 )
 # Those that any line may use in a workflow with a LangGraph program, or with its fields.
 PROGRAM_MODULES = (f"{_HELPERS}.programs",)
+# Those for a workflow with independent branches.
+BRANCH_MODULES = (f"{_HELPERS}.branching",)
 # For a module that needs a server: the one that is copied in its place.
 _STAND_INS = {"graphwright_nodes.project.names": f"{_HELPERS}.project"}
+
+# A file has one import for each name. A state's schema needs this one before Python 3.12.
+_PREFERRED_ORIGINS = {("typing", "TypedDict"): "typing_extensions"}
 
 
 class Block(NamedTuple):
@@ -57,8 +62,9 @@ def entries(module: str) -> dict[str, Entry]:
             case ast.ImportFrom(str(origin), aliases):
                 origin = _STAND_INS.get(origin, origin)
                 for alias in aliases:
+                    home = _PREFERRED_ORIGINS.get((origin, alias.name), origin)
                     found[alias.asname or alias.name] = Entry(
-                        f"from {origin} import {ast.unparse(alias)}", origin
+                        f"from {home} import {ast.unparse(alias)}", home
                     )
             case (
                 ast.FunctionDef(name)

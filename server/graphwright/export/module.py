@@ -5,7 +5,7 @@ import keyword
 import re
 from collections.abc import Iterator
 
-from graphwright.export.library import COMMON_MODULES, PROGRAM_MODULES, Block, names_within
+from graphwright.export.library import BRANCH_MODULES, COMMON_MODULES, PROGRAM_MODULES, Block, names_within
 from graphwright.language.document import Document
 from graphwright.language.names import unused
 from graphwright.language.plan import GraphPlan, NodePlan
@@ -39,13 +39,14 @@ class ModuleWriter:
         graphs = list(_all_graphs(plan, set()))
         fields = (field for graph in graphs for field in graph.fields.values())
         self._has_program = any(field.program_key is not None or follows_program(field) for field in fields)
+        self._has_branches = any(map(runs_branches, graphs))
         modules = {name for graph in graphs for node in graph.listed for name in helpers_of(node)}
         self._taken = {*dir(builtins), *keyword.kwlist, *_OWN_NAMES.split()}
         self._taken.update(*map(names_within, {*modules, *self.common_modules}))
 
     @property
     def common_modules(self) -> tuple[str, ...]:
-        return (*COMMON_MODULES, *(PROGRAM_MODULES if self._has_program else ()))
+        return COMMON_MODULES + PROGRAM_MODULES * self._has_program + BRANCH_MODULES * self._has_branches
 
     @property
     def packages(self) -> list[str]:
@@ -87,6 +88,10 @@ class ModuleWriter:
             own = unused(wish, {"OPENAI", *self.connections.values()})
             self.connections[name, kind] = "OPENAI" if (name, kind) == ("default", "openai") else own
         return self.connections[name, kind]
+
+
+def runs_branches(plan: GraphPlan) -> bool:
+    return plan.is_independent and plan.has_splits
 
 
 def helpers_of(node: NodePlan) -> tuple[str, ...]:

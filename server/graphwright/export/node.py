@@ -49,7 +49,7 @@ class NodeWriter:
     def _deferral(self) -> list[str]:
         if not self._earlier_joins:
             return []
-        waiting = " or ".join(f"state[{f'_into_{join}'!r}]" for join in self._earlier_joins)
+        waiting = " or ".join(f"state[{self._graph.arrivals_key(join)!r}]" for join in self._earlier_joins)
         return [
             f"if {waiting}:",
             "    # An earlier join goes first.",
@@ -64,13 +64,14 @@ class NodeWriter:
         arguments = [self._label, f"{builder}.checked({', '.join([self._name, *self._policies()])})"]
         if targets:
             arguments.append(f"destinations=({', '.join(targets)}{',' * (len(targets) == 1)})")
-        return f"{builder}.add_node({', '.join([*arguments, *['defer=True'] * node.gathers])})"
+        arguments += ["defer=True"] if node.gathers and not graph.runs_branches else []
+        return f"{builder}.add_node({', '.join(arguments)})"
 
     def _policies(self) -> list[str]:
         """In the server's order, the innermost first."""
         spec, keys, policies = self._spec, self._graph.state.keys, []
         if spec.timeout:
-            policies.append(f"with_timeout({spec.timeout!r})")
+            policies.append(f"with_{'lasting_' * self._code.may_interrupt}timeout({spec.timeout!r})")
         if (options := self._code.retry_options) is not None:
             when = [f"when={self._predicate}"] if self._predicate else []
             policies.append(f"with_retry({', '.join([*options, *when])})")

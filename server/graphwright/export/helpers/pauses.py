@@ -44,7 +44,7 @@ def wait_for_event(question: Any) -> Any:
 
 
 def pause_for(seconds: float) -> None:
-    VISIT.get().note_pause(seconds)
+    VISIT.get().note_pause()
     time.sleep(seconds)
 
 

@@ -11,6 +11,9 @@ from functools import partial
 from threading import Thread
 from typing import Any
 
+from langgraph.errors import GraphInterrupt
+
+from graphwright.export.helpers.namespaces import leave_note, take_note
 from graphwright.export.helpers.values import as_json, failing_as, run_info
 from graphwright.export.helpers.workflow import outcome_of
 from graphwright_nodes.core.errors import NodeError
@@ -28,13 +31,12 @@ def with_retry(when: Any = None, **options: Any) -> Any:
     return policy
 
 
-def with_timeout(seconds: float) -> Any:
+def with_timeout(seconds: float, left: float | None = None) -> Any:
     """Give up on a slow attempt. Its thread can't be stopped, so it runs on."""
 
     def policy(attempt: Any, state: Any) -> Any:
         outcome: Future[Any] = Future()
-        visit, began = VISIT.get(), time.monotonic()
-        visit.timeout = seconds
+        (visit := VISIT.get()).timeout = seconds
 
         def work() -> None:
             try:
@@ -43,10 +45,28 @@ def with_timeout(seconds: float) -> Any:
                 outcome.set_exception(error)
 
         Thread(target=copy_context().run, args=[work], daemon=True).start()
-        while (left := max(began, visit.paused_until) + seconds - time.monotonic()) > 0:
-            if wait([outcome], left).done:
-                return outcome.result()
+        if wait([outcome], left or seconds).done:
+            return outcome.result()
         raise timeout_error(visit.path, seconds)
+
+    return policy
+
+
+def with_lasting_timeout(seconds: float) -> Any:
+    """It lasts through interrupts, and stands still while one waits for a person."""
+
+    def policy(attempt: Any, state: Any) -> Any:
+        note = take_note("timeout") or {"left": seconds}
+        ends = note.get("ends") or time.time() + note["left"]
+        if (left := ends - time.time()) <= 0:
+            raise timeout_error(VISIT.get().path, seconds)
+        try:
+            return with_timeout(seconds, left)(attempt, state)
+        except GraphInterrupt as pause:
+            is_event = [isinstance(each.value, dict) and "event" in each.value for each in pause.args[0]]
+            runs_on = is_event and all(is_event)
+            leave_note("timeout", {"ends": ends} if runs_on else {"left": ends - time.time()})
+            raise
 
     return policy
 

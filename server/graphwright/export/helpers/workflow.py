@@ -156,7 +156,7 @@ class Workflow(StateGraph[Any]):
             visit.items_at_once = parent.items_at_once if parent else 1
             writes, goto = attempt(as_json(state), policies)
             writes = [*writes, ("_run", run, False)]  # Its usage may have grown.
-            writes += [("_paused_at", step, False)] if visit.paused_until else []
+            writes += [("_paused_at", step, False)] if visit.has_paused else []
             with failing_as("bad-write", path):
                 return Command(update=self.update_of(writes), goto=goto)
 

@@ -1,0 +1,30 @@
+"""Where a graph's independent branches meet, as tables in its file."""
+
+from collections.abc import Collection, Mapping
+
+from graphwright.export.text import dict_of
+from graphwright.language.branching.shape import renamed_place, shape_of
+from graphwright.language.plan import GraphPlan
+
+
+def shape_source(plan: GraphPlan, node_names: Mapping[str, str]) -> str:
+    shape = shape_of(plan)
+
+    def named(place: str) -> str:
+        return renamed_place(place, lambda id: node_names.get(id, id))
+
+    def table(places: Mapping[str, Collection[str]]) -> str:
+        return dict_of((named(key), repr(sorted(map(named, places[key])))) for key in sorted(places))
+
+    back = {
+        (named(source), named(target)): named(end) for (source, target), end in sorted(shape.back.items())
+    }
+    together = {named(node): named(place) for node, place in sorted(shape.together.items())}
+    tables = [
+        ("Where branches meet, and the places that each waits for.", "meetings", table(shape.meetings)),
+        ('The places in each loop. "<a" is the end of a pass from `a`.', "loops", table(shape.loops)),
+        ("The edges that lead back.", "back", repr(back)),
+        ("Approvals that are asked in one step.", "together", repr(together)),
+    ]
+    lines = [f"\n# {about}\n{name}={source}," for about, name, source in tables if source != "{}"]
+    return f"Shape({''.join(lines)}\n)" if lines else "Shape()"
