@@ -9,7 +9,15 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
 from graphwright.language.checks import check
-from tests.support.cases import CASES, check_output, check_traffic, document_of, narrowed, script_of
+from tests.support.cases import (
+    CASES,
+    INDEPENDENT_CASES,
+    check_output,
+    check_traffic,
+    document_of,
+    narrowed,
+    script_of,
+)
 from tests.support.exports import load
 
 # A case is played up to its first step that has one of these.
@@ -31,21 +39,16 @@ def playable(case):
     return steps
 
 
-def whole_document(case, address, edit):
-    names = {"STUB": address, **{name: name for name in case.get("saved", {})}}
-    saved = {name: document_of(short, names) for name, short in case.get("saved", {}).items()}
-    return {**document_of(case["workflow"] | edit, names), "workflows": saved}
-
-
 class Play:
     def __init__(self, service, case):
         self.case, self.saver = case, InMemorySaver()
-        self.address = service.url
+        self.names = {"STUB": service.url, **{name: name for name in case.get("saved", {})}}
         self.open({})
         self.approvals = {}
 
     def open(self, edit):
-        self.document = whole_document(self.case, self.address, edit)
+        saved = {name: document_of(short, self.names) for name, short in self.case.get("saved", {}).items()}
+        self.document = {**document_of(self.case["workflow"] | edit, self.names), "workflows": saved}
         self.module = None if check(self.document).errors else load(self.document)
 
     def act(self, step):
@@ -89,33 +92,14 @@ class Play:
         return self.state
 
 
-def has_splits(plan):
-    inner = (graph for node in plan.listed for graph in node.graphs)
-    return plan.has_splits or any(map(has_splits, inner))
-
-
-def with_independent_branches(case):
-    def switched(short):
-        return {**short, "branches": "independent"}
-
-    saved = {name: switched(short) for name, short in case.get("saved", {}).items()}
-    return {**case, "workflow": switched(case["workflow"]), "saved": saved}
-
-
-def played_cases():
-    """Without a split, both modes give the same file."""
-    for param in CASES:
-        [case] = param.values
-        if not any("run" in step for step in playable(case)):
-            continue
-        yield param
-        if "lockstep_because" not in case and "branches" not in case["workflow"]:
-            checked = check(whole_document(case, "http://service.test", {}))
-            if checked.plan and has_splits(checked.plan):
-                yield pytest.param(with_independent_branches(case), id=f"{param.id}, independent")
-
-
-@pytest.mark.parametrize("case", list(played_cases()))
+@pytest.mark.parametrize(
+    "case",
+    [
+        case
+        for case in [*CASES, *INDEPENDENT_CASES]
+        if any("run" in step for step in playable(case.values[0]))
+    ],
+)
 def test_case(service, monkeypatch, case):
     for name in ("base_url", "api_key", "model"):
         monkeypatch.setenv(f"OPENAI_{name.upper()}", service.connection[name])

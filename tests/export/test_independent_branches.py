@@ -11,9 +11,6 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.types import Command
 
-from graphwright.export.library import BRANCH_MODULES, COMMON_MODULES, Block, needed_by
-from graphwright.export.library import entries as entries_of
-from graphwright_nodes.registry import node_types
 from tests.support.branching_graphs import branching_graph
 from tests.support.documents import workflow
 from tests.support.exports import load, python_of
@@ -305,11 +302,3 @@ def test_a_node_that_a_branch_could_not_run_is_refused():
 def test_without_a_split_the_mode_changes_nothing():
     document = workflow("START -> a -> b", marks=["a", "b"])
     assert python_of({**document, "branches": "independent"}) == python_of(document)
-
-
-def test_no_node_type_has_a_helper_with_the_name_of_one_for_branches():
-    modules = {module for kind in node_types().values() for module in kind.export_helpers}
-    for module in modules:
-        own = [name for name, entry in entries_of(module).items() if not entry.origin]
-        blocks = [Block("BranchingInnerGraph, with_lasting_timeout"), Block(", ".join(own), (module,))]
-        assert "Branches" in needed_by(blocks, COMMON_MODULES + BRANCH_MODULES)

@@ -82,7 +82,9 @@ class BranchRun:
         running, unexpected = 0, None
         while True:
             if not (unexpected or "error" in self.stop or (self.lone_node() and not running)):
-                running += len([self.start(id, ended) for id in due])
+                for id in due:
+                    self.start(id, ended)
+                running += len(due)
             if not running:
                 break
             (id, visit), running, due = ended.get(), running - 1, []
@@ -158,7 +160,8 @@ class BranchRun:
         """What a task returns is streamed as an update, under its name."""
         for outcome in outcomes:
             update = {key: new for key, new in self.update_of(outcome["writes"]) if key[0] != "_"}
-            task(name=outcome["node"])(lambda shown: shown)(update or None)
+            named: Any = task(name=outcome["node"])
+            named(lambda shown: shown)(update or None)
 
     def update_of(self, writes: Any) -> list[Any]:
         update, log = [], []

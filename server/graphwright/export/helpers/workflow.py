@@ -125,13 +125,13 @@ class Workflow(StateGraph[Any]):
 
     def opening(self, earlier: Any, given: Any) -> Any:
         values = {}
-        for key, field in self.fields.items():
+        for key, rule in self.fields.items():
             old, new = earlier.get(key, UNSET), given.get(key, UNSET)
-            values[key] = field.opening(old, new, new_thread=not earlier)
+            values[key] = rule.opening(old, new, new_thread=not earlier)
             # Others stay unset, so that their first write skips the reducer.
-            starts_empty = not field.reducer or field.types[0] in (list, dict)
-            if values[key] is UNSET and starts_empty and field.program_key is None:
-                values[key] = empty_value(field.types)
+            starts_empty = not rule.reducer or rule.types[0] in (list, dict)
+            if values[key] is UNSET and starts_empty and rule.program_key is None:
+                values[key] = empty_value(rule.types)
         return values
 
     def checked(self, function: Callable[[Any], Any], *policies: Any) -> Any:
