@@ -6,7 +6,7 @@ from uuid import uuid4
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.types import Command
+from langgraph.types import Command, Overwrite
 
 from graphwright.language.checks import check
 from tests.support.cases import (
@@ -44,7 +44,7 @@ class Play:
         self.case, self.saver = case, InMemorySaver()
         self.names = {"STUB": service.url, **{name: name for name in case.get("saved", {})}}
         self.open({})
-        self.approvals = {}
+        self.approvals, self.pauses = {}, []
 
     def open(self, edit):
         saved = {name: document_of(short, self.names) for name, short in self.case.get("saved", {}).items()}
@@ -61,6 +61,10 @@ class Play:
                 given = Command(resume={self.approvals[node].id: answer})
             case {"resume": options}:
                 given = None
+                if "values" in options:
+                    self.graph.update_state(
+                        self.config, {k: Overwrite(v) for k, v in options["values"].items()}
+                    )
                 self.running = (self.document, self.module) if options.get("latest") else self.running
         if (module := self.running[1]) is None:
             return {"code": "invalid-workflow"}
@@ -68,8 +72,9 @@ class Play:
         try:
             self.state = self.graph.invoke(given, self.config) or {}
         except module.NodeError as error:
-            return error.as_value()
-        self.approvals = {pause.value["node"]: pause for pause in self.state.get("__interrupt__", [])}
+            return {**error.as_value(), **error.about}
+        self.pauses = sorted(self.state.get("__interrupt__", []), key=lambda pause: str(pause.value))
+        self.approvals = {pause.value["node"]: pause for pause in self.pauses}
         refusals = [pause.value["refused"] for pause in self.approvals.values() if "refused" in pause.value]
         return {"code": refusals[0].partition(":")[0]} if refusals else None
 
@@ -81,7 +86,7 @@ class Play:
             return
         assert error is None
         assert [text for text in step.get("hides", []) if text in str(self.state)] == []
-        waiting = [pause.value for _, pause in sorted(self.approvals.items())]
+        waiting = [pause.value for pause in self.pauses]
         assert narrowed(waiting, step.get("approvals", [])) == step.get("approvals", [])
         # The file's own `run` picks the output from the last state.
         module = self.running[1]

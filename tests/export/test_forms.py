@@ -21,7 +21,6 @@ from graphwright.language.checks import check
 from graphwright.language.document import write_document
 from graphwright_nodes.kit import NodeType
 from graphwright_nodes.registry import node_types
-from tests.support.branching_graphs import branching_graph
 from tests.support.documents import workflow
 from tests.support.exports import python_of, run_script
 from tests.support.sound_graphs import sound_graph
@@ -46,9 +45,9 @@ def test_every_built_in_type_exports():
 
 def test_the_gallery_exports_clean_files_that_stand_alone(tmp_path):
     documents = {**gallery(), **{f"random{seed}": sound_graph(seed)[0] for seed in range(5)}}
-    documents["branches"] = branching_graph(0, "http://service.test")[0]
+    documents["branches"] = {**sound_graph(0)[0], "branches": "independent"}
     for name, document in documents.items():
-        text = python_of(document, unchecked=name == "branches")
+        text = python_of(document)
         (tmp_path / f"{name.replace('-', '_')}.py").write_text(text, encoding="utf-8")
         header = tomllib.loads(re.sub(r"(?m)^# ", "", text.split("# ///")[1].removeprefix(" script")))
         imported = set(re.findall(r"(?m)^(?:import|from) (\w+)\b[\w. ,(]*$", text)) - sys.stdlib_module_names

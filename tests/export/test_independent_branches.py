@@ -177,19 +177,34 @@ def test_it_ends_as_on_the_server(same_ending, name):
     )
 
 
-def test_approvals_that_edit_wait_for_each_other():
-    edits = {"approval": {"message": "Pay {{ n }}?", "edit": ["n"]}}
+@pytest.mark.parametrize(
+    "answers",
+    [
+        [("two", "approved", {}), ("one", "approved", {"n": 5}), ("two", "approved", {})],
+        [("one", "approved", {"n": 5}), ("two", "approved", {})],
+        [("two", "rejected", {}), ("one", "approved", {"n": 5})],
+        [("two", "approved", {"n": 7, "m": 1}), ("one", "approved", {"n": 5}), ("two", "approved", {})],
+    ],
+)
+def test_an_edit_asks_a_parallel_approval_again_as_on_the_server(server, answers):
     nodes = {
-        "one": edits,
-        "two": {"approval": {"message": "Pay {{ n }}?"}},
+        "one": {"approval": {"message": "Pay {{ n }}?", "edit": ["n"]}},
+        "two": {"approval": {"message": "{{ n }} and {{ m }}?", "edit": ["n", "m"], "deadline": 600}},
         "all": {"join": {"require": "all"}},
     }
     chains = "START -> a -> one.approved -> all -> last", "START -> two.approved -> b -> all"
-    graph = load(independent(*chains, nodes=nodes, marks=["a", "b", "last"], state={"n": "integer"})).graph
-    asked = questions(graph.invoke({}, THREAD))
-    assert [*questions(graph.invoke(Command(resume={asked["two"].id: YES}), THREAD))] == ["one"]
-    state = graph.invoke(Command(resume={asked["one"].id: {**YES, "values": {"n": 5}}}), THREAD)
-    assert state == {"n": 5, "log": ["a", "b", "last"]}
+    state = {"n": "integer", "m": "integer"}
+    document = independent(*chains, nodes=nodes, marks=["a", "b", "last"], state=state)
+    graph, run = load(document).graph, server.run(document)
+    state = graph.invoke({}, THREAD)
+    for node, choice, values in answers:
+        served = {each["node"]: each for each in run["approvals"]}
+        asked = {name: pause.value["message"] for name, pause in questions(state).items()}
+        assert asked == {name: each["message"] for name, each in served.items()}
+        answer = {"choice": choice, "values": values}
+        run = server.ok("POST", f"/api/approvals/{served[node]['id']}?wait=60", answer)
+        state = graph.invoke(Command(resume={questions(state)[node].id: answer}), THREAD)
+    assert (run["status"], state) == ("succeeded", run["output"])
 
 
 def test_it_streams_and_draws_the_drawn_nodes():

@@ -131,6 +131,8 @@ class NodeExporter:
         self._asks = True
         self._module.prompts.add("prompt_event" if "event" in question else "prompt_approval")
         ask = "ask_person_in_time" if "deadline" in question else "ask_person"
+        if self._node.consent_port and self._node.id in self._graph.asked_together:
+            return f"ask_beside_others({ask}, {text.dict_of(question.items())})"
         return f"{'wait_for_event' if 'event' in question else ask}({text.dict_of(question.items())})"
 
     def expect_approvals(self) -> None:

@@ -5,9 +5,10 @@ from functools import cached_property
 from graphwright.export.library import Block
 from graphwright.export.module import ModuleWriter, runs_branches
 from graphwright.export.node import NodeWriter
-from graphwright.export.shape import shape_source
+from graphwright.export.shape import approvals_source, shape_source
 from graphwright.export.state import StateClass, langgraph_names
 from graphwright.export.text import dict_of, function
+from graphwright.language.branching.shape import shape_of
 from graphwright.language.names import exit_name
 from graphwright.language.plan import GraphPlan
 from graphwright_nodes.kit import NotExportable
@@ -30,6 +31,7 @@ class GraphWriter:
         # Whether two nodes can run in one step. A node that may take several ports also sets it.
         self.forks = any(len(targets) > 1 for ports in plan.routes.values() for targets in ports.values())
         self.runs_branches = runs_branches(plan)
+        self.asked_together = shape_of(plan).together if self.runs_branches else {}
         self.node_names = langgraph_names(plan.nodes)
         self.functions = {
             id: module.name(id, f"{owner}_{id}" if owner else f"{id}_node") for id in plan.nodes
@@ -105,6 +107,8 @@ class GraphWriter:
             arguments.append(f"shape={shape_source(plan, self.node_names)}")
         elif self.forks:
             arguments.append("log=ConflictCheck")
+        if self.asked_together:
+            arguments.append(f"approvals={approvals_source(plan, self.node_names, self.state.keys)}")
         if self.parent and plan.shares_state:
             arguments.append(f"parent={self.parent.builder}")
         elif not self.parent and document.input is not None:

@@ -20,7 +20,7 @@ COMMON_MODULES = tuple(
 # Those that any line may use in a workflow with a LangGraph program, or with its fields.
 PROGRAM_MODULES = (f"{_HELPERS}.programs",)
 # Those for a workflow with independent branches.
-BRANCH_MODULES = (f"{_HELPERS}.branching",)
+BRANCH_MODULES = (f"{_HELPERS}.branching", f"{_HELPERS}.together")
 # For a module that needs a server: the one that is copied in its place.
 _STAND_INS = {"graphwright_nodes.project.names": f"{_HELPERS}.project"}
 

@@ -4,7 +4,18 @@ from collections.abc import Collection, Mapping
 
 from graphwright.export.text import dict_of
 from graphwright.language.branching.shape import renamed_place, shape_of
+from graphwright.language.branching.together import edited_fields
 from graphwright.language.plan import GraphPlan
+
+
+def approvals_source(plan: GraphPlan, node_names: Mapping[str, str], keys: Mapping[str, str]) -> str:
+    """For each approval that is asked together with others, the fields that they may edit under it."""
+    together, rows = shape_of(plan).together, []
+    for id in sorted(id for id in together if plan.nodes[id].consent_port):
+        others = (plan.nodes[other] for other in together if other != id and together[other] == together[id])
+        fields = {keys[name] for other in others for name in edited_fields(plan, other, plan.nodes[id])}
+        rows += [(node_names[id], repr(sorted(fields)))] if fields else []
+    return f"AskedTogether(rests_on={dict_of(rows)})"
 
 
 def shape_source(plan: GraphPlan, node_names: Mapping[str, str]) -> str:

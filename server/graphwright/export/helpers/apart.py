@@ -1,6 +1,8 @@
 """Branches while they are apart. LangGraph's steps are in lockstep, so all this is one of them."""
 
+from collections.abc import Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from contextvars import copy_context
 from dataclasses import asdict, replace
 from queue import SimpleQueue
@@ -12,7 +14,7 @@ from langgraph.errors import GraphInterrupt
 from langgraph.func import task
 from langgraph.types import Command, Interrupt, Overwrite
 
-from graphwright.export.helpers.namespaces import in_namespace, is_resuming
+from graphwright.export.helpers.namespaces import is_resuming
 from graphwright.export.helpers.values import as_json, failing_as
 from graphwright_nodes.core.branches import Branches, nodes_of, without_replaced
 from graphwright_nodes.core.errors import NodeError
@@ -48,8 +50,8 @@ class BranchRun:
         kept = values.pop("_branches", {})
         kept = kept if kept.get("run") == self.run["id"] else {}
         self.branches = Branches(workflow.shape, self.applied, write_replaces, values, **kept.get("at", {}))
-        # The checkpoint namespace of each visit that has begun, by its branch.
-        self.namespaces: dict[str, str] = kept.get("namespaces", {})
+        # Those that have begun, by branch.
+        self.visits: dict[str, Any] = kept.get("visits", {})
         self.stop: dict[str, Any] = kept.get("stop", {})
         self.merged: list[Any] = []
         # What `update_state` has changed takes the place of the branches' own values.
@@ -63,8 +65,9 @@ class BranchRun:
         self.branches = replace(self.branches, branches={}, parts={}, visited={})
         self.branches.begin([["", "", node]], streak=self.streak)
         [id] = self.branches.branches
-        self.merged, self.namespaces, self.stop = outcome["writes"], {}, {}
+        self.merged, self.visits, self.stop = outcome["writes"], {}, {}
         self.finish(id, [{**outcome, "writes": []}])
+        self.meet()
         return self.command()
 
     def side_by_side(self, starts: list[str]) -> Command[Any]:
@@ -74,69 +77,81 @@ class BranchRun:
             if "error" in self.stop:
                 raise NodeError(**self.stop["error"])
             raise GraphInterrupt([Interrupt(*asked) for asked in self.stop["asked"]])
-        if not self.branches.branches:
+        if not (self.branches.branches or self.branches.parts):
             self.branches.begin([["START", "START.out", node] for node in starts])
-            self.branches.start_due()
         self.stop, ended = {}, SimpleQueue[tuple[str, Future[Any]]]()
+        self.meet()
         due = [id for id, branch in self.branches.branches.items() if branch["is_running"]]
-        running, unexpected = 0, None
+        running = 0
         while True:
-            if not (unexpected or "error" in self.stop or (self.lone_node() and not running)):
-                for id in due:
-                    self.start(id, ended)
-                running += len(due)
+            for id in () if "error" in self.stop or self.lone_node() else due:
+                self.start(id, ended)
+                running += 1
             if not running:
-                break
-            (id, visit), running, due = ended.get(), running - 1, []
+                return self.command()
+            running -= 1
             try:
-                due = self.finish(id, outcomes := visit.result())
-                self.announce(outcomes)
-            except GraphInterrupt as pause:
-                self.stop.setdefault("asked", []).extend([each.value, each.id] for each in pause.args[0])
-            except NodeError as error:
-                self.stop.setdefault("error", asdict(error))
-            except BaseException as error:  # noqa: BLE001
-                unexpected = unexpected or error
-        if unexpected:
-            raise unexpected
-        return self.command()
+                due = self.after_visit(*ended.get())
+            except Exception:  # Such as a drain. No node may run on behind the caller's back.
+                for _ in range(running):
+                    ended.get()
+                raise
+
+    def after_visit(self, id: str, visit: Future[Any]) -> list[str]:
+        try:
+            self.finish(id, visit.result())
+            self.announce(visit.result())
+            return self.meet()
+        except GraphInterrupt as pause:
+            self.stop.setdefault("asked", []).extend([each.value, each.id] for each in pause.args[0])
+        except NodeError as error:
+            self.stop.setdefault("error", asdict(error))
+        return []
 
     def start(self, id: str, ended: Any) -> None:
         branch, visit = self.branches.branches[id], Future[Any]()
-        if id not in self.namespaces:
-            # Named by the way there, so that it is found again after a crash.
-            own = self.config["configurable"]["checkpoint_ns"]
-            name = uuid5(NAMESPACE_URL, f"{own}{sorted(branch['edges'])}")
-            self.namespaces[id] = f"{own.rpartition(BRANCHES)[0]}{branch['place']}:{name}"
-        config = in_namespace(self.config, self.namespaces[id])
+        # Named by the way there, so that its checkpoints are found again after a crash.
+        own = self.config["configurable"]["checkpoint_ns"]
+        name = uuid5(NAMESPACE_URL, f"{own}{sorted(branch['edges'])}").hex
+        kept = self.visits.setdefault(id, {"id": name, "around": own.rpartition(BRANCHES)[0]})
         state = {**self.branches.values_of(id), **self.arrivals(branch), "_run": self.run}
 
         def work() -> None:
             try:
-                visit.set_result(self.workflow.visit(nodes_of(branch), state, branch["streak"], config))
+                visit.set_result(self.workflow.visit(branch, state, kept, self.config))
             except BaseException as error:  # noqa: BLE001
                 visit.set_exception(error)
             ended.put((id, visit))
 
         Thread(target=copy_context().run, args=[work], daemon=True).start()
 
-    def finish(self, id: str, outcomes: Any) -> list[str]:
-        """Moves a branch past its nodes, and gives the branches that may now run."""
+    def finish(self, id: str, outcomes: Any) -> None:
+        """Moves a branch past its nodes."""
         writes = [write for outcome in outcomes for write in outcome["writes"]]
-        came_from, nodes = self.namespaces.get(id, ""), self.workflow.nodes
+        came_from, nodes = self.visits.get(id, {}).get("id", ""), self.workflow.nodes
         edges = [[*edge, came_from] for each in outcomes for edge in each["edges"] if edge[2] in nodes]
-        branches = self.branches.copy()
+        with self.changing() as branches:
+            refuse_conflicts((node, key, value, whole) for key, value, whole, node in writes)
+            branches.finish(id, writes, edges, waited=any(each["waited"] for each in outcomes))
+        self.visits.pop(id, None)
+
+    def meet(self) -> list[str]:
+        """Merges the branches that have met, and gives those that may now run."""
+        with self.changing() as branches:
+            due = branches.start_due()
+            self.merged += branches.settle()
+        return due
+
+    @contextmanager
+    def changing(self) -> Iterator[Branches]:
+        """A change that fails leaves nothing behind, and takes no error port."""
         try:
             with failing_as("bad-write"):
-                refuse_conflicts((node, key, value, whole) for key, value, whole, node in writes)
-                branches.finish(id, writes, edges, waited=any(each["waited"] for each in outcomes))
-                due = branches.start_due()
-                self.merged += branches.settle()
+                yield (branches := self.branches.copy())
         except NodeError as error:
-            raise replace(error, fatal=True, node=error.node and self.workflow.path_of(error.node)) from error
+            node = error.node and self.workflow.path_of(error.node)
+            raise replace(error, fatal=True, node=node) from error
         self.branches = branches
-        self.namespaces.pop(id, None)
-        return due
 
     def applied(self, values: Any, writes: Any) -> dict[str, Any]:
         after, by_field = dict(values), dict[str, list[Any]]()
@@ -154,7 +169,7 @@ class BranchRun:
     def lone_node(self) -> str | None:
         """The next node, if it can be a step of its own."""
         nodes = [node for branch in self.branches.branches.values() for node in nodes_of(branch)]
-        return nodes[0] if len(nodes) == 1 and not (self.branches.parts or self.namespaces) else None
+        return nodes[0] if len(nodes) == 1 and not (self.branches.parts or self.visits or self.stop) else None
 
     def announce(self, outcomes: Any) -> None:
         """What a task returns is streamed as an update, under its name."""
@@ -178,10 +193,10 @@ class BranchRun:
             [branch] = branches.branches.values()
             update += [(key, Overwrite(edges)) for key, edges in self.arrivals(branch).items()]
             update += [("_paused_at", self.step - branch["streak"])]
-        if node or not branches.branches:
+        if node or not (branches.branches or self.stop):
             return Command(update=[*update, ("_branches", {})], goto=node or ())
         at = {"branches": branches.branches, "parts": branches.parts, "visited": branches.visited}
         replaced = (w[0] for part in branches.parts.values() for w in part["writes"] if write_replaces(w))
         outdated = {key: branches.base.get(key) for key in replaced}
-        kept = {"at": at, "outdated": outdated, "namespaces": self.namespaces, "stop": self.stop}
+        kept = {"at": at, "outdated": outdated, "visits": self.visits, "stop": self.stop}
         return Command(update=[*update, ("_branches", {**kept, "run": self.run["id"]})], goto=BRANCHES)

@@ -1,8 +1,7 @@
 """The StateGraph whose branches don't wait for each other."""
 
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from copy import copy
-from functools import partial
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -13,19 +12,23 @@ from langgraph.types import Command
 
 from graphwright.export.helpers.apart import BRANCHES, BranchRun, outcome_on_branch
 from graphwright.export.helpers.flow import InnerGraph, MapResults
+from graphwright.export.helpers.namespaces import in_namespace
+from graphwright.export.helpers.values import as_json
 from graphwright.export.helpers.workflow import Workflow
-from graphwright_nodes.core.branches import Shape
+from graphwright_nodes.core.branches import Shape, nodes_of
 from graphwright_nodes.core.visit import VISIT
+
+DECISION: ContextVar[dict[str, Any]] = ContextVar("DECISION")  # Of an approval on a branch.
 
 
 class BranchingWorkflow(Workflow):
     """A node that runs alone is a step, as in any graph. From a split until the branches
     are one again, the node `__branches__` runs the others, each as an inner graph."""
 
-    def __init__(self, state: Any, rules: Any, shape: Shape, **more: Any) -> None:
+    def __init__(self, state: Any, rules: Any, shape: Shape, approvals: Any = None, **more: Any) -> None:
         super().__init__(state, rules, **more)
         self.channels["_branches"] = self.schemas[state]["_branches"] = LastValue(Any)
-        self.shape, self.checked_nodes = shape, set[Any]()
+        self.shape, self.approvals, self.checked_nodes = shape, approvals, set[Any]()
         self.breakpoints_key = f"__breakpoints_{id(self)}"
         # Set on the copy that `compile` makes.
         self.drawn: dict[str, Any] = {}
@@ -74,23 +77,32 @@ class BranchingWorkflow(Workflow):
 
         return node
 
-    def visit(self, names: list[str], state: Any, streak: int, config: Any) -> Any:
-        """The outcomes of the nodes at one place of a branch."""
+    def visit(self, branch: Any, state: Any, kept: Any, config: Any) -> list[Any]:
+        """The outcomes of the nodes at a branch's place."""
+
+        def run(name: str, round: int = 0, edits: Any = ()) -> Any:
+            own = in_namespace(config, f"{kept['around']}{name}:{kept['id']}-{round}")
+            return self.run_node(name, {**state, **dict(edits)}, branch["streak"], own)
+
+        names = nodes_of(branch)
+        return self.approvals.run(names, run, kept) if len(names) > 1 else [run(names[0])]
+
+    def run_node(self, name: str, state: Any, streak: int, config: Any) -> Any:
         namespace = config["configurable"]["checkpoint_ns"]
 
-        def node(name: str, _: Any, config: RunnableConfig) -> Any:
+        def node(_: Any, config: RunnableConfig) -> Any:
             about = config["metadata"]
             about["langgraph_checkpoint_ns"] = namespace  # Its tokens are this graph's.
             given = {**state, "_paused_at": about["langgraph_step"] - streak - 1}
-            command = self.drawn[name].runnable.func(given, config)
-            return {"results": [{"node": name, **outcome_on_branch(name, command)}]}
+            DECISION.set(decision := dict[str, Any]())
+            outcome = outcome_on_branch(name, self.drawn[name].runnable.func(given, config))
+            return {"results": [{"node": name, **outcome, **as_json(decision)}]}
 
         step: Any = StateGraph(MapResults)
-        for name in names:
-            step.add_node(name, partial(node, name)).add_edge(START, name)
+        step.add_node(name, node).add_edge(START, name)
         breakpoints = config["configurable"][self.breakpoints_key].items()
-        stops: Any = {when: [n for n in names if at == "*" or n in at] for when, at in breakpoints}
-        return step.compile(**stops).invoke({"results": []}, config)["results"]
+        stops = {when: [name] for when, at in breakpoints if at == "*" or name in at}
+        return step.compile(**stops).invoke({"results": []}, config)["results"][0]
 
 
 class BranchingInnerGraph(BranchingWorkflow, InnerGraph):
