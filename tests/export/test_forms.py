@@ -46,6 +46,7 @@ def test_every_built_in_type_exports():
 def test_the_gallery_exports_clean_files_that_stand_alone(tmp_path):
     documents = {**gallery(), **{f"random{seed}": sound_graph(seed)[0] for seed in range(5)}}
     documents["branches"] = {**sound_graph(0)[0], "branches": "independent"}
+    del documents["planned-steps"]  # It needs a server.
     for name, document in documents.items():
         text = python_of(document)
         (tmp_path / f"{name.replace('-', '_')}.py").write_text(text, encoding="utf-8")

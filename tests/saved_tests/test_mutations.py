@@ -106,6 +106,10 @@ CASES = {
 }
 
 
+def drawn_examples():
+    return {name: example for name, example in gallery().items() if name != "planned-steps"}
+
+
 def paying_examples():
     """No example sends a request, so here three of them pay through the connection `shop`."""
     examples = gallery()
@@ -233,7 +237,10 @@ def runnable_mutants(examples, count, chance):
 
 @pytest.mark.parametrize(
     ("examples", "count", "expected"),
-    [(gallery(), MUTANTS, ["approval", "output", "prompt"]), (paying_examples(), MUTANTS // 4, ["call"])],
+    [
+        (drawn_examples(), MUTANTS, ["approval", "output", "prompt"]),
+        (paying_examples(), MUTANTS // 4, ["call"]),
+    ],
     ids=["gallery", "paying"],
 )
 def test_a_change_to_a_call_an_approval_or_the_output_fails_its_test(

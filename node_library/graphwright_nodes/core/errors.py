@@ -34,4 +34,5 @@ class NodeError(Exception):
     def as_value(self) -> dict[str, Any]:
         """The `error` that expressions see."""
         keys = ("code", "type", "message", "node", "status")
-        return {key: getattr(self, key) for key in keys}
+        value = {key: getattr(self, key) for key in keys}
+        return value | {key: self.about[key] for key in self.about.keys() & {"diagnostics"}}

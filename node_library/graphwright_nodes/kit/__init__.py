@@ -17,6 +17,7 @@ from graphwright_nodes.kit.export import CalledWorkflow, Exporter, Writes
 from graphwright_nodes.kit.graph import FieldType, Graph, StateField
 from graphwright_nodes.kit.node_type import Inner, Line, NodeType, Outcome, Problem, Write
 from graphwright_nodes.kit.people import Deciders
+from graphwright_nodes.kit.planned import Allowance, Planned
 from graphwright_nodes.kit.services import (
     Budget,
     CodeVersions,
@@ -47,6 +48,7 @@ from graphwright_nodes.kit.tools import ToolCall, ToolKind
 
 __all__ = [
     "MAX_SECONDS",
+    "Allowance",
     "Answer",
     "Budget",
     "CalledWorkflow",
@@ -73,6 +75,7 @@ __all__ = [
     "NotExportable",
     "OutboundHttp",
     "Outcome",
+    "Planned",
     "Port",
     "Problem",
     "ProgramStore",

@@ -213,6 +213,9 @@ class Context(Budget, Protocol):
         `inputs` maps its fields to expressions, which also see `names`. `index` tells several runs apart.
         """
 
+    def guide_to(self, field: str) -> str | None:
+        """What a model must be told to write this field, if a subgraph runs it as a document."""
+
     def workflow(self, name: str) -> SavedWorkflow: ...
 
     async def once(self, key: str, work: Callable[[], Awaitable[Json]], *, durable: bool = False) -> Json:

@@ -3,11 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar, Generic, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
 
 from graphwright_nodes.core.errors import NotExportable
 from graphwright_nodes.core.values import Json
 from graphwright_nodes.kit.graph import Graph, StateField
+from graphwright_nodes.kit.planned import Planned
 from graphwright_nodes.kit.settings import Settings
 
 if TYPE_CHECKING:
@@ -60,13 +61,14 @@ class Problem:
 
 @dataclass(frozen=True)
 class Inner:
-    """The graph inside a node: inline, or a saved workflow. `given` are the fields that the node fills."""
+    """The graph inside a node: inline, saved or planned. `given` are the fields that the node fills."""
 
     graph: Graph | None = None
     workflow: str | None = None
     given: Sequence[str] = field(default=())
     may_share_state: bool = False
     leaves_by_exits: bool = False
+    planned: Planned | None = None
 
 
 class NodeType(ABC, Generic[ConfigT]):
@@ -108,6 +110,10 @@ class NodeType(ABC, Generic[ConfigT]):
     def ports(self) -> list[str]:
         """The ports that a visit may leave by, `error` aside."""
         return ["out"]
+
+    def with_wired_ports(self, ports: Sequence[str]) -> Self:
+        """The node, once it knows the ports that edges leave it by. For one that takes ports from them."""
+        return self
 
     def ports_together(self) -> list[str]:
         """Those of the ports of which one visit may take several."""

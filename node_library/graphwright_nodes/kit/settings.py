@@ -29,6 +29,7 @@ RoleName = Literal[
     "parameter",
     "program",
     "mcp-tools",
+    "names",
     "people",
     "secret",
     "text",
@@ -43,6 +44,7 @@ class Role:
     For a field: `access` is what the node does to it (`edit` reads it, and may set it past its reducer),
     and `types` are the types that it may have. For an expression: `names` are given to it beside the
     fields. `scope="inner"` speaks of the inner graph's fields. `kind` is a connection's kind.
+    For a list of `names`, `kind` says of what: `types`, `connections` or `knowledge`.
     An expression with `json` may also be typed as JSON with `{{ }}` in it. The node gets it as plain Python.
     """
 

@@ -21,7 +21,7 @@ from graphwright_nodes.kit import (
 )
 from graphwright_nodes.support.models.chat import Chat
 from graphwright_nodes.support.models.settings import EMPTY_ENUM, MODEL_HELPERS, ModelSettings, ReplySettings
-from graphwright_nodes.support.models.shapes import has_empty_enum, read_object, shape_rule
+from graphwright_nodes.support.models.shapes import has_empty_enum, read_object, shape_rule, with_guide
 from graphwright_nodes.support.models.turns import Turns
 from graphwright_nodes.support.tools.calls import Tool, as_parameters
 from graphwright_nodes.support.tools.kinds import AnyTool
@@ -79,6 +79,7 @@ class Agent(NodeType[AgentConfig]):
         config, schema = self.config, self.config.shape(context.fields)
         chat = await Chat.open(context, config)
         rule = shape_rule(chat.connections, schema, bool(config.tools))
+        rule = with_guide(rule, context.guide_to(config.output))
         opening = await chat.conversation(config.system, config.prompt, rule)
         own, tools = self._own_tools(), []
         for name, entry in own.items():

@@ -6,7 +6,7 @@ from graphwright_nodes.kit import Context, Exporter, Json, Line, NodeType, Outco
 from graphwright_nodes.support.models.chat import Chat
 from graphwright_nodes.support.models.request import ModelRequest
 from graphwright_nodes.support.models.settings import MODEL_HELPERS, ModelSettings, ReplySettings
-from graphwright_nodes.support.models.shapes import read_object, shape_rule
+from graphwright_nodes.support.models.shapes import read_object, shape_rule, with_guide
 
 
 class LlmConfig(ModelSettings, ReplySettings):
@@ -35,9 +35,8 @@ class Llm(NodeType[LlmConfig]):
     async def run(self, context: Context) -> Outcome:
         config, schema = self.config, self.config.shape(context.fields)
         chat = await Chat.open(context, config)
-        conversation = await chat.conversation(
-            config.system, config.prompt, shape_rule(chat.connections, schema)
-        )
+        rule = with_guide(shape_rule(chat.connections, schema), context.guide_to(config.output))
+        conversation = await chat.conversation(config.system, config.prompt, rule)
         chat.record(conversation)
         reply = await chat.ask(ModelRequest(conversation.messages, schema=schema))
         value = await asyncio.to_thread(read_object, reply, schema) if schema else reply["text"]

@@ -10,6 +10,7 @@ from graphwright.language.plan import GraphPlan
 from graphwright.language.state import Fields, Reduce, read_all
 from graphwright.runs import checkpoints
 from graphwright.runs.editions import Editions
+from graphwright.runs.graphs import graphs_of_run
 from graphwright.runs.past import each_write, frame_of
 from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.stored_writes import WholeWrites
@@ -54,15 +55,23 @@ def frame_before(session: Session, event: EventRow, editions: Editions, reduce: 
     if (
         (visit := event.data.get("visit"))
         and frame.branches
-        and (graph := editions.plan.graph_at(names.path))
+        and (graph := graphs_of_run(session, event.run, editions.plan).of_scope(scope, names.path))
     ):
         return seen_by(graph, frame, keys.step_of(visit), names.node(keys.split_visit(visit)[1]), reduce)
     return frame
 
 
-def fields_at(plan: GraphPlan, node: str | None, values: dict[str, Json]) -> Fields:
+def locate(
+    session: Session, event: EventRow, plan: GraphPlan, editions: Editions
+) -> tuple[GraphPlan | None, str]:
+    """The graph of an event's node, and the node's path in `plan`."""
+    path = editions.renaming(event.seq).node(event.node or "")
+    scope = event.data.get("scope", "") if event.node else ""
+    return graphs_of_run(session, event.run, plan).of_scope(scope, path.rpartition("/")[0]), path
+
+
+def fields_of(graph: GraphPlan | None, values: dict[str, Json]) -> Fields:
     """The fields that a node saw. After a resume with `latest`, the node may no longer exist."""
-    graph = plan.graph_at((node or "").rpartition("/")[0])
     return graph.fields if graph else {name: StateField(type="any") for name in values}
 
 
@@ -93,7 +102,7 @@ class History:
                 raise bad_input(f"This run has no event {before}.", field="before")
             editions = Editions(session, run_id, plan)
             values = frame_before(session, event, editions, self._sandbox.reduce).values
-        return read_all(fields_at(plan, editions.renaming(before).node(event.node or ""), values), values)
+            return read_all(fields_of(locate(session, event, plan, editions)[0], values), values)
 
     def step_report(self, run_id: str, seq: int) -> StepReport:
         with self._database.read() as session:
@@ -116,7 +125,7 @@ class History:
                         )
                     break
                 details.append(event.data)
-        fields = fields_at(plan, editions.renaming(seq).node(start.node or ""), values)
+            fields = fields_of(locate(session, start, plan, editions)[0], values)
         before = read_all(fields, values)
         return StepReport(
             node=start.node or "",

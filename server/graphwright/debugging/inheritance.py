@@ -227,7 +227,7 @@ class Inheritance:
             elif not self._is_inherited(visit) or self._starts_again(visit):
                 continue
             elif type == NodeDetail.type:
-                if data["kind"] in ("items", "search"):  # Citation numbers are read from the searches.
+                if data["kind"] in ("graph", "items", "search"):  # Citations are read from the searches.
                     yield event.seq, events.draft(type, event.node, data)
             elif type == NodeMatched.type:
                 yield event.seq, events.draft(type, event.node, data)

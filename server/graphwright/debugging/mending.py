@@ -70,7 +70,8 @@ class Mending:
                 self.edits[place] = {**self.edits.get(place, {}), **accepted}
         for scope in unfinished:
             after.frames[scope] = after.frames[scope].edited({})
-            if is_new_document and (graph := after.graph_of(scope)):
+            is_pinned = after.plan.is_planned(f"{after.path_of(scope)}/")
+            if is_new_document and not is_pinned and (graph := after.graph_of(scope)):
                 self._refuse_unlisted_rename(scope, graph)
                 self._fit_values(scope, graph)
                 self._fit_route(scope, graph)
@@ -108,7 +109,7 @@ class Mending:
 
         def inputs(stand: Stand, visit: str, id: str) -> Json:
             node = (graph := stand.graph_of(keys.parent_scope(visit))) and graph.nodes.get(id)
-            if not node or not node.inner or node.inner.shares_state:
+            if not node or not node.nesting or (node.inner and node.inner.shares_state):
                 return None
             settings = {key: value for key, value in node.spec.config.items() if key != "graph"}
             return settings, list(map(stand.seen_at(visit).values.get, node.depends_on))

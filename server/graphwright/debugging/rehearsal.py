@@ -138,7 +138,8 @@ class Rehearsal(UnstoredHost):
 
     def pause(self, pause: Pause) -> Resolution | None:
         """A new approval is taken to agree, once, so that we see what follows it."""
-        is_new = self._mending.before.plan.find(pause.node) is None and pause.node not in self._passed
+        known = self._mending.before.graphs.node(keys.parent_scope(pause.key), pause.node)
+        is_new = known is None and pause.node not in self._passed
         if pause.kind == "approval" and is_new:
             self._passed.add(pause.node)
             choice = pause.request["choices"][0]

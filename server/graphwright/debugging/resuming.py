@@ -75,7 +75,8 @@ def _start_again(session: Session, run: RunRow, mending: Mending) -> None:
             after.memos.remember(step, node + keys.STARTED, False)
     expired = session.exec(select(PauseRow).filter_by(run=run.id, status="expired")).all()
     for (path, visit), count in Counter((pause.node, pause.request["visit"]) for pause in expired).items():
-        graph, waiting = after.graph_of(keys.parent_scope(visit)), after.plan.find(path)
+        scope = keys.parent_scope(visit)
+        graph, waiting = after.graph_of(scope), after.graphs.node(scope, path)
         if graph and waiting and "expired" in waiting.ports and not graph.targets(waiting.id, "expired"):
             after.memos.remember(keys.split_visit(visit)[0], waiting.id + keys.EXPIRIES, count)
     if run.error and "field" in run.error:

@@ -15,6 +15,7 @@ from graphwright.runtime import keys
 from graphwright.runtime.branch_frames import seen_by
 from graphwright.runtime.frame import Frame, Result
 from graphwright.runtime.ledger import Ledger, MemoTable
+from graphwright.runtime.locating import Graphs
 from graphwright.runtime.past import Past
 from graphwright_nodes.kit import Json
 
@@ -48,7 +49,11 @@ class Stand:
         return self.paths.get(scope) or keys.scope_path(scope)
 
     def graph_of(self, scope: str) -> GraphPlan | None:
-        return self.plan.graph_at(self.path_of(scope))
+        return self.graphs.of_scope(scope, self.path_of(scope))
+
+    @property
+    def graphs(self) -> Graphs:
+        return Graphs(self.plan, lambda scope: self.frames[scope].document if scope in self.frames else None)
 
     def ledger(self, scope: str) -> Ledger:
         return Ledger(self.memos, scope)

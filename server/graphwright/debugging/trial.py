@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from graphwright.debugging.history import expanded, frame_before, require_start
+from graphwright.debugging.history import expanded, frame_before, locate, require_start
 from graphwright.errors import BadInput, bad_input
 from graphwright.event_loop import EventLoop
 from graphwright.runs.editions import Editions
@@ -96,8 +96,8 @@ class NodeTrials:
         with self._database.read() as session:
             editions = Editions(session, run_id, checked.plan, pinned.plan)
             frame = frame_before(session, start, editions, self._sandbox.reduce)
-        path = without_indexes(editions.renaming(before).node(start.node or ""))
-        plan, node = checked.plan.graph_at(path.rpartition("/")[0]), checked.plan.find(path)
+            plan, path = locate(session, start, checked.plan, editions)
+        path, node = without_indexes(path), plan.find(path.rpartition("/")[2]) if plan else None
         if plan is None or node is None:
             raise bad_input(f"The workflow has no node `{path}` any more.")
         # Errors elsewhere in the draft are no obstacle.
@@ -116,7 +116,7 @@ class NodeTrials:
             outcome = self._loop.run(visit.with_then(outcome))
             writes, ports = visit.by_field(outcome), list(outcome.ports)
         except NodeError as error:
-            failure = RunError(**error.as_value(), **error.about)
+            failure = RunError(**error.as_value() | error.about)
         return Trial(
             writes=writes,
             ports=ports,

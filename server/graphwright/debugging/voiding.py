@@ -17,7 +17,7 @@ from graphwright_nodes.kit import Json
 
 def _question_of(stand: Stand, pause: PauseRow) -> str | None:
     """Stands for all that the node makes its question from."""
-    if (node := stand.plan.find(pause.node)) is None:
+    if (node := stand.graphs.node(pause.request["scope"], pause.node)) is None:
         return None
     state = read_all(node.fields, stand.seen_at(pause.request["visit"]).values)
     read = {name: [state[name], node.fields[name].definition()] for name in node.depends_on if name in state}
@@ -42,7 +42,7 @@ def void_approvals(transaction: Transaction, run: RunRow, mending: Mending, by: 
     for pause in transaction.exec(query.where(col(PauseRow.status).in_(("pending", "answered")))).all():
         if not asks_otherwise(mending, pause):
             continue
-        node = after.plan.find(pause.node)
+        node = after.graphs.node(pause.request["scope"], pause.node)
         # An agent's approved call may have been made, and the agent itself asks anew for any other.
         if pause.status == "answered" and pause.key and node and node.consent_port:
             _take_back(transaction, pause, node.id)

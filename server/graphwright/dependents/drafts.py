@@ -49,7 +49,7 @@ def _gaps(test: SavedTest, edition: Edition) -> Iterator[str]:
     """What the test expects, and the edition lacks."""
     if not test.fork and test.state is None and (refusal := edition.refusal_of(test.input)):
         yield refusal
-    for step in test.steps:
+    for step in (step for step in test.steps if not edition.plan.is_planned(step.node)):
         if (node := edition.plan.find(step.node)) is None:
             around = accumulate(step.node.split("/"), lambda outer, id: f"{outer}/{id}")
             outermost = next(path for path in around if edition.plan.find(path) is None)

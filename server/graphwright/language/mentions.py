@@ -17,7 +17,7 @@ from graphwright.python_source import (
     split_template,
     template_names,
 )
-from graphwright_nodes.kit import Json
+from graphwright_nodes.kit import Json, Settings
 from graphwright_nodes.kit.graph import Node
 from graphwright_nodes.kit.settings import form_schema
 from graphwright_nodes.registry import node_types
@@ -99,6 +99,11 @@ def mentions_of(node: Node) -> list[Mention]:
     if node.error_to is not None:
         found.append(Mention(("error_to",), node.error_to, _ERROR_TO))
     return found
+
+
+def mentions_in_force(node: Node, config: Settings) -> list[Mention]:
+    """With the defaults too, such as the connection `default`."""
+    return mentions_of(node.model_copy(update={"config": config.model_dump()}))
 
 
 def config_to_run(node: Node, mentions: list[Mention]) -> Json:

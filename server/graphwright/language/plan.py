@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, Literal
 
 from pydantic_core import ErrorDetails
@@ -15,6 +16,7 @@ from graphwright.language.topology import Topology
 from graphwright.python_source import BadSource, code_state_use
 from graphwright_nodes.kit import Graph, Inner, NodeType
 from graphwright_nodes.kit.graph import Edge, Node, Retry
+from graphwright_nodes.kit.planned import Planned
 
 SPARE_STEPS = 100
 
@@ -60,7 +62,8 @@ class NodePlan:
     def has_approval(self) -> bool:
         """Whether it is an approval, or has one at any depth."""
         inner = (node for graph in self.graphs for node in graph.listed)
-        return bool(self.consent_port) or any(node.has_approval for node in inner)
+        may_plan_one = self.planned and "approval" in self.planned.allow.types
+        return bool(self.consent_port or may_plan_one) or any(node.has_approval for node in inner)
 
     @property
     def retry(self) -> Retry | None:
@@ -68,8 +71,13 @@ class NodePlan:
         return self.spec.retry or (Retry() if self.kind and self.kind.retries_by_default else None)
 
     @property
+    def planned(self) -> Planned | None:
+        """Set if its graph is made at run time. Then it has no `inner`: see `runtime/locating.py`."""
+        return self.nesting.planned if self.nesting else None
+
+    @property
     def is_understood(self) -> bool:
-        return self.behaviour is not None and (self.nesting is None or self.inner is not None)
+        return self.behaviour is not None and (not self.nesting or bool(self.inner or self.planned))
 
     @property
     def graphs(self) -> list["GraphPlan"]:
@@ -144,7 +152,7 @@ class NodePlan:
 
     def sources_of(self, written: str) -> list[str]:
         """The fields that a write may come from: those of its own expression, if it has one."""
-        own = [] if self.inner else self._expressions_for(written)
+        own = [] if self.nesting else self._expressions_for(written)
         return [name for m in own for name in m.readable_names()] if own else self.depends_on
 
     def then_sources_of(self, written: str) -> list[str]:
@@ -273,6 +281,11 @@ class GraphPlan:
         node = self.nodes.get(name)
         graph = node and (node.called.get(called) if called else node.inner)
         return graph.graph_at(rest) if graph else None
+
+    def is_planned(self, path: str) -> bool:
+        """Whether the path leads into a graph that is made at run time."""
+        around = accumulate(path.split("/")[:-1], lambda outer, id: f"{outer}/{id}")
+        return any(node and node.planned for node in map(self.find, around))
 
     def inline_nodes(self, prefix: str = "") -> Iterator[tuple[str, NodePlan]]:
         """Every node drawn in this document, with its path."""

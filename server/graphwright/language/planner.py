@@ -1,5 +1,6 @@
 """Builds the plan of a document."""
 
+from collections import defaultdict
 from collections.abc import Callable
 
 from pydantic import ValidationError
@@ -45,16 +46,20 @@ class Planner:
 
     def _graph(self, graph: Graph, fields: Fields, *, shares_state: bool) -> GraphPlan:
         self._sizes[-1] += len(graph.nodes)
-        nodes = [self._node(node, index, fields) for index, node in enumerate(graph.nodes)]
+        wired = defaultdict(list)
+        for edge in graph.edges:
+            wired[edge.source].append(edge.port)
+        nodes = [self._node(node, index, fields, wired[node.id]) for index, node in enumerate(graph.nodes)]
         return GraphPlan(graph, fields, shares_state, nodes, self._files[-1].branches == "independent")
 
-    def _node(self, spec: Node, index: int, fields: Fields) -> NodePlan:
+    def _node(self, spec: Node, index: int, fields: Fields, wired: list[str]) -> NodePlan:
         kind = node_types().get(spec.type)
         node = NodePlan(spec, index, fields, mentions_of(spec), kind)
         if kind is None:
             return node
         try:
-            node.behaviour = kind(kind.Config.model_validate(config_to_run(spec, node.mentions)))
+            config = kind.Config.model_validate(config_to_run(spec, node.mentions))
+            node.behaviour = kind(config).with_wired_ports(wired)
         except ValidationError as error:
             node.faults = error.errors()
             return node

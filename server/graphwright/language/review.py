@@ -7,6 +7,7 @@ import networkx as nx
 
 from graphwright.language.checks.steps import Lockstep
 from graphwright.language.plan import GraphPlan, NodePlan
+from graphwright_nodes.registry import node_types
 
 # No field can have this name.
 _MODELS = "_models"
@@ -14,6 +15,11 @@ _MODELS = "_models"
 
 def is_model(node: NodePlan) -> bool:
     return bool(node.kind and node.kind.category == "Models")
+
+
+def _may_call_model(node: NodePlan) -> bool:
+    allowed = map(node_types().get, node.planned.allow.types if node.planned else ())
+    return any(kind and kind.category == "Models" for kind in (node.kind, *allowed))
 
 
 def _at_any_depth(test: Callable[[NodePlan], bool]) -> Callable[[NodePlan], bool]:
@@ -28,7 +34,7 @@ class Review:
     def __init__(self, plan: GraphPlan, outputs: list[str]) -> None:
         self._plan, self._outputs = plan, outputs
         self._asks = _at_any_depth(lambda node: bool(node.behaviour and node.behaviour.asks_people()))
-        self._calls_model = _at_any_depth(is_model)
+        self._calls_model = _at_any_depth(_may_call_model)
         # By path, the nodes that work on the workflow's own fields, and those that an approval can follow.
         self._nodes: dict[str, NodePlan] = {}
         self._followed: set[str] = set()
@@ -74,7 +80,7 @@ class Review:
                 flow.add_edges_from((source, field) for source in node.then_sources_of(field))
             if node.shared_nodes:
                 continue
-            if path in self._followed or (node.inner and self._asks(node)):
+            if path in self._followed or (node.nesting and self._asks(node)):
                 for field in node.own_writes:
                     sources = [_MODELS] if self._calls_model(node) else node.sources_of(field)
                     flow.add_edges_from((source, field) for source in sources)

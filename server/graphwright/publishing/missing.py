@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator
 
-from graphwright.language.mentions import Mention, mentions_of
-from graphwright.language.plan import GraphPlan
+from graphwright.language.mentions import mentions_in_force
+from graphwright.language.plan import GraphPlan, NodePlan
 from graphwright.runs.node_services import NodeServices
 from graphwright.team_code.checks import project_diagnostics
 from graphwright_nodes.kit import NodeError
+
+_ANY_KIND = "any"
 
 
 def missing_services(services: NodeServices, plan: GraphPlan) -> list[str]:
     """One sentence for each, with the nodes that need it."""
     needed: dict[tuple[str, str], dict[str, None]] = {}
-    for path, mention in _mentions(plan, "", set()):
-        if mention.role in ("connection", "knowledge") and mention.text:
-            kind = mention.schema["x-kind"] if mention.role == "connection" else ""
-            needed.setdefault((kind, mention.text), {})[f"`{path}`"] = None
+    for path, node in _nodes(plan, "", set()):
+        for need in _needs(node):
+            needed.setdefault(need, {})[f"`{path}`"] = None
     faults = (
         (_connection_fault(services, name, kind) if kind else _knowledge_fault(services, name), paths)
         for (kind, name), paths in needed.items()
@@ -26,15 +27,23 @@ def missing_services(services: NodeServices, plan: GraphPlan) -> list[str]:
     ]
 
 
-def _mentions(plan: GraphPlan, prefix: str, seen: set[GraphPlan]) -> Iterator[tuple[str, Mention]]:
+def _needs(node: NodePlan) -> Iterator[tuple[str, str]]:
+    """The kind and the name of each connection. A knowledge base has no kind."""
+    for mention in mentions_in_force(node.spec, node.behaviour.config) if node.behaviour else ():
+        if mention.role in ("connection", "knowledge") and mention.text:
+            yield mention.schema["x-kind"] if mention.role == "connection" else "", mention.text
+    if node.planned:
+        yield from ((_ANY_KIND, name) for name in node.planned.allow.connections)
+        yield from (("", name) for name in node.planned.allow.knowledge)
+
+
+def _nodes(plan: GraphPlan, prefix: str, seen: set[GraphPlan]) -> Iterator[tuple[str, NodePlan]]:
     seen.add(plan)
     for node in plan.listed:
-        if node.behaviour:  # Its config has the defaults too, such as the connection `default`.
-            spec = node.spec.model_copy(update={"config": node.behaviour.config.model_dump()})
-            yield from ((prefix + node.id, mention) for mention in mentions_of(spec))
+        yield prefix + node.id, node
         for graph in node.graphs:
             if graph not in seen:
-                yield from _mentions(graph, f"{prefix}{node.id}/", seen)
+                yield from _nodes(graph, f"{prefix}{node.id}/", seen)
 
 
 def _connection_fault(services: NodeServices, name: str, kind: str) -> str | None:
@@ -46,7 +55,7 @@ def _connection_fault(services: NodeServices, name: str, kind: str) -> str | Non
         return f"There is no connection `{name}`."
     return (
         None
-        if found.kind == kind
+        if kind in (found.kind, _ANY_KIND)
         else f"The connection `{name}` is of the kind `{found.kind}`, not `{kind}`."
     )
 

@@ -13,6 +13,7 @@ from sqlmodel import Session, col, delete, func, select
 
 from graphwright.language.plan import GraphPlan, NodePlan
 from graphwright.runs import checkpoints
+from graphwright.runs.graphs import graphs_of_run
 from graphwright.runs.tables import MemoRow, PauseRow, RunRow
 from graphwright.runtime import keys, ledger
 from graphwright.runtime.frame import Frame
@@ -126,7 +127,7 @@ def load_step(session: Session, run: str, plan: GraphPlan, scope: str, frame: Fr
             yield from paths(f"{prefix}{node.id}/", node.shared_nodes)
 
     steps, path = {keys.step_key(scope, step) for step, _ in frame.open_visits}, keys.scope_path(scope)
-    graph = plan.graph_at(path)
+    graph = graphs_of_run(session, run, plan).of_scope(scope)
     assert graph
     nodes = list(paths(path and f"{path}/", [graph.nodes[id] for id in frame.pending]))
     memos = {

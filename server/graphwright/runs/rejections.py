@@ -10,12 +10,14 @@ from sqlmodel import Session, col, select
 from graphwright.language.plan import NodePlan
 from graphwright.language.review import is_model
 from graphwright.runs import checkpoints
+from graphwright.runs.graphs import graphs_of_run
 from graphwright.runs.memory import load_memos
 from graphwright.runs.pinning import PinnedDocument
 from graphwright.runs.stored_writes import WholeWrites
 from graphwright.runs.tables import EventRow, PauseRow
 from graphwright.runtime import keys
 from graphwright.runtime.ledger import Ledger, MemoTable
+from graphwright.runtime.locating import Graphs
 from graphwright.storage.paging import A_FEW_AT_A_TIME
 from graphwright_nodes.kit import Json, Write
 
@@ -76,7 +78,12 @@ def rejected_text(session: Session, pinned: PinnedDocument, run: str) -> Withhel
     if not any(answer and answer["choice"] == REJECTED for answer in answers.all()):
         return Withheld(set(), set())
     ledger = Ledger(MemoTable(load_memos(session, run)), keys.TOP)
-    trail = _Trail(pinned, checkpoints.first(session, run).data["values"], ledger)
+    trail = _Trail(
+        pinned,
+        graphs_of_run(session, run, pinned.plan),
+        checkpoints.first(session, run).data["values"],
+        ledger,
+    )
     events = select(EventRow).where(
         EventRow.run == run, col(EventRow.type).in_(("node.finished", "node.kept", "state.edited"))
     )
@@ -110,8 +117,10 @@ def _own_and_further_writes(finished: dict[str, Json]) -> tuple[list[Write], lis
 
 
 class _Trail:
-    def __init__(self, pinned: PinnedDocument, opening: dict[str, Json], ledger: Ledger) -> None:
-        self._plan, self._review, self._ledger = pinned.plan, pinned.review, ledger
+    def __init__(
+        self, pinned: PinnedDocument, graphs: Graphs, opening: dict[str, Json], ledger: Ledger
+    ) -> None:
+        self._graphs, self._review, self._ledger = graphs, pinned.review, ledger
         # By visit: what it wrote, for a resumed visit that keeps its result.
         self._written: defaultdict[str, list[tuple[Write, _Text | None]]] = defaultdict(list)
         self._texts: list[_Text] = []
@@ -126,7 +135,8 @@ class _Trail:
     def fields(self, scope: str) -> _Fields:
         """The texts in each field of a scope. An inner graph starts with those that its node gives it."""
         if scope not in self._scopes:
-            outer, node = self.fields(keys.parent_scope(scope)), self._plan.find(keys.scope_path(scope))
+            around = keys.parent_scope(scope)
+            outer, node = self.fields(around), self._graphs.node(around, keys.scope_path(scope))
             fields = dict(outer) if node is None or node.shared_nodes else {}
             if (origin := self._ledger.of(scope).origin) and origin.continues:
                 fields = dict(self.fields(origin.scope))
@@ -146,7 +156,7 @@ class _Trail:
                 fields.pop(name, None)
             return
         before = self._before_step.setdefault((data["scope"], data["step"]), dict(fields))
-        node = self._plan.find(event.node or "")
+        node = self._graphs.node(data["scope"], event.node or "")
         is_approval = bool(node and node.consent_port)
         # A node that a resume has removed may have been a model or an approval.
         is_author = node is None or is_model(node)
@@ -160,7 +170,9 @@ class _Trail:
                 sources = before.get(name, []) if overwrite else []
             else:
                 sources = self._sources(node, data["visit"], before, name) if node else []
-            if is_author or (is_approval and sources):
+            # A model may have written the very settings of a planned node.
+            is_planned = not (is_approval or sources) and self._graphs.plan.is_planned(event.node or "")
+            if is_author or is_planned or (is_approval and sources):
                 written.append((write, self._new(_Text(value, sources, True, event.seq))))
             else:
                 written.append((write, self._copy(value, sources)))
@@ -213,8 +225,9 @@ class _Trail:
             # An inner run that had finished before a resume has no event in its new place.
             if place.origin and place.origin.continues and place.scope not in self._scopes:
                 self._inside[visit].append(self.fields(place.origin.scope))
-        if node.inner and (inside := self._inside[visit]):
-            return [text for fields in inside for text in _among(fields, node.inner_sources_of(field))]
+        if node.nesting and (inside := self._inside[visit]):
+            texts = [text for fields in inside for text in _among(fields, node.inner_sources_of(field))]
+            return texts + _among(before, node.own_reads if node.planned else [])
         return _among(before, node.sources_of(field))
 
     def _answer(self, event: EventRow, node: NodePlan | None, fields: _Fields, *, rejects: bool) -> None:

@@ -69,7 +69,8 @@ class Asking:
             for node in visit.frame.pending
         ):
             return False
-        node = self._visit.scope.program.plan.find(keys.visit_path(edit.visit))
+        owner = self._chain[-1].scope
+        node = owner.plan.find(keys.visit_path(edit.visit.removeprefix(owner.key)))
         return bool(node and node.consent_port and node.fields is self._visit.node.fields)
 
     def record(self) -> None:

@@ -124,7 +124,7 @@ class Calls:
         async def work() -> Moment:
             if visit.link and not afresh:
                 past = await self._host.past()
-                if visit.node.inner or any(call.is_done for call in past.calls_of(visit.lineage)):
+                if visit.node.nesting or any(call.is_done for call in past.calls_of(visit.lineage)):
                     drawn: Iterator[Moment] = (past.moments.get((each, key)) for each in visit.lineage)
                     return next(filter(None, drawn), None) or await draw_moment()
             return await draw_moment()

@@ -11,6 +11,7 @@ import httpx2
 
 from graphwright.hashing import digest
 from graphwright.language.document import Document
+from graphwright.language.planned.guide import guide_to
 from graphwright.language.state import Fields, output_of
 from graphwright.python_source import code_state_use
 from graphwright.runtime import events, keys
@@ -156,7 +157,7 @@ class NodeContext:
 
     def record(self, kind: str, **facts: Json) -> None:
         # A node that holds a graph starts again for each answer inside, with nothing new to tell.
-        if not (self._visit.is_reentry and self._visit.node.inner):
+        if not (self._visit.is_reentry and self._visit.node.nesting):
             self._visit.emit(events.NodeDetail(kind, self._visit.attempt, facts))
 
     async def cite(self, base: str, query: str, passages: Sequence[Json]) -> list[Json]:
@@ -289,6 +290,12 @@ class NodeContext:
         if index is None:
             await runs.match([(None, names or {})])
         return await runs.run(index, names or {})
+
+    def guide_to(self, field: str) -> str | None:
+        owner = self._scope
+        while owner.plan.shares_state and owner.parent:
+            owner = owner.parent.scope
+        return guide_to(owner.plan, field)
 
     def workflow(self, name: str) -> SavedWorkflow:
         visit, plan = self._visit, self._visit.node.called[name]

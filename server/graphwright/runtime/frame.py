@@ -39,6 +39,8 @@ class Frame:
     branches: dict[str, Branch] = field(default_factory=dict)
     parts: dict[str, Part] = field(default_factory=dict)
     visited: dict[str, int] = field(default_factory=dict)
+    # For a graph that was made at run time, its document as JSON.
+    document: str | None = None
 
     @property
     def pending(self) -> list[str]:

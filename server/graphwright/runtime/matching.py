@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from graphwright.hashing import digest
+from graphwright.language.plan import GraphPlan
 from graphwright.runtime import keys
 from graphwright.runtime.events import NodeMatched
 from graphwright.runtime.ledger import Origin, Place
@@ -45,6 +46,7 @@ class _Earlier:
     item: str | None
     # An earlier resume took its item out of the list.
     is_dropped: bool
+    document: str | None
 
     @property
     def index(self) -> int:
@@ -65,9 +67,15 @@ def _parts(value: Json, path: tuple[Json, ...] = ()) -> Iterator[str]:
 class Matching:
     """`given` are the inner fields that the inputs fill. The `telling` ones say which item a run is for."""
 
-    def __init__(self, visit: "Visit", given: Sequence[str], telling: Sequence[str]) -> None:
-        assert visit.node.inner
-        self._visit, self._plan, self._reuse = visit, visit.node.inner, visit.scope.reuse
+    def __init__(
+        self,
+        visit: "Visit",
+        plan: GraphPlan,
+        document: str | None,
+        given: Sequence[str],
+        telling: Sequence[str],
+    ) -> None:
+        self._visit, self._plan, self._document, self._reuse = visit, plan, document, visit.scope.reuse
         self._given, self._telling = given, telling
         # The items of the last list, and by scope the one that each was for.
         self._listed: set[str] = set()
@@ -94,8 +102,11 @@ class Matching:
         elif self._left:
             # The hash stands for what the inputs are made from, so it also matches inputs that use a clock.
             self._pair_equal(lambda run: keys.inputs_hash(run.scope), lambda e: keys.inputs_hash(e.scope))
+            # Another document's nodes may have the same ids and do other work, so only its calls are kept.
+            self._left = [earlier for earlier in self._left if earlier.document == self._document]
             await self._pair_by_values()
-        leftovers = [earlier.scope for earlier in self._left]
+        paired = {earlier for earlier, _ in self._pairs.values()}
+        leftovers = [earlier.scope for earlier in everyone if earlier not in paired]
         reuse.ledger.set_leftovers(visit.key, visit.host.generation, leftovers)
         self._pair_changed()
         self._store(past, runs, everyone)
@@ -136,7 +147,7 @@ class Matching:
         opening, last = await past.frame(first, first=True), await past.frame(scope)
         item, is_own = self._items.get(scope), keys.visit_holding(scope) == self._visit.key
         is_dropped = not (item or ledger.of(keys.parent_scope(scope)).has_place_for(scope))
-        return _Earlier(scope, is_own, opening.values, not last.pending, item, is_dropped)
+        return _Earlier(scope, is_own, opening.values, not last.pending, item, is_dropped, last.document)
 
     async def _pair_by_values(self) -> None:
         for run in self._runs:

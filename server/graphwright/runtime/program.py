@@ -1,5 +1,7 @@
 """A workflow that is ready to run."""
 
+from copy import copy
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from graphwright.language.branching.shape import shape_of
@@ -22,19 +24,30 @@ class Program:
     def __init__(self, plan: GraphPlan, sandbox: Sandbox) -> None:
         self.plan = plan
         self.sandbox = sandbox.portion()
-        self._graphs: dict[GraphPlan, Compiled] = {}
-        load_langgraph()
-        self._compile(plan)
-
-    def _compile(self, plan: GraphPlan) -> None:
-        from graphwright.runtime.graph import compile_graph
-
-        self._graphs[plan] = compile_graph(plan)
-        if plan.is_independent and plan.has_splits:
-            shape_of(plan)  # It may be slow, and this is off the event loop.
-        for inner in (graph for node in plan.listed for graph in node.graphs):
-            if inner not in self._graphs:
-                self._compile(inner)
+        self._graphs = _compile_all(plan)
 
     def graph(self, plan: GraphPlan) -> "Compiled":
         return self._graphs[plan]
+
+    def with_planned(self, plan: GraphPlan) -> "Program":
+        """The program for the scopes in a graph that was made at run time. It may be slow."""
+        program = copy(self)
+        program._graphs = _compile_planned(plan)
+        return program
+
+
+def _compile_all(top: GraphPlan) -> dict[GraphPlan, "Compiled"]:
+    load_langgraph()
+    from graphwright.runtime.graph import compile_graph
+
+    graphs: dict[GraphPlan, Compiled] = {}
+    for plan in (plans := [top]):
+        if plan not in graphs:
+            graphs[plan] = compile_graph(plan)
+            if plan.is_independent and plan.has_splits:
+                shape_of(plan)  # It may be slow, and this is off the event loop.
+            plans += [graph for node in plan.listed for graph in node.graphs]
+    return graphs
+
+
+_compile_planned = lru_cache(32)(_compile_all)

@@ -86,7 +86,7 @@ class Reuse:
         if link and link.work != visit.fingerprint:
             since = link.since if link.work is None else self._host.generation
             self.ledger.set_link(visit.key, replace(link, work=visit.fingerprint, since=since))
-            if link.work is not None and visit.node.inner:
+            if link.work is not None and visit.node.nesting:
                 self.ledger.outdate_places(visit.key)
         return None
 

@@ -43,6 +43,8 @@ class Scope:
         self.reuse = Reuse(self)
         self.share: Share = parent.scope.share if parent else Share(program.sandbox)
         self.slot: Slot = parent.item_slots.get(keys.item_of(key), parent.scope.slot) if parent else Slot()
+        # For a graph that is made at run time, what `plan` was made from.
+        self.document: str | None = None
         self._frame: Frame | None = None
         self._open_pauses: list[str] = []
         self._gates: dict[str, Pause | None] = {}
@@ -85,7 +87,7 @@ class Scope:
         elif self.plan.size > MAX_NODES_IN_ALL and not self.parent:  # An earlier release published it.
             raise NodeError("too-large", TOO_MANY_NODES)
         else:
-            frame = opening_frame(self.plan, await opening())
+            frame = replace(opening_frame(self.plan, await opening()), document=self.document)
             if origin:
                 self.reuse.ledger.begin(origin)
             await self.commit(frame)

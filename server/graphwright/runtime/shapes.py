@@ -1,5 +1,7 @@
 """A run's error and its usage, as events and the API show them."""
 
+from typing import Any
+
 from pydantic import BaseModel, Field
 
 
@@ -18,6 +20,7 @@ class RunError(BaseModel):
     loop: list[str] | None = Field(None, exclude_if=lambda loop: loop is None)
     knowledge: str | None = Field(None, exclude_if=lambda missing: missing is None)
     connection: MissingConnection | None = Field(None, exclude_if=lambda missing: missing is None)
+    diagnostics: list[dict[str, Any]] | None = Field(None, exclude_if=lambda found: found is None)
 
 
 class Usage(BaseModel):

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from graphwright.hashing import digest
-from graphwright.language.mentions import mentions_of
+from graphwright.language.mentions import mentions_in_force, mentions_of
 from graphwright.language.plan import NodePlan
 from graphwright.language.state import combined, read_all
 from graphwright.runtime import events, keys
@@ -234,7 +234,7 @@ class Visit:
             raise expiry_error(self.path)
 
     def _leave_by_error(self, error: NodeError) -> Outcome:
-        if self.node.inner or (self.node.behaviour and self.node.behaviour.may_wait()):
+        if self.node.nesting or (self.node.behaviour and self.node.behaviour.may_wait()):
             self.host.close_pauses(keys.inside(self.key))
         outcome = None
         if not error.fatal and self.scope.plan.targets(self.node.id, "error"):
@@ -286,12 +286,12 @@ class Visit:
 
     async def _stamp(self) -> str:
         assert self.node.behaviour
-        spec = self.node.spec.model_copy(update={"config": self.node.behaviour.config.model_dump()})
-        mentions = mentions_of(spec)
+        mentions = mentions_in_force(self.node.spec, self.node.behaviour.config)
         stamp = await self.host.cache_stamp(
             [mention.text for mention in mentions if mention.role == "connection"],
             [mention.text for mention in mentions if mention.role == "knowledge"],
         )
+        stamp += "".join(filter(None, map(NodeContext(self).guide_to, self.node.own_writes)))
         for function in (mention.text for mention in mentions if mention.role == "function"):
             stamp += await NodeContext(self).service(CodeVersions).version(function)
         return stamp

@@ -16,6 +16,7 @@ from graphwright.runs.inputs import accept_values, check_input
 from graphwright.runtime import keys
 from graphwright.runtime.events import NodeCancelled
 from graphwright.runtime.frame import Frame, Result, fitted, opening_values, owning_scope
+from graphwright.runtime.locating import Graphs
 from graphwright.runtime.program import Program
 from graphwright.runtime.scope import Scope
 from graphwright.runtime.visit import Visit
@@ -113,7 +114,7 @@ class Replay(Playback):
     def _edit(self, scope: str, values: dict[str, Json]) -> dict[str, Json]:
         """Gives the values that could still be set."""
         frames = {key: Frame(**saved) for key, saved in self.frames.items()}
-        graph = self._program.plan.graph_at(keys.scope_path(scope))
+        graph = Graphs(self._program.plan, lambda key: frames[key].document).of_scope(scope)
         values = _existing_fields(graph, values) if graph else {}
         for key, frame in frames.items():
             if frame.pending:

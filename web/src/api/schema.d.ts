@@ -2178,6 +2178,13 @@ export interface components {
             knowledge?: string | null;
             /** @default null */
             connection?: components["schemas"]["MissingConnection"] | null;
+            /**
+             * Diagnostics
+             * @default null
+             */
+            diagnostics?: {
+                [key: string]: unknown;
+            }[] | null;
         };
         /** Trigger */
         Trigger: {

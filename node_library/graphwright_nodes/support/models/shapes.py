@@ -44,6 +44,10 @@ def shape_rule(connections: Sequence[Connection], schema: Json, has_tools: bool 
     )
 
 
+def with_guide(rule: str | None, guide: str | None) -> str | None:
+    return "\n\n".join(filter(None, [guide, rule])) or None
+
+
 def read_object(reply: Json, schema: Json) -> Json:
     try:
         if "cut" in reply.get("marks", ()):

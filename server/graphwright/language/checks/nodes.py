@@ -25,6 +25,7 @@ from graphwright.python_source import GIVEN_NAMES, JSON_WORDS, BadSource, code_s
 from graphwright_nodes.kit.graph import END, START
 from graphwright_nodes.kit.settings import form_schema
 from graphwright_nodes.registry import node_types
+from graphwright_nodes.support.tools.kinds import TOOL_KINDS
 
 # The message and the code for each.
 _SAVED_FAULTS: dict[SavedFault, tuple[str, str]] = {
@@ -90,6 +91,10 @@ def _check_config(site: Site, node: NodePlan) -> Iterator[Diagnostic]:
                 yield report(
                     f"The saved workflow needs `{name}`. Add it to the inputs.", ("config", "inputs")
                 )
+    for name in node.planned.allow.types if node.planned else ():
+        if name not in node_types() and name not in TOOL_KINDS:
+            message = f"There is no node type `{name}`. Take it off the list."
+            yield report(message, ("config", "allow", "types"), "unknown-type")
     for problem in node.behaviour.problems(site.plan.fields) if node.behaviour else ():
         fixes = (
             give_reducer(site, problem.field) if problem.code == "write-conflict" and problem.field else []
