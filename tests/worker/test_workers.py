@@ -125,6 +125,27 @@ def test_sigterm_lets_the_step_end_and_hands_the_run_over(cluster, service):
     assert story[4:7] == [("node.finished", "second"), ("run.resumed", None), ("node.started", "third")]
 
 
+def test_sigterm_lets_each_branch_end_its_node(cluster, service):
+    gates = {name: threading.Event() for name in ("/a", "/b")}
+    service.script = {name: [{"json": 1, "gate": gate}] for name, gate in gates.items()}
+    service.script["/next"] = [{"json": 1}]
+    nodes = {name: {"http": {"url": f"{service.url}/{name}"}} for name in ("a", "b", "next")}
+    document = workflow("START -> a -> next", "START -> b", nodes=nodes, branches="independent")
+    run = cluster.web.run(document, wait=0)
+    eventually(lambda: service.requests["/a"] and service.requests["/b"])
+    old, cluster.only_worker = cluster.only_worker, cluster.worker()
+    old.process.terminate()
+    eventually(lambda: "Draining" in old.log)
+    gates["/a"].set()
+    eventually(lambda: cluster.web.events(run, "node.finished", "a"))
+    gates["/b"].set()
+    assert old.process.wait(60) == 0
+    assert cluster.web.ended(run)["status"] == "succeeded"
+    assert [len(service.requests[name]) for name in ("/a", "/b", "/next")] == [1, 1, 1]
+    story = [(event["type"], event.get("node")) for event in cluster.web.events(run)]
+    assert story.index(("run.resumed", None)) < story.index(("node.started", "next"))
+
+
 def test_two_workers_index_a_document_once_and_fire_a_deadline_once(cluster, service):
     cluster.worker()
     base = Base(cluster.web, embeddings=connect_embeddings(cluster.web, service))

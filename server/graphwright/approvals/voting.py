@@ -165,9 +165,9 @@ def _decide(transaction: Transaction, run: RunRow, pause: PauseRow, deciding: Js
     events.append(transaction, run, [events.of_pause(pause, ApprovalAnswered(pause.id, pause.answer))])
     if edits and not pause.request.get("tool"):
         scope = basis_of(pause)["scope"]
-        others = [
-            other for other in later_edits.resting_on(transaction, run, scope, edits) if other is not pause
-        ]
+        # The same node's other approvals are about other passes of a loop.
+        resting = later_edits.resting_on(transaction, run, scope, edits)
+        others = [other for other in resting if other.node != pause.node]
         editor = next(vote["by"] for vote in reversed(pause.votes) if vote["values"])
         later_edits.note_edit(transaction, run, others, scope, edits, editor)
     status.wake(transaction, run, pause)

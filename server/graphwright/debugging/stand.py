@@ -94,9 +94,10 @@ class Stand:
     def _node_of(self, visit: str) -> str:
         """A visit from before a rename has the node's earlier id in its key."""
         scope, node = keys.parent_scope(visit), keys.split_visit(visit)[1]
-        if node in self.frames[scope].pending or visit not in (visits := self.past.visits[scope]):
+        if node in self.frames[scope].pending:
             return node
-        return self.renamed(scope, visits[visit].node)
+        earlier = self.past.visits[scope].get(visit)
+        return self.renamed(scope, earlier.node if earlier else node)
 
     def places(self, scope: str) -> list[str]:
         """Where the scope's state can be seen and set: the scope, or a visit for each running branch."""

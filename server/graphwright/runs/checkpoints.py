@@ -114,12 +114,11 @@ class CheckpointReader:
         self._session = session
         self._last: LRUCache[str, Checkpoint] = LRUCache(16)
 
-    def values(self, scope: str, id: str) -> dict[str, Any]:
-        """The next call may change them."""
+    def frame(self, scope: str, id: str) -> dict[str, Any]:
+        """As it is stored. The next call may change it."""
         if (last := self._last.get(scope)) is None or last.id != id:
             last = self._last[scope] = _load(self._session, id, last)
-        values: dict[str, Any] = last.stored["values"]
-        return values
+        return last.stored
 
 
 def latest(session: Session, run: str, scope: str, before: int | None = None) -> Checkpoint | None:

@@ -11,17 +11,27 @@ from sqlmodel import Session
 
 from graphwright.runs.checkpoints import Checkpoint, CheckpointReader
 from graphwright.runs.tables import EventRow
+from graphwright.runtime.keys import split_visit
 from graphwright.storage.delta import diff, patch
 from graphwright_nodes.kit import Json
 
 _MIN_BYTES = 1000
 
 
+def _old_value(frame: Json, node: str, name: str) -> Json:
+    """While branches are apart, what the node last wrote on one of them is likelier to be close."""
+    for part in reversed(frame.get("parts", {}).values()):
+        for write in reversed(part["writes"]):
+            if (write[0], write[3]) == (name, node):
+                return write[1]
+    return frame["values"].get(name)
+
+
 def with_changes(data: dict[str, Json], start: Checkpoint) -> dict[str, Json]:
     """The data of a `node.finished` or `node.kept` event, as it is stored."""
 
     def change(name: str, value: Json) -> Json:
-        old = start.data["values"].get(name)
+        old = _old_value(start.data, split_visit(data["visit"])[1], name)
         is_worth_it = old and type(old) is type(value) and len(to_json(value)) >= _MIN_BYTES
         return diff(old, value) if is_worth_it else ["=", value]
 
@@ -45,10 +55,12 @@ class WholeWrites:
             return stored
         data = dict(stored)
         changes = data.pop("changes")
-        before = self._checkpoints.values(data["scope"], changes["checkpoint"])
+        before = self._checkpoints.frame(data["scope"], changes["checkpoint"])
+        node = split_visit(data["visit"])[1]
 
         def whole(name: str, change: Json) -> Json:
-            return patch(None if change[0] == "=" else from_json(to_json(before[name])), change)
+            old = None if change[0] == "=" else from_json(to_json(_old_value(before, node, name)))
+            return patch(old, change)
 
         data["writes"] = {name: whole(name, change) for name, change in changes["writes"].items()}
         if each := changes.get("each_write"):

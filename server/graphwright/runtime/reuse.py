@@ -59,7 +59,11 @@ class Reuse:
                 self._host.remember(keys.step_key(self._scope.key, step), node, result)
             elif visit in past.visits[origin.scope]:
                 link = (earlier.link(visit) or Link(None)).after(visit)
-                self.ledger.hand_over(node, link, work_in_progress(self._host, visit))
+                memos = work_in_progress(self._host, visit)
+                if frame.branches:  # A node may have several open visits, each with its own work.
+                    self._go_on(keys.visit_key(self._scope.key, step, node), link, memos)
+                else:
+                    self.ledger.hand_over(node, link, memos)
         return frame
 
     async def take_up(self, visit: "Visit") -> tuple[Result, str] | None:
@@ -68,7 +72,7 @@ class Reuse:
             return None
         link = self.ledger.link(visit.key)
         if link is None and (handover := self.ledger.take_handover(visit.node.id)):
-            link = self._go_on(visit, *handover)
+            link = self._go_on(visit.key, *handover)
         elif link is None and (self.ledger.origin or self._leftovers):
             past = await self._host.past()
             for earlier in await self._reading_the_same(past, visit):
@@ -78,7 +82,7 @@ class Reuse:
                     self.ledger.take(earlier.key, [visit.key])
                     before = self._ledger_of(earlier.key).link(earlier.key) or Link(None)
                     memos = work_in_progress(self._host, earlier.key)
-                    link = self._go_on(visit, before.after(earlier.key), memos)
+                    link = self._go_on(visit.key, before.after(earlier.key), memos)
                     break
                 if kept := self._keep(past, visit, earlier):
                     return kept, earlier.key
@@ -90,10 +94,11 @@ class Reuse:
                 self.ledger.outdate_places(visit.key)
         return None
 
-    def _go_on(self, visit: "Visit", link: Link, memos: Mapping[str, Json]) -> Link:
+    def _go_on(self, visit: str, link: Link, memos: Mapping[str, Json]) -> Link:
+        step, node = keys.split_visit(visit)
         for key, value in memos.items():
-            self._host.remember(visit.step_key, visit.node.id + key, value)
-        self.ledger.set_link(visit.key, link)
+            self._host.remember(step, node + key, value)
+        self.ledger.set_link(visit, link)
         return link
 
     def _keep(self, past: Past, visit: "Visit", earlier: PastVisit) -> Result | None:
