@@ -22,6 +22,8 @@ _SLOWEST_BYTES_A_SECOND = 500
 _MAX_UNFINISHED_REQUESTS = 1000
 _MAX_OPEN_FILES = 10240  # The most that macOS allows.
 _KERNEL_UNSENT_BYTES = 128 * 1024
+# conda-forge's Python is built for an older Linux, and lacks the name.
+_TCP_NOTSENT_LOWAT = 25 if sys.platform == "linux" else getattr(socket, "TCP_NOTSENT_LOWAT", None)
 _RESET_ON_CLOSE = struct.pack("hh" if sys.platform == "win32" else "ii", 1, 0)
 
 
@@ -77,9 +79,9 @@ class _Http(_ReadingDeadline, H11Protocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         _set_option(transport, socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        if hasattr(socket, "TCP_NOTSENT_LOWAT"):
+        if _TCP_NOTSENT_LOWAT is not None:
             # With megabytes in the kernel's buffer, a slow reader would look like a stalled one.
-            _set_option(transport, socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _KERNEL_UNSENT_BYTES)
+            _set_option(transport, socket.IPPROTO_TCP, _TCP_NOTSENT_LOWAT, _KERNEL_UNSENT_BYTES)
         transport.set_write_buffer_limits(0)
         self._expect(self.config.client_timeout)
         if len(self._owing) > _MAX_UNFINISHED_REQUESTS:
