@@ -146,6 +146,83 @@ def test_the_output_omits_fields_that_hold_rejected_text(server, model, case):
     assert decided(server, flow.start(headers=key), key, *choices) == expected
 
 
+# A `gate` holds its branch until it is answered. The answers are given in this order.
+GATE = ask("open")
+BRANCHES = {
+    "copied after the other branch replaced it": (
+        ["write -> ask.rejected -> sorry", "write -> gate -> idle -> shout"],
+        {"sorry": put(reply="'Sorry'"), "idle": put(), "shout": put(copy="reply.upper()")},
+        {"ask": NO, "gate": YES},
+        {"reply": "Sorry", "note": ""},
+    ),
+    "copied after the other branch revised it": (
+        ["write -> ask.rejected -> revise", "write -> gate -> idle -> shout"],
+        {"revise": write("reply"), "idle": put(), "shout": put(copy="reply.upper()")},
+        {"ask": NO, "gate": YES},
+        {"reply": "2nd", "note": ""},
+    ),
+    "translated after the rejection, without knowing of it": (
+        ["write -> ask", "write -> gate -> translate"],
+        {"translate": write("copy", "{{ reply }}")},
+        {"ask": NO, "gate": YES},
+        {"note": ""},
+    ),
+    "rejected after the other branch replaced it": (
+        ["write -> sorry", "write -> gate -> shout -> ask"],
+        {"sorry": put(reply="'Sorry'"), "shout": put(copy="reply.upper()"), "ask": ask("copy")},
+        {"gate": YES, "ask": NO},
+        {"reply": "Sorry", "note": ""},
+    ),
+    "written at a step that the other branch has passed": (
+        ["write -> idle -> rest -> more", "write -> gate -> other -> shout -> ask"],
+        {
+            **dict.fromkeys(["idle", "rest", "more"], put()),
+            "other": write("note"),
+            "shout": put(copy="note.upper()"),
+            "ask": ask("note"),
+        },
+        {"gate": YES, "ask": NO},
+        {"reply": "1st"},
+    ),
+    "copied in a subgraph after the other branch replaced it": (
+        ["write -> ask.rejected -> sorry", "write -> gate -> inner"],
+        {
+            "sorry": put(reply="'Sorry'"),
+            "inner": {"subgraph": {"graph": {"edges": ["START -> c"], "nodes": {"c": put(copy="reply")}}}},
+        },
+        {"ask": NO, "gate": YES},
+        {"reply": "Sorry", "note": ""},
+    ),
+    "copied after a second split": (
+        ["write -> ask", "write -> gate -> idle -> rest", "idle -> more -> shout"],
+        {**dict.fromkeys(["idle", "rest", "more"], put()), "shout": put(copy="reply.upper()")},
+        {"ask": NO, "gate": YES},
+        {"note": ""},
+    ),
+    "replaced, and copied where the branches meet": (
+        ["write -> ask.rejected -> sorry -> last", "write -> gate -> last"],
+        {"sorry": put(reply="'Sorry'"), "last": put(copy="reply")},
+        {"ask": NO, "gate": YES},
+        {"reply": "Sorry", "copy": "Sorry", "note": ""},
+    ),
+}
+
+
+@pytest.mark.parametrize("case", BRANCHES)
+def test_each_independent_branch_has_its_own_texts(server, model, case):
+    chains, nodes, answers, expected = BRANCHES[case]
+    nodes = {"write": write("reply"), "ask": ask("reply"), "gate": GATE, **nodes}
+    chains = ["START -> write", *(chain.replace("gate ->", "gate.approved ->") for chain in chains)]
+    state = {**FIELDS, "open": "string"}
+    nodes["write"] = {**nodes["write"], "then": {"open": "'open'"}}
+    flow, key = published(server, chains, nodes, state, output=list(FIELDS), branches="independent")
+    model.say("1st", "2nd")
+    run = flow.start(headers=key)
+    for node, choice in answers.items():
+        server.answer(next(each for each in server.settled(run)["approvals"] if each["node"] == node), choice)
+    assert decided(server, run, key) == expected
+
+
 def test_each_item_of_a_map_is_judged_by_itself(server, model):
     each = own_state(
         "map",

@@ -1,0 +1,42 @@
+"""Where a run's independent branches stood over time. Its events alone don't say that."""
+
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import dataclass
+
+from sqlmodel import Session, col, select
+
+from graphwright.runs.checkpoints import CheckpointReader
+from graphwright.runs.tables import CheckpointRow
+from graphwright.runtime.frame import Frame
+
+
+@dataclass(frozen=True)
+class Position:
+    """A scope's checkpoint, which came after the event `seq`. Its frame has no values."""
+
+    seq: int
+    scope: str
+    frame: Frame
+    # The field and the node of each write that isn't yet handed on. A subgraph's log names no node.
+    writers: set[tuple[str, str]]
+
+
+class _Reader(CheckpointReader):
+    def position(self, seq: int, scope: str, id: str) -> Position:
+        self.values(scope, id)
+        stored = self._last[scope].stored
+        kept = {key: stored[key] for key in ("step", "next", "arrivals", "branches") if key in stored}
+        writers = {(w[0], w[3]) for part in stored.get("parts", {}).values() for w in part["writes"]}
+        writers |= {(write[0], "") for write in stored.get("log") or ()}
+        return Position(seq, scope, Frame({}, **deepcopy(kept)), writers)
+
+
+def positions(session: Session, run: str) -> Iterator[Position]:
+    """In the order in which they were saved."""
+    query = select(CheckpointRow.id, CheckpointRow.seq, CheckpointRow.scope).filter_by(run=run)
+    reader = _Reader(session)
+    for id, seq, scope in session.exec(
+        query.order_by(col(CheckpointRow.seq), col(CheckpointRow.number))
+    ).all():
+        yield reader.position(seq, scope, id)
