@@ -1,8 +1,8 @@
 """A test as a workflow file holds it. It is stored too, so its keys are only added to, with defaults."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, PlainSerializer, model_validator
 
 from graphwright_nodes.kit.graph import Shape
 
@@ -48,6 +48,15 @@ class RecordedCall(Shape):
     results: list[CallResult] = Field(default=[])
 
 
+class Turn(Shape):
+    """When a step's writes were taken in, in a graph with independent branches."""
+
+    # Its place among the steps of that graph. None if the branch never went on from it.
+    number: int | None = None
+    # How many of the test's `resumes` came before that.
+    after: int = Field(0, ge=0)
+
+
 class Step(Shape):
     """One visit to a node."""
 
@@ -59,8 +68,11 @@ class Step(Shape):
     calls: list[RecordedCall] = Field(default=[])
     # The values that a person set in its graph just before it.
     edited: dict[str, Any] = Field(default={})
+    # As that of a `Resume`, for `edited`.
+    kept: list[str] = Field(default=[])
     # How many of the test's `resumes` came before it.
     after: int = Field(0, ge=0)
+    turn: Turn | None = None
 
 
 class Resume(Shape):
@@ -68,11 +80,49 @@ class Resume(Shape):
 
     scope: str = ""
     values: dict[str, Any] = Field(default={})
+    # The nodes and subgraphs on other branches whose additions to those fields stayed.
+    kept: list[str] = Field(default=[])
+
+
+_Edge = Annotated[list[str], Field(min_length=3, max_length=3)]
+_Path = list[Annotated[tuple[str, str | int], Field(strict=False), PlainSerializer(list)]]
+
+
+class ForkBranch(Shape):
+    place: str
+    edges: list[_Edge] = Field(min_length=1)
+    is_running: bool
+    step: int = Field(ge=1)
+    streak: int
+    path: _Path
+    part: str | None
+
+
+class ForkPart(Shape):
+    after: list[str]
+    path: _Path
+    writes: list[Annotated[tuple[str, Any, bool, str], Field(strict=False), PlainSerializer(list)]]
+
+
+_Id = Annotated[str, Field(pattern=r"^[0-9]{1,9}$")]
 
 
 class ForkPoint(Shape):
+    """Where a fork began, as in a `Frame`."""
+
     next: list[str]
     arrivals: dict[str, list[list[str]]] = Field(default={})
+    branches: dict[_Id, ForkBranch] = Field(default={})
+    parts: dict[_Id, ForkPart] = Field(default={})
+    visited: dict[str, int] = Field(default={})
+
+    @model_validator(mode="after")
+    def _has_its_parts(self) -> Self:
+        named = {branch.part for branch in self.branches.values()}
+        named.update(id for part in self.parts.values() for id in part.after)
+        if missing := named - {None, *self.parts}:
+            raise ValueError(f"The fork has no part `{missing.pop()}`.")
+        return self
 
 
 class SavedTest(Shape):

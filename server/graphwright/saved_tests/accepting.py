@@ -75,10 +75,12 @@ def as_test(comparison: Comparison) -> SavedTest:
     replay, steps = comparison.replay, []
     for address, visit in comparison.all_visits.items():
         if address in comparison.visits:
-            ended = {key: getattr(visit, key) for key in ("status", "ports", "writes", "error", "after")}
-            steps.append(Step(node=visit.node, calls=visit.recorded_calls(), **ended))
+            steps.append(replay.trace.step(visit))
         elif stopped := replay.expected.get(address):
-            steps.append(stopped.model_copy(update={"calls": _calls_until_stopped(stopped, visit)}))
+            turn = replay.trace.order.turn_of(visit.key)
+            steps.append(
+                stopped.model_copy(update={"calls": _calls_until_stopped(stopped, visit), "turn": turn})
+            )
     ending = {"status": replay.ending, "error": replay.error, "output": replay.output}
     changes = {"steps": steps, "complete": True, **({} if replay.test.status == "stopped" else ending)}
     return replay.test.model_copy(update=changes)

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from graphwright.language.document import dotted
 from graphwright.language.saved_test import Ending, Failure, SavedTest, Step
+from graphwright.saved_tests.addressing import graph_of
 from graphwright.saved_tests.call_comparison import CallComparison, lacks_a_reply
 from graphwright.saved_tests.difference import NOTES, Difference, Kind, differs, named
 from graphwright.saved_tests.replay import Replay
-from graphwright.saved_tests.trace import Address, TracedVisit, addresses
+from graphwright.saved_tests.trace import Address, TracedVisit
 from graphwright_nodes.kit import Json
 
 _PAST_TENSE = {"succeeded": "finished", "failed": "failed", "waiting": "waited"}
@@ -18,18 +19,14 @@ def _listed(ports: list[str]) -> str:
     return " and ".join(f"`{port}`" for port in ports) or "no port"
 
 
-def _graph_of(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
 class Comparison:
     def __init__(self, replay: Replay) -> None:
         self.replay, self._test, self._mismatches = replay, replay.test, replay.likeness.mismatches
         self._expected = replay.expected
         visits = replay.trace.visits()
-        self._addresses = dict(zip(visits, addresses([visit.node for visit in visits]), strict=True))
+        self._addresses = {visit: replay.addresses[visit.key] for visit in visits}
         self.all_visits = {address: visit for visit, address in self._addresses.items()}
-        self._failed_graphs = {_graph_of(step.node) for step in self._test.steps if step.status == "failed"}
+        self._failed_graphs = {graph_of(step.node) for step in self._test.steps if step.status == "failed"}
         # Those that the test says something about.
         self.visits = {address: visit for address, visit in self.all_visits.items() if self._counts(address)}
         self.calls = CallComparison(replay)
@@ -54,7 +51,7 @@ class Comparison:
         if parent is None:
             return self._test.status != "stopped"
         step = self._expected[self._addresses[parent]]
-        return step.status != "stopped" and (not step.error or _graph_of(address[0]) in self._failed_graphs)
+        return step.status != "stopped" and (not step.error or graph_of(address[0]) in self._failed_graphs)
 
     def _differences(self) -> Iterator[Difference]:
         yield from self._path_differences()

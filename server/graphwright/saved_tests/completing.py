@@ -3,6 +3,7 @@
 from graphwright.language.plan import GraphPlan
 from graphwright.language.saved_test import SavedTest
 from graphwright.runtime.program import Program
+from graphwright.saved_tests.comparison import Comparison
 from graphwright.saved_tests.coverage import graphs_of
 from graphwright.saved_tests.results import run_test
 
@@ -12,9 +13,19 @@ def can_replay(plan: GraphPlan) -> bool:
     return all(node.is_understood for _, graph in graphs_of(plan) for node in graph.listed)
 
 
+def _in_replayed_order(comparison: Comparison) -> SavedTest:
+    """A resume can put one branch a step behind another, and a replay goes straight."""
+    test, expected = comparison.replay.test, comparison.replay.expected
+    if any(step.status != "stopped" and at not in comparison.all_visits for at, step in expected.items()):
+        return test
+    return test.model_copy(update={"steps": [expected[at] for at in comparison.all_visits if at in expected]})
+
+
 async def completed_test(program: Program, test: SavedTest) -> SavedTest:
     """Gives `test` itself if it doesn't pass, since the program then isn't the one that it describes."""
     result, comparison = await run_test(program, test)
+    if not result.passed and any(step.turn for step in test.steps):
+        result, comparison = await run_test(program, _in_replayed_order(comparison))
     if not result.passed:
         return test
     steps = []

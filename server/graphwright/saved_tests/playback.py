@@ -14,11 +14,12 @@ from graphwright.runtime.asking import EDITS
 from graphwright.runtime.host import Call, Pause, Resolution
 from graphwright.runtime.unstored_host import UnstoredHost
 from graphwright.sandbox.moment import TICK
+from graphwright.saved_tests.addressing import Addresses
 from graphwright.saved_tests.coverage import graphs_of
 from graphwright.saved_tests.likeness import Likeness
 from graphwright.saved_tests.replies import Replies
 from graphwright.saved_tests.requests import Requests
-from graphwright.saved_tests.trace import Address, Trace, addresses
+from graphwright.saved_tests.trace import Trace, addresses
 from graphwright_nodes.kit import (
     Budget,
     CodeVersions,
@@ -83,8 +84,7 @@ class Playback(UnstoredHost):
         self.requests = Requests(self.likeness, test.complete)
         self.expected = dict(zip(addresses([step.node for step in test.steps]), test.steps, strict=True))
         self.replies = Replies(self.expected, plan, self.requests)
-        # By visit key, for the visits that have begun.
-        self.addresses: dict[str, Address] = {}
+        self.addresses = Addresses(self.expected)
         self.frames: dict[str, dict[str, Json]] = {}
         self._memos: dict[str, dict[str, Json]] = {}
 

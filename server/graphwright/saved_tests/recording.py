@@ -1,5 +1,6 @@
 """Turns a stored run into a test."""
 
+import heapq
 import re
 from collections.abc import Iterator
 
@@ -7,9 +8,11 @@ from sqlmodel import Session, col, select
 
 from graphwright.errors import Conflict
 from graphwright.language.plan import GraphPlan
-from graphwright.language.saved_test import Ending, ForkPoint, SavedTest
+from graphwright.language.saved_test import Ending, SavedTest
 from graphwright.runs import checkpoints
+from graphwright.runs.branch_history import Position, positions
 from graphwright.runs.editions import Editions
+from graphwright.runs.event_types import StateEdited
 from graphwright.runs.past import frame_of
 from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.stored_writes import WholeWrites
@@ -17,6 +20,8 @@ from graphwright.runs.tables import ACTIVE, CallRow, EventRow, RunRow
 from graphwright.runs.views import run_view
 from graphwright.runtime.calls import THEN, is_in_part
 from graphwright.runtime.keys import TOP
+from graphwright.saved_tests.edits import kept_writers
+from graphwright.saved_tests.fork_points import fork_point
 from graphwright.saved_tests.straightening import Straightening, is_mended
 from graphwright.saved_tests.trace import Trace, failure
 from graphwright_nodes.kit import Json
@@ -32,14 +37,11 @@ def record_test(session: Session, documents: PinnedDocuments, run: RunRow, name:
     plan = documents.get(run.document).plan
     events = list(WholeWrites(session).rows(_events(session, run.id)))
     calls = list(_calls(session, run.id))
+    history = list(positions(session, run.id))
     if is_mended(run, events):
-        trace = Straightening(session, run.id, plan, events, calls).trace
+        trace = Straightening(session, run.id, plan, events, calls, history).trace
     else:
-        trace = Trace()
-        for event in events:
-            trace.add_event(event.type, event.node, event.data)
-        for visit, row in calls:
-            trace.add_call(visit, row.generation, row.body)
+        trace = _trace(events, calls, history)
     cookies: set[str] = set()
     for _, row in calls:
         if row.body["kind"] == "http" and (reply := (row.body["result"] or {}).get("reply")):
@@ -62,6 +64,24 @@ def record_test(session: Session, documents: PinnedDocuments, run: RunRow, name:
     # Replace them everywhere, so that the recorded requests and replies still match.
     secrets = re.compile("|".join(map(re.escape, sorted(cookies, key=len, reverse=True))))
     return SavedTest.model_validate(_redact(secrets, test.model_dump()))
+
+
+def _trace(events: list[EventRow], calls: list[tuple[str, CallRow]], history: list[Position]) -> Trace:
+    trace = Trace()
+    happened: Iterator[EventRow | Position] = heapq.merge(events, history, key=lambda each: each.seq)
+    for each in happened:
+        if isinstance(each, Position):
+            trace.add_frame(each.scope, each.frame)
+        elif each.type == StateEdited.type:
+            trace.add_event(each.type, None, {**each.data, "kept": kept_writers(each, history)})
+        else:
+            trace.add_event(each.type, each.node, each.data)
+    for scope in sorted(trace.order.branched):
+        for visit in trace.order.open[scope]:
+            trace.add_stopped(visit)
+    for visit, row in calls:
+        trace.add_call(visit, row.generation, row.body)
+    return trace
 
 
 def _events(session: Session, run: str) -> list[EventRow]:
@@ -94,7 +114,7 @@ def _start_values(session: Session, run: RunRow, plan: GraphPlan) -> dict[str, J
         earlier, renamed = checkpoints.load(session, run.follows), editions.renaming(0).values
         return {"input": renamed(run.input), "state": earlier and renamed(earlier.data["values"])}
     frame, _ = frame_of(session, run.id, editions, TOP, first=True)
-    return {"state": frame.values, "fork": ForkPoint(next=frame.next, arrivals=frame.arrivals)}
+    return {"state": frame.values, "fork": fork_point(frame)}
 
 
 def _redact(secrets: re.Pattern[str], value: Json) -> Json:

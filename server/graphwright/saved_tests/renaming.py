@@ -5,6 +5,9 @@ import re
 from graphwright.language.plan import GraphPlan
 from graphwright.language.renames import Renaming
 from graphwright.language.saved_test import Failure, ForkPoint, RecordedCall, Resume, SavedTest, Step
+from graphwright.runs.editions import ScopeNames
+from graphwright.runtime.keys import TOP
+from graphwright.saved_tests.fork_points import fork_frame, fork_point
 
 # A message quotes names, paths and expressions.
 _QUOTED = re.compile(r"`([^`]+)`")
@@ -28,16 +31,14 @@ def with_current_names(test: SavedTest, plan: GraphPlan) -> SavedTest:
 
 
 def _fork(renaming: Renaming, fork: ForkPoint) -> ForkPoint:
-    arrivals = {
-        renaming.node(join): [[renaming.node(source), port] for source, port in edges]
-        for join, edges in fork.arrivals.items()
-    }
-    return ForkPoint(next=sorted(map(renaming.node, fork.next)), arrivals=arrivals)
+    return fork_point(ScopeNames(renaming, TOP).frame(fork_frame(fork, {})))
 
 
 def _resume(renaming: Renaming, resume: Resume) -> Resume:
     scope = renaming.node(resume.scope)
-    return Resume(scope=scope, values=renaming.values(resume.values, scope))
+    return Resume(
+        scope=scope, values=renaming.values(resume.values, scope), kept=list(map(renaming.node, resume.kept))
+    )
 
 
 def _failure(renaming: Renaming, failure: Failure) -> Failure:
@@ -58,6 +59,7 @@ def _step(renaming: Renaming, step: Step) -> Step:
         "node": node,
         "writes": renaming.values(step.writes, scope),
         "edited": renaming.values(step.edited, scope),
+        "kept": list(map(renaming.node, step.kept)),
         "error": step.error and _failure(renaming, step.error),
         "calls": [_call(renaming, call, scope, step) for call in step.calls],
     }

@@ -1,27 +1,32 @@
 """Runs a workflow with a test's recorded calls, in a way that doesn't depend on timing.
 
 On a server, a failure stops parallel branches at a random point. A replay defers the failure until the
-other branches can't continue. A visit that was recorded after a resume waits for that resume.
+other branches can't continue. A visit that was recorded after a resume waits for that resume, and an
+independent branch waits for its turn.
 """
 
-from collections import Counter
+import asyncio
 from dataclasses import dataclass
 from functools import partial
 
 from graphwright.language.plan import GraphPlan, NodePlan
 from graphwright.language.saved_test import Ending, Failure, Resume, SavedTest
-from graphwright.language.state import output_of
+from graphwright.language.state import Reduce, output_of
 from graphwright.runs.event_types import RunPaused, RunResumed, StateEdited
 from graphwright.runs.inputs import accept_values, check_input
 from graphwright.runtime import keys
+from graphwright.runtime.branch_frames import Progress
 from graphwright.runtime.events import NodeCancelled
-from graphwright.runtime.frame import Frame, Result, fitted, opening_values, owning_scope
-from graphwright.runtime.locating import Graphs
+from graphwright.runtime.frame import BadStep, Frame, Result, fitted, opening_values, owning_scope
 from graphwright.runtime.program import Program
 from graphwright.runtime.scope import Scope
 from graphwright.runtime.visit import Visit
+from graphwright.saved_tests.edits import adds, edited
+from graphwright.saved_tests.fork_points import fork_frame
 from graphwright.saved_tests.playback import NOT_RECORDED, Playback, not_recorded
-from graphwright.saved_tests.trace import failure
+from graphwright.saved_tests.trace import failure, open_visits
+from graphwright.saved_tests.turns import Turns
+from graphwright_nodes.core.branches import nodes_of
 from graphwright_nodes.kit import Json, NodeError, Outcome, Suspended
 
 # A loop through a timer has no step limit, and in a replay the timer takes no time.
@@ -43,8 +48,10 @@ class Replay(Playback):
         self.ending: Ending = "waiting"
         self.error: Failure | None = None
         self._due_edits: list[str] = []
-        self._visit_counts: Counter[str] = Counter()
-        self._recorded = Counter(step.node for step in test.steps)
+        self._begun: set[str] = set()
+        # The visits that wait for a resume, or for an edit.
+        self._postponed: set[str] = set()
+        self.turns = Turns(self.expected, self.addresses)
 
     @property
     def output(self) -> dict[str, Json]:
@@ -59,77 +66,120 @@ class Replay(Playback):
 
         try:
             if test.fork:
-                self.frames[keys.TOP] = vars(_fork_frame(program.plan, test))
+                await self.save_frame(keys.TOP, vars(_fork_frame(program.plan, test)), None)
             while self.ending == "waiting":
                 try:
                     scope = _ReplayScope(program, self, program.plan)
                     await scope.run(partial(scope.opening_values, program.plan, test.input, test.state))
                     self.ending = "succeeded"
                 except Suspended:
-                    if not self._continue():
+                    if not await self._continue():
                         break
         except NodeError as error:
             self.ending, self.error = "failed", failure(error.as_value())
         self._cancel_deferred()
 
-    def begin(self, visit: str, path: str) -> None:
-        """Gives a visit its address. Raises Suspended while it must wait for a resume or an edit."""
-        if visit not in self.addresses:
-            address = path, self._visit_counts[path] + 1
-            step = self.expected.get(address)
-            if step and min(step.after, len(self.test.resumes)) > len(self.trace.resumes):
+    async def save_frame(self, scope: str, frame: dict[str, Json], like: str | None) -> None:
+        await super().save_frame(scope, frame, like)
+        self.end_turns(scope, self.trace.add_frame(scope, Frame(**frame)))
+
+    def end_turns(self, scope: str, visits: list[str]) -> None:
+        for visit in self.turns.take(scope, visits):
+            self.wakes.wake(keys.inside(visit))
+
+    def begin(self, visit: str) -> None:
+        """Raises Suspended while a visit must wait for a resume or an edit."""
+        self._postponed.discard(visit)
+        if visit not in self._begun and (step := self.step_of(visit)):
+            is_early = min(step.after, len(self.test.resumes)) > len(self.trace.resumes)
+            if not (is_early or self.turns.holds_start(visit)):
+                self._begun.add(visit)
+                if step.edited:
+                    self.trace.edits[visit] = Resume(values=step.edited, kept=step.kept)
+                    self._due_edits.append(visit)
+            if visit not in self._begun or step.edited:
+                self._postponed.add(visit)
                 raise Suspended
-            self.addresses[visit], self._visit_counts[path] = address, address[1]
-            if step and step.edited:
-                self.trace.edits[visit] = step.edited
-                self._due_edits.append(visit)
-                raise Suspended
-        if self.addresses[visit][1] > self._recorded[path] + MAX_UNEXPECTED_VISITS:
+        path, number = self.addresses[visit]
+        if number > self.addresses.recorded[path] + MAX_UNEXPECTED_VISITS:
             error = not_recorded(f"ran {MAX_UNEXPECTED_VISITS:,} more times than the test expects")
             error.node = path
             raise error
 
-    def _continue(self) -> bool:
-        """When all branches wait, releases an expected failure, else a resume, else any failure."""
+    def has_more_to_do_in(self, visit: str) -> bool:
+        """Whether something inside it waits for the replay itself, and not for time to pass."""
+        expected = (each for each in self._unreleased() if self._expects_failure(each))
+        stuck = (f"{scope}/" for scope in self.turns.stuck_scopes(len(self.trace.resumes)))
+        return any(key.startswith(keys.inside(visit)) for key in (*self._postponed, *expected, *stuck))
+
+    def _unreleased(self) -> list[str]:
+        return [visit for visit in sorted(self.deferred) if not self.deferred[visit].is_released]
+
+    async def _continue(self) -> bool:
+        """When all branches wait, does what the test expects next. Failing that, lets anything go on."""
+        resumes, deferred = len(self.trace.resumes), self._unreleased()
+        expected = [visit for visit in deferred if self._expects_failure(visit)]
+        stuck = self.turns.stuck_scopes(resumes)
+        # A failure ends what runs beside it, so the innermost graphs go first.
+        depth = max((scope.count("/") for scope in (*stuck, *map(keys.parent_scope, expected))), default=0)
         if self._due_edits:
             while self._due_edits:
-                scope = keys.parent_scope(visit := self._due_edits.pop())
-                self._edit(scope, self.trace.edits[visit])
-            return True
-        deferred = [visit for visit in sorted(self.deferred) if not self.deferred[visit].is_released]
-        expected = [visit for visit in deferred if self._expects_failure(visit)]
-        if not expected and len(self.trace.resumes) < len(self.test.resumes):
-            self._resume(self.test.resumes[len(self.trace.resumes)])
-            return True
-        for visit in {keys.parent_scope(visit): visit for visit in reversed(expected or deferred)}.values():
+                visit = self._due_edits.pop()
+                await self._edit(keys.parent_scope(visit), self.trace.edits[visit])
+        elif innermost := [scope for scope in stuck if scope.count("/") == depth]:
+            for scope in innermost:
+                self.turns.skip(scope, resumes)
+        elif expected:
+            self._release([visit for visit in expected if visit.count("/") == depth + 1])
+        elif resumes < len(self.test.resumes):
+            await self._resume(self.test.resumes[resumes])
+        elif self.turns.holds_any and self.test.status != "stopped":
+            self.turns.are_enforced = False
+        else:
+            self._release(deferred)
+            return bool(deferred)
+        return True
+
+    def _release(self, visits: list[str]) -> None:
+        for visit in {keys.parent_scope(visit): visit for visit in reversed(visits)}.values():
             self.deferred[visit].is_released = True
-        return bool(deferred)
 
     def _expects_failure(self, visit: str) -> bool:
-        if step := self.step_of(visit):
-            return step.status == "failed"
-        # The step limit fails a visit that never began.
-        return failure(self.deferred[visit].error.as_value()) == self.test.error
+        if (step := self.step_of(visit)) and step.status == "failed":
+            return True
+        # The step limit fails a visit that never began, and a conflict one that has finished.
+        is_the_error = failure(self.deferred[visit].error.as_value()) == self.test.error
+        return (
+            is_the_error
+            and (not step or bool(step.turn))
+            and len(self.trace.resumes) == len(self.test.resumes)
+        )
 
-    def _edit(self, scope: str, values: dict[str, Json]) -> dict[str, Json]:
+    async def _edit(self, scope: str, edit: Resume) -> dict[str, Json]:
         """Gives the values that could still be set."""
         frames = {key: Frame(**saved) for key, saved in self.frames.items()}
-        graph = Graphs(self._program.plan, lambda key: frames[key].document).of_scope(scope)
-        values = _existing_fields(graph, values) if graph else {}
+        graph = self._program.plan.graph_at(keys.scope_path(scope))
+        values, fields = (_existing_fields(graph, edit.values), graph.fields) if graph else ({}, {})
         for key, frame in frames.items():
-            if frame.pending:
-                is_reached = owning_scope(key, frames) == owning_scope(scope, frames)
-                self.frames[key] = vars(frame.edited(values if is_reached else {}))
+            if not frame.pending:
+                continue
+            reached = values if owning_scope(key, frames) == owning_scope(scope, frames) else {}
+            work = partial(edited, frame, key, fields, reached, edit.kept)
+            self.frames[key] = vars(await asyncio.to_thread(work, self._program.sandbox.reduce))
+            for step, node in map(keys.split_visit, open_visits(key, frame)):
+                if result := self.recall(step, node):
+                    writes = [write for write in result["writes"] if adds(fields, reached, write)]
+                    self.remember(step, node, {**result, "writes": writes})
         return values
 
-    def _resume(self, resume: Resume) -> None:
+    async def _resume(self, resume: Resume) -> None:
         unfinished = [key for key, saved in self.frames.items() if Frame(**saved).pending]
         scope = next((key for key in reversed(unfinished) if keys.scope_path(key) == resume.scope), keys.TOP)
-        values = self._edit(scope, resume.values if keys.scope_path(scope) == resume.scope else {})
+        values = await self._edit(scope, resume if keys.scope_path(scope) == resume.scope else Resume())
         self._cancel_deferred()
         self.deferred.clear()
         self.emit(RunPaused.type, "", {})
-        self.emit(StateEdited.type, "", StateEdited(values, scope).as_json())
+        self.emit(StateEdited.type, "", {**StateEdited(values, scope).as_json(), "kept": resume.kept})
         self.emit(RunResumed.type, "", {})
 
     def _cancel_deferred(self) -> None:
@@ -147,7 +197,8 @@ def _fork_frame(plan: GraphPlan, test: SavedTest) -> Frame:
     assert test.fork
     defaults = opening_values(plan.fields, {}, None, lambda expression, old, new: new)
     values = {**defaults, **_existing_fields(plan, test.state or {})}
-    return fitted(plan, Frame(values, next=test.fork.next, arrivals=test.fork.arrivals))
+    frame = fork_frame(test.fork, values)
+    return fitted(plan, frame.with_part_writes(lambda _, writes: [w for w in writes if w[0] in plan.fields]))
 
 
 class _ReplayVisit(Visit):
@@ -167,7 +218,8 @@ class _ReplayVisit(Visit):
             return await super().attempt_once()
         except (Suspended, NodeError) as stop:
             # The visit has reached the call during which the recorded visit timed out.
-            if self.time_limit and (isinstance(stop, Suspended) or stop.code == NOT_RECORDED):
+            is_stuck = isinstance(stop, Suspended) or stop.code == NOT_RECORDED
+            if self.time_limit and is_stuck and not self.host.has_more_to_do_in(self.key):
                 raise self.timeout_error() from None
             raise
 
@@ -182,8 +234,43 @@ class _ReplayScope(Scope):
             deferred.was_raised = deferred.is_released
             raise deferred.error if deferred.is_released else Suspended
         try:
-            self.host.begin(key, self.path_of(node.id))
-            return await super().visit(node, frame)
+            self._address(key)
+            self.host.begin(key)
+            result = await super().visit(node, frame)
+            if self.plan.is_independent:
+                await self._await_turn(key, result)
+            return result
         except NodeError as error:
             self.host.deferred[key] = DeferredFailure(error)
             raise Suspended from None
+
+    def _address(self, visit: str) -> None:
+        """Of two open visits to one node, the one with the lower step came first."""
+        assert self._frame
+        if visit not in self.host.addresses and self._frame.branches:
+            for each in open_visits(self.key, self._frame):
+                self.host.addresses.assign(each)
+        self.host.addresses.assign(visit)
+
+    async def _await_turn(self, visit: str, result: Result) -> None:
+        """If the recorded graph ended with writes that can't be merged, that is found here and deferred."""
+        turns, step = self.host.turns, self.host.step_of(visit)
+        is_held = turns.holds_writes(visit, len(self.host.trace.resumes))
+        expected = self.host.test.error
+        may_be_refused = not is_held and expected and expected.node == self.path_of(result.node)
+        if step and step.turn and step.status == "succeeded" and (may_be_refused or turns.is_last(visit)):
+            try:
+                await self.compute_state(partial(self._try_merging, visit, result), [result.writes])
+            except BadStep as error:
+                error.node, error.located = self.path_of(error.node or ""), True
+                self.host.end_turns(self.key, [visit])
+                raise
+        if is_held:
+            raise Suspended
+
+    def _try_merging(self, visit: str, result: Result, reduce: Reduce) -> None:
+        assert self._frame
+        progress = Progress.of(self.plan, self._frame, reduce)
+        for id, branch in progress.branches.branches.items():
+            if (branch["step"], nodes_of(branch)) == (keys.step_of(visit), [result.node]):
+                progress.after(id, [result], reduce)

@@ -4,13 +4,17 @@ A resume may have moved items, kept steps from a replaced scope, or changed the 
 piece of work once, in the place where it counts in the end, and each edit just before the step that saw it.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import groupby
 
 from sqlmodel import Session
 
 from graphwright.language.plan import GraphPlan
+from graphwright.language.saved_test import Resume, Turn
+from graphwright.runs.branch_history import Position
 from graphwright.runs.editions import Editions
 from graphwright.runs.event_types import RunMoved, StateEdited
 from graphwright.runs.memory import load_memos
@@ -20,7 +24,8 @@ from graphwright.runtime import keys
 from graphwright.runtime.events import NodeFinished, NodeKept, NodeMatched, NodeStarted
 from graphwright.runtime.ledger import Ledger, MemoTable
 from graphwright.runtime.past import PastVisit
-from graphwright.saved_tests.trace import Trace
+from graphwright.saved_tests.edits import kept_writers
+from graphwright.saved_tests.trace import MergeOrder, Trace
 from graphwright_nodes.kit import Json
 
 
@@ -36,6 +41,19 @@ def is_mended(run: RunRow, events: list[EventRow]) -> bool:
     )
 
 
+@dataclass(frozen=True)
+class _Edit:
+    seq: int
+    step: int
+    values: dict[str, Json]
+    kept: list[str]
+
+
+def _as_one(edits: list[_Edit]) -> Resume:
+    values = {name: value for edit in edits for name, value in edit.values.items()}
+    return Resume(values=values, kept=sorted({path for edit in edits for path in edit.kept}))
+
+
 class Straightening:
     def __init__(
         self,
@@ -44,13 +62,18 @@ class Straightening:
         plan: GraphPlan,
         events: list[EventRow],
         calls: Iterable[tuple[str, CallRow]],
+        history: list[Position],
     ) -> None:
         self._past, self._editions = read_past(session, run, plan), Editions(session, run, plan)
         self._ledger = Ledger(MemoTable(load_memos(session, run)), keys.TOP)
         self._events: dict[str, list[EventRow]] = defaultdict(list)
         self._calls: dict[str, list[CallRow]] = defaultdict(list)
-        # By scope: the step at which values were set, and those values.
-        self._edits: dict[str, list[tuple[int, dict[str, Json]]]] = defaultdict(list)
+        self._edits: dict[str, list[_Edit]] = defaultdict(list)
+        self._order = MergeOrder()
+        # By visit, the seq after which its writes were taken in.
+        self._taken_in: dict[str, int] = {}
+        for at in history:
+            self._taken_in |= dict.fromkeys(self._order.add(at.scope, at.frame, 0), at.seq)
         self.trace = Trace()
         for visit, call in calls:
             self._calls[visit].append(call)
@@ -58,7 +81,8 @@ class Straightening:
             scope = event.data.get("scope", "")
             if event.type == StateEdited.type:
                 frame, _ = frame_of(session, run, self._editions, scope, event.seq)
-                self._edits[scope].append((frame.step, self._values(event, event.data["values"])))
+                values, kept = self._values(event, event.data["values"]), kept_writers(event, history)
+                self._edits[scope].append(_Edit(event.seq, frame.step, values, kept))
             elif "visit" in event.data:
                 self._events[event.data["visit"]].append(event)
         self._add_scope(keys.TOP, keys.TOP)
@@ -83,13 +107,38 @@ class Straightening:
         counted = sorted(
             (visit for visit in visits if visit.key not in left), key=lambda v: keys.step_of(v.key)
         )
-        for step, together in groupby(counted, lambda visit: keys.step_of(visit.key)):
-            edited = {name: value for at, values in edits if at <= step for name, value in values.items()}
-            edits = [edit for edit in edits if edit[0] > step]
+        if self._order.branched.isdisjoint(chain):
+            self._add_steps(counted, edits, place)
+        else:
+            self._add_branches(counted, edits, scope, place)
+
+    def _add_steps(self, visits: list[PastVisit], edits: list[_Edit], place: str) -> None:
+        for step, together in groupby(visits, lambda visit: keys.step_of(visit.key)):
+            edit = _as_one([edit for edit in edits if edit.step <= step])
+            edits = [edit for edit in edits if edit.step > step]
             for visit in together:
                 key = keys.visit_key(place, step, visit.node)
-                self.trace.edits[key] = edited
+                self.trace.edits[key] = edit
                 self._add_visit(visit, key, place)
+
+    def _add_branches(self, visits: list[PastVisit], edits: list[_Edit], scope: str, place: str) -> None:
+        """A step's number says nothing about when it ran, so an edit goes before the next turn."""
+        order = self.trace.order
+        order.branched.add(place)
+        for visit in sorted(
+            visits, key=lambda visit: self._order.turns.get(visit.key, Turn()).number or math.inf
+        ):
+            key, at = (
+                keys.visit_key(place, keys.step_of(visit.key), visit.node),
+                self._taken_in.get(visit.key, math.inf),
+            )
+            self.trace.edits[key] = _as_one([edit for edit in edits if edit.seq <= at])
+            edits = [edit for edit in edits if edit.seq > at]
+            if turn := self._order.turns.get(visit.key):
+                order.turns[key] = turn
+            self._add_visit(visit, key, place)
+        for stopped in self._order.open.get(scope, ()):
+            self.trace.add_stopped(place + stopped.removeprefix(scope))
 
     def _add_visit(self, visit: PastVisit, key: str, place: str) -> None:
         source = self._events[visit.key][-1].data.get("source") or visit.key

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from graphwright.language.saved_test import CallResult, Ending, Failure, RecordedCall, Resume, Step
+from graphwright.language.saved_test import CallResult, Ending, Failure, RecordedCall, Resume, Step, Turn
 from graphwright.runtime import keys
+from graphwright.runtime.frame import Frame
 from graphwright_nodes.kit import Json
 
 # A node's path and the number of the visit to it. Edits to other nodes don't change it.
@@ -24,6 +25,33 @@ def addresses(paths: list[str]) -> Iterator[Address]:
     for path in paths:
         seen[path] += 1
         yield path, seen[path]
+
+
+def open_visits(scope: str, frame: Frame) -> list[str]:
+    return [keys.visit_key(scope, step, node) for step, node in sorted(frame.open_visits)]
+
+
+class MergeOrder:
+    """Reads from a run's frames in which order its visits' writes were taken in."""
+
+    def __init__(self) -> None:
+        # By scope. Only those whose branches were apart at some time have turns.
+        self.open: dict[str, list[str]] = {}
+        self.branched: set[str] = set()
+        self.turns: dict[str, Turn] = {}
+        self._frames = 0
+
+    def add(self, scope: str, frame: Frame, resumes: int) -> list[str]:
+        """Gives the visits that this frame has taken in."""
+        self._frames += 1
+        earlier, self.open[scope] = self.open.get(scope, []), open_visits(scope, frame)
+        self.branched |= {scope} if frame.branches else set()
+        taken_in = list(set(earlier).difference(self.open[scope]))
+        self.turns |= dict.fromkeys(taken_in, Turn(number=self._frames, after=resumes))
+        return taken_in
+
+    def turn_of(self, visit: str) -> Turn | None:
+        return self.turns.get(visit, Turn()) if keys.parent_scope(visit) in self.branched else None
 
 
 @dataclass(eq=False)
@@ -72,8 +100,9 @@ class TracedVisit:
 class Trace:
     def __init__(self) -> None:
         self.resumes: list[Resume] = []
-        # By visit, for `Step.edited`.
-        self.edits: dict[str, dict[str, Json]] = {}
+        # By visit, for `Step.edited` and `Step.kept`.
+        self.edits: dict[str, Resume] = {}
+        self.order = MergeOrder()
         self._visits: dict[str, TracedVisit] = {}
         self._scope_ranks: dict[str, int] = {}
         self._stop: dict[str, Json] | None = None
@@ -83,7 +112,9 @@ class Trace:
         if type in _STOPS:
             self._stop, self._edit = data, Resume()
         elif type == "state.edited":
-            self._edit = Resume(scope=keys.scope_path(data["scope"]), values=data["values"])
+            self._edit = Resume(
+                scope=keys.scope_path(data["scope"]), values=data["values"], kept=data.get("kept", [])
+            )
         elif type == "run.resumed" and self._stop is not None:
             self._drop_resumed_failure(self._stop.get("error"))
             self.resumes.append(self._edit)
@@ -100,6 +131,16 @@ class Trace:
                 visit.error = failure(data.get("error"))
             if not (visit.holds_graph or visit.is_cancelled):
                 visit.after = len(self.resumes)
+
+    def add_frame(self, scope: str, frame: Frame) -> list[str]:
+        return self.order.add(scope, frame, len(self.resumes))
+
+    def add_stopped(self, key: str) -> None:
+        """A branch had come to this visit when it was stopped. It may not have begun."""
+        scope = keys.parent_scope(key)
+        if key not in self._visits and (scope == keys.TOP or keys.visit_holding(scope) in self._visits):
+            self._start(keys.visit_path(key), key, scope)
+            self._visits[key].is_cancelled = True
 
     def add_call(self, visit: str, generation: int, call: Json) -> None:
         if visited := self._visits.get(visit):
@@ -118,11 +159,24 @@ class Trace:
             return
         at_node = [visit for visit in self._visits.values() if visit.node == error["node"]]
         if at_node and at_node[-1].status == "succeeded" and "field" in error:
-            step = f"{at_node[-1].key.rpartition('.')[0]}."
-            self._visits = {key: visit for key, visit in self._visits.items() if not key.startswith(step)}
+            discarded = tuple(self._discarded_with(at_node[-1]))
+            self._visits = {k: v for k, v in self._visits.items() if not keys.inside(k).startswith(discarded)}
         for visit in self._visits.values():
             if visit.status == "failed" and visit.error == failure(error):
                 visit.is_cancelled = True
+
+    def _discarded_with(self, refused: TracedVisit) -> Iterator[str]:
+        """What the keys start with. If writes conflict where branches meet, no visit runs again."""
+        step, node = keys.split_visit(refused.key)
+        if refused.scope not in self.order.branched:
+            yield f"{step}."
+            return
+        again = {
+            keys.split_visit(key)[1] for key in self.order.open[refused.scope] if key not in self._visits
+        }
+        if node in again:
+            turns = self.order.turns
+            yield from (keys.inside(key) for key in turns if turns[key] is turns.get(refused.key))
 
     def visits(self) -> list[TracedVisit]:
         """Sorted by step, node id and item. A node with an inner graph follows the visits in it."""
@@ -155,10 +209,18 @@ class Trace:
                 return ending != "waiting"
             return parent.status != "waiting" or visit.scope in failed_scopes or is_stopped(parent)
 
-        steps = []
-        for visit in visits:
-            ended = {key: getattr(visit, key) for key in ("status", "ports", "writes", "error")}
-            facts: dict[str, Json] = {"status": "stopped"} if is_stopped(visit) else ended
-            facts["edited"] = self.edits.get(visit.key, {})
-            steps.append(Step(node=visit.node, calls=visit.recorded_calls(), after=visit.after, **facts))
-        return steps
+        return [self.step(visit, is_stopped=is_stopped(visit)) for visit in visits]
+
+    def step(self, visit: TracedVisit, *, is_stopped: bool = False) -> Step:
+        ended = {key: getattr(visit, key) for key in ("status", "ports", "writes", "error")}
+        ending: dict[str, Json] = {"status": "stopped"} if is_stopped else ended
+        edit = self.edits.get(visit.key, Resume())
+        return Step(
+            node=visit.node,
+            calls=visit.recorded_calls(),
+            edited=edit.values,
+            kept=edit.kept,
+            after=visit.after,
+            turn=self.order.turn_of(visit.key),
+            **ending,
+        )
