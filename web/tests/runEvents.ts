@@ -1,4 +1,10 @@
 import { EMPTY_LOG, foldEvents } from "@/model/runLog";
+import { scopeOf, splitScope } from "@/model/runPaths";
+
+function scopeKey(node) {
+  const { owner, item } = splitScope(scopeOf(node));
+  return owner && `${owner.replace(/\.[^/]*$/, "")}~${item ?? ""}~`;
+}
 
 /** Numbers `[type, node?, data?, ms?]` rows into events. A node's visit id is its path unless given. */
 export function events(rows, after = 0) {
@@ -8,7 +14,7 @@ export function events(rows, after = 0) {
     time: new Date(ms).toISOString(),
     type,
     ...(node && { node }),
-    data: node ? { visit: node, step: 1, ...data } : data,
+    data: node ? { visit: node, scope: scopeKey(node), step: 1, ...data } : data,
   }));
 }
 

@@ -67,13 +67,13 @@ test("inner steps follow their map, item by item, until it is folded", () => {
   const log = fold([
     ["node.started", "each"],
     ["node.detail", "each", { kind: "items", count: 2 }],
-    ["node.started", "beside"],
+    ["node.started", "other"],
     ["node.started", "each[1]/a"],
     ["node.started", "each[0]/a"],
   ]);
   const nodes = (toggled) => timelineRows(log, new Set(toggled)).map(({ visit }) => visit.node);
-  expect(nodes([])).toEqual(["each", "each[0]/a", "each[1]/a", "beside"]);
-  expect(nodes(["each"])).toEqual(["each", "beside"]);
+  expect(nodes([])).toEqual(["each", "each[0]/a", "each[1]/a", "other"]);
+  expect(nodes(["each"])).toEqual(["each", "other"]);
 });
 
 test("a field's history names the inner writer once, and skips a namesake in other state", () => {

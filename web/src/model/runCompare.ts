@@ -1,10 +1,12 @@
 /** Lines up two runs: their steps, at any depth, and their values. */
 import { diffArrays } from "diff";
 import { objectFrom, stringifyJson } from "@/json";
-import type { Json } from "./document";
+import type { Json, WorkflowDocument } from "./document";
 import { groupBy } from "./loops";
-import { firstStep, holderOf } from "./runInheritance";
-import { nodeIdOf, scopeOf, splitScope } from "./runPaths";
+import { branchesOf } from "./runBranches";
+import { graphOfScope } from "./runDocument";
+import { firstStep, visitsRunAgain } from "./runInheritance";
+import { holderOf, nodeIdOf, scopeOf, splitScope } from "./runPaths";
 import type { Visit } from "./runVisit";
 import { isObject, kindOf, own, sameValue } from "./values";
 
@@ -29,11 +31,19 @@ export type ComparedRow = {
   { kind: "step"; pair: Pair<Visit>; isUnknown?: boolean } | { kind: "inner"; pair: Pair<InnerRun> }
 );
 
-/** Lines up two runs' steps by node. Parallel visits are sorted by name, so their timing is ignored. */
-export function alignVisits(a: readonly Visit[], b: readonly Visit[]): Pair<Visit>[] {
-  const inOrder = (visits: readonly Visit[]) =>
-    visits.toSorted((x, y) => x.step - y.step || x.node.localeCompare(y.node));
-  const [left, right] = [inOrder(a), inOrder(b)];
+type Documents = readonly [WorkflowDocument | null, WorkflowDocument | null];
+
+/** Lines up two runs' steps by node. They are taken branch by branch, so their timing is ignored. */
+export function alignVisits(
+  a: readonly Visit[],
+  b: readonly Visit[],
+  documents: Documents = [null, null],
+): Pair<Visit>[] {
+  const inOrder = (visits: readonly Visit[], document: WorkflowDocument | null) =>
+    branchesOf(visits, graphOfScope(document, scopeOf(visits[0]?.node ?? ""))).flatMap(
+      (branch) => branch.visits,
+    );
+  const [left, right] = [inOrder(a, documents[0]), inOrder(b, documents[1])];
   const ids = (visits: Visit[]) => visits.map(({ node }) => nodeIdOf(node));
   return diffArrays(ids(left), ids(right)).flatMap(({ value, added, removed }) =>
     value.map((): Pair<Visit> => [
@@ -81,7 +91,11 @@ const outcome = (visit: Visit | undefined) =>
   visit && [visit.status, visit.ports, visit.error?.message ?? null];
 
 /** Each list has a run's own visits and those that it inherited. */
-export function compareRuns(a: readonly Visit[], b: readonly Visit[]): ComparedRow[] {
+export function compareRuns(
+  a: readonly Visit[],
+  b: readonly Visit[],
+  documents: Documents = [null, null],
+): ComparedRow[] {
   const [left, right] = [asTree(a), asTree(b)];
   const differs = (row: ComparedRow) => row.differs;
 
@@ -104,7 +118,7 @@ export function compareRuns(a: readonly Visit[], b: readonly Visit[]): ComparedR
   }
 
   function innerRow([x, y]: Pair<InnerRun>): ComparedRow & { kind: "inner" } {
-    const inside = alignVisits(x?.visits ?? [], y?.visits ?? []).map(stepRow);
+    const inside = alignVisits(x?.visits ?? [], y?.visits ?? [], documents).map(stepRow);
     return {
       kind: "inner",
       key: `${x?.visits[0]?.scopeKey} ${y?.visits[0]?.scopeKey}`,
@@ -114,15 +128,26 @@ export function compareRuns(a: readonly Visit[], b: readonly Visit[]): ComparedR
     };
   }
 
-  // Of a fork whose source was deleted, the first steps are unknown.
-  const starts = [left.top, right.top].filter((top) => top.length > 0).map(firstStep);
-  const isEarly = ({ step }: Visit) => step < Math.max(...starts);
+  const unknown = new Set([
+    ...beforeFork(left.top, right.top, documents[0]),
+    ...beforeFork(right.top, left.top, documents[1]),
+  ]);
+  const isEarly = (visit: Visit) => unknown.has(visit);
   const rows = (keep: (visit: Visit) => boolean) =>
-    alignVisits(left.top.filter(keep), right.top.filter(keep)).map(stepRow);
+    alignVisits(left.top.filter(keep), right.top.filter(keep), documents).map(stepRow);
   return [
     ...rows(isEarly).map((row) => ({ ...row, inside: [], isUnknown: true, differs: false })),
     ...rows((visit) => !isEarly(visit)),
   ];
+}
+
+/** Of a fork whose source was deleted, the first steps are unknown. Gives the other run's in their place. */
+function beforeFork(other: Visit[], fork: Visit[], document: WorkflowDocument | null): Visit[] {
+  const first = firstStep(fork);
+  if (fork.length === 0 || first <= firstStep(other)) return [];
+  const ids = new Set(fork.map(({ id }) => id));
+  const again = visitsRunAgain(other, ({ id }) => ids.has(id), document);
+  return other.filter((visit) => (again?.size ? !again.has(visit) : visit.step < first));
 }
 
 const MESSAGE_ROLES: unknown[] = ["user", "assistant", "system", "tool"];

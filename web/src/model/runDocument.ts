@@ -4,7 +4,8 @@ import { holderNamed, inlineGraph, savedWorkflowId, splitPath } from "./graphs";
 import { documentPath, nodeIdOf, scopeOf, splitScope } from "./runPaths";
 import { own } from "./values";
 
-function graphOfScope(document: WorkflowDocument, scope: string): Graph | undefined {
+export function graphOfScope(document: WorkflowDocument | null, scope: string): Graph | undefined {
+  if (!document) return undefined;
   let graph: Graph | undefined = document;
   for (const id of splitPath(documentPath(scope))) {
     const node: WorkflowNode | undefined = graph && holderNamed(graph, id);
@@ -18,8 +19,7 @@ function graphOfScope(document: WorkflowDocument, scope: string): Graph | undefi
 }
 
 export function runNode(document: WorkflowDocument | null, path: string): WorkflowNode | undefined {
-  const graph = document ? graphOfScope(document, scopeOf(path)) : undefined;
-  return graph?.nodes.find(({ id }) => id === nodeIdOf(path));
+  return graphOfScope(document, scopeOf(path))?.nodes.find(({ id }) => id === nodeIdOf(path));
 }
 
 export function nodeTitle(document: WorkflowDocument | null, path: string): string {
@@ -38,6 +38,14 @@ export function stateScope(document: WorkflowDocument, scope: string): string {
   return !scope || graphOfScope(document, scope)?.state
     ? scope
     : stateScope(document, scopeOf(scope));
+}
+
+/** An inline graph has the mode of the workflow that it is drawn in. */
+export function hasIndependentBranches(document: WorkflowDocument, scope: string): boolean {
+  const graph = graphOfScope(document, scope);
+  if (!graph || !("format" in graph))
+    return !!scope && hasIndependentBranches(document, scopeOf(scope));
+  return "branches" in graph && graph.branches === "independent";
 }
 
 export function fieldsOfScope(document: WorkflowDocument, scope: string): Fields {

@@ -1,11 +1,11 @@
 import type { NodeEvent, RunError, RunEvent, WholeRunEvent } from "@/api/types";
 import type { JsonObject } from "./document";
-import { scopeOf, splitScope } from "./runPaths";
+import { holderOf, scopeOf, splitScope } from "./runPaths";
 import { advanceVisit, isOpen, newVisit, type Visit, type VisitStatus } from "./runVisit";
 
 export type ItemStatus = VisitStatus | "idle";
 
-/** What a node has done so far. All but `visits` and `ports` describe its latest visit. */
+/** What a node has done so far. All but `visits` and `ports` describe the visit `latest`. */
 export interface NodeActivity {
   status: VisitStatus;
   visits: number;
@@ -17,6 +17,7 @@ export interface NodeActivity {
   ports: Readonly<Record<string, number>>;
   /** For a map, the status of each item. */
   items?: readonly ItemStatus[];
+  /** Its last visit or, while several are open, the one that most needs to be seen. */
   latest: Visit;
 }
 
@@ -37,6 +38,8 @@ export interface RunLog {
   nodes: ReadonlyMap<string, NodeActivity>;
   edits: readonly StateEdit[];
   error?: RunError;
+  /** What the run as a whole last did. */
+  pace: "running" | "waiting" | "paused";
 }
 
 export const EMPTY_LOG: RunLog = {
@@ -46,6 +49,7 @@ export const EMPTY_LOG: RunLog = {
   byScope: new Map(),
   nodes: new Map(),
   edits: [],
+  pace: "running",
 };
 
 interface Draft extends RunLog {
@@ -65,20 +69,48 @@ export function foldEvents(log: RunLog, events: readonly RunEvent[]): RunLog {
     nodes: new Map(log.nodes),
   };
   const changed = new Set<string>();
+  const put = (visit: Visit) => {
+    const { owner, item } = splitScope(scopeOf(visit.node));
+    const moved = draft.visits.get(visit.id)?.status !== visit.status;
+    if (item !== null && moved) changed.add(owner);
+    changed.add(visit.node);
+    draft.visits.set(visit.id, visit);
+  };
   for (const event of events) {
     draft.seq = event.seq;
-    const visits = "node" in event ? applyToNode(draft, event) : applyToRun(draft, event);
-    for (const visit of visits) {
-      const { owner, item } = splitScope(scopeOf(visit.node));
-      const moved = draft.visits.get(visit.id)?.status !== visit.status;
-      if (item !== null && moved) changed.add(owner);
-      changed.add(visit.node);
-      draft.visits.set(visit.id, visit);
-    }
+    ("node" in event ? applyToNode(draft, event) : applyToRun(draft, event)).forEach(put);
   }
+  followInsides(draft).forEach(put);
   for (const path of changed) summarize(draft, path);
   return draft;
 }
+
+/** A subgraph, a map or an agent waits when all that is inside it waits, but has no event for that. */
+function followInsides(log: RunLog): Visit[] {
+  const inside = new Map<string, Set<VisitStatus>>();
+  const moved: Visit[] = [];
+  for (const visit of [...log.visits.values()].filter(isOpen).reverse()) {
+    const statuses = inside.get(visit.id) ?? new Set();
+    const calls = visit.calls.filter(({ end }) => !end);
+    if (calls.length > 0 && calls.every(({ approval, answer }) => approval && !answer))
+      statuses.add("waiting");
+    const hasInside =
+      statuses.size > 0 || visit.calls.length > 0 || log.byScope.has(visit.node) || visit.itemCount;
+    const follows = hasInside && visit.started && !visit.waited && visit.status !== "retrying";
+    const status = follows
+      ? (UNDER_WAY.find((each) => statuses.has(each)) ?? log.pace)
+      : visit.status;
+    if (status !== visit.status) moved.push({ ...visit, status });
+    const holder = holderOf(visit.scopeKey);
+    inside.set(
+      holder,
+      (inside.get(holder) ?? new Set()).add(status === "retrying" ? "running" : status),
+    );
+  }
+  return moved;
+}
+
+const UNDER_WAY: VisitStatus[] = ["running", "paused", "waiting"];
 
 export function visitsOf(log: RunLog, index: "byNode" | "byScope", path: string): Visit[] {
   return (log[index].get(path) ?? []).flatMap((id) => log.visits.get(id) ?? []);
@@ -117,9 +149,12 @@ function applyToRun(draft: Draft, event: WholeRunEvent): Visit[] {
   const open = [...draft.visits.values()].filter(isOpen);
   const end = (status: VisitStatus) =>
     open.map((visit) => ({ ...visit, status, endSeq: event.seq, endedAt: Date.parse(event.time) }));
-  // A subgraph or map waits when its inner nodes wait, but has no event for that.
-  const hold = (status: VisitStatus) =>
-    open.filter((visit) => visit.started && !visit.waited).map((visit) => ({ ...visit, status }));
+  const hold = (status: RunLog["pace"]) => {
+    draft.pace = status;
+    return open
+      .filter((visit) => visit.started && !visit.waited)
+      .map((visit) => ({ ...visit, status }));
+  };
   switch (event.type) {
     case "run.waiting":
       return hold("waiting");
@@ -161,8 +196,14 @@ function applyToRun(draft: Draft, event: WholeRunEvent): Visit[] {
 
 function summarize(draft: Draft, path: string): void {
   const visits = visitsOf(draft, "byNode", path);
-  const latest = visits.at(-1);
-  if (!latest) return;
+  const last = visits.at(-1);
+  if (!last) return;
+  // A branch beside a loop may have one visit for each pass at once.
+  const current = visits.filter(
+    (visit) => isOpen(visit) || (visit.status === "failed" && visit.endSeq! > last.seq),
+  );
+  const urgent = mostUrgent(current);
+  const latest = current.findLast(({ status }) => status === urgent) ?? last;
   const ports = new Map<string, number>();
   for (const port of visits.flatMap((visit) => visit.ports))
     ports.set(port, (ports.get(port) ?? 0) + 1);
@@ -185,13 +226,10 @@ export function innerVisits(log: RunLog, outer: Visit, item?: number): Visit[] {
   return visitsWithin(log, outer, item === undefined ? outer.node : `${outer.node}[${item}]`);
 }
 
-/** The visits in `scope` that happened during the visit `outer`. */
+/** The visits in `scope` that belong to the visit `outer`. */
 export function visitsWithin(log: RunLog, outer: Visit, scope: string): Visit[] {
-  const passes = visitsOf(log, "byNode", outer.node);
-  const earlier = passes[passes.findIndex((pass) => pass.id === outer.id) - 1];
-  return visitsOf(log, "byScope", scope).filter(
-    (visit) => visit.seq > (earlier?.endSeq ?? 0) && visit.seq < (outer.endSeq ?? Infinity),
-  );
+  const prefix = `${outer.id}~`;
+  return visitsOf(log, "byScope", scope).filter(({ scopeKey }) => scopeKey.startsWith(prefix));
 }
 
 const STATUS_PRIORITY: VisitStatus[] = [
@@ -205,13 +243,15 @@ const STATUS_PRIORITY: VisitStatus[] = [
   "done",
 ];
 
+function mostUrgent(visits: readonly Visit[]): VisitStatus | undefined {
+  return STATUS_PRIORITY.find((status) => visits.some((visit) => visit.status === status));
+}
+
 export function itemStatuses(log: RunLog, map: Visit): ItemStatus[] {
   const kept = new Set(map.keptItems);
   return Array.from({ length: map.itemCount ?? 0 }, (_, item) => {
     if (kept.has(item)) return "done";
     const visits = innerVisits(log, map, item).filter((visit) => !visit.replaced);
-    return (
-      STATUS_PRIORITY.find((status) => visits.some((visit) => visit.status === status)) ?? "idle"
-    );
+    return mostUrgent(visits) ?? "idle";
   });
 }

@@ -20,3 +20,8 @@ export function splitScope(scope: string): { owner: string; item: number | null 
     ? { owner: scope.slice(0, match.index), item: Number(match[1]) }
     : { owner: scope, item: null };
 }
+
+/** The id of the visit that a scope runs in. A scope's key is that id, then `~ITEM~INPUTS[~CALLED]`. */
+export function holderOf(scopeKey: string): string {
+  return scopeKey.replace(/~[^/]*$/, "");
+}

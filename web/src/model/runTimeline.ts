@@ -1,7 +1,12 @@
 import type { RunEvent } from "@/api/types";
+import type { WorkflowDocument } from "./document";
 import { nestedEntries, type InnerEntry } from "./innerSteps";
+import { groupBy } from "./loops";
+import { branchesOf } from "./runBranches";
 import { callScope } from "./runCalls";
+import { graphOfScope } from "./runDocument";
 import { innerVisits, visitsOf, visitsWithin, type RunLog } from "./runLog";
+import { scopeOf } from "./runPaths";
 import type { ToolCall, Visit } from "./runVisit";
 
 /** The events worth stopping at when scrubbing. */
@@ -71,8 +76,20 @@ export function timeScale(moments: readonly RunEvent[], now: number): TimeScale 
   return { at, gaps, workingMs };
 }
 
+/** The rows of a branch that has others beside it. */
+export interface Lane {
+  visits: readonly Visit[];
+  depth: number;
+  /** Its place among the timeline's lanes. */
+  number: number;
+  firstRow: number;
+  lastRow: number;
+}
+
 export interface TimelineRow {
   visit: Visit;
+  /** The lanes that it is in, the outermost first. */
+  lanes: readonly Lane[];
   /** Set in the row of one of the visit's calls. */
   call?: ToolCall;
   /** Set in the row of a step or an event inside the visit's LangGraph program. */
@@ -87,28 +104,55 @@ export interface TimelineRow {
 /** A map with more items than this starts folded. */
 const FEW_ITEMS = 12;
 
-/** Every visit, each followed by what ran inside it. `toggled` ids are folded or opened by hand. */
-export function timelineRows(log: RunLog, toggled: ReadonlySet<string>): TimelineRow[] {
+/**
+ * Every visit, branch by branch, each followed by what ran inside it. `toggled` ids are folded or
+ * opened by hand.
+ */
+export function timelineRows(
+  log: RunLog,
+  toggled: ReadonlySet<string>,
+  document: WorkflowDocument | null = null,
+): TimelineRow[] {
   const rows: TimelineRow[] = [];
-  const add = (visit: Visit, depth: number, item?: number) => {
+  let laneCount = 0;
+
+  function addAll(all: Visit[], outer: readonly Lane[], depth: number, item?: number) {
+    // After a resume, an inner graph may have run more than once.
+    for (const scope of groupBy(all, ({ scopeKey }) => scopeKey).values()) {
+      const graph = graphOfScope(document, scopeOf(scope[0]!.node));
+      for (const { visits, isParallel } of branchesOf(scope, graph)) {
+        const lane = isParallel && {
+          visits,
+          depth,
+          number: laneCount++,
+          firstRow: rows.length,
+          lastRow: 0,
+        };
+        for (const visit of visits) add(visit, lane ? [...outer, lane] : outer, depth, item);
+        if (lane) lane.lastRow = rows.length - 1;
+      }
+    }
+  }
+
+  function add(visit: Visit, lanes: readonly Lane[], depth: number, item?: number) {
     let items = visit.itemCount ?? 0;
     // A resume may have shortened the list. What the dropped items did is still shown.
     while (visit.keptItems && innerVisits(log, visit, items).length > 0) items += 1;
     const hasInside =
       items + visit.calls.length + visit.inner.length > 0 || log.byScope.has(visit.node);
     const expanded = hasInside ? items <= FEW_ITEMS !== toggled.has(visit.id) : undefined;
-    rows.push({ visit, depth, item, expanded });
+    rows.push({ visit, lanes, depth, item, expanded });
     if (!expanded) return;
     for (const inside of nestedEntries(visit.inner))
-      rows.push({ visit, entry: inside.entry, depth: depth + 1 + inside.depth });
+      rows.push({ visit, lanes, entry: inside.entry, depth: depth + 1 + inside.depth });
     for (const call of visit.calls) {
-      rows.push({ visit, call, depth: depth + 1 });
-      for (const inner of visitsWithin(log, visit, callScope(visit, call))) add(inner, depth + 2);
+      rows.push({ visit, lanes, call, depth: depth + 1 });
+      addAll(visitsWithin(log, visit, callScope(visit, call)), lanes, depth + 2);
     }
-    for (const index of items > 0 ? Array(items).keys() : [undefined]) {
-      for (const inner of innerVisits(log, visit, index)) add(inner, depth + 1, index);
-    }
-  };
-  for (const visit of visitsOf(log, "byScope", "")) add(visit, 0);
+    for (const index of items > 0 ? Array(items).keys() : [undefined])
+      addAll(innerVisits(log, visit, index), lanes, depth + 1, index);
+  }
+
+  addAll(visitsOf(log, "byScope", ""), [], 0);
   return rows;
 }

@@ -78,11 +78,18 @@ function receive(batch: RunEvent[]): void {
   });
   // No event says that a run has left the queue, so any event reloads a run that wasn't running.
   const wasStopped = useRun.getState().run?.status !== "running";
-  if (wasStopped || batch.some(({ type }) => /^(run|approval)\.|^node\.waiting/.test(type))) {
+  if (wasStopped || batch.some(changesRun)) {
     void reloadRun();
     refresh("runs");
     refresh("threads");
   }
+}
+
+/** A wait may end while the run goes on, and then only its node's event tells of that. */
+function changesRun(event: RunEvent): boolean {
+  if (/^(run|approval)\.|^node\.waiting/.test(event.type)) return true;
+  const visit = "node" in event ? useRun.getState().live.visits.get(event.data.visit) : undefined;
+  return Boolean(visit?.waited && visit.endSeq === event.seq);
 }
 
 let loading = Promise.resolve();

@@ -21,12 +21,16 @@ async function loadVisits(run: Run): Promise<{ own: Visit[]; inherited: Visit[] 
   const own = [...(await loadLog(run.id)).visits.values()];
   const source = run.forked_from && (await api.run(run.forked_from).catch(unlessDeleted));
   if (!source) return { own, inherited: [] };
-  const [earlier, startId] = await Promise.all([
+  const [earlier, { document }, startId] = await Promise.all([
     loadVisits(source),
+    api.runDocument(source.id),
     run.forked_at === null ? undefined : visitOfEvent(source.id, run.forked_at),
   ]);
   const start = earlier.own.find(({ id }) => id === startId);
-  return { own, inherited: inheritedVisits([...earlier.inherited, ...earlier.own], own, start) };
+  return {
+    own,
+    inherited: inheritedVisits([...earlier.inherited, ...earlier.own], own, start, document),
+  };
 }
 
 async function visitOfEvent(runId: string, seq: number): Promise<string | undefined> {

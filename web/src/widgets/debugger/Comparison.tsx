@@ -27,7 +27,8 @@ export function Comparison({ sides }: { sides: [Side, Side] }) {
   const differs = (name: string) => !sameResult(own(a.state, name), own(b.state, name));
   const same = names.filter((name) => !differs(name));
   const rows = useMemo(
-    () => compareRuns([...a.inherited, ...a.own], [...b.inherited, ...b.own]),
+    () =>
+      compareRuns([...a.inherited, ...a.own], [...b.inherited, ...b.own], [a.document, b.document]),
     [a, b],
   );
   const [onlyDifferences, setOnlyDifferences] = useState(false);

@@ -15,6 +15,7 @@ import { statusTone } from "@/ui/Status";
 import { useNow } from "@/ui/Time";
 import { CallRow } from "./CallRow";
 import { InnerRow } from "./InnerRow";
+import { Lanes } from "./Lanes";
 import { pickVisit } from "./pickVisit";
 import { goToMoment } from "./Scrubber";
 import styles from "./Waterfall.module.css";
@@ -26,11 +27,12 @@ const percent = (share: number) => `${share * 100}%`;
 export function Waterfall({ moments }: { moments: readonly RunEvent[] }) {
   const log = useRun((state) => state.live);
   const status = useRun((state) => state.run?.status ?? "queued");
+  const document = useRun((state) => state.document);
   const selected = useRun((state) => state.selectedVisit);
   const [toggled, setToggled] = useState<ReadonlySet<string>>(new Set());
   const now = useNow(status === "running" ? 200 : isUnderWay(status) ? 1000 : null);
   const scale = useMemo(() => timeScale(moments, now), [moments, now]);
-  const rows = useMemo(() => timelineRows(log, toggled), [log, toggled]);
+  const rows = useMemo(() => timelineRows(log, toggled, document), [log, toggled, document]);
   const usage = totalUsage(log.visits.values());
 
   const scroller = useRef<HTMLDivElement>(null);
@@ -75,6 +77,7 @@ export function Waterfall({ moments }: { moments: readonly RunEvent[] }) {
                 <Row
                   key={`${row.visit.id} ${row.call?.number ?? row.entry?.id}`}
                   row={row}
+                  index={index}
                   top={start}
                   scale={scale}
                   selected={index === selectedIndex}
@@ -140,6 +143,7 @@ function Backdrop({ scale }: { scale: TimeScale }) {
 
 interface RowProps {
   row: TimelineRow;
+  index: number;
   top: number;
   scale: TimeScale;
   selected: boolean;
@@ -147,13 +151,16 @@ interface RowProps {
 }
 
 function Row({
-  row: { visit, call, entry, depth, item, expanded },
+  row: { visit, lanes, call, entry, depth, item, expanded },
+  index,
   top,
   scale,
   selected,
   onToggle,
 }: RowProps) {
   const title = useRun((state) => nodeTitle(state.document, visit.node));
+  const first = lanes.at(-1)?.visits[0];
+  const branch = useRun((state) => first && nodeTitle(state.document, first.node));
   const ahead = useRun((state) => state.cursor !== null && visit.seq > state.cursor);
   const from = scale.at.get(visit.seq) ?? 0;
   const to = scale.at.get(visit.endSeq ?? -1) ?? 1;
@@ -162,6 +169,7 @@ function Row({
   if (call ?? entry) {
     return (
       <div className={styles.line} style={{ top, height: ROW_HEIGHT }}>
+        <Lanes lanes={lanes} row={index} scale={scale} />
         {call && <CallRow visit={visit} call={call} indent={indent} scale={scale} />}
         {entry && <InnerRow visit={visit} entry={entry} indent={indent} scale={scale} />}
       </div>
@@ -169,10 +177,12 @@ function Row({
   }
   return (
     <div className={styles.line} style={{ top, height: ROW_HEIGHT }}>
+      <Lanes lanes={lanes} row={index} scale={scale} />
       <button
         className={styles.row}
         aria-current={selected || undefined}
         data-ahead={ahead}
+        title={branch && t`On the branch that begins with ${branch}`}
         onClick={() => pickVisit(visit)}
       >
         <span className={styles.name} style={{ paddingLeft: indent }}>

@@ -45,8 +45,13 @@ export function Attention({ run }: { run: Run }) {
         <ApprovalCard key={approval.id} approval={approval} onAnswered={() => void reloadRun()} />
       ))}
       {approvals.more}
-      {waits.shown.map((wait) => (
-        <WaitCard key={wait.node} runId={run.id} wait={wait} isOnHold={run.on_hold} />
+      {waits.shown.map((wait, index) => (
+        <WaitCard
+          key={`${wait.node} ${waits.shown.slice(0, index).filter(({ node }) => node === wait.node).length}`}
+          runId={run.id}
+          wait={wait}
+          isOnHold={run.on_hold}
+        />
       ))}
       {waits.more}
     </>

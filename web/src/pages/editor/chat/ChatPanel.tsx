@@ -194,7 +194,11 @@ function Bubble({ message: { role, text, name, unsaved } }: { message: ChatMessa
 
 function Working() {
   const title = useRun(({ live, document, run }) => {
-    const visit = run?.status === "running" && [...live.visits.values()].findLast(isOpen);
+    const visit =
+      run?.status === "running" &&
+      [...live.visits.values()].findLast(
+        (one) => isOpen(one) && one.status !== "waiting" && one.status !== "paused",
+      );
     return visit && nodeTitle(document, visit.node);
   });
   return (
