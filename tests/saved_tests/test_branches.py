@@ -223,7 +223,9 @@ def test_a_fork_on_one_branch_also_after_renames(server, nodes):
     assert not saved.replay(changed(document, "tell", values={"log": "[-n]"}))["passed"]
     for kind, old, new in ("field", "log", "trail"), ("node", "tell", "say"), ("node", "last", "end"):
         edit = {"kind": f"rename_{kind}", "old": old, "new": new}
-        document = server.ok("POST", "/api/edit", {"document": document, "edit": edit})["document"]
+        document = server.ok(
+            "POST", "/api/edit", {"document": document, "edit": edit, "workflow": run["workflow"]}
+        )["document"]
     saved.assert_passes(document)
 
 

@@ -9,6 +9,7 @@ from sqlmodel import Session, col, select
 from graphwright.runs.checkpoints import CheckpointReader
 from graphwright.runs.tables import CheckpointRow
 from graphwright.runtime.frame import Frame
+from graphwright_nodes.kit import Json
 
 
 @dataclass(frozen=True)
@@ -22,21 +23,18 @@ class Position:
     writers: set[tuple[str, str]]
 
 
-class _Reader(CheckpointReader):
-    def position(self, seq: int, scope: str, id: str) -> Position:
-        self.values(scope, id)
-        stored = self._last[scope].stored
-        kept = {key: stored[key] for key in ("step", "next", "arrivals", "branches") if key in stored}
-        writers = {(w[0], w[3]) for part in stored.get("parts", {}).values() for w in part["writes"]}
-        writers |= {(write[0], "") for write in stored.get("log") or ()}
-        return Position(seq, scope, Frame({}, **deepcopy(kept)), writers)
+def _position(seq: int, scope: str, stored: dict[str, Json]) -> Position:
+    kept = {key: stored[key] for key in ("step", "next", "arrivals", "branches") if key in stored}
+    writers = {(w[0], w[3]) for part in stored.get("parts", {}).values() for w in part["writes"]}
+    writers |= {(write[0], "") for write in stored.get("log") or ()}
+    return Position(seq, scope, Frame({}, **deepcopy(kept)), writers)
 
 
 def positions(session: Session, run: str) -> Iterator[Position]:
     """In the order in which they were saved."""
     query = select(CheckpointRow.id, CheckpointRow.seq, CheckpointRow.scope).filter_by(run=run)
-    reader = _Reader(session)
+    reader = CheckpointReader(session)
     for id, seq, scope in session.exec(
         query.order_by(col(CheckpointRow.seq), col(CheckpointRow.number))
     ).all():
-        yield reader.position(seq, scope, id)
+        yield _position(seq, scope, reader.frame(scope, id))

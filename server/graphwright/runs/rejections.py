@@ -15,6 +15,7 @@ from graphwright.language.plan import NodePlan
 from graphwright.language.review import is_model
 from graphwright.runs import checkpoints
 from graphwright.runs.branch_history import Position, positions
+from graphwright.runs.graphs import graphs_of_run
 from graphwright.runs.holdings import Holdings, View
 from graphwright.runs.memory import load_memos
 from graphwright.runs.pinning import PinnedDocument
@@ -151,8 +152,11 @@ class _Trail:
     def holdings(self, scope: str) -> Holdings[_Text]:
         """The texts in each field of a scope. An inner graph starts with those that its node gives it."""
         if scope not in self._scopes:
-            holder, node = keys.visit_holding(scope), self._plan.find(keys.scope_path(scope))
-            outer = self.holdings(keys.parent_scope(scope)).read_by(holder)
+            holder, around = keys.visit_holding(scope), keys.parent_scope(scope)
+            outer, node = (
+                self.holdings(around).read_by(holder),
+                self._graphs.node(around, keys.scope_path(scope)),
+            )
             holdings = Holdings(
                 outer.copy() if node is None or node.shared_nodes else View(known=outer.known)
             )
@@ -169,7 +173,7 @@ class _Trail:
 
     def add(self, event: EventRow) -> None:
         data = event.data
-        holdings, graph = self.holdings(data["scope"]), self._plan.graph_at(keys.scope_path(data["scope"]))
+        holdings, graph = self.holdings(data["scope"]), self._graphs.of_scope(data["scope"])
         if event.type == "state.edited":
             for name in data["values"]:
                 field = graph and graph.fields.get(name)
@@ -178,7 +182,7 @@ class _Trail:
         before, fields = holdings.read_by(data["visit"]), holdings.written_by(data["visit"])
         inside = self._inner_runs(data["visit"])
         fields.known |= reduce(or_, (each.known for each in inside), 0)
-        node = self._plan.find(event.node or "")
+        node = self._graphs.node(data["scope"], event.node or "")
         if node and graph:
             targets = (target for port in data["ports"] for target in graph.targets(node.id, port))
             fields.has_ended = graph.nodes.keys().isdisjoint(targets)
@@ -195,7 +199,9 @@ class _Trail:
                 sources = before.among([name]) if overwrite else []
             else:
                 sources = self._sources(node, inside, before, name) if node else []
-            if is_author or (is_approval and sources):
+            # A model may have written the very settings of a planned node.
+            is_planned = not (is_approval or sources) and self._graphs.plan.is_planned(event.node or "")
+            if is_author or is_planned or (is_approval and sources):
                 written.append((write, self._new(_Text(value, sources, True, before.known))))
             else:
                 written.append((write, self._copy(value, sources, fields)))
@@ -254,8 +260,9 @@ class _Trail:
     def _sources(
         self, node: NodePlan, inside: list[Holdings[_Text]], before: _Fields, field: str
     ) -> list[_Text]:
-        if node.inner and inside:
-            return [text for each in inside for text in each.base.among(node.inner_sources_of(field))]
+        if node.nesting and inside:
+            texts = [text for each in inside for text in each.base.among(node.inner_sources_of(field))]
+            return texts + before.among(node.own_reads if node.planned else [])
         return before.among(node.sources_of(field))
 
     def _answer(

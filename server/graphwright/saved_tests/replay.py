@@ -158,7 +158,7 @@ class Replay(Playback):
     async def _edit(self, scope: str, edit: Resume) -> dict[str, Json]:
         """Gives the values that could still be set."""
         frames = {key: Frame(**saved) for key, saved in self.frames.items()}
-        graph = self._program.plan.graph_at(keys.scope_path(scope))
+        graph = Graphs(self._program.plan, lambda key: frames[key].document).of_scope(scope)
         values, fields = (_existing_fields(graph, edit.values), graph.fields) if graph else ({}, {})
         for key, frame in frames.items():
             if not frame.pending:
