@@ -18,6 +18,7 @@ from graphwright.runtime import keys
 from graphwright.runtime.branch_frames import Progress
 from graphwright.runtime.events import NodeCancelled
 from graphwright.runtime.frame import BadStep, Frame, Result, fitted, opening_values, owning_scope
+from graphwright.runtime.locating import Graphs
 from graphwright.runtime.program import Program
 from graphwright.runtime.scope import Scope
 from graphwright.runtime.visit import Visit

@@ -2,9 +2,12 @@
 
 A resume may have moved items, kept steps from a replaced scope, or changed the document. The trace has each
 piece of work once, in the place where it counts in the end, and each edit just before the step that saw it.
+
+Independent branches are in the middle of their steps at an edit. Unless work was replaced, it stays a resume.
 """
 
 import math
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -21,7 +24,7 @@ from graphwright.runs.memory import load_memos
 from graphwright.runs.past import frame_of, read_past
 from graphwright.runs.tables import CallRow, EventRow, RunRow
 from graphwright.runtime import keys
-from graphwright.runtime.events import NodeFinished, NodeKept, NodeMatched, NodeStarted
+from graphwright.runtime.events import NodeCancelled, NodeFinished, NodeKept, NodeMatched, NodeStarted
 from graphwright.runtime.ledger import Ledger, MemoTable
 from graphwright.runtime.past import PastVisit
 from graphwright.saved_tests.edits import kept_writers
@@ -39,6 +42,12 @@ def is_mended(run: RunRow, events: list[EventRow]) -> bool:
         or max(edits_in_a_row, default=0) > 1
         or bool({NodeKept.type, NodeMatched.type, RunMoved.type} & set(types))
     )
+
+
+def _replaces_work(event: EventRow) -> bool:
+    if event.type == NodeMatched.type:
+        return bool(event.data["replaced"] or event.data["dropped"])
+    return event.type == NodeKept.type and bool(event.data["source"])
 
 
 @dataclass(frozen=True)
@@ -77,12 +86,21 @@ class Straightening:
         self.trace = Trace()
         for visit, call in calls:
             self._calls[visit].append(call)
+        keeps_resumes = self._order.branched and not any(map(_replaces_work, events))
+        # The seq of each edit that is one of the trace's resumes.
+        self._resumed_at: list[int] = []
         for event in events:
             scope = event.data.get("scope", "")
             if event.type == StateEdited.type:
                 frame, _ = frame_of(session, run, self._editions, scope, event.seq)
                 values, kept = self._values(event, event.data["values"]), kept_writers(event, history)
-                self._edits[scope].append(_Edit(event.seq, frame.step, values, kept))
+                if keeps_resumes:
+                    self._resumed_at.append(event.seq)
+                    self.trace.resumes.append(
+                        Resume(scope=self._editions.names(event.seq, scope).path, values=values, kept=kept)
+                    )
+                else:
+                    self._edits[scope].append(_Edit(event.seq, frame.step, values, kept))
             elif "visit" in event.data:
                 self._events[event.data["visit"]].append(event)
         self._add_scope(keys.TOP, keys.TOP)
@@ -135,7 +153,7 @@ class Straightening:
             self.trace.edits[key] = _as_one([edit for edit in edits if edit.seq <= at])
             edits = [edit for edit in edits if edit.seq > at]
             if turn := self._order.turns.get(visit.key):
-                order.turns[key] = turn
+                order.turns[key] = Turn(number=turn.number, after=bisect_right(self._resumed_at, at))
             self._add_visit(visit, key, place)
         for stopped in self._order.open.get(scope, ()):
             self.trace.add_stopped(place + stopped.removeprefix(scope))
@@ -158,6 +176,10 @@ class Straightening:
             if "writes" in data:
                 data["writes"] = self._values(event, data["writes"])
             self.trace.add_event(NodeFinished.type if event.type == NodeKept.type else event.type, path, data)
+        worked = [event.seq for event in self._events[source] if event.type != NodeCancelled.type]
+        # A node with a graph begins before the steps in it. Any other runs again after a stop.
+        at_work = worked[0] if self._past.inner_scopes[source] else worked[-1]
+        self.trace.set_after(key, bisect_right(self._resumed_at, at_work))
 
     def _inner_scopes(self, ledger: Ledger, visit: str) -> Iterable[tuple[int | None, str]]:
         started = {scope for each in ledger.lineage(visit) for scope in self._past.inner_scopes[each]}

@@ -142,6 +142,9 @@ class Trace:
             self._start(keys.visit_path(key), key, scope)
             self._visits[key].is_cancelled = True
 
+    def set_after(self, visit: str, resumes: int) -> None:
+        self._visits[visit].after = resumes
+
     def add_call(self, visit: str, generation: int, call: Json) -> None:
         if visited := self._visits.get(visit):
             visited.calls.setdefault(call["key"], []).append((generation, call))
