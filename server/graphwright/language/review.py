@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 import networkx as nx
 
-from graphwright.language.checks.steps import Lockstep
+from graphwright.language.checks.apart import parallel_pairs
 from graphwright.language.plan import GraphPlan, NodePlan
 from graphwright_nodes.registry import node_types
 
@@ -106,9 +106,8 @@ class Review:
             return set()
         upstream = nx.bfs_layers(topology.graph.reverse(copy=False), asking)
         leading = topology.mask(name for layer in upstream for name in layer)
-        lockstep = Lockstep(graph)
         return {
             name
-            for name, after, beside in zip(topology.names, lockstep.next, lockstep.pairs(), strict=True)
-            if (after | beside) & leading
+            for name, beside in zip(topology.names, parallel_pairs(graph), strict=True)
+            if (topology.mask(topology.graph.succ[name]) | beside) & leading
         }

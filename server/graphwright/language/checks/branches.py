@@ -1,31 +1,62 @@
 """Checks on parallel branches: where they meet, and what they write."""
 
 from collections.abc import Iterator
+from itertools import permutations
 
+from graphwright.language.checks.apart import apart_in
+from graphwright.language.checks.conflicts import write_conflicts
 from graphwright.language.checks.diagnostic import Diagnostic, Site
 from graphwright.language.checks.fixes import insert_join
 from graphwright.language.checks.meetings import unclear_joins
-from graphwright.language.checks.reducer_fix import give_reducer
-from graphwright.language.checks.steps import Lockstep, certain_targets
-from graphwright.language.plan import GraphPlan
+from graphwright.language.checks.sibling_reads import sibling_reads
+from graphwright.language.checks.steps import Lockstep
 from graphwright.language.topology import bits
-from graphwright_nodes.kit.graph import START
 
 
 def check_branches(site: Site) -> Iterator[Diagnostic]:
-    lockstep = Lockstep(site.plan)
+    if not site.plan.has_splits:
+        return
     unclear = dict(unclear_joins(site))
     yield from unclear.values()
-    for name in _uneven_meetings(lockstep):
+    if site.plan.is_independent:
+        yield from sibling_reads(site)
+        yield from _held_by_approvals(site)
+    for name in () if site.plan.is_independent else uneven_meetings(Lockstep(site.plan)):
         message = (
             f"Parallel branches reach `{name}` in different steps, so it runs twice. Put a join before it."
         )
         fixes = unclear[name].fixes if name in unclear else insert_join(site, site.plan.nodes[name])
         yield site.report("runs-twice", message, node=name, fixes=fixes, warning=True)
-    yield from _write_conflicts(site, lockstep)
+    yield from write_conflicts(site)
 
 
-def _uneven_meetings(lockstep: Lockstep) -> list[str]:
+def _held_by_approvals(site: Site) -> Iterator[Diagnostic]:
+    """Approvals that are asked together are the one part that runs in lockstep."""
+    if sum(node.has_approval for node in site.plan.listed) < 2:
+        return
+    apart, names = apart_in(site.plan), site.plan.topology.names
+    nodes = site.plan.topology.mask(site.plan.nodes)
+    for place in sorted(set(apart.shape.together.values())):
+        group = apart.at[place]
+        waits = (
+            (waiting, awaited)
+            for one, other in permutations(bits(group), 2)
+            for waiting, awaited in [
+                *((one, n) for n in bits(apart.earlier[other] & ~apart.earlier[one] & nodes & ~group)),
+                *((n, other) for n in bits(apart.next[one] & nodes) if not apart.earlier[n] >> other & 1),
+            ]
+        )
+        if wait := next(waits, None):
+            waiting, awaited = (names[number] for number in wait)
+            message = (
+                f"{' and '.join(f'`{names[n]}`' for n in bits(group))} are asked together, since one can "
+                f"edit what another approves. So `{waiting}` waits for `{awaited}`, on another branch. "
+                "To avoid that, let people edit in an approval before the split."
+            )
+            yield site.report("asked-together", message, node=waiting, warning=True)
+
+
+def uneven_meetings(lockstep: Lockstep) -> list[str]:
     topology, found = lockstep.topology, 0
     for node, beside in enumerate(lockstep.pairs(until_overtaken=True)):
         if lockstep.waiting >> node & 1:
@@ -46,58 +77,3 @@ def _uneven_meetings(lockstep: Lockstep) -> list[str]:
 def _ways_back(lockstep: Lockstep, head: int, loop: int) -> int:
     topology = lockstep.topology
     return (topology.mask(topology.graph.pred[topology.names[head]]) & loop).bit_count()
-
-
-def _write_conflicts(site: Site, lockstep: Lockstep) -> Iterator[Diagnostic]:
-    plan, topology = site.plan, lockstep.topology
-    writers: dict[str, int] = {}
-    exclusive: dict[str, int] = {}
-    for node in plan.nodes.values():
-        # Nothing shows which of its unnamed fields a node writes, and most warnings would be wrong.
-        for name in (name for name in node.writes if name not in node.unnamed_fields):
-            writers[name] = writers.get(name, 0) | topology.mask([node.id])
-            if plan.fields[name].combine == "replace" or name in node.overwrites:
-                exclusive[name] = exclusive.get(name, 0) | topology.mask([node.id])
-    contested = [name for name in exclusive if writers[name].bit_count() > 1]
-    if not contested:
-        return
-    possible, certain = lockstep.pairs(), lockstep.certain_pairs()
-    for name in contested:
-        if not (clash := _clash(possible, exclusive[name], writers[name])):
-            continue
-        sure = topology.mask(n for n in topology.members(writers[name]) if _always_writes(plan, n, name))
-        sure_clash = _clash(certain, exclusive[name] & sure, sure)
-        first, second = (topology.names[node] for node in sure_clash or clash)
-        replaces = plan.fields[name].combine == "replace"
-        message = (
-            f"`{first}` and `{second}` {'write' if sure_clash else 'may write'} `{name}` in the same step"
-            + (". Give it a reducer" if replaces else f", and `{first}` skips its reducer. Use the reducer")
-            + ", or give each its own field."
-        )
-        fixes = give_reducer(site, name)
-        yield site.report(
-            "write-conflict", message, node=first, field=name, fixes=fixes, warning=not sure_clash
-        )
-
-
-def _clash(beside: list[int], exclusive: int, writers: int) -> tuple[int, int] | None:
-    return next(((node, other) for node in bits(exclusive) for other in bits(beside[node] & writers)), None)
-
-
-def _always_writes(plan: GraphPlan, writer: str, name: str) -> bool:
-    node = plan.nodes[writer]
-    if name not in node.writes or name == node.spec.error_to or plan.targets(writer, "error"):
-        return False
-    if name in node.spec.then:
-        return True
-    if not (node.kind and node.kind.always_writes):
-        return False
-    if not (node.inner and node.inner.shares_state):
-        return True
-    todo = [START]
-    certain: set[str] = set()
-    while todo:
-        targets = certain_targets(node.inner, todo.pop()) - certain
-        certain |= targets
-        todo += targets
-    return any(_always_writes(node.inner, inner, name) for inner in node.inner.nodes if inner in certain)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from graphwright.language.change import Change
-from graphwright.language.checks.steps import Lockstep
+from graphwright.language.checks.apart import parallel_pairs
 from graphwright.language.document import Path
 from graphwright.language.mentions import Mention
 from graphwright.language.plan import GraphPlan, NodePlan
@@ -96,16 +96,17 @@ class Site:
         return self.outer._owner if self.outer and self.plan.shares_state else self
 
     def beside(self, name: str) -> set[str]:
-        """The nodes that another branch can be at while one is at this node."""
+        """The nodes that can run in this one's step or, with independent branches, on a parallel branch."""
         topology = self.plan.topology
-        return set(topology.members(self._pairs[topology.index[name]])) if name in topology.index else set()
+        others = self._pairs[topology.index[name]] if name in topology.index else 0
+        return set(topology.members(others)) - {name}
 
     @cached_property
     def _pairs(self) -> list[int]:
-        return Lockstep(self.plan).pairs()
+        return parallel_pairs(self.plan)
 
     def rivals(self, node: NodePlan, field: str) -> list[NodePlan]:
-        """The nodes that may write a field in the same step as this one, or as a subgraph around it."""
+        """The nodes that may write a field beside this one, or beside a subgraph around it."""
         nodes = self.plan.nodes
         found = [
             nodes[id] for id in sorted(self.beside(node.id)) if id in nodes and field in nodes[id].writes

@@ -1,12 +1,15 @@
 """Works out which nodes and edges one pass can take on different branches, in the same step or not."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import Any, NamedTuple
 
 import networkx as nx
 
-from graphwright.language.checks.steps import Lockstep
+from graphwright.language.branching.loops import Loop, find_loops
+from graphwright.language.checks.steps import Lockstep, ways_out
+from graphwright.language.topology import Digraph
 from graphwright_nodes.kit.graph import Edge
 
 _ROOT = ()
@@ -32,12 +35,15 @@ class _Fork(NamedTuple):
     targets: list[str]
     # The targets, and what they lead to.
     reach: int
+    # The edges that begin a new pass of a loop around it.
+    back: frozenset[tuple[str, str]]
 
 
 class Parallel:
     def __init__(self, lockstep: Lockstep) -> None:
         self._lockstep, self._topology = lockstep, lockstep.topology
         self._strands: dict[int, dict[str, str]] = {}
+        self._graphs: dict[frozenset[tuple[str, str]], Digraph] = {}
 
     def nodes(self, first: str, second: str) -> bool:
         topology = self._topology
@@ -72,7 +78,7 @@ class Parallel:
         for number, fork in enumerate(self._forks):
             if fork.reach & wanted == wanted:
                 if number not in self._strands:
-                    self._strands[number] = strands(self._one_pass, fork.targets)
+                    self._strands[number] = strands(self._without(fork.back), fork.targets)
                 if all(name in self._strands[number] for name in names):
                     yield fork, self._strands[number]
 
@@ -82,12 +88,39 @@ class Parallel:
         topology, found = self._topology, []
         for name in reversed(topology.names):
             for mask in {one | other for one, other in self._lockstep.forks_at(name)}:
-                targets, reach = topology.members(mask), mask
-                for target in targets:
-                    reach |= topology.later[target]
-                found += [_Fork(name, targets, reach)] if len(targets) > 1 else []
+                if len(targets := topology.members(mask)) > 1:
+                    found.append(self._fork(name, targets))
         return found
 
+    def _fork(self, name: str, targets: list[str]) -> _Fork:
+        topology = self._topology
+        if not self._lockstep.plan.is_independent:
+            later = reduce(or_, (topology.later[target] for target in targets), topology.mask(targets))
+            return _Fork(name, targets, later, self._not_onward)
+        around = [loop for loop in self._loops if name in loop.members]
+        heads = (head for head in topology.loop_heads.values() if head & topology.mask([name]))
+        reach = reduce(or_, heads, topology.later[name])
+        return _Fork(name, targets, reach, frozenset(link for loop in around for link in loop.back))
+
+    def _without(self, links: frozenset[tuple[str, str]]) -> Digraph:
+        if links not in self._graphs:
+            self._graphs[links] = nx.DiGraph([link for link in self._topology.graph.edges if link not in links])
+        return self._graphs[links]
+
     @cached_property
-    def _one_pass(self) -> "nx.DiGraph[str]":
-        return nx.DiGraph([link for link in self._topology.graph.edges if self._topology.is_before(*link)])
+    def _not_onward(self) -> frozenset[tuple[str, str]]:
+        return frozenset(link for link in self._topology.graph.edges if not self._topology.is_before(*link))
+
+    @cached_property
+    def _loops(self) -> list[Loop]:
+        """As independent branches take them: of two entries in a row, only the first begins a pass."""
+        plan = self._lockstep.plan
+
+        def ways(name: str) -> list[tuple[set[str], set[str]]]:
+            started = [set(self._topology.members(a | b)) for a, b in self._lockstep.forks_at(name)]
+            return [
+                (set(targets), {other for each in started if each >= set(targets) > set() for other in each})
+                for targets in ways_out(plan, name)
+            ]
+
+        return list(find_loops(self._topology.graph, ways))

@@ -64,7 +64,7 @@ class Lockstep:
             several = mask(
                 target for port in node.behaviour.ports_together() for target in routes.get(port, [])
             )
-            together += _exits_together(node.inner) if node.inner and len(node.exits) > 1 else []
+            together += exits_together(node.inner) if node.inner and len(node.exits) > 1 else []
         else:
             several = 0
         return [
@@ -135,7 +135,7 @@ def _imaging(moves: list[int]) -> Callable[[int], int]:
     return lambda mask: reduce(or_, (of_word(mask & word) for word in words if mask & word), 0)
 
 
-def _exits_together(inner: GraphPlan) -> list[tuple[str, str]]:
+def exits_together(inner: GraphPlan) -> list[tuple[str, str]]:
     topology, beside = inner.topology, Lockstep(inner).pairs()
     reached = [name for name in inner.exits if f"{END}:{name}" in topology.index]
     return [
