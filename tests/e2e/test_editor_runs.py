@@ -54,6 +54,30 @@ def test_a_workflow_is_drawn_run_watched_and_approved(page, server, model):
     assert last_output(editor)["draft"] == "Tides rise and tides fall."
 
 
+def test_a_workflow_is_switched_to_independent_branches_after_a_look_at_what_changes(page, server):
+    marks = ["short", "long", "longer", "meet"]
+    document = workflow("START -> short -> meet -> END", "START -> long -> longer -> meet", marks=marks)
+    editor, dialog = Editor.create(page, server, document), page.get_by_role("dialog")
+    independent = editor.panel.get_by_role("radio", name="Independent")
+
+    editor.panel.get_by_text("Independent", exact=True).click()
+    expect(dialog).to_contain_text("meet will run once")
+    dialog.get_by_role("button", name="Switch").click()
+    expect(independent).to_be_checked()
+    editor.expect_sound()
+    assert editor.saved()["branches"] == "independent"
+
+    page.get_by_role("button", name="Undo").first.click()
+    expect(independent).not_to_be_checked()
+    assert "branches" not in editor.saved()
+
+    page.keyboard.press("ControlOrMeta+k")
+    page.keyboard.type("branches independent")
+    page.get_by_role("option", name="Make branches independent").click()
+    dialog.get_by_role("button", name="Switch").click()
+    expect(independent).to_be_checked()
+
+
 def test_uneven_branches_get_a_warning_whose_fix_makes_them_meet_once(page, server):
     positions = {"short": [160, 0], "long": [160, 160], "longer": [448, 160], "meet": [736, 0]}
     document = workflow("START -> short", "meet -> END", marks=list(positions), input=[])

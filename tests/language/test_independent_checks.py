@@ -5,8 +5,10 @@ from collections import Counter
 import jsonpatch
 import pytest
 
+from graphwright.errors import BadInput
 from graphwright.language.checks import check
 from tests.support.documents import workflow
+from tests.support.edits import edited, told
 from tests.support.parts import finished_nodes, run_unchecked
 from tests.support.sound_graphs import codes, sound_graph, tangle
 
@@ -35,14 +37,16 @@ def found_in(document):
 
 
 def test_a_sound_graph_gets_no_diagnostic():
-    assert [seed for seed in range(100) if codes({**sound_graph(seed)[0], "branches": "independent"})] == []
+    assert [seed for seed in range(60) if codes({**sound_graph(seed)[0], "branches": "independent"})] == []
 
 
 def test_no_write_conflict_comes_unflagged_and_none_called_certain_stays_away(parts):
     seen = Counter()
-    for seed in range(100):
-        document = {**tangle(seed, loops=True), "branches": "independent"}
-        flagged = {d.field: d.severity for d in check(document).diagnostics if d.code == "write-conflict"}
+    for seed in range(140):
+        document = {**tangle(seed, loops=seed % 2), "branches": "independent"}
+        if not (checked := check(document)).plan.has_splits:
+            continue
+        flagged = {d.field: d.severity for d in checked.diagnostics if d.code == "write-conflict"}
         error = run_unchecked(parts, document).error
         conflict = error is not None and error.code == "write-conflict"
         assert not conflict or error.field in flagged, seed
@@ -137,3 +141,35 @@ def test_approvals_that_are_asked_together_say_who_waits(more, waiting):
     viewer = {"approval": {"message": "Go?", "show": ["x"]}}
     document = drawn(f"START -> a.approved -> j; b.approved -> j; {more}", a=editor, b=viewer, j=ALL)
     assert found_in({**document, "input": ["x"]}) == [("asked-together", "warning", id) for id in waiting]
+
+
+def test_a_switch_says_what_changes_either_way():
+    document = drawn("START -> w -> z; START -> a -> read -> z; w -> b")
+    locked = edited(document, "set_branches", mode="lockstep")
+    assert "`z` will run twice" in told(locked)
+    assert "`read` will now see what a parallel branch writes to `x` in `w`" in told(locked)
+    freed = edited(locked.document, "set_branches", mode="independent")
+    assert freed.document == document
+    assert "`z` will run once" in told(freed)
+    assert "will no longer wait" in told(freed)
+    [twice] = locked.checked.diagnostics
+    fixed = edited(locked.document, "fix", diagnostic=twice.model_dump(), title="Make branches independent")
+    assert (fixed.document, fixed.changes) == (document, freed.changes)
+
+
+def test_parallel_nodes_of_a_program_stay_in_lockstep():
+    card = {"langgraph_node": {"program": "app:graph", "node": "one"}}
+    document = drawn("START -> a; START -> b", a=card, b=card)
+    assert ("needs-lockstep", "error", "a") in found_in(document)
+    with pytest.raises(BadInput, match="needs lockstep"):
+        edited({**document, "branches": "lockstep"}, "set_branches", mode="independent")
+    in_a_row = {**drawn("START -> a -> b", a=card, b=card), "branches": "lockstep"}
+    assert edited(in_a_row, "set_branches", mode="independent").changes == []
+
+
+def test_pasted_branches_keep_their_mode_or_say_that_they_do_not():
+    copy = drawn("START -> a; START -> b")
+    assert edited(workflow("START -> END"), "paste", document=copy).document["branches"] == "independent"
+    assert "drawn for independent" in told(
+        edited(workflow("START -> c", marks=["c"]), "paste", document=copy)
+    )

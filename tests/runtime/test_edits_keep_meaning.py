@@ -80,6 +80,10 @@ def pick_bridge(chance, document):
     return {"kind": "delete", "graph": path, "nodes": [node["id"]], "reconnect": True}
 
 
+def pick_switch(_, document):
+    return {"kind": "set_branches", "mode": {"lockstep": "independent"}.get(document["branches"], "lockstep")}
+
+
 def outcome(parts, document, input):
     run = run_unchecked(parts, document, input)
     if run.error:
@@ -102,6 +106,7 @@ def is_quiet(result, document):
         [pick_rename_node, pick_rename_field],
         [pick_rename_port],
         [pick_bridge],
+        [pick_switch],
     ],
     ids=lambda picks: "-".join(pick.__name__.removeprefix("pick_") for pick in picks),
 )
@@ -113,7 +118,7 @@ def test_edits_that_report_nothing_keep_the_output(parts, picks):
             break
         chance, before = random.Random(seed), None
         document, input = (watched_tangle(seed), {}) if seed % 4 else sound_graph(seed, depth=3)[:2]
-        latest = document
+        latest = document = {**document, "branches": "independent" if seed % 5 < 2 else "lockstep"}
         for pick in picks:
             for _ in range(TRIES):
                 try:

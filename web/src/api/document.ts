@@ -76,12 +76,16 @@ export interface Graph {
   terminals?: Record<string, Position>;
 }
 
+export type BranchMode = "independent" | "lockstep";
+
 export interface WorkflowDocument extends Graph {
   format: number;
   name: string;
   description?: string;
   input?: string[];
   output?: string[];
+  /** A file without it runs in lockstep. */
+  branches?: BranchMode;
   budget?: { tokens?: number; cost?: number };
   /** The server adds to this list, so that threads, tests and triggers can follow a rename. */
   renames?: JsonObject[];

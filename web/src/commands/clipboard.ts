@@ -29,6 +29,7 @@ function selectionAsDocument(): WorkflowDocument {
   return {
     format: 1,
     name: t`Copied nodes`,
+    branches: location?.owner.branches,
     state: fields,
     ...(selection.includes(START) && { input, output, budget }),
     nodes,

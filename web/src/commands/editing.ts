@@ -5,6 +5,7 @@ import {
   ClipboardPaste,
   Copy,
   CopyPlus,
+  Footprints,
   LogOut,
   Pencil,
   Plus,
@@ -12,6 +13,7 @@ import {
   Save,
   Scissors,
   Spline,
+  Split,
   StickyNote,
   Trash2,
   Undo2,
@@ -19,7 +21,7 @@ import {
   Unlink,
   WandSparkles,
 } from "lucide-react";
-import { isEnd } from "@/model/document";
+import { branchModeOf, isEnd, type BranchMode } from "@/model/document";
 import { wrapperType } from "@/stores/catalog";
 import { flushSave, redo, undo, useDocument } from "@/stores/document";
 import { showOverlay, useEditor } from "@/stores/editor";
@@ -29,6 +31,7 @@ import { addExit, addNote, defaultPlacement } from "./add";
 import { duplicateSelection, pasteText, selectionAsText, withClipboard } from "./clipboard";
 import type { Command } from "./command";
 import { canEdit } from "./edit";
+import { switchBranches } from "./refactor";
 import {
   canUngroup,
   deleteSelection,
@@ -62,6 +65,14 @@ function nudge(title: MessageDescriptor, key: string, x: number, y: number): Com
   };
 }
 
+function switchTo(mode: BranchMode): Pick<Command, "isEnabled" | "run"> {
+  const isEnabled = () => {
+    const { document } = useDocument.getState();
+    return canEdit() && Boolean(document && branchModeOf(document) !== mode);
+  };
+  return { isEnabled, run: () => void switchBranches(mode) };
+}
+
 export const EDITING = {
   add: {
     title: msg`Add a node…`,
@@ -76,6 +87,16 @@ export const EDITING = {
     keys: ["N"],
     isEnabled: canEdit,
     run: () => addNote(),
+  },
+  makeIndependent: {
+    title: msg`Make branches independent`,
+    icon: Split,
+    ...switchTo("independent"),
+  },
+  runInLockstep: {
+    title: msg`Run branches in lockstep`,
+    icon: Footprints,
+    ...switchTo("lockstep"),
   },
   addExit: {
     title: msg`Add a named exit`,

@@ -1,7 +1,7 @@
-/** Renames and one-click fixes. */
+/** Renames, the switch of branches, and one-click fixes. */
 import { t } from "@lingui/core/macro";
 import type { Diagnostic, Fix } from "@/api/types";
-import { END } from "@/model/document";
+import { END, type BranchMode } from "@/model/document";
 import type { SettingPath } from "@/model/edits";
 import { joinPath } from "@/model/graphs";
 import { openGraph, select, useEditor } from "@/stores/editor";
@@ -39,6 +39,11 @@ export async function renamePort(node: string, setting: SettingPath, name: strin
 export async function renameOpenExit(old: string, name: string): Promise<void> {
   if (await requestEdit({ kind: "rename_exit", old, new: name }, renaming(name)))
     select([`${END}:${name}`]);
+}
+
+export function switchBranches(mode: BranchMode): Promise<boolean> {
+  const title = mode === "independent" ? t`Make branches independent?` : t`Run branches in lockstep?`;
+  return tryEdit({ kind: "set_branches", mode }, { title, action: t`Switch` });
 }
 
 export function applyFix(diagnostic: Diagnostic, { title }: Fix): Promise<boolean> {

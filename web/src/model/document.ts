@@ -1,4 +1,4 @@
-import type { WorkflowDocument, WorkflowEdge } from "@/api/document";
+import type { BranchMode, WorkflowDocument, WorkflowEdge } from "@/api/document";
 
 export type * from "@/api/document";
 export { isRecord } from "@/json";
@@ -9,7 +9,11 @@ export const DEFAULT_PORT = "out";
 export const ERROR_PORT = "error";
 
 export function emptyDocument(name: string): WorkflowDocument {
-  return { format: 1, name, state: {}, nodes: [], edges: [] };
+  return { format: 1, name, branches: "independent", state: {}, nodes: [], edges: [] };
+}
+
+export function branchModeOf(document: WorkflowDocument): BranchMode {
+  return document.branches ?? "lockstep";
 }
 
 /** `END`, or a named exit such as `END:rejected`. */

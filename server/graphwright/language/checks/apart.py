@@ -65,7 +65,7 @@ class Apart:
 
     def __init__(self, plan: GraphPlan) -> None:
         topology, self.shape = plan.topology, _shape(plan)
-        self._count = len(topology.names)
+        self._names, self._count = topology.names, len(topology.names)
         self.places = [self.shape.place_of(name) for name in topology.names]
         # The end of a pass counts once for each node that it leads back to.
         ends: dict[tuple[str, int], int] = {}
@@ -96,7 +96,9 @@ class Apart:
         self.at: dict[str, int] = {}
         for number, place in enumerate(self.places):
             self.at[place] = self.at.get(place, 0) | 1 << number
-        graph: nx.DiGraph[int] = nx.DiGraph([(n, to) for n, mask in enumerate(self.next) for to in bits(mask)])
+        graph: nx.DiGraph[int] = nx.DiGraph(
+            [(n, to) for n, mask in enumerate(self.next) for to in bits(mask)]
+        )
         graph.add_node(0)
         self._sources = {number: list(graph.pred[number]) for number in graph}
         self._order: list[int] = list(nx.dfs_postorder_nodes(graph, 0))[::-1]
@@ -153,6 +155,10 @@ class Apart:
                 yield found[source] | 1 << source | self._required(source, number, found)
 
         return _common(self._order, list(self.ancestors), before)
+
+    def first_node(self, number: int) -> str:
+        """The node that a branch here runs next."""
+        return self._names[number if number < self._count else self.next[number].bit_length() - 1]
 
     def is_meeting(self, number: int) -> bool:
         place = self.places[number]

@@ -6,11 +6,13 @@ from itertools import permutations
 from graphwright.language.checks.apart import apart_in
 from graphwright.language.checks.conflicts import write_conflicts
 from graphwright.language.checks.diagnostic import Diagnostic, Site
-from graphwright.language.checks.fixes import insert_join
+from graphwright.language.checks.fixes import insert_join, switch_branches
 from graphwright.language.checks.meetings import unclear_joins
 from graphwright.language.checks.sibling_reads import sibling_reads
 from graphwright.language.checks.steps import Lockstep
 from graphwright.language.topology import bits
+
+_IMPORTED = "langgraph_node"
 
 
 def check_branches(site: Site) -> Iterator[Diagnostic]:
@@ -19,6 +21,7 @@ def check_branches(site: Site) -> Iterator[Diagnostic]:
     unclear = dict(unclear_joins(site))
     yield from unclear.values()
     if site.plan.is_independent:
+        yield from _imported_in_parallel(site)
         yield from sibling_reads(site)
         yield from _held_by_approvals(site)
     for name in () if site.plan.is_independent else uneven_meetings(Lockstep(site.plan)):
@@ -26,8 +29,31 @@ def check_branches(site: Site) -> Iterator[Diagnostic]:
             f"Parallel branches reach `{name}` in different steps, so it runs twice. Put a join before it."
         )
         fixes = unclear[name].fixes if name in unclear else insert_join(site, site.plan.nodes[name])
+        if not _has_imported_nodes(site):
+            fixes = [*fixes, switch_branches("Make branches independent", "independent")]
         yield site.report("runs-twice", message, node=name, fixes=fixes, warning=True)
     yield from write_conflicts(site)
+
+
+def _has_imported_nodes(site: Site) -> bool:
+    if site.outer:
+        return _has_imported_nodes(site.outer)
+    return any(node.spec.type == _IMPORTED for _, node in site.plan.inline_nodes())
+
+
+def _imported_in_parallel(site: Site) -> Iterator[Diagnostic]:
+    """A program's nodes were written for LangGraph's steps, and nothing shows which fields they rely on."""
+    nodes = site.plan.nodes.values()
+    imported = [n.id for n in nodes if _IMPORTED in {each.spec.type for each in (n, *n.shared_nodes)}]
+    for id in imported:
+        if other := min(site.beside(id).intersection(imported), default=None):
+            message = (
+                f"`{id}` and `{other}` are parallel nodes of a LangGraph program, which needs lockstep. "
+                "On independent branches they could give another result than in LangGraph."
+            )
+            fixes = [switch_branches("Run in lockstep", "lockstep")]
+            yield site.report("needs-lockstep", message, node=id, fixes=fixes)
+            return
 
 
 def _held_by_approvals(site: Site) -> Iterator[Diagnostic]:

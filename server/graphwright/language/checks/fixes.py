@@ -24,6 +24,10 @@ def operation(op: str, at: Path, *value: Json) -> dict[str, Json]:
     return {"op": op, "path": pointer, **({"value": value[0]} if value else {})}
 
 
+def switch_branches(title: str, mode: Literal["lockstep", "independent"]) -> Fix:
+    return Fix(title=title, patch=[operation("add", ("branches",), mode)])
+
+
 def use_name(site: Site, node: NodePlan, mention: Mention, wrong: str, right: str) -> list[Fix]:
     at = (*site.node_at(node), *mention.path)
     if mention.is_key:

@@ -104,7 +104,9 @@ class Parallel:
 
     def _without(self, links: frozenset[tuple[str, str]]) -> Digraph:
         if links not in self._graphs:
-            self._graphs[links] = nx.DiGraph([link for link in self._topology.graph.edges if link not in links])
+            self._graphs[links] = nx.DiGraph(
+                [link for link in self._topology.graph.edges if link not in links]
+            )
         return self._graphs[links]
 
     @cached_property

@@ -101,7 +101,9 @@ class _Reads:
         apart, index = self._apart, self._topology.index
         if not (consent := approval.consent_port):
             return []
-        joins = [self._plan.nodes[id] for id in self._plan.targets(approval.id, consent) if id in self._plan.nodes]
+        joins = [
+            self._plan.nodes[id] for id in self._plan.targets(approval.id, consent) if id in self._plan.nodes
+        ]
         if not any(
             join.requires_all
             and reader.id in self._plan.targets(join.id, "incomplete")
@@ -184,7 +186,9 @@ def _comes_in(site: Site, name: str) -> bool:
     if not (site.outer and site.holder):
         return name in (site.plan.document.input or ())
     if not site.plan.shares_state:
-        return name in site.given or any(m.is_inner and m.is_key and m.text == name for m in site.holder.mentions)
+        return name in site.given or any(
+            m.is_inner and m.is_key and m.text == name for m in site.holder.mentions
+        )
     return _comes_in(site.outer, name) or any(
         name in node.writes for node in site.outer.plan.listed if node is not site.holder
     )

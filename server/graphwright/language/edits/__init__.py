@@ -19,6 +19,7 @@ from graphwright.language.edits.paste import Paste
 from graphwright.language.edits.ports import RenameExit, RenamePort
 from graphwright.language.edits.rename import RenameField, RenameNode
 from graphwright.language.edits.retype import ChangeType
+from graphwright.language.edits.switch import SetBranches
 from graphwright.language.edits.ungroup import Ungroup
 from graphwright.language.planner import Lookup
 from graphwright_nodes.kit import Json
@@ -35,6 +36,7 @@ AnyEdit = Annotated[
     | Paste
     | ChangeType
     | SetOwnFields
+    | SetBranches
     | ApplyFix,
     Field(discriminator="kind"),
 ]

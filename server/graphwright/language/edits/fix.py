@@ -9,6 +9,7 @@ from graphwright.errors import bad_input
 from graphwright.language.change import Change
 from graphwright.language.checks.diagnostic import Diagnostic
 from graphwright.language.edits.draft import Draft, Edit
+from graphwright.language.edits.switch import switched
 
 
 class ApplyFix(Edit):
@@ -25,6 +26,8 @@ class ApplyFix(Edit):
             raise bad_input("The workflow has changed, and this fix no longer applies.")
         jsonpatch.apply_patch(draft.document, fix.patch, in_place=True)
         yield from fix.changes
+        if draft.document.get("branches", "lockstep") != draft.checked.plan.document.branches:
+            yield from switched(draft)
 
     def expects(self, problem: Diagnostic) -> bool:
         # Correcting one problem often uncovers the next.

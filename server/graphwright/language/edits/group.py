@@ -70,7 +70,7 @@ def nesting_changes(flat: Draft, paths: dict[str, tuple[str, str]]) -> Iterator[
         flat.plan.nodes[id].gathers or any(one.source in paths for one in flat.plan.edges_into(id))
         for id in paths
     )
-    if not takes_one_step:
+    if not takes_one_step or flat.plan.is_independent:
         yield from retimed(flat.site, paths)
 
 

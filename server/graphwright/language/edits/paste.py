@@ -40,6 +40,7 @@ class Paste(Edit):
                     draft.document[key] = self.document[key]
         elif is_whole and copy.document.budget not in (None, draft.checked.plan.document.budget):
             yield Change(code="workflow", message="The pasted workflow's budget is left behind.")
+        yield from _keep_mode(draft, copy)
         if has_loop(copy.spec.edges) and (copy.spec.max_steps or 0) > draft.plan.max_steps:
             draft.graph["max_steps"] = copy.max_steps
         yield from self._add_workflows(draft, copy)
@@ -94,6 +95,24 @@ class Paste(Edit):
                             "They will run the one that is here."
                         )
                         yield Change(code="workflow", message=message)
+
+
+def _keep_mode(draft: Draft, copy: GraphPlan) -> Iterator[Change]:
+    """An empty workflow takes the mode that the pasted branches were drawn for."""
+    graphs = [copy, *(node.inner for _, node in copy.inline_nodes() if node.nesting and node.nesting.graph)]
+    if copy.is_independent == draft.plan.is_independent or not any(g and g.has_splits for g in graphs):
+        return
+    if not draft.checked.plan.nodes:
+        draft.document["branches"] = copy.document.branches
+        return
+    message = (
+        "The pasted nodes were drawn for lockstep. Here their branches are independent, and don't see "
+        "each other's writes until they meet."
+        if draft.plan.is_independent
+        else "The pasted nodes were drawn for independent branches. Here they run in lockstep, so a node "
+        "where uneven branches meet runs twice."
+    )
+    yield Change(code="workflow", message=message)
 
 
 def field_differences(name: str, theirs: StateField, ours: StateField, who: str) -> Iterator[Change]:

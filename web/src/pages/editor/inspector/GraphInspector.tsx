@@ -1,11 +1,14 @@
 import { t } from "@lingui/core/macro";
 import { editDocument, editGraph } from "@/commands/edit";
+import { switchBranches } from "@/commands/refactor";
 import { runCommand } from "@/commands/registry";
 import type { JsonNumber } from "@/json";
+import { branchModeOf } from "@/model/document";
 import { setAt } from "@/model/edits";
 import { useCheck } from "@/stores/check";
 import { useView } from "@/stores/view";
 import { Button, FormRow, Input, NumberBox, Textarea } from "@/ui";
+import { Segments } from "@/ui/Segments";
 import { Problems } from "../diagnostics/Problem";
 import forms from "../forms/forms.module.css";
 import { Section } from "../forms/Section";
@@ -53,6 +56,26 @@ export function GraphInspector() {
                   placeholder={t`What this workflow does`}
                   value={owner.description ?? ""}
                   onChange={({ target }) => setDescription(target.value)}
+                />
+              )}
+            </FormRow>
+            <FormRow
+              label={t`Parallel branches`}
+              hint={
+                branchModeOf(owner) === "independent"
+                  ? t`No branch waits for another. Their writes are merged where they meet.`
+                  : t`All branches take each step together, as in LangGraph. A slow node holds up the others.`
+              }
+            >
+              {() => (
+                <Segments
+                  label={t`Parallel branches`}
+                  options={[
+                    { value: "independent", label: t`Independent` },
+                    { value: "lockstep", label: t`Lockstep` },
+                  ]}
+                  value={branchModeOf(owner)}
+                  onChange={(mode) => void switchBranches(mode)}
                 />
               )}
             </FormRow>
