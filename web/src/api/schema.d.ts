@@ -3226,7 +3226,7 @@ export interface components {
              */
             graph?: string;
             /** Edit */
-            edit: components["schemas"]["RenameField"] | components["schemas"]["RenameNode"] | components["schemas"]["RenamePort"] | components["schemas"]["RenameExit"] | components["schemas"]["Group"] | components["schemas"]["Ungroup"] | components["schemas"]["Delete"] | components["schemas"]["DeleteField"] | components["schemas"]["Paste"] | components["schemas"]["ChangeType"] | components["schemas"]["SetOwnFields"] | components["schemas"]["ApplyFix"];
+            edit: components["schemas"]["RenameField"] | components["schemas"]["RenameNode"] | components["schemas"]["RenamePort"] | components["schemas"]["RenameExit"] | components["schemas"]["Group"] | components["schemas"]["Ungroup"] | components["schemas"]["Delete"] | components["schemas"]["DeleteField"] | components["schemas"]["Paste"] | components["schemas"]["ChangeType"] | components["schemas"]["SetOwnFields"] | components["schemas"]["SetBranches"] | components["schemas"]["ApplyFix"];
         };
         /** ApplyFix */
         ApplyFix: {
@@ -3366,6 +3366,19 @@ export interface components {
             setting: (string | number)[];
             /** New */
             new: string;
+        };
+        /** SetBranches */
+        SetBranches: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "set_branches";
+            /**
+             * Mode
+             * @enum {string}
+             */
+            mode: "lockstep" | "independent";
         };
         /** SetOwnFields */
         SetOwnFields: {

@@ -42,7 +42,8 @@ export async function renameOpenExit(old: string, name: string): Promise<void> {
 }
 
 export function switchBranches(mode: BranchMode): Promise<boolean> {
-  const title = mode === "independent" ? t`Make branches independent?` : t`Run branches in lockstep?`;
+  const title =
+    mode === "independent" ? t`Make branches independent?` : t`Run branches in lockstep?`;
   return tryEdit({ kind: "set_branches", mode }, { title, action: t`Switch` });
 }
 

@@ -86,7 +86,7 @@ def _reordered_branches(site: Site, other_ids: Callable[[str], list[tuple[str, .
     for targets in {*apart.splits, *apart.at.values()}:
         firsts = {apart.first_node(number) for number in bits(targets)}
         changed = {id for id in firsts if other_ids(id) != [(id,)]}
-        for one, other in ((one, other) for one in sorted(changed) for other in sorted(firsts - {one})):
+        for one, other in ((a, b) for a in sorted(changed) for b in sorted(firsts - {a})):
             if any(a == b or (one < other) != (a < b) for a in other_ids(one) for b in other_ids(other)):
                 ours, theirs = (topology.later[id] | topology.mask([id]) for id in (one, other))
                 ours, theirs = ours & ~theirs | topology.mask([one]), theirs & ~ours | topology.mask([other])
