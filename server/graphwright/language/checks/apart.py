@@ -207,7 +207,9 @@ class Apart:
     @cached_property
     def _missed(self) -> list[int]:
         """For each node, those that can have run without their writes reaching it."""
-        found = _transposed([others & ~held for held, others in zip(*self._waiting, strict=True)])
+        running = [others & ~held for held, others in zip(*self._waiting, strict=True)]
+        found = _transposed(running)
+        both_running = list(map(and_, running, found))
         arriving = _transposed(self.certain_after)
         merged = [
             union(arriving[each] for each in bits(self.at[place])) if self.is_meeting(number) else 0
@@ -223,7 +225,7 @@ class Apart:
         # A join can't vouch for the visit of an earlier pass.
         if left_behind := union(mask & 1 << number for number, mask in enumerate(found)):
             self._spread(found, onward)
-        return [mask & ~known for mask, known in zip(found, merged, strict=True)]
+        return [found[n] & ~merged[n] | both for n, both in enumerate(both_running)]
 
     def _spread(self, found: list[int], onward: Callable[[int, int], int]) -> None:
         """Adds what each edge carries to its target, until nothing is new."""

@@ -29,7 +29,7 @@ def check_branches(site: Site) -> Iterator[Diagnostic]:
             f"Parallel branches reach `{name}` in different steps, so it runs twice. Put a join before it."
         )
         fixes = unclear[name].fixes if name in unclear else insert_join(site, site.plan.nodes[name])
-        if not _has_imported_nodes(site):
+        if name not in unclear and not _has_imported_nodes(site):
             fixes = [*fixes, switch_branches("Make branches independent", "independent")]
         yield site.report("runs-twice", message, node=name, fixes=fixes, warning=True)
     yield from write_conflicts(site)

@@ -1,6 +1,6 @@
 """What may change when nodes run in other steps or on other branches, or are merged in another order."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import reduce
 from operator import or_
 
@@ -78,7 +78,9 @@ def ordered_writers(site: Site, name: str) -> Iterator[tuple[NodePlan, NodePlan]
         yield from ((one, other) for other in others if not _commute(name, one, other))
 
 
-def _reordered_branches(site: Site, other_ids: Callable[[str], list[tuple[str, ...]]]) -> Iterator[Change]:
+def _reordered_branches(
+    site: Site, other_ids: Callable[[str], Sequence[tuple[str, ...]]]
+) -> Iterator[Change]:
     """Independent branches are merged in the order of their first nodes' ids."""
     if not site.plan.has_splits:
         return
