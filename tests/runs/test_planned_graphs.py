@@ -37,7 +37,7 @@ def test_the_example_mends_a_refused_plan_and_runs_the_next(server, model):
     before = server.ok("GET", f"/api/runs/{run['id']}/steps/{start}")["before"]
     assert (before["name"], before["slogan"]) == ("Moon", "Moon")
     fork = server.act(run, "fork", before=starts(server, run, "carry_out/slogan")[0])
-    assert fork["output"] == run["output"]
+    assert (fork["output"], starts(server, fork, "carry_out/naming")) == (run["output"], [])
 
 
 def test_a_refused_plan_fails_with_diagnostics_and_a_resume_takes_a_mended_one(server):
@@ -45,6 +45,13 @@ def test_a_refused_plan_fails_with_diagnostics_and_a_resume_takes_a_mended_one(s
     assert (run["error"]["code"], run["error"]["node"]) == ("invalid-workflow", "go")
     assert [(d["code"], d["node"]) for d in run["error"]["diagnostics"]] == [("unknown-field", "work")]
     assert server.act(run, "resume", values={"plan": giving("3")})["output"]["total"] == 3
+
+
+def test_a_rename_outside_leaves_the_plans_own_fields_alone(server):
+    edit = {"kind": "rename_field", "old": "plan", "new": "steps"}
+    body = {"document": running("set", inputs={"plan": "plan"}), "edit": edit}
+    config = server.ok("POST", "/api/edit", body)["document"]["nodes"][0]["config"]
+    assert (config["document"], config["inputs"]) == ("steps", {"plan": "steps"})
 
 
 def test_it_leaves_by_the_exits_that_are_wired(server):

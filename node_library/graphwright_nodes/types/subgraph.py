@@ -112,7 +112,7 @@ class Subgraph(NodeType[SubgraphConfig]):
         if config.document is None:
             return [config.source_line()]
         types = ", ".join(config.allow.types if config.allow else ())
-        return [Line(config.document, "code", label="runs"), Line(f"May use {types or 'nothing'}")]
+        return [Line(f"Runs {{{{ {config.document} }}}}", "template"), Line(f"May use {types or 'nothing'}")]
 
     def problems(self, fields: Mapping[str, StateField]) -> list[Problem]:
         config = self.config

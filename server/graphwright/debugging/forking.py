@@ -1,5 +1,6 @@
 """Starting a new run from an earlier step of another."""
 
+from dataclasses import replace
 from functools import partial
 
 from sqlmodel import Session
@@ -43,8 +44,12 @@ class Forker:
         edits = changes.by_scope(start.data["scope"]).items()
         edited = {name for _, values in edits for name in values}
 
-        def is_outdated(path: str) -> bool:
-            old, new = plan.find(path), pinned.plan.find(renaming.node(path))
+        def is_outdated(scope: str, path: str) -> bool:
+            graphs = stand.graphs
+            old, new = (
+                graphs.node(scope, path),
+                replace(graphs, plan=pinned.plan).node(scope, renaming.node(path)),
+            )
             if old is None or new is None or not new.all_reads.isdisjoint(edited):
                 return True
             return behaviour_of_node(old) != behaviour_of_node(new)

@@ -9,8 +9,8 @@ from graphwright.runtime.branch_frames import Progress
 from graphwright.runtime.frame import BadStep, Result
 from graphwright_nodes.core.branches import nodes_of
 
-# Whether the node at a path would do something else in the fork, so that its result can't be kept.
-IsOutdated = Callable[[str], bool]
+# Whether the node at a path in a scope would do something else in the fork, so that its result can't be kept.
+IsOutdated = Callable[[str, str], bool]
 
 
 class OtherBranches:
@@ -38,7 +38,9 @@ class OtherBranches:
             if visits[0] in own or len(results) < len(visits):
                 continue
             paths = (f"{stand.path_of(self._scope)}/{node}".lstrip("/") for _, node in visits)
-            if not any(map(is_outdated, paths)) and (moved := _after(progress, id, results, stand)):
+            if not any(is_outdated(self._scope, path) for path in paths) and (
+                moved := _after(progress, id, results, stand)
+            ):
                 progress = moved
                 passed.update(visits)
                 todo += progress.started

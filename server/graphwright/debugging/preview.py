@@ -77,6 +77,8 @@ class Previewer:
         with self._database.read() as session:
             plan = Planner(partial(saved_document, session), workflow).plan(parse_document(document))
             node = plan.find(path)
+            if plan.is_planned(f"{path}/" if inner else path):
+                return Preview(value=None, error="These fields are known only at run time.", run=None)
             fields = (node.inner if inner and node and node.inner else node or plan).fields
             last = select(RunRow).where(RunRow.workflow == workflow).order_by(col(RunRow.number).desc())
             run = session.exec(last.limit(1)).first()

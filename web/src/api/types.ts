@@ -114,4 +114,5 @@ export type Detail = { attempt?: number } & (
   | { kind: "print" | "traceback"; text: string }
   | { kind: "route"; cases: { port: string; when: string; result: boolean | null }[] }
   | { kind: "items"; count: number }
+  | { kind: "graph"; document: JsonObject; inner: string }
 );

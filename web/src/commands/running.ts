@@ -21,7 +21,7 @@ export const RUNNING = {
     title: msg`Toggle breakpoint`,
     icon: CircleDot,
     keys: ["B"],
-    isEnabled: () => selectedNodes().length > 0,
+    isEnabled: () => selectedNodes().length > 0 && !useView.getState().location?.isPlanned,
     run: () =>
       selectedNodes().forEach(({ key }) =>
         toggleBreakpoint(joinPath(useView.getState().path, key)),

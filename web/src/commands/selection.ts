@@ -10,7 +10,7 @@ import { rectOf, type SceneCard } from "@/model/scene";
 import { camera } from "@/stores/camera";
 import { wrapperType } from "@/stores/catalog";
 import { openGraph, select, showPanel, useEditor } from "@/stores/editor";
-import { useView } from "@/stores/view";
+import { plannedAt, useView } from "@/stores/view";
 import { editGraph } from "./edit";
 import { editCanvas } from "./serverEdit";
 
@@ -82,7 +82,11 @@ export function editSelected(): void {
 }
 
 export const canOpen = (node: WorkflowNode): boolean =>
-  Boolean(inlineGraph(node) ?? savedWorkflowId(node));
+  Boolean(
+    inlineGraph(node) ??
+    savedWorkflowId(node) ??
+    plannedAt(joinPath(useView.getState().path, node.id)),
+  );
 
 export function openNode(key: string): void {
   openGraph(joinPath(useView.getState().path, key));

@@ -59,6 +59,13 @@ export function inlineGraph(node: WorkflowNode): Graph | undefined {
   return isGraph(graph) ? graph : undefined;
 }
 
+/** Whether a value is a workflow document that can be drawn. Nothing else about it is checked. */
+export const isDocument = (value: unknown): boolean => isGraph(value) && "format" in value;
+
+/** Whether the node's graph is made at run time. */
+export const isPlanned = (node: WorkflowNode): boolean =>
+  node.type === "subgraph" && typeof node.config?.document === "string";
+
 export function savedWorkflowId(node: WorkflowNode): string | undefined {
   const id = node.config?.workflow;
   return typeof id === "string" && id ? id : undefined;

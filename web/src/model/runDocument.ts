@@ -1,7 +1,9 @@
 /** Reading the document that a run is pinned to, by run path, through saved workflows too. */
 import type { Fields, Graph, WorkflowDocument, WorkflowNode } from "./document";
-import { holderNamed, inlineGraph, savedWorkflowId, splitPath } from "./graphs";
+import { holderNamed, inlineGraph, isPlanned, savedWorkflowId, splitPath } from "./graphs";
+import type { RunLog } from "./runLog";
 import { documentPath, nodeIdOf, scopeOf, splitScope } from "./runPaths";
+import type { Visit } from "./runVisit";
 import { own } from "./values";
 
 export function graphOfScope(document: WorkflowDocument | null, scope: string): Graph | undefined {
@@ -9,6 +11,8 @@ export function graphOfScope(document: WorkflowDocument | null, scope: string): 
   let graph: Graph | undefined = document;
   for (const id of splitPath(documentPath(scope))) {
     const node: WorkflowNode | undefined = graph && holderNamed(graph, id);
+    // A path doesn't say which document a visit ran. `placeOf` does.
+    if (node && isPlanned(node)) return { state: {}, nodes: [], edges: [] };
     const saved: string | undefined = node && savedWorkflowId(node);
     const used: WorkflowDocument | undefined = saved
       ? own(document.workflows ?? {}, saved)
@@ -17,6 +21,26 @@ export function graphOfScope(document: WorkflowDocument | null, scope: string): 
   }
   return graph;
 }
+
+interface RunSoFar {
+  document: WorkflowDocument | null;
+  live: RunLog;
+}
+
+/** The document that has a visit's node, which may have been made at run time, and the node's path in it. */
+export function placeOf(run: RunSoFar, visit: Visit): [WorkflowDocument | null, string] {
+  for (let outer = scopeOf(visit.node); outer; outer = scopeOf(outer)) {
+    for (const id of run.live.byNode.get(outer) ?? []) {
+      const planned = run.live.visits.get(id)?.planned;
+      if (planned && `${visit.scopeKey}/`.startsWith(`${planned.scopeKey}/`))
+        return [planned.document, visit.node.slice(outer.length + 1)];
+    }
+  }
+  return [run.document, visit.node];
+}
+
+export const visitTitle = (run: RunSoFar, visit: Visit): string =>
+  nodeTitle(...placeOf(run, visit));
 
 export function runNode(document: WorkflowDocument | null, path: string): WorkflowNode | undefined {
   return graphOfScope(document, scopeOf(path))?.nodes.find(({ id }) => id === nodeIdOf(path));

@@ -1,5 +1,5 @@
 import type { Answer, NodeEvent, RunError, RunStatus, Usage } from "@/api/types";
-import { ERROR_PORT, type JsonObject } from "./document";
+import { ERROR_PORT, type JsonObject, type WorkflowDocument } from "./document";
 import { advanceInner, type InnerEntry } from "./innerSteps";
 
 export interface ToolCall {
@@ -57,6 +57,8 @@ export interface Visit {
   /** Whether it waited for a person, a timer or an event. */
   waited: boolean;
   itemCount?: number;
+  /** The graph that it made at run time, and the key of that graph's scope. */
+  planned?: { document: WorkflowDocument; scopeKey: string };
   /** For a map that was resumed: the items that had finished before. */
   keptItems?: readonly number[];
   /** Whether it has an earlier visit's result, and didn't run. */
@@ -127,6 +129,10 @@ export function advanceVisit(visit: Visit, event: NodeEvent): Visit {
     }
     case "node.detail": {
       if (event.data.kind === "items") return { ...visit, itemCount: event.data.count };
+      if (event.data.kind === "graph") {
+        const document = event.data.document as unknown as WorkflowDocument;
+        return { ...visit, planned: { document, scopeKey: event.data.inner } };
+      }
       const inner = advanceInner(visit.inner, event);
       return inner === visit.inner ? visit : { ...visit, ...reopened, status: "running", inner };
     }

@@ -19,6 +19,7 @@ export type Role =
   | "parameter"
   | "program"
   | "mcp-tools"
+  | "names"
   | "people"
   | "text"
   | "duration";

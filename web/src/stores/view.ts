@@ -6,6 +6,7 @@ import {
   fieldsAt,
   holderNamed,
   inlineGraph,
+  isPlanned,
   joinPath,
   NO_FIELDS,
   savedWorkflowId,
@@ -27,6 +28,8 @@ interface Location {
   graph: Graph;
   /** Set inside a saved workflow that the open one uses. */
   savedId?: string;
+  /** Set inside a graph that the shown run made. */
+  isPlanned?: boolean;
   /** The nodes that were opened to get here. */
   trail: WorkflowNode[];
 }
@@ -37,7 +40,7 @@ export interface View {
   path: string;
   runScope: string;
   /** Why it can't be edited, if it can't. */
-  lock: "replay" | "saved" | null;
+  lock: "replay" | "saved" | "planned" | null;
   fields: Fields;
   outlines: Outlines;
   scene: Scene;
@@ -73,11 +76,17 @@ function locate(root: WorkflowDocument, path: string): Location | null | undefin
       at = { ...at, graph, ownPath: joinPath(at.ownPath, id), trail };
       continue;
     }
-    const owner = savedId ? findWorkflow(savedId, at.owner, root) : null;
+    const planned = isPlanned(node) ? plannedAt(trail.map((each) => each.id).join("/")) : undefined;
+    const owner = planned ?? (savedId ? findWorkflow(savedId, at.owner, root) : null);
     if (!owner) return owner;
-    at = { owner, ownPath: "", graph: owner, savedId, trail };
+    at = { owner, ownPath: "", graph: owner, savedId, trail, isPlanned: at.isPlanned || !!planned };
   }
   return at;
+}
+
+/** The document that the node's latest visit in the shown run has made. */
+export function plannedAt(path: string): WorkflowDocument | undefined {
+  return useRun.getState().shown.nodes.get(runScopeOf(path))?.latest.planned?.document;
 }
 
 function runScopeOf(path: string): string {
@@ -127,14 +136,16 @@ export function startView(): () => void {
     const root = replayed ?? useDocument.getState().document;
     const runScope = runScopeOf(path);
     const checked = useCheck.getState().outlines;
-    const next = [root, path, runScope, checked];
+    const planned = splitPath(path).map((_, at, ids) => plannedAt(ids.slice(0, at + 1).join("/")));
+    const next = [root, path, runScope, checked, ...planned];
     if (!root || next.every((source, index) => source === sources[index])) return;
     sources = next;
 
     const location = locate(root, path);
     if (location === null) return openGraph(scopeOf(path));
     if (!location) return;
-    const lock = replayed ? "replay" : location.savedId ? "saved" : null;
+    const inside = location.isPlanned ? "planned" : location.savedId ? "saved" : null;
+    const lock = replayed ? "replay" : inside;
     // Cards take their size from their outlines, so layout waits for them.
     const outlines = lock ? outlinesOf(location.owner) : checked;
     if (!outlines) return;
@@ -144,7 +155,9 @@ export function startView(): () => void {
       : buildScene(
           location.graph,
           (node) => outlineOf(node, { location, outlines }),
-          scenes.get(path),
+          location.isPlanned && location.graph !== old.location?.graph
+            ? undefined
+            : scenes.get(path),
         );
     scenes.set(path, scene);
     const fields = fieldsAt(location.owner, location.ownPath);

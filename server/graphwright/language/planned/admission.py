@@ -70,7 +70,9 @@ def needed_fields(holder: NodePlan) -> list[str]:
 def wanted_types(holder: NodePlan) -> dict[str, StateField]:
     """By inner field, the outer one that it is copied from or to as it is."""
     assert holder.planned
-    copied = {source.strip(): name for name, source in holder.planned.outputs.items()}
+    copied = {
+        source.strip(): name for name, source in holder.planned.outputs.items() if name in holder.fields
+    }
     # A reducer may take a write of another type than its field's.
     copied = {inner: name for inner, name in copied.items() if holder.fields[name].combine == "replace"}
     for key in (mention for mention in holder.mentions if mention.is_inner and mention.is_key):

@@ -1,40 +1,12 @@
 import clsx from "clsx";
-import {
-  Box,
-  Boxes,
-  Code,
-  Globe,
-  Merge,
-  OctagonX,
-  PencilLine,
-  Repeat,
-  Sparkles,
-  Split,
-  Timer,
-  UserCheck,
-  type LucideIcon,
-} from "lucide-react";
 import { memo } from "react";
 import type { Graph } from "@/model/document";
-import { own } from "@/model/values";
-import { LANE, sketchGraph, type SketchNode } from "./sketch";
+import { LANE, sketchGraph, type SketchNode } from "@/model/sketch";
+import { typeIcon, typeTone } from "@/ui/typeLooks";
 import styles from "./Thumbnail.module.css";
 
-const ICONS: Record<string, LucideIcon> = {
-  set: PencilLine,
-  router: Split,
-  code: Code,
-  llm: Sparkles,
-  approval: UserCheck,
-  fail: OctagonX,
-  join: Merge,
-  subgraph: Boxes,
-  map: Repeat,
-  http: Globe,
-  wait: Timer,
-};
-const TONES: Record<string, string> = { llm: "paused", approval: "warning" };
-
+/** With more nodes, each would be too small to see. */
+const MAX_NODES = 24;
 const COLUMN = 46;
 const ROW = 38;
 const HALF = 13;
@@ -61,7 +33,10 @@ export const Thumbnail = memo(function Thumbnail({
   graph: Graph;
   className?: string;
 }) {
-  const { nodes, edges, columns, rows } = sketchGraph(graph);
+  const { nodes, edges, columns, rows } = sketchGraph({
+    ...graph,
+    nodes: graph.nodes.slice(0, MAX_NODES),
+  });
   const span = (columns - 1) * COLUMN;
   const width = Math.max(span + 40, 250);
   const height = Math.max(rows * ROW + 24, 90);
@@ -82,9 +57,9 @@ export const Thumbnail = memo(function Thumbnail({
           return (
             <path key={node.id} className={styles.edge} d={`M${x - HALF} ${y} h${HALF * 2}`} />
           );
-        const Icon = own(ICONS, node.type) ?? Box;
+        const Icon = typeIcon(node.type);
         return (
-          <g key={node.id} className={styles.node} data-tone={own(TONES, node.type) ?? "neutral"}>
+          <g key={node.id} className={styles.node} data-tone={typeTone(node.type)}>
             <rect x={x - HALF} y={y - HALF} width={HALF * 2} height={HALF * 2} rx={7} />
             <Icon x={x - 6.5} y={y - 6.5} size={13} />
           </g>

@@ -1,12 +1,14 @@
 import { plural, t } from "@lingui/core/macro";
 import { useState } from "react";
 import { isNumber } from "@/json";
-import type { FieldDefinition, Fields, Json, JsonObject } from "@/model/document";
+import type { FieldDefinition, Fields, Graph, Json, JsonObject } from "@/model/document";
+import { isDocument } from "@/model/graphs";
 import { readMarks, type Marked } from "@/model/marks";
 import { ANY, isObject, own, plainText, rowShape, shapeOfField, type Shape } from "@/model/values";
 import { Button } from "../Button";
 import { Markdown } from "../Markdown";
 import { usePaged } from "../usePaged";
+import { GraphView } from "./GraphView";
 import { Table } from "./Table";
 import { TypeLabel } from "./TypeLabel";
 import styles from "./values.module.css";
@@ -49,6 +51,7 @@ function ShapeView({ value, ...rest }: ViewProps) {
   if (typeof value === "boolean") return <span>{value ? t`Yes` : t`No`}</span>;
   if (isNumber(value)) return <span className={styles.number}>{String(value)}</span>;
   if (isEmpty(value)) return <span className={styles.blank}>{t`Empty`}</span>;
+  if (isDocument(value)) return <GraphView graph={value as unknown as Graph} Values={FieldsView} />;
   if (typeof value === "string") return <TextView value={value} {...rest} />;
   return Array.isArray(value) ? (
     <ListView value={value} {...rest} />
@@ -147,7 +150,8 @@ function MessageView({ message, prose }: { message: JsonObject; prose?: boolean 
 
 function ListView({ value, shape, prose }: ViewProps<Json[]>) {
   const { shown, more } = usePaged(value);
-  const columns = shape.kind === "messages" ? undefined : rowShape(shape, shown)?.properties;
+  const isTable = shape.kind !== "messages" && !shown.some(isDocument);
+  const columns = isTable ? rowShape(shape, shown)?.properties : undefined;
   return (
     <>
       {columns ? (

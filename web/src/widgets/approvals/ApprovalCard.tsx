@@ -4,6 +4,7 @@ import { Check, UserCheck } from "lucide-react";
 import { useRef, useState } from "react";
 import type { Approval } from "@/api/types";
 import type { JsonObject } from "@/model/document";
+import { isDocument } from "@/model/graphs";
 import { changedValues } from "@/model/values";
 import { Button, FormRow, Notice, Textarea, Time } from "@/ui";
 import { useDraft } from "@/stores/useDraft";
@@ -47,15 +48,15 @@ export function ApprovalCard({ approval, onAnswered }: ApprovalCardProps) {
   const unseen = answer.isPending ? [] : unseenEdits(draft, votes);
   const canEdit = !cannotAnswer && unseen.length === 0;
   const edit = canEdit ? approval.edit : [];
-  const shown = Object.entries(asksForValue ? interruptValues(approval) : approval.values).filter(
-    ([name]) => !edit.includes(name),
-  );
+  const values = { ...approval.values, ...draft.edits };
+  // A document that can be edited keeps its picture, which follows the edit.
+  const shown = Object.entries(asksForValue ? interruptValues(approval) : approval.values)
+    .map(([name, value]) => [name, edit.includes(name) ? (values[name] ?? null) : value] as const)
+    .filter(([name, value]) => !edit.includes(name) || isDocument(value));
   const wording = useWording(approval, canEdit && !asksForValue ? draft.edits : undefined);
   const { setAside = {} } = caughtUp(draft, votes);
   const rules = describeRules(approval);
   const refused = heldBack ?? (isRefusedEdit(answer.error) ? answer.variables?.choice : undefined);
-
-  const values = { ...approval.values, ...draft.edits };
 
   function change(edited: JsonObject) {
     setHeldBack(undefined);

@@ -92,6 +92,12 @@ function DetailView({ detail, suffix }: { detail: Detail; suffix: string }) {
           {!!detail.passages?.length && <Passages passages={detail.passages} />}
         </Section>
       );
+    case "graph":
+      return (
+        <Section title={t`Made at run time`}>
+          <ValueView value={detail.document} />
+        </Section>
+      );
     case "kept_call":
       return (
         <Section title={t`Not sent again`} aside={t`The earlier reply was used`}>

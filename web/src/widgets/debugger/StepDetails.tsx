@@ -12,7 +12,7 @@ import { UsageLine } from "@/widgets/steps/RunUsage";
 import { Faults } from "@/widgets/steps/Steps";
 import { VisitTags } from "@/widgets/steps/VisitTags";
 import { runsProgram } from "@/model/programs";
-import { nodeTitle, runNode } from "@/model/runDocument";
+import { visitTitle, runNode } from "@/model/runDocument";
 import { documentPath, scopeOf } from "@/model/runPaths";
 import type { Visit } from "@/model/runVisit";
 import { selectVisit, useRun } from "@/stores/run";
@@ -31,7 +31,7 @@ const tabs = (): Option<"what" | "before">[] => [
 ];
 
 export function StepDetails({ runId, visit }: { runId: string; visit: Visit }) {
-  const title = useRun((state) => nodeTitle(state.document, visit.node));
+  const title = useRun((state) => visitTitle(state, visit));
   const workflowId = useRun((state) => state.run?.workflow);
   const [tab, setTab] = useState<"what" | "before">("what");
   const [forking, setForking] = useState(false);

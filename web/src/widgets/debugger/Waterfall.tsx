@@ -4,7 +4,7 @@ import { ChevronRight } from "lucide-react";
 import { useEffect, useMemo, useRef, useState, type PointerEvent } from "react";
 import type { RunEvent } from "@/api/types";
 import { VisitTags } from "@/widgets/steps/VisitTags";
-import { nodeTitle } from "@/model/runDocument";
+import { visitTitle } from "@/model/runDocument";
 import { timelineRows, timeScale, type TimelineRow, type TimeScale } from "@/model/runTimeline";
 import { totalUsage } from "@/model/runUsage";
 import { durationOf, isUnderWay } from "@/model/runVisit";
@@ -158,9 +158,9 @@ function Row({
   selected,
   onToggle,
 }: RowProps) {
-  const title = useRun((state) => nodeTitle(state.document, visit.node));
+  const title = useRun((state) => visitTitle(state, visit));
   const first = lanes.at(-1)?.visits[0];
-  const branch = useRun((state) => first && nodeTitle(state.document, first.node));
+  const branch = useRun((state) => first && visitTitle(state, first));
   const ahead = useRun((state) => state.cursor !== null && visit.seq > state.cursor);
   const from = scale.at.get(visit.seq) ?? 0;
   const to = scale.at.get(visit.endSeq ?? -1) ?? 1;

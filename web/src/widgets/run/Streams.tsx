@@ -1,7 +1,7 @@
 import { ph, t } from "@lingui/core/macro";
 import { Trans } from "@lingui/react/macro";
 import { useShallow } from "zustand/react/shallow";
-import { nodeTitle } from "@/model/runDocument";
+import { visitTitle } from "@/model/runDocument";
 import { isOpen, type Visit } from "@/model/runVisit";
 import { useRun } from "@/stores/run";
 import { StatusIcon } from "@/ui";
@@ -27,7 +27,7 @@ export function Streams() {
 }
 
 function Stream({ visit }: { visit: Visit }) {
-  const title = useRun((state) => nodeTitle(state.document, visit.node));
+  const title = useRun((state) => visitTitle(state, visit));
   const followEnd = useFollowEnd();
   return (
     <div className={styles.stream}>

@@ -3,7 +3,7 @@ import { ChevronRight, ScanSearch } from "lucide-react";
 import { memo, useState } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { AnswerLine } from "@/widgets/approvals/AnswerLine";
-import { fieldsOfScope, nodeTitle } from "@/model/runDocument";
+import { fieldsOfScope, visitTitle } from "@/model/runDocument";
 import { innerVisits, itemStatuses, visitsOf, type ItemStatus } from "@/model/runLog";
 import { documentPath, scopeOf } from "@/model/runPaths";
 import { durationOf, isOpen, type Visit } from "@/model/runVisit";
@@ -60,7 +60,7 @@ function summaryOf({ error, retries, writes, itemCount, status, calls }: Visit):
 }
 
 const Step = memo(function Step({ visit }: { visit: Visit }) {
-  const title = useRun((state) => nodeTitle(state.document, visit.node));
+  const title = useRun((state) => visitTitle(state, visit));
   const hasInside = useRun(
     (state) => Boolean(visit.itemCount) || state.live.byScope.has(visit.node),
   );

@@ -63,6 +63,13 @@ function VersionNotice() {
   const isOutdated = useIsRunOutdated();
   const showPinnedDocument = () => scrubTo(useRun.getState().live.seq);
 
+  if (lock === "planned") {
+    return (
+      <div className={styles.notice} role="status">
+        <Lock size={14} aria-hidden /> {t`This run made this graph. It is read-only.`}
+      </div>
+    );
+  }
   if (lock === "saved" && isEmbedded) {
     return (
       <div className={styles.notice} role="status">

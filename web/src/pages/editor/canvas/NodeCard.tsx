@@ -29,6 +29,7 @@ const CardContent = memo(function CardContent({
   const activity = useNodeActivity(useView((view) => joinPath(view.runScope, id)));
   const isInFailedLoop = useInFailedLoop(path);
   const hasBreakpoint = useEditor((state) => state.breakpoints.includes(path));
+  const isPlanned = useView((view) => view.location?.isPlanned);
   const fieldUse = useFieldUse(id);
   const runTone = isInFailedLoop ? "danger" : activity && statusTone(activity.status);
   const tone = fieldUse ? FIELD_TONES[fieldUse] : runTone;
@@ -74,18 +75,20 @@ const CardContent = memo(function CardContent({
         {activity && <StatusIcon status={activity.status} size={16} />}
       </div>
       <CardBody shape={card.shape} taken={activity?.ports} />
-      <button
-        type="button"
-        className={`${styles.breakpoint} nodrag`}
-        tabIndex={-1}
-        aria-label={t`Breakpoint before ${id}`}
-        aria-pressed={hasBreakpoint}
-        title={hasBreakpoint ? t`Remove the breakpoint` : t`Pause before this node`}
-        onClick={(event) => {
-          event.stopPropagation();
-          toggleBreakpoint(path);
-        }}
-      />
+      {!isPlanned && (
+        <button
+          type="button"
+          className={`${styles.breakpoint} nodrag`}
+          tabIndex={-1}
+          aria-label={t`Breakpoint before ${id}`}
+          aria-pressed={hasBreakpoint}
+          title={hasBreakpoint ? t`Remove the breakpoint` : t`Pause before this node`}
+          onClick={(event) => {
+            event.stopPropagation();
+            toggleBreakpoint(path);
+          }}
+        />
+      )}
       <InputPort card={card} isConnectable={isConnectable} />
       {card.shape.ports.map((port) => (
         <OutputPort key={port.name} port={port} isConnectable={isConnectable} />

@@ -1,7 +1,7 @@
-/** A node runs either a graph of its own or a saved workflow, so choosing one removes the other. */
+/** A node runs a graph of its own, a saved workflow or a document, so choosing one removes the others. */
 import { plural, t } from "@lingui/core/macro";
 import { useQuery } from "@tanstack/react-query";
-import { FolderOpen, PencilRuler } from "lucide-react";
+import { FolderOpen, PencilRuler, WandSparkles } from "lucide-react";
 import { workflowNamesQuery } from "@/api/queries";
 import { editNode } from "@/commands/edit";
 import { setOwnFields } from "@/commands/fields";
@@ -9,42 +9,63 @@ import { openNode } from "@/commands/selection";
 import { toastWithUndo } from "@/commands/undoToast";
 import { cloneJson } from "@/json";
 import { setAt } from "@/model/edits";
-import { inlineGraph } from "@/model/graphs";
+import { inlineGraph, isPlanned } from "@/model/graphs";
 import { typeInfo, wrapperType } from "@/stores/catalog";
 import { useDocument } from "@/stores/document";
 import { openGraph } from "@/stores/editor";
 import { Button, FormRow, Select, Switch } from "@/ui";
 import forms from "../forms/forms.module.css";
-import { asText, siblingOf, useNodeForm, type NodeForm, type SettingProps } from "./nodeForm";
+import {
+  asText,
+  PLANNED_KEYS,
+  siblingOf,
+  useNodeForm,
+  type NodeForm,
+  type SettingProps,
+} from "./nodeForm";
 
-function setSource({ nodeKey, node }: NodeForm, workflow: string | undefined): void {
-  const graph = workflow ? undefined : cloneJson(typeInfo(node.type)?.starter.graph);
+const PLANNED_STARTER = { document: "", allow: { types: ["set"], any_url: false } };
+
+function setSource({ nodeKey, node }: NodeForm, source: Record<string, unknown>): void {
   editNode(nodeKey, (draft) => {
-    setAt(draft, ["config", "workflow"], workflow);
-    setAt(draft, ["config", "graph"], graph);
+    for (const key of ["graph", "workflow", ...PLANNED_KEYS])
+      setAt(draft, ["config", key], cloneJson(source)[key]);
   });
-  if (inlineGraph(node)?.nodes.length) {
-    toastWithUndo(t`The saved workflow replaced the node’s own graph.`);
-  }
+  if (inlineGraph(node)?.nodes.length)
+    toastWithUndo(
+      source.workflow
+        ? t`The saved workflow replaced the node’s own graph.`
+        : t`The node’s own graph was removed.`,
+    );
+  else if (isPlanned(node)) toastWithUndo(t`The node no longer makes its graph at run time.`);
 }
+
+const drawn = ({ node }: NodeForm) => ({ graph: typeInfo(node.type)?.starter.graph });
 
 export function GraphSetting() {
   const form = useNodeForm();
   const graph = inlineGraph(form.node);
-  if (!graph)
-    return (
-      <Button icon={PencilRuler} onClick={() => setSource(form, undefined)}>
-        {t`Draw a graph here`}
-      </Button>
-    );
-
-  const count = graph.nodes.length;
+  const isSubgraph = form.node.type === wrapperType()?.type;
   return (
     <div className={forms.stack}>
-      <Button icon={FolderOpen} onClick={() => openNode(form.nodeKey)}>
-        {plural(count, { one: "Open the graph · # node", other: "Open the graph · # nodes" })}
-      </Button>
-      {form.node.type === wrapperType()?.type && (
+      {graph ? (
+        <Button icon={FolderOpen} onClick={() => openNode(form.nodeKey)}>
+          {plural(
+            { count: graph.nodes.length },
+            { one: "Open the graph · # node", other: "Open the graph · # nodes" },
+          )}
+        </Button>
+      ) : (
+        <Button icon={PencilRuler} onClick={() => setSource(form, drawn(form))}>
+          {t`Draw a graph here`}
+        </Button>
+      )}
+      {isSubgraph && !isPlanned(form.node) && (
+        <Button icon={WandSparkles} onClick={() => setSource(form, PLANNED_STARTER)}>
+          {t`Make it at run time`}
+        </Button>
+      )}
+      {graph && isSubgraph && (
         <FormRow
           inline
           label={t`Has fields of its own`}
@@ -94,7 +115,9 @@ export function WorkflowSetting({ id, label, value, path, onChange }: SettingPro
         value={asText(value)}
         options={options}
         onChange={(chosen) =>
-          tool === undefined ? setSource(form, chosen || undefined) : onChange(chosen)
+          tool === undefined
+            ? setSource(form, chosen ? { workflow: chosen } : drawn(form))
+            : onChange(chosen)
         }
       />
       {names.has(asText(value)) && (

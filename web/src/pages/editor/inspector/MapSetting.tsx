@@ -2,6 +2,7 @@ import { t } from "@lingui/core/macro";
 import { Plus, Trash2 } from "lucide-react";
 import { renameKey, withKey } from "@/json";
 import { isRecord } from "@/model/document";
+import { isPlanned } from "@/model/graphs";
 import { freeName } from "@/model/names";
 import { blankValue, isEmpty, mapValueSchema } from "@/model/settings";
 import { useEditor } from "@/stores/editor";
@@ -21,8 +22,10 @@ export function MapSetting(props: ContainerProps) {
   const entries = isRecord(value) ? value : {};
   const keys = Object.keys(entries);
   const valueSchema = mapValueSchema(schema);
+  // The fields of a graph that is made at run time can't be listed, so their names are typed.
+  const isUnknown = isPlanned(form.node) && schema.propertyNames?.["x-scope"] === "inner";
   const choice =
-    schema.propertyNames?.["x-role"] === "field"
+    schema.propertyNames?.["x-role"] === "field" && !isUnknown
       ? fieldChoice(form, schema.propertyNames, path)
       : undefined;
 

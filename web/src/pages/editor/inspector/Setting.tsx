@@ -2,6 +2,7 @@
 import { t } from "@lingui/core/macro";
 import type { ComponentType } from "react";
 import { isRecord } from "@/model/document";
+import { isPlanned } from "@/model/graphs";
 import {
   holdsArguments,
   isAboutInnerState,
@@ -24,8 +25,10 @@ import { GraphSetting, WorkflowSetting } from "./GraphSettings";
 import { ListSetting } from "./ListSetting";
 import { MapSetting } from "./MapSetting";
 import { McpToolsSetting } from "./McpToolsSetting";
+import { NamesSetting } from "./NamesSetting";
 import {
   hasProblemUnder,
+  isOnlyForPlanned,
   passesToProgram,
   rowKey,
   useNodeForm,
@@ -63,6 +66,7 @@ const BY_ROLE: Record<Role, ComponentType<SettingProps>> = {
   parameter: TextSetting,
   program: ProgramSetting,
   "mcp-tools": McpToolsSetting,
+  names: NamesSetting,
   people: AssigneesSetting,
   text: LongTextSetting,
   duration: NumberSetting,
@@ -127,9 +131,11 @@ export function Settings({ schema, value, path, onChange }: Omit<SettingProps, "
   const values = isRecord(value) ? value : {};
   const row = ([key, item]: [string, SettingSchema]) => {
     const isRequired = schema.required?.includes(key);
+    // Without its `document`, even an empty one, the node would have no source and lose these rows.
+    const isKept = isRequired || (key === "document" && isPlanned(form.node));
     const change = (next: unknown, group?: string) => {
       const { [key]: _old, ...others } = values;
-      const isDropped = next === undefined || (isEmpty(next) && !isRequired);
+      const isDropped = next === undefined || (isEmpty(next) && !isKept);
       onChange(isDropped ? others : { ...values, [key]: next }, group);
     };
     return (
@@ -139,18 +145,19 @@ export function Settings({ schema, value, path, onChange }: Omit<SettingProps, "
         label={item.title ?? sentenceCase(key)}
         path={[...path, key]}
         value={values[key]}
-        isRequired={isRequired}
+        isRequired={isKept}
         onChange={change}
       />
     );
   };
   const isUsed = ([key]: [string, SettingSchema]) =>
     !isEmpty(values[key]) || hasProblemUnder(form, [...path, key]);
+  const applies = ([key, item]: [string, SettingSchema]) =>
+    isPlanned(form.node) ||
+    (!isOnlyForPlanned(form, key) &&
+      (form.innerFields || !(isAboutInnerState(item) || passesToProgram(form, key))));
   const shown = Object.entries(schema.properties ?? {}).filter(
-    (entry) =>
-      form.innerFields ||
-      !(isAboutInnerState(entry[1]) || passesToProgram(form, entry[0])) ||
-      isUsed(entry),
+    (entry) => applies(entry) || isUsed(entry),
   );
   const advanced = shown.filter(([, item]) => item["x-advanced"]);
   return (

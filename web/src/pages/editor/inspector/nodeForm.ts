@@ -82,6 +82,12 @@ export function hasProblemUnder(form: NodeForm, path: SettingPath): boolean {
 export const passesToProgram = ({ node }: NodeForm, key: unknown): boolean =>
   node.type === PROGRAM && (key === "inputs" || key === "outputs");
 
+/** A subgraph's settings for a graph that is made at run time. */
+export const PLANNED_KEYS = ["document", "allow", "exits"];
+
+export const isOnlyForPlanned = ({ node }: NodeForm, key: string): boolean =>
+  node.type === "subgraph" && PLANNED_KEYS.includes(key);
+
 export function fieldChoice(form: NodeForm, schema: SettingSchema, path: SettingPath): FieldChoice {
   const shared = { types: schema["x-types"], group: undoGroup(form, path) };
   if (schema["x-scope"] !== "inner")

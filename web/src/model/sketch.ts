@@ -1,4 +1,5 @@
-import { isEnd, START, type Graph } from "@/model/document";
+/** A coarse layout on a grid, for pictures that are too small for the canvas's cards. */
+import { isEnd, START, type Graph, type WorkflowEdge } from "./document";
 
 export interface SketchNode {
   id: string;
@@ -9,7 +10,8 @@ export interface SketchNode {
 
 export interface Sketch {
   nodes: SketchNode[];
-  edges: { from: SketchNode; to: SketchNode }[];
+  /** An edge that skips columns has one part in each. */
+  edges: { from: SketchNode; to: SketchNode; edge: WorkflowEdge }[];
   columns: number;
   rows: number;
 }
@@ -17,14 +19,11 @@ export interface Sketch {
 /** The type of a place kept free for an edge that skips a column. */
 export const LANE = "lane";
 
-/** With more nodes, each would be too small to see in a thumbnail. */
-const MAX_NODES = 24;
-
 /** Puts each node one column past the furthest node that leads to it, and ignores loops. */
 export function sketchGraph(graph: Graph): Sketch {
   const types = new Map([
     [START, "terminal"],
-    ...graph.nodes.slice(0, MAX_NODES).map(({ id, type }) => [id, type] as const),
+    ...graph.nodes.map(({ id, type }) => [id, type] as const),
   ]);
   for (const { target } of graph.edges) if (isEnd(target)) types.set(target, "terminal");
   const links = graph.edges.filter(({ source, target }) => types.has(source) && types.has(target));
@@ -50,16 +49,16 @@ export function sketchGraph(graph: Graph): Sketch {
 
   const nodes = [...placed.values()];
   const edges: Sketch["edges"] = [];
-  for (const [index, { source, target }] of links.entries()) {
-    let from = placed.get(source)!;
-    const to = placed.get(target)!;
+  for (const [index, edge] of links.entries()) {
+    let from = placed.get(edge.source)!;
+    const to = placed.get(edge.target)!;
     while (to.column - from.column > 1) {
       const lane = { id: `${index}:${from.column}`, type: LANE, column: from.column + 1, row: 0 };
       nodes.push(lane);
-      edges.push({ from, to: lane });
+      edges.push({ from, to: lane, edge });
       from = lane;
     }
-    edges.push({ from, to });
+    edges.push({ from, to, edge });
   }
   return { nodes, edges, ...assignRows(nodes, edges) };
 }
