@@ -97,6 +97,15 @@ def test_a_refusal_says_what_to_mend(plan, named):
     assert named in refusal(plan, "set", "llm", "http", "agent", "subgraph", allow={"any_url": False})
 
 
+@pytest.mark.parametrize("url", ["http://other.invalid/", "{{ text }}", " http://other.invalid/"])
+def test_without_any_url_a_request_stays_at_its_connection(url):
+    allow = {"any_url": False, "connections": ["shop"]}
+    assert "Start it with `/`" in refusal(
+        of({"http": {"url": url, "connection": "shop"}}), "http", allow=allow
+    )
+    assert refusal(of({"http": {"url": f"/{url}", "connection": "shop"}}), "http", allow=allow) is None
+
+
 def test_the_limits_count_the_graphs_around():
     assert refusal(giving("1"), "set", around=Around(10, 9_999)) is None
     assert "10 deep" in refusal(giving("1"), "set", around=Around(11, 1))

@@ -15,7 +15,7 @@ class Allowance(Settings):
     )
     connections: Annotated[list[str], Role("names", kind="connections")] = setting("Connections", default=[])
     any_url: bool = setting(
-        "Requests to any URL", "Without this, an HTTP request needs a connection.", default=True
+        "Requests to any URL", "Without this, a request goes only to a connection.", default=True
     )
     knowledge: Annotated[list[str], Role("names", kind="knowledge")] = setting(
         "Knowledge bases", default=[], advanced=True

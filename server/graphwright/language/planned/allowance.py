@@ -64,6 +64,9 @@ def _excesses(node: NodePlan, allow: Allowance) -> Iterator[tuple[str, Path]]:
         for path, part in _parts(node.behaviour.config, ("config",)):
             if isinstance(part, RequestSettings) and not part.connection:
                 yield f"A request must name a connection. {_choices(allow.connections)}", path
+            elif isinstance(part, RequestSettings) and not part.url.startswith("/"):
+                # A whole URL, also one from a template, would lead away from the connection.
+                yield "Give a path under the connection's base URL. Start it with `/`.", (*path, "url")
             elif isinstance(part, Allowance) and part.any_url:
                 yield "Requests to any URL aren't allowed here. Set `any_url` to false.", path
     if "missing" in (node.inner_fault, *node.called_faults.values()):

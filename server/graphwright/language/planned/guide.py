@@ -62,7 +62,7 @@ def _terms(holder: NodePlan) -> Iterator[str]:
     }
     yield from (f"{lead}: {'; '.join(names)}." for lead, names in lists.items() if names)
     if "http" in allow.types and not allow.any_url:
-        yield "Each request must name a connection."
+        yield "Each request must name a connection, and its `url` must be a path that starts with /."
     yield "Use only the node types below. Each has the JSON Schema of its `config`."
 
 

@@ -101,6 +101,7 @@ export function GraphPicture({ graph, onPick }: { graph: Graph; onPick: (id: str
   );
 }
 
+/* eslint-disable lingui/no-unlocalized-strings -- SVG paths and CSS values */
 function downWire(from: SketchNode, a: Point, to: SketchNode, b: Point) {
   const [top, bottom] = [a.y + halfOf(from), b.y - halfOf(to)];
   const [y, isLane] = [(top + bottom) / 2, to.type === LANE];

@@ -7,6 +7,7 @@ import {
   portOf,
   START,
   type Graph,
+  type Json,
   type JsonObject,
   type WorkflowEdge,
   type WorkflowNode,
@@ -26,15 +27,15 @@ interface GraphViewProps {
 }
 
 const without = (whole: object, ...keys: string[]) =>
-  Object.fromEntries(Object.entries(whole).filter(([key]) => !keys.includes(key))) as JsonObject;
+  Object.fromEntries<Json>(Object.entries(whole).filter(([key]) => !keys.includes(key)));
 
 export function GraphView({ graph, Values }: GraphViewProps) {
   const list = useRef<HTMLOListElement>(null);
   const { shown, more } = usePaged(graph.nodes);
   const isDrawn = graph.nodes.length <= MOST_DRAWN.nodes && graph.edges.length <= MOST_DRAWN.edges;
-  const fields = Object.entries(graph.state ?? {}).map(([name, field]) => [
+  const fields = Object.entries(graph.state ?? {}).map(([name, field]): [string, Json] => [
     name,
-    Object.keys(field).length > 1 ? field : field.type,
+    Object.keys(field).length > 1 ? without(field) : field.type,
   ]);
   const rest = without(graph, "format", "nodes", "edges", "state", "terminals");
   const reveal = (id: string) => {

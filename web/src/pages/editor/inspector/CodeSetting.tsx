@@ -1,6 +1,7 @@
 import { t } from "@lingui/core/macro";
 import { Maximize2 } from "lucide-react";
 import { useState } from "react";
+import { isPlanned } from "@/model/graphs";
 import { PROGRAM } from "@/model/programs";
 import { Dialog, IconButton } from "@/ui";
 import { CodeInput, type CodeKind } from "../code/CodeInput";
@@ -44,8 +45,8 @@ export function CodeSetting(props: SettingProps) {
     !invalid &&
     // A call's arguments exist only while it runs.
     !schema["x-names"]?.includes("args") &&
-    // So does a program's state.
-    !(schema["x-scope"] && form.node.type === PROGRAM) &&
+    // So does the state of a program, or of a graph that is made at run time.
+    !(schema["x-scope"] && (form.node.type === PROGRAM || isPlanned(form.node))) &&
     !form.isLocked &&
     path[0] === "config" && (
       <Preview
