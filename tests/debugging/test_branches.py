@@ -8,6 +8,8 @@ import pytest
 from tests.support.branching_graphs import branching_graph
 from tests.support.documents import workflow
 
+ASK = {"approval": {"message": "Go?"}}
+
 
 def put(**values):
     return {"set": {"values": values}}
@@ -43,6 +45,16 @@ def started(server, document, input=None, **more):
 
 def edit(server, saved, document):
     server.ok("PUT", f"/api/workflows/{saved['id']}", {"document": document, "revision": saved["revision"]})
+
+
+def rename(server, saved, kind, **names):
+    [(old, new)], saved = names.items(), server.ok("GET", f"/api/workflows/{saved['id']}")
+    body = {
+        "document": saved["document"],
+        "workflow": saved["id"],
+        "edit": {"kind": kind, "old": old, "new": new},
+    }
+    edit(server, saved, server.ok("POST", "/api/edit", body)["document"])
 
 
 def test_each_branch_has_its_own_breakpoint_and_its_own_state(server, service):
@@ -165,15 +177,8 @@ def test_a_forgotten_edge_brings_the_writes_of_a_branch_that_has_ended(server, s
 
 def test_renames_reach_the_branches(server, service):
     saved, run = started(server, two_branches(service), pause_before=["check"])
-    document = saved["document"]
-    for change in (
-        {"kind": "rename_field", "old": "log", "new": "trail"},
-        {"kind": "rename_node", "old": "check", "new": "audit"},
-    ):
-        document = server.ok(
-            "POST", "/api/edit", {"document": document, "workflow": saved["id"], "edit": change}
-        )["document"]
-    edit(server, saved, document)
+    rename(server, saved, "rename_field", log="trail")
+    rename(server, saved, "rename_node", check="audit")
     run = server.act(run, "resume", latest=True, pause_before=[])
     assert run["output"]["trail"] == ["count", "check 6", "receipt", "send"]
 
@@ -203,6 +208,79 @@ def test_a_write_that_its_reducer_refuses_runs_again_after_a_resume(server, serv
     _, run = started(server, document)
     assert (run["error"]["code"], run["error"]["node"]) == ("bad-write", "check")
     assert server.act(run, "resume", values={"bad": 2})["output"]["share"] == 3
+
+
+def three_passes(*chains, **nodes):
+    """A loop that counts `n` to 3, and then goes to `last`. The chains leave it at `tick`."""
+    more = {"router": {"cases": [{"port": "again", "when": "n < 3"}]}}
+    nodes = {"tick": put(n="n + 1"), "more": more, "last": put(), "note": put(log="[n]"), **nodes}
+    state = {"n": "integer", "log": {"type": "list", "reducer": "add"}}
+    loop = "START -> tick -> more.again -> tick", "more.else -> last"
+    return workflow(*loop, *chains, nodes=nodes, state=state, branches="independent")
+
+
+def answer_all(server, run):
+    while run["approvals"]:
+        run = server.answer(run["approvals"][0])
+    return run
+
+
+def test_each_pass_goes_through_a_node_that_was_put_before_it(server):
+    saved, run = started(server, three_passes("tick -> note"), pause_before=["note"])
+    edit(server, saved, three_passes("tick -> minus -> note", minus=put(log="[-n]")))
+    assert server.act(run, "resume", latest=True, pause_before=[])["output"]["log"] == [-1, 1, -2, 2, -3, 3]
+
+
+def test_each_pass_keeps_its_work_in_a_renamed_subgraph(server, service):
+    service.script["/pay"] = [{"json": 1}]
+    nodes = {"pay": {"http": {"url": f"{service.url}/pay", "method": "POST", "json": "n"}}, "ask": ASK}
+    order = {"subgraph": {"graph": {"nodes": nodes, "edges": ["START -> pay -> ask"]}}}
+    saved, run = started(server, three_passes("tick -> order -> note", order=order), pause_before=["last"])
+    rename(server, saved, "rename_node", order="purchase")
+    run = answer_all(server, server.act(run, "resume", latest=True, pause_before=[]))
+    assert (
+        run["output"]["log"] == sorted(request["json"] for request in service.requests["/pay"]) == [1, 2, 3]
+    )
+
+
+def test_each_pass_keeps_the_approvals_of_its_map(server):
+    graph = {"state": {}, "nodes": {"ask": ASK}, "edges": ["START -> ask"]}
+    run = server.run(three_passes("tick -> each -> note", each={"map": {"graph": graph, "over": "[1, 2]"}}))
+    assert answer_all(server, run)["output"]["log"] == [1, 2, 3]
+
+
+def test_a_fork_gives_each_pass_its_own_result_though_they_overtook_each_other(server):
+    run = server.run(three_passes("tick -> ask.approved -> note", "START -> other", ask=ASK, other=put()))
+    first, second, third = run["approvals"]
+    for approval in third, first, second:
+        run = server.answer(approval)
+    fork = server.act(run, "fork", before=start_of(server, run, "other"))
+    assert run["output"]["log"] == fork["output"]["log"] == [1, 2, 3]
+
+
+@pytest.mark.parametrize("order", [("legal", "hold"), ("hold", "legal")])
+def test_a_fork_asks_again_what_another_branch_agreed_to_whenever_that_was(server, order):
+    nodes = {"legal": {"approval": {"message": "{{ n }}?"}}, "hold": ASK, "calc": put()}
+    chains = "START -> legal", "START -> hold.approved -> calc"
+    run = server.run(workflow(*chains, nodes=nodes, state={"n": "integer"}, branches="independent"))
+    for approval in sorted(run["approvals"], key=lambda approval: order.index(approval["node"])):
+        server.answer(approval)
+    fork = server.act(run, "fork", before=start_of(server, run, "calc"), values={"n": 9})
+    assert [approval["message"] for approval in fork["approvals"]] == ["9?"]
+
+
+def test_approvals_are_asked_together_once_the_draft_lets_one_edit(server):
+    def signing(*editable):
+        nodes = {"legal": {"approval": {"message": "{{ n }}?"}}, "other": put()}
+        nodes["money"] = {"approval": {"message": "Go?", "edit": list(editable)}}
+        chains = (f"START -> {id}" for id in nodes)
+        return workflow(*chains, nodes=nodes, state={"n": "integer"}, branches="independent")
+
+    saved, run = started(server, signing(), pause_before=["other"])
+    edit(server, saved, signing("n"))
+    asked = {each["node"]: each for each in server.act(run, "resume", latest=True)["approvals"]}
+    server.answer(asked["legal"])
+    assert [each["message"] for each in server.answer(asked["money"], values={"n": 9})["approvals"]] == ["9?"]
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("GRAPHWRIGHT_TEST_SEEDS", "6"))))

@@ -28,6 +28,10 @@ class Shape:
     back: Mapping[tuple[str, str], str] = field(default_factory=dict)
     # The place of each node that runs together with others.
     together: Mapping[str, str] = field(default_factory=dict)
+    # The source and target of each edge that brings a consent from a loop to a join that needs all.
+    consents: Collection[tuple[str, str]] = ()
+    # For each node that several passes of a loop may lead to, the fields that it both reads and writes.
+    updates: Mapping[str, Collection[str]] = field(default_factory=dict)
 
     def place_of(self, node: str) -> str:
         return self.together.get(node, node)
@@ -95,6 +99,10 @@ def without_replaced(writes: list[list[Json]], replaces: Callable[[Json], bool])
             placed.add(name)
             kept.append(writes[last[name]])
     return kept
+
+
+def _passes_of(item: Branch | Part) -> dict[str, int]:
+    return {place: turn for place, turn in item["path"] if isinstance(turn, int)}
 
 
 def _new_id(items: Collection[str]) -> str:
@@ -230,8 +238,8 @@ class Branches:
     def _start_pass(self, id: str, branch: Branch) -> None:
         place, path = branch["place"], branch["path"]
         before = next((n for n, turn in enumerate(path) if turn[0] in self.shape.loops[place]), len(path))
-        paths = [each["path"] for each in self.branches.values()] + [p["path"] for p in self.parts.values()]
-        number = 1 + max((turn for each in paths for _, turn in each if isinstance(turn, int)), default=0)
+        passes = [*map(_passes_of, self.branches.values()), *map(_passes_of, self.parts.values())]
+        number = 1 + max((number for each in passes for number in each.values()), default=0)
         again: Branch = {**branch, "path": [*path[:before], [place, number]]}
         self._spread(id, again, self.values_of(id), branch["edges"], self._target_place)
 
@@ -260,7 +268,7 @@ class Branches:
     def _passes(self, branch: Branch, meeting: str) -> tuple[int, ...]:
         """Branches that left a loop in different passes meet only at a place that waits for that loop."""
         awaited = self.shape.meetings[meeting]
-        return tuple(turn for place, turn in branch["path"] if isinstance(turn, int) and place not in awaited)
+        return tuple(number for loop, number in _passes_of(branch).items() if loop not in awaited)
 
     def _meet(self, ids: list[str]) -> str:
         """Makes one branch of these. It takes the place of the first."""
@@ -274,15 +282,32 @@ class Branches:
         for id in others:
             del self.branches[id]
             self.seen.pop(id, None)
+        step = max(branch["step"] for branch in met)
+        edges = (
+            edge
+            for branch in met
+            for edge in branch["edges"]
+            if (edge[0], edge[2]) not in self.shape.consents or not self._is_overtaken(branch, met)
+        )
         self.branches[first] = {
             **met[0],
-            "edges": list({tuple(edge): edge for branch in met for edge in branch["edges"]}.values()),
-            "step": max(branch["step"] for branch in met),
-            "streak": max(branch["streak"] for branch in met),
+            "edges": list({tuple(edge): edge for edge in edges}.values()),
+            "step": step,
+            "streak": step - max(branch["step"] - branch["streak"] for branch in met),
             "part": self._add_part(last, met[0]["path"], []),
         }
         self._fold(first)
         return first
+
+    def _is_overtaken(self, branch: Branch, others: list[Branch]) -> bool:
+        """Whether one of the others comes from a later pass of a loop that the branch has left."""
+        loops, own = self.shape.loops, _passes_of(branch)
+        return any(
+            any(place in loops[loop] for place, _ in branch["path"])
+            and all(own[each] < number for each in own if each in loops[loop] or loop in loops[each])
+            for other in others
+            for loop, number in _passes_of(other).items()
+        )
 
     def _added_by(self, last: Sequence[str], known: Sequence[str]) -> list[NodeWrite]:
         """The writes up to each of `last` in turn, without those that are `known`. Raises for a conflict."""
@@ -300,13 +325,14 @@ class Branches:
         return added
 
     def _refuse_conflicts(self, ours: list[NodeWrite], theirs: list[NodeWrite]) -> None:
-        """A node's own writes in several passes of a loop are in order, so they don't conflict."""
+        """Of one node's writes in several passes of a loop the last counts, unless it read the field."""
         writers: dict[str, dict[tuple[str, bool], None]] = {}
         for write in without_replaced(ours, self.replaces):
             writers.setdefault(write[0], {})[write[3], self.replaces(write)] = None
         for write in without_replaced(theirs, self.replaces):
             for node, replaces in writers.get(write[0], ()):
-                if node != write[3] and (replaces or self.replaces(write)):
+                is_lost = node != write[3] or write[0] in self.shape.updates.get(node, ())
+                if is_lost and (replaces or self.replaces(write)):
                     raise conflict_error(node, write[3], write[0], "on parallel branches")
 
     def _fold(self, id: str) -> None:

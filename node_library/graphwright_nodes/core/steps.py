@@ -18,8 +18,9 @@ def refuse_conflicts(writes: Iterable[tuple[str, str, Json, bool]]) -> None:
 
 
 def conflict_error(other: str, node: str, name: str, where: str) -> NodeError:
+    writers = f"Two visits to `{node}`" if other == node else f"`{other}` and `{node}`"
     message = (
-        f"`{other}` and `{node}` both wrote `{name}` {where}, and one write would replace "
+        f"{writers} both wrote `{name}` {where}, and one write would replace "
         "the other. Let a reducer combine the writes, or give each its own field."
     )
     about = {"field": name}

@@ -1,5 +1,6 @@
 """When a run whose branches are apart moves to another document, each branch follows the new edges."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -20,8 +21,8 @@ class BranchRerouting:
         self._rerouting, self._frame = rerouting, frame
         self._old, self._new, self._rename = rerouting.old, rerouting.new, rerouting.rename
         self._shape = shape_of(self._new)
-        # The edges that are new, and that a branch now follows.
-        self._followed: set[tuple[str, ...]] = set()
+        # For each edge that is new, the passes of loops in which a branch now follows it.
+        self._followed: defaultdict[tuple[str, ...], list[list[int]]] = defaultdict(list)
 
     def rerouted(self) -> Frame:
         frame = self._frame
@@ -46,25 +47,28 @@ class BranchRerouting:
 
     def _has_finished(self, id: str) -> bool:
         branch = self._rerouting.old_frame.branches[id]
-        return branch["is_running"] and not self._rerouting.finished.isdisjoint(nodes_of(branch))
+        visits = ((branch["step"], node) for node in nodes_of(branch))
+        return branch["is_running"] and not self._rerouting.finished_visits.isdisjoint(visits)
 
     def _kept_edges(self, id: str) -> list[TakenEdge]:
         stays = self._has_finished(id)
         return [e for e in self._edges_of(id) if stays or not e[0] or e[2] in self._new.targets(e[0], e[1])]
 
     def _new_edges(self, exit: Exit) -> Iterator[TakenEdge]:
-        """Those from this port that the earlier graph lacked, and that no branch follows yet."""
+        """Those from this port that the earlier graph lacked."""
         were = set(map(self._rename, self._old.targets(*exit)))
         for target in self._rerouting.new_targets(*exit):
             edge = self._rename(exit[0]), exit[1], target
-            if target in self._new.nodes and target not in were and edge not in self._followed:
+            if target in self._new.nodes and target not in were:
                 yield list(edge)
 
     def _moved(self, id: str) -> Iterator[Branch]:
         branch, shape, kept = self._frame.branches[id], self._shape, self._kept_edges(id)
         added = [edge for exit, _ in self._exits_of(id) if exit[0] for edge in self._new_edges(exit)]
-        added = [edge for edge in added if not self._leads_to_what_has_run(edge)]
-        self._followed.update(map(tuple, added))
+        passes = [turn for _, turn in branch["path"] if isinstance(turn, int)]
+        added = [e for e in added if passes not in self._followed[tuple(e)] and not self._repeats_work(id, e)]
+        for edge in added:
+            self._followed[tuple(edge)].append(passes)
         path = [turn for turn in branch["path"] if not isinstance(turn[1], int) or turn[0] in shape.loops]
         has_passed_loop_end = branch["place"] not in shape_of(self._old).loops.keys() | shape.loops.keys()
         by_place: dict[str, list[TakenEdge]] = {}
@@ -74,7 +78,8 @@ class BranchRerouting:
             )
             by_place.setdefault(place, []).append(edge)
         for place, edges in by_place.items():
-            goes_on = self._has_finished(id) or not any(self._has_new_source(edge[2]) for edge in edges)
+            has_new_company = place != branch["place"] or any(self._has_new_source(e[2]) for e in edges)
+            goes_on = self._has_finished(id) or not has_new_company
             yield {
                 **branch,
                 "place": place,
@@ -83,16 +88,20 @@ class BranchRerouting:
                 "path": [*path, [edges[0][0], edges[0][2]]] if len(by_place) > 1 else path,
             }
 
-    def _leads_to_what_has_run(self, edge: TakenEdge) -> bool:
-        """Following it would run a finished node again. Its target counts as skipped instead."""
+    def _repeats_work(self, id: str, edge: TakenEdge) -> bool:
+        """Whether following the edge would run a finished node again. Its target then counts as skipped."""
         topology, exits = self._new.topology, self._rerouting.taken_exits(self._frame) or ()
-        done = set(map(self._rename, {*self._rerouting.finished, *(source for source, _ in exits)}))
         if edge[2] not in topology.index or (edge[0], edge[2]) in self._shape.back:
             return False
-        ahead = {edge[2], *topology.members(topology.later[edge[2]])}
-        looped = {place for inside in self._shape.loops.values() for place in inside}
-        finished_now = set(map(self._rename, self._rerouting.finished))
-        return not ahead.isdisjoint((done - looped) | finished_now)
+
+        def ahead_of(nodes: list[str]) -> set[str]:
+            return {*nodes, *(n for node in nodes for n in topology.members(topology.later.get(node, 0)))}
+
+        # These may have run in another pass of a loop, and are to run again anyway.
+        coming = {place for inside in self._shape.loops.values() for place in inside}
+        coming |= ahead_of(nodes := nodes_of(self._frame.branches[id]))
+        done = {self._rename(source) for source, _ in exits} - coming
+        return not ahead_of([edge[2]]).isdisjoint(done | set(nodes if self._has_finished(id) else ()))
 
     def _has_new_source(self, node: str) -> bool:
         """Then the node waits for that branch too, and starts again with its writes."""
@@ -105,7 +114,12 @@ class BranchRerouting:
         for exit in dict.fromkeys(self._rerouting.taken_exits(frame) or ()):
             for edge in self._new_edges(exit):
                 source, _, target = edge
-                if source in to_come or source not in graph or target not in to_come:
+                if (
+                    self._followed[tuple(edge)]
+                    or source in to_come
+                    or source not in graph
+                    or target not in to_come
+                ):
                     continue
                 part = self._last_part({source, *nx.ancestors(graph, source)})
                 seen = {w[3] for id in history_of(frame.parts, [part]) for w in frame.parts[id]["writes"]}

@@ -8,6 +8,7 @@ inherited as far as the source got with it. So are the independent branches besi
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from sqlalchemy import insert
 from sqlmodel import Session, col, select
@@ -33,6 +34,7 @@ from graphwright.runtime.events import (
     NodeMatched,
     NodeStarted,
 )
+from graphwright.runtime.frame import Frame
 from graphwright.runtime.ledger import PREFIX, Ledger, Link, MemoTable, Place
 from graphwright.runtime.past import PastCall
 from graphwright.storage.columns import new_id
@@ -41,6 +43,10 @@ from graphwright_nodes.kit import Json
 
 _EVENTS = [event.type for event in (NodeStarted, NodeFinished, NodeKept, NodeMatched, NodeDetail, RunMoved)]
 _KEPT_FACTS = ("step", "writes", "ports", "each_write", "source", "visit", "scope")
+
+
+def _frame_before(session: Session, run: str, editions: Editions, scope: str, seq: int) -> Frame:
+    return frame_of(session, run, editions, scope, seq)[0]
 
 
 class Inheritance:
@@ -64,8 +70,9 @@ class Inheritance:
             scope = keys.parent_scope(visit)
             stand.frames[scope], stand.bases[scope] = frame_of(session, source.id, editions, scope, start.seq)
             if (graph := stand.graph_of(scope)) and graph.is_independent and graph.has_splits:
-                beside = OtherBranches(stand, graph, visit, start.seq)
-                self._standing[scope] = beside.catch_up(is_outdated, keeps_own=visit != self.visit)
+                beside = OtherBranches(stand, graph, visit, start.seq, is_outdated)
+                before = partial(_frame_before, session, source.id, editions, scope)
+                self._standing[scope] = beside.catch_up(before, keeps_own=visit != self.visit)
         # What the keys of the inherited work start with, once each has a `~` at its end.
         self._roots = [f"{keys.step_key(keys.TOP, self._steps[keys.TOP])}."]
         self._has_work = bool(self._around)

@@ -23,8 +23,9 @@ class Rerouting:
     def __init__(self, stand: Stand, scope: str, old: GraphPlan, new: GraphPlan, names: ScopeNames) -> None:
         self._stand, self._scope, self.old, self.new, self.rename = stand, scope, old, new, names.node
         self.old_frame = stand.frames[scope]
-        # By their earlier ids, the nodes of the open visits that have finished.
-        self.finished = {result.node for result in stand.results(scope).values()}
+        # With the earlier ids: the step and the node of each open visit that has finished.
+        self.finished_visits = {(keys.step_of(visit), r.node) for visit, r in stand.results(scope).items()}
+        self._finished = {node for _, node in self.finished_visits}
 
     @cached_property
     def _exits_by_step(self) -> dict[int, list[Exit]]:
@@ -64,7 +65,7 @@ class Rerouting:
         are = {node for each in exits for node in self.new_targets(*each)}
         if were == are or not frame.next:
             return frame
-        finished = set(map(self.rename, self.finished))
+        finished = set(map(self.rename, self._finished))
         edges = new.topology.graph
         # Going back to a node that was put before a finished one would run that one again.
         too_late = {
@@ -104,7 +105,7 @@ class Rerouting:
     def skipped(self, frame: Frame) -> list[str]:
         """The nodes that the new edges would have led the run to on its way, and that it didn't visit."""
         new, edges = self.new, self.new.topology.graph
-        ahead = set(frame.pending) - set(map(self.rename, self.finished))
+        ahead = set(frame.pending) - set(map(self.rename, self._finished))
         if (exits := self.taken_exits(frame)) is None:
             added = new.nodes.keys() - set(map(self.rename, self.old.nodes)) - ahead
             return sorted(added & nx.descendants(edges.subgraph(set(edges) - ahead), START))
@@ -125,7 +126,7 @@ class Rerouting:
         """The paths of the new approvals in subgraphs and maps that have finished."""
         finished = {source for source, _ in self.taken_exits(frame) or self._last_exits()}
         added = []
-        for id in sorted((finished | self.finished) & self.old.nodes.keys()):
+        for id in sorted((finished | self._finished) & self.old.nodes.keys()):
             if now := self.new.nodes.get(self.rename(id)):
                 before, after = list(_approvals_in(self.old.nodes[id])), list(_approvals_in(now))
                 added += [path for path in after if path not in before] if len(after) > len(before) else []

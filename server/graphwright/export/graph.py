@@ -72,7 +72,11 @@ class GraphWriter:
     def notes(self, source: str, port: str) -> dict[str, list[str]]:
         """What leaving by this port adds to the hidden fields that track joins and named exits."""
         targets = self.plan.targets(source, port)
-        notes = {self.arrivals_key(to): [f"{source}.{port}"] for to in targets if to in self.tracked_joins}
+        notes: dict[str, list[str]] = {}
+        for edge in () if self.runs_branches else self.plan.consents.get(source, ()):
+            notes.setdefault(self.arrivals_key(edge.target), []).append(f"not {edge.source}.{edge.port}")
+        for join in (target for target in targets if target in self.tracked_joins):
+            notes.setdefault(self.arrivals_key(join), []).append(f"{source}.{port}")
         exits = [name for target in targets if (name := exit_name(target))]
         return {**notes, "_exits": exits} if exits and self.parent else notes
 
@@ -104,7 +108,7 @@ class GraphWriter:
         rules += [(key, f"edges_taken({', '.join(map(repr, first.get(key, [])))})") for key in hidden]
         arguments = [self.state.name, f"rules={dict_of(rules)}", f"max_steps={plan.max_steps}"]
         if self.runs_branches:
-            arguments.append(f"shape={shape_source(plan, self.node_names)}")
+            arguments.append(f"shape={shape_source(plan, self.node_names, self.state.keys)}")
         elif self.forks:
             arguments.append("log=ConflictCheck")
         if self.asked_together:

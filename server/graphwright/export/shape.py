@@ -18,7 +18,7 @@ def approvals_source(plan: GraphPlan, node_names: Mapping[str, str], keys: Mappi
     return f"AskedTogether(rests_on={dict_of(rows)})"
 
 
-def shape_source(plan: GraphPlan, node_names: Mapping[str, str]) -> str:
+def shape_source(plan: GraphPlan, node_names: Mapping[str, str], keys: Mapping[str, str]) -> str:
     shape = shape_of(plan)
 
     def named(place: str) -> str:
@@ -31,11 +31,19 @@ def shape_source(plan: GraphPlan, node_names: Mapping[str, str]) -> str:
         (named(source), named(target)): named(end) for (source, target), end in sorted(shape.back.items())
     }
     together = {named(node): named(place) for node, place in sorted(shape.together.items())}
+    consents = sorted((named(source), named(target)) for source, target in shape.consents)
+    updates = {named(node): [keys[name] for name in names] for node, names in sorted(shape.updates.items())}
     tables = [
         ("Where branches meet, and the places that each waits for.", "meetings", table(shape.meetings)),
         ('The places in each loop. "<a" is the end of a pass from `a`.', "loops", table(shape.loops)),
         ("The edges that lead back.", "back", repr(back)),
         ("Approvals that are asked in one step.", "together", repr(together)),
+        (
+            "The edges that bring a consent, which counts only in its own pass.",
+            "consents",
+            repr(consents or {}),
+        ),
+        ("Fields that a node reads and writes, maybe for several passes at once.", "updates", repr(updates)),
     ]
     lines = [f"\n# {about}\n{name}={source}," for about, name, source in tables if source != "{}"]
     return f"Shape({''.join(lines)}\n)" if lines else "Shape()"

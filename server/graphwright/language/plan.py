@@ -254,6 +254,17 @@ class GraphPlan:
         return Topology((edge.source, edge.target) for edge in edges)
 
     @cached_property
+    def consents(self) -> dict[str, list[Edge]]:
+        """For each approval that a loop may ask again, the edges that only it leads to a `requires_all`."""
+        topology, found = self.topology, {}
+        edges = [e for node in self.listed if node.requires_all for e in self.edges_into(node.id)]
+        for node in self.listed if edges else ():
+            if node.has_approval and topology.loop_near(node.id):
+                behind = topology.only_through(node.id)
+                found[node.id] = [edge for edge in edges if edge.source in behind]
+        return found
+
+    @cached_property
     def depth(self) -> int:
         return max((1 + graph.depth for node in self.listed for graph in node.graphs), default=0)
 

@@ -99,6 +99,10 @@ class Topology:
                     found[member] |= beyond
         return found
 
+    def only_through(self, name: str) -> set[str]:
+        """The node, and those that no path from START reaches without it."""
+        return self.index.keys() - nx.descendants(nx.restricted_view(self.graph, [name], []), START) - {START}
+
     def loop_near(self, name: str) -> list[str]:
         """The loop that holds this node, or else the nearest one that leads to it."""
         loops = [part for part in nx.strongly_connected_components(self.graph) if is_cycle(self.graph, part)]

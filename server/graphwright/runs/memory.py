@@ -133,7 +133,11 @@ def load_step(session: Session, run: str, plan: GraphPlan, scope: str, frame: Fr
     memos = {
         step: dict(session.exec(_WITHOUT_ITEMS, params={"run": run, "step": step}).all()) for step in steps
     }
-    return StepMemory(memos, load_pauses(session, run, nodes))
+    # Another visit to the node around this scope has pauses at the same paths.
+    pauses = {
+        key: end for key, end in load_pauses(session, run, nodes).items() if key.startswith(f"{scope}/")
+    }
+    return StepMemory(memos, pauses)
 
 
 def load_results(session: Session, run: str, step: str) -> dict[str, Json]:

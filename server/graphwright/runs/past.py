@@ -8,7 +8,7 @@ from graphwright.hashing import digest
 from graphwright.language.plan import GraphPlan
 from graphwright.runs import checkpoints
 from graphwright.runs.editions import Editions
-from graphwright.runs.event_types import StateEdited
+from graphwright.runs.event_types import RunMoved, StateEdited
 from graphwright.runs.node_services import read_in_thread
 from graphwright.runs.stored_writes import WholeWrites
 from graphwright.runs.tables import CallRow, CheckpointRow, EventRow
@@ -20,7 +20,7 @@ from graphwright.runtime.past import Past, PastCall, PastVisit
 from graphwright.storage.database import Database
 from graphwright_nodes.kit import Json
 
-_EVENTS = [event.type for event in (NodeStarted, NodeFinished, NodeKept, StateEdited)]
+_EVENTS = [event.type for event in (NodeStarted, NodeFinished, NodeKept, StateEdited, RunMoved)]
 
 
 def each_write(finished: Json) -> list[list[Json]]:
@@ -71,10 +71,11 @@ def _add_visits(past: Past, session: Session, run: str, editions: Editions) -> N
     )
     whole = WholeWrites(session)
     for seq, type, data in session.exec(query.order_by(col(EventRow.seq)).execution_options(yield_per=200)):
-        scope = data["scope"]
-        if type == StateEdited.type:
-            past.edited.add(scope)
+        if type in (StateEdited.type, RunMoved.type):
+            past.changed_at.append(seq)
+            past.edited.update([data["scope"]] if type == StateEdited.type else ())
             continue
+        scope = data["scope"]
         key, names = data["visit"], editions.names(seq, scope)
         node = names.node(keys.split_visit(key)[1])
         started_at = past.visits[scope][key].started_at if key in past.visits[scope] else seq

@@ -50,7 +50,7 @@ def enqueue(transaction: Transaction, run: RunRow, event: RunStarted | RunResume
 def wake(transaction: Transaction, run: RunRow, pause: PauseRow) -> None:
     """Lets the run go on after its pause has ended. A running run also checks `unseen` before it waits."""
     pause.unseen = True
-    if run.status == "waiting":
+    if run.status in ("waiting", "paused"):
         enqueue(transaction, run, RunResumed())
     elif run.status == "running":
         transaction.changed.add(events.answers_topic(run.id))

@@ -12,6 +12,8 @@ from graphwright.runs.pinning import PinnedDocument, PinnedDocuments
 from graphwright.runs.rejections import rejected_text
 from graphwright.runs.tables import TEAM, CheckpointRow, RunRow
 from graphwright.runs.views import last_checkpoint
+from graphwright.runtime.branch_frames import merged_so_far
+from graphwright.runtime.frame import Frame
 from graphwright.storage.columns import new_id
 from graphwright.storage.database import Transaction
 from graphwright.storage.locks import lock, to_change, to_keep
@@ -79,7 +81,7 @@ def checkpoint_for_next_run(
     """Returns the checkpoint that the thread's next run starts from. That run's document is `following`."""
     last_id, pinned = last_checkpoint(transaction, run), documents.get(run.document)
     renaming = Renaming(pinned.document.renames, following.plan)
-    values = None if last_id == run.follows else _without_withheld_text(transaction, pinned, run, last_id)
+    values = None if last_id == run.follows else _values_left(transaction, pinned, run, last_id)
     if last_id is None or (values is None and not renaming):
         return last_id
     last = checkpoints.load(transaction, last_id)
@@ -90,8 +92,22 @@ def checkpoint_for_next_run(
     return checkpoint.id
 
 
-def _without_withheld_text(
+def _values_left(
     session: Session, pinned: PinnedDocument, run: RunRow, last_id: str | None
+) -> dict[str, Json] | None:
+    """What the run leaves on its thread, or None if that is its last checkpoint's values."""
+    merged = None
+    # Writes that can't be merged are discarded, as those of a step are in lockstep.
+    if run.status != "succeeded" and "field" not in (run.error or {}):
+        last = checkpoints.load(session, last_id)
+        if last and last.data.get("parts"):
+            merged = merged_so_far(pinned.plan, Frame(**last.data), pinned.sandbox.reduce)
+    kept = _without_withheld_text(session, pinned, run, last_id, merged)
+    return merged if kept is None else kept
+
+
+def _without_withheld_text(
+    session: Session, pinned: PinnedDocument, run: RunRow, last_id: str | None, merged: dict[str, Json] | None
 ) -> dict[str, Json] | None:
     """The run's last values, or None if the thread may keep all of them.
 
@@ -108,4 +124,4 @@ def _without_withheld_text(
     first, last = checkpoints.first(session, run.id), checkpoints.load(session, last_id)
     assert last
     kept = {name: value for name, value in first.data["values"].items() if name in withheld.fields}
-    return withheld.removed_from(last.data["values"]) | kept
+    return withheld.removed_from(merged or last.data["values"]) | kept

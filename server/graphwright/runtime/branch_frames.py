@@ -1,6 +1,7 @@
 """Between a stored `Frame` and the `Branches` that it stands for."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -67,6 +68,20 @@ def seen_by(plan: GraphPlan, frame: Frame, step: int, node: str, reduce: Reduce)
     return _at_branch(plan, frame, frame.branches[id], values)
 
 
+def merged_so_far(plan: GraphPlan, frame: Frame, reduce: Reduce) -> dict[str, Json]:
+    """The values if every branch ended where it is. If they can't be merged, those from before the split."""
+    branches = _branches_of(plan, replace(frame, branches={}), reduce)
+    with suppress(NodeError):
+        branches.settle()
+    return branches.base
+
+
+def _branches_of(plan: GraphPlan, frame: Frame, reduce: Reduce) -> Branches:
+    rules = partial(applied, plan.fields, reduce), partial(replaces, plan.fields)
+    stored = dict(frame.branches), dict(frame.parts), dict(frame.visited)
+    return Branches(shape_of(plan), *rules, frame.values, *stored)
+
+
 @dataclass(frozen=True)
 class Progress:
     """A frame, with its branches. `started` has those that the last change has started."""
@@ -79,16 +94,7 @@ class Progress:
     @classmethod
     def of(cls, plan: GraphPlan, frame: Frame, reduce: Reduce) -> "Progress":
         """Starts what is due. The frame may be from lockstep, or from another document."""
-        fields = plan.fields
-        branches = Branches(
-            shape_of(plan),
-            partial(applied, fields, reduce),
-            partial(replaces, fields),
-            frame.values,
-            dict(frame.branches),
-            dict(frame.parts),
-            dict(frame.visited),
-        )
+        branches = _branches_of(plan, frame, reduce)
         if not frame.branches:
             # The frame doesn't say by which edge it came to a node that is no join.
             edges = [["", "", node] for node in frame.pending if not frame.arrivals.get(node)]
@@ -122,6 +128,14 @@ class Progress:
         branches, branch = self.branches.copy(), self.branches.branches[id]
         branches.branches[id] = {**branch, "is_running": False}
         return self._moved(branches, []).frame
+
+    def running_at(self, step: int, node: str) -> str | None:
+        """The id of the branch with this open visit, also if it is the only one."""
+        return replace(self.frame, branches=self.branches.branches).branch_at(step, node)
+
+    def with_visited(self, visited: dict[str, int]) -> "Progress":
+        branches = replace(self.branches, visited=visited)
+        return replace(self, frame=replace(self.frame, visited=visited), branches=branches)
 
     def view(self, id: str) -> Frame:
         """What the nodes of a running branch see."""

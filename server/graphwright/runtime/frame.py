@@ -229,6 +229,11 @@ def after_writes(
 def routed(plan: GraphPlan, frame: Frame, results: list[Result]) -> Frame:
     finished = {result.node for result in results}
     arrivals = {join: edges for join, edges in frame.arrivals.items() if join not in finished}
+    # An approval's new answer takes back its consent from an earlier pass of a loop.
+    for edge in (
+        edge for node in finished for edge in plan.consents.get(node, ()) if edge.target in arrivals
+    ):
+        arrivals[edge.target] = [each for each in arrivals[edge.target] if each != [edge.source, edge.port]]
     coming, exits = set(), list(frame.exits)
     arriving: dict[str, list[list[str]]] = {}
     for result in results:

@@ -119,17 +119,20 @@ class Ledger:
         return [visit, *(link.continues if (link := self.link(visit)) else ())]
 
     def hand_over(self, node: str, link: Link, memos: Mapping[str, Json]) -> None:
-        """The node's next visit goes on with the work of an unfinished one."""
-        self._set(f"handover {node}", {"link": vars(link), "memos": dict(memos)})
+        """A coming visit to the node goes on with the work of an unfinished one."""
+        self._set(f"handover {node} {link.continues[0]}", {"link": vars(link), "memos": dict(memos)})
 
     def handovers(self) -> dict[str, Link]:
         return {node: Link(**found["link"]) for node, found in self._named("handover").items()}
 
-    def take_handover(self, node: str) -> tuple[Link, Mapping[str, Json]] | None:
-        if not (found := self._entries.get(f"handover {node}")):
+    def take_handover(self, node: str, work: str) -> tuple[Link, Mapping[str, Json]] | None:
+        """Of several, one whose fingerprint is `work` comes first."""
+        found = {name: each for name, each in self._named("handover").items() if name.split()[0] == node}
+        if not found:
             return None
-        self._set(f"handover {node}", False)
-        return Link(**found["link"]), found["memos"]
+        name = min(found, key=lambda name: found[name]["link"]["work"] != work)
+        self._set(f"handover {name}", False)
+        return Link(**found[name]["link"]), found[name]["memos"]
 
     def taker(self, part: str) -> Json:
         """Who has taken this visit, call or inner scope of the earlier work."""

@@ -82,6 +82,8 @@ class Past:
     moments: dict[tuple[str, str], Json] = field(default_factory=dict)
     # The scopes whose values a person has changed.
     edited: set[str] = field(default_factory=set)
+    # The seqs of the events that changed values or the document.
+    changed_at: list[int] = field(default_factory=list)
 
     def add_call(self, call: PastCall) -> None:
         self.calls[call.id] = call

@@ -71,7 +71,7 @@ class Reuse:
         if self.ledger.is_empty and not self._leftovers:
             return None
         link = self.ledger.link(visit.key)
-        if link is None and (handover := self.ledger.take_handover(visit.node.id)):
+        if link is None and (handover := self.ledger.take_handover(visit.node.id, visit.fingerprint)):
             link = self._go_on(visit.key, *handover)
         elif link is None and (self.ledger.origin or self._leftovers):
             past = await self._host.past()

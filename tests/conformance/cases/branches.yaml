@@ -117,3 +117,88 @@
     - {answer: {node: gate, choice: approved}, error: {node: flaky}}
     - {resume: {}, approvals: [{node: ask}], calls: {/pay: 1, /flaky: 2}}
     - {answer: {node: ask, choice: approved}, output: {log: [after]}, calls: {/pay: 1}}
+
+- name: a consent from an earlier pass doesn't count once the same approval is refused
+  workflow:
+    state: {amount: {type: integer}}
+    marks: [pay, stop]
+    nodes:
+      raise_it: {set: {values: {amount: amount + 100}}}
+      legal: {approval: {message: "{{ amount }}?"}}
+      money: {approval: {message: "{{ amount }}?"}}
+      both: {join: {require: all}}
+    edges:
+      - START -> raise_it -> legal.approved -> both -> pay
+      - raise_it -> money.approved -> both.incomplete -> stop
+      - money.rejected -> raise_it
+  steps:
+    - {run: {}, approvals: [{node: legal}, {node: money}]}
+    - {answer: {node: legal, choice: approved}, approvals: [{node: money}]}
+    - {answer: {node: money, choice: rejected}, approvals: [{message: "200?"}, {message: "200?"}]}
+    - {answer: {node: legal, choice: rejected}, approvals: [{node: money}]}
+    - {answer: {node: money, choice: approved}, output: {log: [stop]}}
+
+- name: an edit asks the first of two approvals in a row again
+  workflow:
+    state: {amount: {type: integer, default: 100}}
+    nodes:
+      lead: {approval: {message: "{{ amount }}?"}}
+      director: {approval: {message: "{{ amount }}?"}}
+      money: {approval: {message: "Budget?", edit: [amount]}}
+      both: {join: {require: all}}
+    edges: [START -> lead.approved -> director.approved -> both, START -> money.approved -> both]
+  steps:
+    - {run: {}, approvals: [{node: lead}, {node: money}]}
+    - {answer: {node: lead, choice: approved}, approvals: [{node: money}]}
+    - {answer: {node: money, choice: approved, values: {amount: 900}}, approvals: [{node: lead, message: "900?"}]}
+
+- name: passes that count on a side branch would lose a count, so they conflict
+  workflow:
+    branches: independent
+    state: {n: {type: integer}, sent: {type: integer}}
+    nodes:
+      poll: {set: {values: {n: n + 1}}}
+      more: {router: {cases: [{port: again, when: n < 3}]}}
+      notify: {set: {values: {sent: sent + 1}}}
+    edges: [START -> poll -> more.again -> poll, poll -> notify]
+  steps:
+    - {run: {}, error: {code: write-conflict, node: notify}}
+
+- name: a pause on one branch restarts the count of steps for both
+  workflow:
+    max_steps: 9
+    state: {n: {type: integer}}
+    nodes:
+      tick: {set: {values: {n: n + 1}}}
+      ask: {approval: {message: "Go?"}}
+      work: {set: {values: {}}}
+      both: {join: {}}
+      more: {router: {cases: [{port: again, when: n < 3}]}}
+    edges: [START -> tick -> ask.approved -> both -> more.again -> tick, tick -> work -> both]
+  steps:
+    - {run: {}, approvals: [{node: ask}]}
+    - {answer: {node: ask, choice: approved}, approvals: [{node: ask}]}
+    - {answer: {node: ask, choice: approved}, approvals: [{node: ask}]}
+    - {answer: {node: ask, choice: approved}, output: {n: 3}}
+
+- name: a thread keeps what the branches of a cancelled run had written
+  workflow:
+    marks: [audit, reply]
+    nodes: {ask: {approval: {message: "Go?"}}}
+    edges: [START -> audit, START -> reply -> ask]
+  steps:
+    - {run: {}, thread: kept, approvals: [{node: ask}]}
+    - {cancel: {}, status: cancelled}
+    - {run: {}, thread: kept, approvals: [{node: ask}]}
+    - {answer: {node: ask, choice: approved}, output: {log: [audit, reply, audit, reply]}}
+
+- name: a breakpoint doesn't keep an answer from another branch
+  workflow:
+    branches: independent
+    marks: [held, after]
+    nodes: {ask: {approval: {message: "Go?"}}}
+    edges: [START -> held, START -> ask.approved -> after]
+  steps:
+    - {run: {}, pause_before: [held], status: paused, approvals: [{node: ask}]}
+    - {answer: {node: ask, choice: approved}, status: paused, finished: {after: 1, held: 0}}
+    - {resume: {}, output: {log: [after, held]}}

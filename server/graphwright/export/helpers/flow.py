@@ -24,7 +24,13 @@ def for_ports(ports: list[str], table: dict[str, list[str]]) -> list[str]:
 
 def edges_taken(*first: str) -> Field:
     """A hidden field that lists the edges taken to a join, or to the exits."""
-    return Field("", (list,), operator.add, default=list(first), reset=True)
+
+    def noted(old: list[str], new: list[str]) -> list[str]:
+        # "not ..." takes back a consent from an earlier pass of a loop.
+        kept = ["" if f"not {edge}" in new else edge for edge in old]
+        return kept + [edge for edge in new if not edge.startswith("not ")]
+
+    return Field("", (list,), noted, custom_reducer=True, default=list(first), reset=True)
 
 
 class InnerGraph(Workflow):

@@ -30,6 +30,12 @@ def final_exits(members: Iterable[str], inside: set[str], ways: Ways) -> set[str
     }
 
 
+def side_exits(members: Iterable[str], inside: set[str], ways: Ways) -> set[str]:
+    """Where a branch can go from these members, out of `inside`, beside another branch."""
+    split = (targets for member in members for targets, beside in ways(member) if len(targets | beside) > 1)
+    return set().union(*split) - inside
+
+
 def reach(graph: "nx.Graph[str]", starts: Iterable[str]) -> set[str]:
     return {name for layer in nx.bfs_layers(graph, list(set(starts) & graph.nodes)) for name in layer}
 
@@ -86,14 +92,8 @@ def _back_edges(loop: Digraph, starts: set[str], ways: Ways) -> set[tuple[str, s
     def is_awaited(source: str) -> bool:
         body = nx.ancestors(onward, source) | {source}
         final = final_exits(body, body, ways)
-        beside = {
-            t for name in body for targets, others in ways(name) for t in targets if _splits(targets, others)
-        }
+        beside = side_exits(body, body, ways)
         return not reach(onward, final - body).isdisjoint(reach(onward, (beside | starts) - body))
 
     outer = {source for source in sources if not is_awaited(source)} or sources
     return {edge for edge in back if edge[0] in outer}
-
-
-def _splits(targets: set[str], beside: set[str]) -> bool:
-    return len(targets | beside) > 1

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import networkx as nx
 
-from graphwright.language.branching.loops import Loop, final_exits, find_loops, reach
+from graphwright.language.branching.loops import Loop, final_exits, find_loops, reach, side_exits
 from graphwright.language.branching.together import asked_together
 from graphwright.language.plan import GraphPlan
 from graphwright.language.topology import Digraph
@@ -19,7 +19,7 @@ _SHAPES: WeakKeyDictionary[GraphPlan, Shape] = WeakKeyDictionary()
 
 def shape_of(plan: GraphPlan) -> Shape:
     if plan not in _SHAPES:
-        _SHAPES[plan] = _Places(plan).shape()
+        _SHAPES[plan] = _Places(plan).shape(plan)
     return _SHAPES[plan]
 
 
@@ -87,17 +87,32 @@ class _Places:
     def _place(self, node: str) -> str:
         return self._together.get(node, node)
 
-    def shape(self) -> Shape:
+    def shape(self, plan: GraphPlan) -> Shape:
+        shared, ways = set(self._together.values()), self._ways.__getitem__
+
         def is_meeting(place: str) -> bool:
             sources = self._graph.pred[place].keys() - self._loops.keys()
-            return len(sources) > 1 or place in self._joins or place in self._loops
+            return len(sources) > 1 or place in self._joins or place in self._loops or place in shared
 
         links = {link: (self._place(link[0]), self._place(link[1])) for link in self._links}
+        # Any way out of a loop that splits may be taken while the loop goes on.
+        splitting = (loop.members for loop in self._loops.values() if side_exits(loop.members, set(), ways))
+        left = (
+            to for members in splitting for name in members for to in self._graph[name] if to not in members
+        )
+        repeated = reach(self._graph, set(left) - self._loops.keys())
+        updates = {
+            id: sorted(name for name in node.writes if name in node.all_reads)
+            for id, node in plan.nodes.items()
+            if self._place(id) in repeated
+        }
         return Shape(
             meetings=_OnDemand(set(filter(is_meeting, self._graph)), self._awaited),
             loops=self._inside,
             back={link: self._back[places] for link, places in links.items() if places in self._back},
             together=self._together,
+            consents={(edge.source, edge.target) for edges in plan.consents.values() for edge in edges},
+            updates={id: names for id, names in updates.items() if names},
         )
 
     def _awaited(self, meeting: str) -> frozenset[str]:

@@ -35,7 +35,9 @@ def asked_together(plan: GraphPlan) -> list[list[str]]:
     order: nx.DiGraph[str] = nx.DiGraph()
     order.add_nodes_from(groups)
     order.add_edges_from((a, b) for a in groups for b in groups if a != b and topology.is_before(a, b))
-    for one, other in combinations(sorted(asking, key=lambda node: node.id), 2):
+    # The first of a row of approvals is paired first, so that the others come after the edit.
+    asking.sort(key=lambda node: (topology.earlier[node.id].bit_count(), node.id))
+    for one, other in combinations(asking, 2):
         # Nodes can't run in one step if one comes after the other, also by way of another group.
         if nx.has_path(order, one.id, other.id) or nx.has_path(order, other.id, one.id):
             continue
