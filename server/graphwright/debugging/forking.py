@@ -52,7 +52,7 @@ class Forker:
             )
             if old is None or new is None or not new.all_reads.isdisjoint(edited):
                 return True
-            return behaviour_of_node(old) != behaviour_of_node(new)
+            return bool(behaviour_of_node(old) != behaviour_of_node(new))
 
         stand = Stand(
             plan, {}, MemoTable(), partial(read_past, session, source.id, plan), self._sandbox.reduce

@@ -79,7 +79,8 @@ class OtherBranches:
             done[at := _at(visit)] = visit
             numbered = fork.with_visited(source.branches.visited)
             source = self._after(source, at, done) or source
-            step = fork.view(id).open_visits if (id := fork.running_at(*at)) else []
+            id = fork.running_at(*at)
+            step = fork.view(id).open_visits if id else []
             if step and held.isdisjoint(step) and (moved := self._after(numbered, at, done)):
                 fork = moved
                 passed.update(step)
@@ -91,7 +92,7 @@ class OtherBranches:
         """None unless the visit is the last of a running branch's step, and its writes can be merged."""
         if (id := progress.running_at(*at)) is None:
             return None
-        results = [each in done and done[each].result for each in progress.view(id).open_visits]
+        results = [done[each].result if each in done else None for each in progress.view(id).open_visits]
         try:
             return (
                 progress.after(id, list(filter(None, results)), self._stand.reduce) if all(results) else None

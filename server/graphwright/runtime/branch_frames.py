@@ -78,8 +78,7 @@ def merged_so_far(plan: GraphPlan, frame: Frame, reduce: Reduce) -> dict[str, Js
 
 def _branches_of(plan: GraphPlan, frame: Frame, reduce: Reduce) -> Branches:
     rules = partial(applied, plan.fields, reduce), partial(replaces, plan.fields)
-    stored = dict(frame.branches), dict(frame.parts), dict(frame.visited)
-    return Branches(shape_of(plan), *rules, frame.values, *stored)
+    return Branches(shape_of(plan), *rules, frame.values, frame.branches, frame.parts, frame.visited).copy()
 
 
 @dataclass(frozen=True)
