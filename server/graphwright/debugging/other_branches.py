@@ -9,8 +9,8 @@ from graphwright.runtime.branch_frames import Progress
 from graphwright.runtime.frame import BadStep, Frame
 from graphwright.runtime.past import PastVisit
 
-# Whether the node at a path would do something else in the fork, so that its result can't be kept.
-IsOutdated = Callable[[str], bool]
+# Whether the node at a path in a scope would do something else in the fork, so that its result can't be kept.
+IsOutdated = Callable[[str, str], bool]
 # A step and a node.
 At = tuple[int, str]
 
@@ -44,7 +44,7 @@ class OtherBranches:
             for visit in self._finished
             if not _ended_before(visit, changed)
             and may_run_again(visit)
-            and is_outdated(f"{path}/{visit.node}".lstrip("/"))
+            and is_outdated(self._scope, f"{path}/{visit.node}".lstrip("/"))
         ]
 
     def catch_up(self, frame_before: Callable[[int], Frame], *, keeps_own: bool) -> set[str]:

@@ -140,6 +140,7 @@
 
 - name: an edit asks the first of two approvals in a row again
   workflow:
+    branches: independent
     state: {amount: {type: integer, default: 100}}
     nodes:
       lead: {approval: {message: "{{ amount }}?"}}
