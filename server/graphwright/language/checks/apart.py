@@ -66,6 +66,8 @@ class Apart:
     def __init__(self, plan: GraphPlan) -> None:
         topology, self.shape = plan.topology, _shape(plan)
         self._names, self._count = topology.names, len(topology.names)
+        # Asking the shape itself would work out what each one waits for.
+        self._meetings = set(self.shape.meetings)
         self.places = [self.shape.place_of(name) for name in topology.names]
         # The end of a pass counts once for each node that it leads back to.
         ends: dict[tuple[str, int], int] = {}
@@ -124,12 +126,17 @@ class Apart:
     def earlier(self) -> list[int]:
         """For each node, those that lead to it within one pass of every loop around it."""
         found = [0] * len(self.places)
-        inside = {end: union(map(self.at.__getitem__, places)) for end, places in self.shape.loops.items()}
         self._spread(found, lambda n, _: 0 if n >= self._count else found[n] | 1 << n)
         for number, mask in enumerate(found):
             # A loop that is behind it has made all its passes.
-            found[number] |= union(loop for loop in inside.values() if loop & mask and not loop >> number & 1)
+            found[number] |= union(
+                loop for loop in self._loops.values() if loop & mask and not loop >> number & 1
+            )
         return found
+
+    @cached_property
+    def _loops(self) -> dict[str, int]:
+        return {end: union(map(self.at.__getitem__, places)) for end, places in self.shape.loops.items()}
 
     @cached_property
     def in_line(self) -> list[int]:
@@ -144,6 +151,9 @@ class Apart:
             return (union(found[n] | 1 << n for n in bits(mask)) for mask in self._ways[number].values())
 
         possible = _transposed(self.ancestors)
+        # What comes round again is another visit, which the branches of this pass don't wait for.
+        for end in range(self._count, len(self.places)):
+            possible[end] &= ~self._loops[self.places[end]]
         return _common(self._order[::-1], possible, after)
 
     @cached_property
@@ -162,7 +172,7 @@ class Apart:
 
     def is_meeting(self, number: int) -> bool:
         place = self.places[number]
-        return place in self.shape.meetings or self.at[place] != 1 << number
+        return place in self._meetings or self.at[place] != 1 << number
 
     def _required(self, join: int, target: int, before: list[int]) -> int:
         """What has arrived if a join that requires all of its edges has gone on to this target."""
@@ -182,7 +192,7 @@ class Apart:
         left = union(1 << n for end in ends for n in bits(at_once[end]) if self.earlier[n] >> end & 1)
         exact = list(held)
         for number, place in enumerate(self.places):
-            if held[number] & left and place in self.shape.meetings:
+            if held[number] & left and place in self._meetings:
                 exact[number] = own[number] | union(map(self.at.__getitem__, self.shape.meetings[place]))
         return exact, at_once if exact == held else self._at_once(exact)
 
