@@ -1,4 +1,5 @@
 import json
+import threading
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,12 @@ def test_an_example_names_its_input_and_output_and_keeps_its_workings_to_itself(
     assert example["output"]
     workings = {"revisions", "tries", "problem", "draft", "feedback", "comment", "passages", "orders"}
     assert workings.isdisjoint([*example["input"], *example["output"]])
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_has_independent_branches(name):
+    workflows = EXAMPLES[name], *EXAMPLES[name].get("workflows", {}).values()
+    assert {workflow["branches"] for workflow in workflows} == {"independent"}
 
 
 def test_the_first_example_needs_no_model(server):
@@ -76,9 +83,21 @@ def test_extraction(server, model):
     assert server.run(EXAMPLES["extraction"])["error"]["code"] == "stopped"
 
 
-def test_research(server, model):
-    model.say("Point", "Point", "Remedy", "Verdict")
-    assert server.run(EXAMPLES["research"])["output"] == {"summary": "Verdict"}
+def test_research_finds_remedies_while_the_other_branch_is_slow(server, model):
+    has_remedies = threading.Event()
+
+    def answer(request):
+        prompt = request["json"]["messages"][-1]["content"]
+        if prompt.startswith("Suggest"):
+            has_remedies.set()
+        elif "strongest benefits" in prompt:
+            return "In time" if has_remedies.wait(20) else "Held up"
+        return prompt
+
+    model.say(answer)
+    summary = server.run(EXAMPLES["research"])["output"]["summary"]
+    assert "Benefits:\nIn time" in summary
+    assert "Remedies:\nSuggest" in summary
     assert len(model.requests["model"]) == 4
 
 
