@@ -15,10 +15,10 @@ HELLO = [{"role": "user", "content": "Hello"}]
 REPLY = {"llm": {"history": "messages", "output": "messages"}}
 
 
-def chat(server, *chains, name="Helper", **nodes):
+def chat(server, *chains, name="Helper", branches="lockstep", **nodes):
     state = {"messages": "messages", "notes": "string"}
     document = workflow(*chains, name=name, state=state, nodes=nodes, input=["messages"], output=["messages"])
-    return Published(server, document)
+    return Published(server, {**document, "branches": branches})
 
 
 def client(server, secret):
@@ -240,3 +240,12 @@ def test_the_client_tries_again_while_the_server_is_busy(fresh_server):
         create(stream=True, user="another")
     assert (raised.value.status_code, raised.value.type) == (503, "server_error")
     assert raised.value.request.headers["X-Stainless-Retry-Count"] == "2"
+
+
+def test_a_stream_has_the_replies_of_independent_branches_in_their_merged_order(server):
+    def say(text):
+        return {"set": {"values": {"messages": repr({"role": "assistant", "content": text})}}}
+
+    nodes = {"hi": say("Hi"), "nap": {"wait": {"seconds": 0.2}}, "late": say("One"), "soon": say("Two")}
+    flow = chat(server, "START -> hi -> nap -> late", "hi -> soon", branches="independent", **nodes)
+    assert "".join(streamed(flow)) == "Hi\n\nOne\n\nTwo"

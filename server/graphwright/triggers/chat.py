@@ -1,10 +1,13 @@
 """Published workflows that hold a conversation, and the reply that a run adds to one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from sqlalchemy import Text, type_coerce
 from sqlmodel import Session, select
 
+from graphwright.language.checks.apart import parallel_pairs
+from graphwright.language.plan import GraphPlan
 from graphwright.publishing.chats import chat_field
 from graphwright.runs.events import Event
 from graphwright.runs.pinning import PinnedDocument
@@ -60,6 +63,21 @@ class _VisitText:
     is_complete: bool = False
 
 
+def _racing_writers(
+    graph: GraphPlan, field: str, prefix: str = "", *, is_racing: bool = False
+) -> Iterator[str]:
+    """The paths of the nodes that write a field while an independent branch beside them may too."""
+    topology = graph.topology
+    writers = [node for node in graph.listed if field in node.writes and node.id in topology.index]
+    mask = topology.mask(node.id for node in writers)
+    pairs = parallel_pairs(graph) if graph.is_independent and graph.has_splits else None
+    for node in writers:
+        if races := is_racing or bool(pairs and pairs[topology.index[node.id]] & mask):
+            yield prefix + node.id
+        if node.inner and node.inner.shares_state:
+            yield from _racing_writers(node.inner, field, f"{prefix}{node.id}/", is_racing=races)
+
+
 class StreamedReply:
     """Builds the reply from a run's events. A stream can add text, but can't take it back."""
 
@@ -69,6 +87,8 @@ class StreamedReply:
         self._only_grows = plan.fields[chat.field].combine in ("messages", "add") and not any(
             chat.field in node.overwrites for node in plan.listed
         )
+        # Their texts come in any order, and are merged in a fixed one.
+        self._racing = set(_racing_writers(plan, chat.field))
         self._visits: dict[str, _VisitText] = {}
         self._told: set[str] = set()
         self._sent = ""
@@ -108,8 +128,8 @@ class StreamedReply:
         if node.shared_nodes and self._field not in event.data.get("then", ()):
             return
         visit = self._visits.setdefault(event.data["visit"], _VisitText())
-        if not self._review.is_final(path):
-            # A person may still edit this text, so it and all later text wait for the run's end.
+        if path in self._racing or not self._review.is_final(path):
+            # This text may still be edited, or come after another. It and all later text wait for the end.
             visit.is_complete = event.type == "node.finished" and self._field not in event.data["writes"]
         elif event.type == "token" and self._review.streamed_output(path) == self._field:
             if event.data["first"] or not visit.texts:
