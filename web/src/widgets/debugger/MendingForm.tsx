@@ -28,7 +28,7 @@ function scopeKeyOf({ scope, visits }: StoppedGraph): string {
   return visits.length > 0 ? scopeOf(scope) : scope;
 }
 
-function titleOf(document: WorkflowDocument, { path, visits }: StoppedGraph): string {
+function titleOf(document: WorkflowDocument | null, { path, visits }: StoppedGraph): string {
   if (visits.length === 0) return path ? graphTitle(document, path) : t`The whole workflow`;
   const ids = visits.map((visit) => visit.slice(visit.lastIndexOf(".") + 1));
   const nodes = formatList(ids.map((id) => nodeTitle(document, path ? `${path}/${id}` : id)));

@@ -24,6 +24,11 @@ export default function PausedCard({ runId }: { runId: string }) {
     ),
   );
   const stop = useRun((state) => state.events.findLast(({ type }) => type === "run.paused")?.seq);
+  // A timer or an answer on another branch makes a new stop, and must not undo what was typed.
+  const change = useRun(
+    (state) =>
+      state.events.findLast(({ type }) => type === "node.paused" || type === "state.edited")?.seq,
+  );
   const resumed = useRun((state) => state.events.findLast(({ type }) => type === "run.resumed"));
   // Stepping stays with one item or branch, and follows it into its subgraphs.
   const [followed, follow] = useDraft(`pause.${runId}.scope`, "");
@@ -31,21 +36,23 @@ export default function PausedCard({ runId }: { runId: string }) {
   const first = near.find(({ seq }) => seq > (resumed?.seq ?? 0)) ?? near[0] ?? paused[0];
   if (!first) return null;
   const id = `${runId}.${stop}`;
-  return <Pause key={id} id={id} runId={runId} paused={paused} first={first} onGo={follow} />;
+  const props = { id, draft: `${runId}.${change}`, runId, paused, first };
+  return <Pause key={id} {...props} onGo={follow} />;
 }
 
 interface PauseProps {
   id: string;
+  draft: string;
   runId: string;
   paused: Visit[];
   first: Visit;
   onGo: (scope: string) => void;
 }
 
-function Pause({ id, runId, paused, first, onGo }: PauseProps) {
+function Pause({ id, draft, runId, paused, first, onGo }: PauseProps) {
   const form = useRef<HTMLFormElement>(null);
   const document = useRun((state) => state.document);
-  const [edits, setEdits] = useDraft<Changes["edits"]>(`pause.${id}`, {});
+  const [edits, setEdits] = useDraft<Changes["edits"]>(`pause.${draft}`, {});
   const mending = useMending({
     id,
     edits,
