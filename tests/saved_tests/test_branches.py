@@ -153,10 +153,11 @@ def test_a_resume_with_an_edit(server, service, values):
 
 def test_a_conflict_at_a_meeting_and_the_resume_that_mends_it(server):
     document = branches(
-        "START -> idle -> one -> meet",
+        "START -> pick.yes -> one -> meet",
         "START -> two -> meet",
         "START -> ask",
-        marks=["idle", "meet"],
+        marks=["meet"],
+        pick={"router": {"cases": [{"port": "yes", "when": "n == 0"}]}},
         one=put(x="1"),
         two=put(x="2"),
         ask=ASK,
