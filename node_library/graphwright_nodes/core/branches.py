@@ -3,8 +3,9 @@
 Nothing here depends on the order in which branches finish. It does no I/O, and all that it holds is JSON.
 """
 
+import dataclasses
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TypedDict
 
 from graphwright_nodes.core.steps import conflict_error
@@ -21,17 +22,17 @@ class Shape:
     """A branch is at a place. That is a node, some nodes that run together, or the end of a loop's pass."""
 
     # For each place where branches meet, the places that it waits for.
-    meetings: Mapping[str, Collection[str]] = field(default_factory=dict)
+    meetings: Mapping[str, Collection[str]] = dataclasses.field(default_factory=dict)
     # For the end of each loop's pass, the places in that loop.
-    loops: Mapping[str, Collection[str]] = field(default_factory=dict)
+    loops: Mapping[str, Collection[str]] = dataclasses.field(default_factory=dict)
     # For each source and target of an edge that leads back, the end of its loop's pass.
-    back: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    back: Mapping[tuple[str, str], str] = dataclasses.field(default_factory=dict)
     # The place of each node that runs together with others.
-    together: Mapping[str, str] = field(default_factory=dict)
+    together: Mapping[str, str] = dataclasses.field(default_factory=dict)
     # The source and target of each edge that brings a consent from a loop to a join that needs all.
     consents: Collection[tuple[str, str]] = ()
     # For each node that several passes of a loop may lead to, the fields that it both reads and writes.
-    updates: Mapping[str, Collection[str]] = field(default_factory=dict)
+    updates: Mapping[str, Collection[str]] = dataclasses.field(default_factory=dict)
 
     def place_of(self, node: str) -> str:
         return self.together.get(node, node)
@@ -119,13 +120,13 @@ class Branches:
     replaces: Callable[[NodeWrite], bool]
     # The values that all branches start from.
     base: dict[str, Json]
-    branches: dict[str, Branch] = field(default_factory=dict)
+    branches: dict[str, Branch] = dataclasses.field(default_factory=dict)
     # Also those of the branches that have ended.
-    parts: dict[str, Part] = field(default_factory=dict)
+    parts: dict[str, Part] = dataclasses.field(default_factory=dict)
     # The last step of each node. A branch that leaves a loop in each pass may come to one at the same step.
-    visited: dict[str, int] = field(default_factory=dict)
+    visited: dict[str, int] = dataclasses.field(default_factory=dict)
     # What some of the branches see. It only saves work.
-    seen: dict[str, dict[str, Json]] = field(default_factory=dict)
+    seen: dict[str, dict[str, Json]] = dataclasses.field(default_factory=dict)
 
     def copy(self) -> "Branches":
         return replace(
