@@ -313,15 +313,22 @@ class Branches:
     def _added_by(self, last: Sequence[str], known: Sequence[str]) -> list[NodeWrite]:
         """The writes up to each of `last` in turn, without those that are `known`. Raises for a conflict."""
         merged, added = dict.fromkeys(known), []
-        written = {write[0] for write in self._writes_of(known)}
+        # For each field that is written so far, whether a write replaces it.
+        written: dict[str, bool] = {}
+
+        def note(writes: list[NodeWrite]) -> None:
+            for write in writes:
+                written[write[0]] = written.get(write[0]) or self.replaces(write)
+
+        note(self._writes_of(known))
         for id in last:
             history = history_of(self.parts, [id])
             theirs = self._writes_of(part for part in history if part not in merged)
-            if not written.isdisjoint(write[0] for write in theirs):
+            if any(written[w[0]] or self.replaces(w) for w in theirs if w[0] in written):
                 shared = set(history)
                 self._refuse_conflicts(self._writes_of(p for p in merged if p not in shared), theirs)
             merged |= dict.fromkeys(history)
-            written.update(write[0] for write in theirs)
+            note(theirs)
             added += theirs
         return added
 

@@ -126,7 +126,7 @@ def load_step(session: Session, run: str, plan: GraphPlan, scope: str, frame: Fr
             yield prefix + node.id
             yield from paths(f"{prefix}{node.id}/", node.shared_nodes)
 
-    steps, path = {keys.step_key(scope, step) for step, _ in frame.open_visits}, keys.scope_path(scope)
+    steps, path = {keys.step_key(scope, step) for step in frame.open_steps}, keys.scope_path(scope)
     graph = graphs_of_run(session, run, plan).of_scope(scope)
     assert graph
     nodes = list(paths(path and f"{path}/", [graph.nodes[id] for id in frame.pending]))

@@ -55,6 +55,11 @@ class Frame:
         running = (branch for branch in self.branches.values() if branch["is_running"])
         return [(branch["step"], node) for branch in running for node in nodes_of(branch)]
 
+    @property
+    def open_steps(self) -> set[int]:
+        apart = {branch["step"] for branch in self.branches.values() if branch["is_running"]}
+        return apart or ({self.step} if self.next or self.arrivals else set())
+
     def branch_at(self, step: int, node: str) -> str | None:
         """The id of the branch that this open visit is on."""
         running = ((id, b) for id, b in self.branches.items() if b["is_running"] and b["step"] == step)

@@ -11,7 +11,8 @@ import asyncio
 import sys
 from collections.abc import Callable, Coroutine, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property, partial, reduce
+from operator import or_
 from typing import TYPE_CHECKING, Annotated, Any, Protocol, Self, TypedDict
 
 from langchain_core.runnables import RunnableConfig
@@ -21,6 +22,7 @@ from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command, interrupt
 
+from graphwright.language.branching.shape import stretches
 from graphwright.language.plan import GraphPlan, NodePlan
 from graphwright.runtime import keys
 from graphwright.runtime.frame import Frame, Result, first_joins
@@ -166,15 +168,31 @@ def _name(id: str) -> str:
 
 
 def compile_graph(plan: GraphPlan) -> Compiled:
+    """An invocation costs by the size of its graph, so each independent branch gets a graph of its own."""
+    if not (plan.is_independent and plan.has_splits):
+        return _compile(plan, frozenset(plan.nodes))
+    compiled = cache(partial(_compile, plan))
+    stretch_of = {node: stretch for stretch in stretches(plan) for node in stretch}
+    for stretch in set(stretch_of.values()):
+        compiled(stretch)
+
+    async def run(frame: Frame, runner: Runner) -> None:
+        # Only a step that began under another document has nodes of several.
+        await compiled(reduce(or_, (stretch_of[node] for node in frame.pending)))(frame, runner)
+
+    return run
+
+
+def _compile(plan: GraphPlan, ids: frozenset[str]) -> Compiled:
     channel = FrameChannel()
 
     class State(TypedDict):
         _frame: Annotated[Boundary, channel]
 
     builder = StateGraph(State)
-    for node in plan.nodes.values():
+    for node in map(plan.nodes.__getitem__, sorted(ids)):
         targets = (target for port in plan.routes.get(node.id, {}).values() for target in port)
-        destinations = tuple(_nodes_among(plan, targets))
+        destinations = tuple(_nodes_among(plan, filter(ids.__contains__, targets)))
         builder.add_node(_name(node.id), _Step(plan, node), defer=node.gathers, destinations=destinations)
     builder.add_conditional_edges(START, _pending)
     graph: CompiledStateGraph[Any, Any, Any, Any] = builder.compile()

@@ -4,7 +4,6 @@ from copy import copy
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from graphwright.language.branching.shape import shape_of
 from graphwright.language.plan import GraphPlan
 from graphwright.sandbox import Sandbox
 from graphwright_nodes.support.loading import load_now
@@ -44,8 +43,6 @@ def _compile_all(top: GraphPlan) -> dict[GraphPlan, "Compiled"]:
     for plan in (plans := [top]):
         if plan not in graphs:
             graphs[plan] = compile_graph(plan)
-            if plan.is_independent and plan.has_splits:
-                shape_of(plan)  # It may be slow, and this is off the event loop.
             plans += [graph for node in plan.listed for graph in node.graphs]
     return graphs
 

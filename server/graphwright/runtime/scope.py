@@ -143,7 +143,7 @@ class Scope:
         # A subgraph often starts with large values from around it. An item must load without those.
         like = keys.parent_scope(self.key) if self.parent and keys.index_of(self.key) is None else None
         await self.host.save_frame(self.key, vars(frame), like)
-        for step in _steps_of(self._frame) - _steps_of(frame) if self._frame else ():
+        for step in self._frame.open_steps - frame.open_steps if self._frame else ():
             self.host.forget(keys.step_key(self.key, step))
         self._frame = frame
 
@@ -211,10 +211,6 @@ class Scope:
     def _step_limit(self, node: NodePlan) -> NodeError:
         loop = [self.path_of(name) for name in self.plan.topology.loop_near(node.id)]
         return step_limit_error(self.path_of(node.id), self.plan.max_steps, loop)
-
-
-def _steps_of(frame: Frame) -> set[int]:
-    return {step for step, _ in frame.open_visits}
 
 
 class _Lockstep:

@@ -1,1 +1,1 @@
-"""Works out the `Shape` of a graph with independent branches, from its edges alone."""
+"""Works out from a graph's edges which branches it has, and where they meet."""

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import networkx as nx
 
 from graphwright.language.branching.loops import Loop, final_exits, find_loops, reach, side_exits
+from graphwright.language.branching.steps import exits_together
 from graphwright.language.branching.together import asked_together
 from graphwright.language.plan import GraphPlan
 from graphwright.language.topology import Digraph
@@ -21,6 +22,20 @@ def shape_of(plan: GraphPlan) -> Shape:
     if plan not in _SHAPES:
         _SHAPES[plan] = _Places(plan).shape(plan)
     return _SHAPES[plan]
+
+
+def stretches(plan: GraphPlan) -> list[frozenset[str]]:
+    """The nodes in groups, such that a branch stays in one until it splits or meets another."""
+    shape = shape_of(plan)
+    linked: nx.Graph[str] = nx.Graph()
+    linked.add_nodes_from(plan.nodes)
+    linked.add_edges_from(shape.together.items())
+    for source in plan.nodes:
+        for targets in plan.routes.get(source, {}).values():
+            nodes = [target for target in targets if target in plan.nodes]
+            if len(nodes) == 1 and shape.place_after([source, "", nodes[0]]) not in shape.meetings:
+                linked.add_edge(source, nodes[0])
+    return [frozenset(group & plan.nodes.keys()) for group in nx.connected_components(linked)]
 
 
 def renamed_place(place: str, rename: Callable[[str], str]) -> str:
@@ -38,6 +53,9 @@ class _OnDemand(Mapping[str, frozenset[str]]):
         if key not in self._keys:
             raise KeyError(key)
         return self._find(key)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._keys
 
     def __iter__(self) -> Iterator[str]:
         return iter(sorted(self._keys))
@@ -58,8 +76,11 @@ class _Places:
             routes = plan.routes.get(node.id, {})
             targets = {port: set(map(self._place, routes.get(port, ()))) for port in [*node.ports, *routes]}
             several = node.behaviour.ports_together() if node.behaviour else []
-            beside = {target for port in several for target in targets.get(port, ())}
-            ways = [(targets[port], beside if port in several else set()) for port in targets]
+            taken = {target for port in several for target in targets.get(port, ())}
+            beside = dict.fromkeys(several, taken)
+            for port, other in exits_together(node.inner) if node.inner and len(node.exits) > 1 else ():
+                beside[port] = beside.get(port, set()) | targets[other]
+            ways = [(targets[port], beside.get(port, set())) for port in targets]
             self._ways.setdefault(self._place(node.id), []).extend(ways)
         drawn: Digraph = nx.DiGraph([(self._place(a), self._place(b)) for a, b in self._links])
         drawn.add_node(START)

@@ -4,8 +4,8 @@ from itertools import combinations
 
 import networkx as nx
 
-from graphwright.language.checks.parallel import Parallel
-from graphwright.language.checks.steps import Lockstep
+from graphwright.language.branching.parallel import Parallel
+from graphwright.language.branching.steps import Lockstep
 from graphwright.language.grounds import grounds_of, rests_on
 from graphwright.language.plan import GraphPlan, NodePlan
 

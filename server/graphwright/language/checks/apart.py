@@ -11,7 +11,8 @@ from weakref import WeakKeyDictionary
 
 import networkx as nx
 
-from graphwright.language.checks.steps import Lockstep, exits_together
+from graphwright.language.branching.shape import shape_of
+from graphwright.language.branching.steps import Lockstep, exits_together
 from graphwright.language.names import name_fault
 from graphwright.language.plan import GraphPlan, NodePlan
 from graphwright.language.topology import bits
@@ -53,9 +54,6 @@ def _may_just_end(plan: GraphPlan) -> bool:
 
 
 def _shape(plan: GraphPlan) -> Shape:
-    # That module needs this package, to find the approvals that are asked together.
-    from graphwright.language.branching.shape import shape_of
-
     is_named_well = not any(name_fault(id, {START, END}) for id in plan.nodes)
     return shape_of(plan) if is_named_well else Shape()
 
@@ -66,8 +64,6 @@ class Apart:
     def __init__(self, plan: GraphPlan) -> None:
         topology, self.shape = plan.topology, _shape(plan)
         self._names, self._count = topology.names, len(topology.names)
-        # Asking the shape itself would work out what each one waits for.
-        self._meetings = set(self.shape.meetings)
         self.places = [self.shape.place_of(name) for name in topology.names]
         # The end of a pass counts once for each node that it leads back to.
         ends: dict[tuple[str, int], int] = {}
@@ -172,7 +168,7 @@ class Apart:
 
     def is_meeting(self, number: int) -> bool:
         place = self.places[number]
-        return place in self._meetings or self.at[place] != 1 << number
+        return place in self.shape.meetings or self.at[place] != 1 << number
 
     def _required(self, join: int, target: int, before: list[int]) -> int:
         """What has arrived if a join that requires all of its edges has gone on to this target."""
@@ -192,7 +188,7 @@ class Apart:
         left = union(1 << n for end in ends for n in bits(at_once[end]) if self.earlier[n] >> end & 1)
         exact = list(held)
         for number, place in enumerate(self.places):
-            if held[number] & left and place in self._meetings:
+            if held[number] & left and place in self.shape.meetings:
                 exact[number] = own[number] | union(map(self.at.__getitem__, self.shape.meetings[place]))
         return exact, at_once if exact == held else self._at_once(exact)
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import permutations
 
+from graphwright.language.branching.steps import Lockstep
 from graphwright.language.checks.apart import apart_in
 from graphwright.language.checks.conflicts import write_conflicts
 from graphwright.language.checks.diagnostic import Diagnostic, Site
 from graphwright.language.checks.fixes import insert_join, switch_branches
 from graphwright.language.checks.meetings import unclear_joins
 from graphwright.language.checks.sibling_reads import sibling_reads
-from graphwright.language.checks.steps import Lockstep
 from graphwright.language.topology import bits
 
 _IMPORTED = "langgraph_node"

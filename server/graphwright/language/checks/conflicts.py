@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from graphwright.language.branching.steps import Lockstep, certain_targets
 from graphwright.language.checks.apart import apart_in, parallel_pairs
 from graphwright.language.checks.diagnostic import Diagnostic, Site
 from graphwright.language.checks.reducer_fix import give_reducer
-from graphwright.language.checks.steps import Lockstep, certain_targets
 from graphwright.language.plan import GraphPlan
 from graphwright.language.topology import bits
 from graphwright_nodes.kit.graph import START

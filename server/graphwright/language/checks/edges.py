@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import networkx as nx
 
+from graphwright.language.branching.steps import ways_out
 from graphwright.language.checks.diagnostic import Diagnostic, Fix, Site
 from graphwright.language.checks.fixes import operation
-from graphwright.language.checks.steps import ways_out
 from graphwright.language.names import RESERVED_PORTS, exit_name, is_end, name_fault, nearest
 from graphwright.language.topology import is_cycle
 from graphwright_nodes.kit.graph import START, Edge

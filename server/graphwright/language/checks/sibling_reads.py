@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from graphwright.language.branching.steps import Lockstep
 from graphwright.language.change import Change
 from graphwright.language.checks.apart import Apart, apart_in, ports_taken, union
 from graphwright.language.checks.conflicts import writers_of
 from graphwright.language.checks.diagnostic import Diagnostic, Fix, Site
 from graphwright.language.checks.fixes import Gathering, join_patch, operation
 from graphwright.language.checks.reducer_fix import give_reducer
-from graphwright.language.checks.steps import Lockstep
 from graphwright.language.names import unused
 from graphwright.language.plan import NodePlan
 from graphwright.language.topology import bits

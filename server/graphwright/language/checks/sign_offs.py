@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
-from graphwright.language.checks.parallel import Parallel, strands
-from graphwright.language.checks.steps import Lockstep
+from graphwright.language.branching.parallel import Parallel, strands
+from graphwright.language.branching.steps import Lockstep
 from graphwright.language.names import exit_name
 from graphwright.language.plan import GraphPlan, NodePlan
 from graphwright_nodes.kit.graph import END, Edge

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Literal
 
 from graphwright.errors import bad_input
+from graphwright.language.branching.steps import Lockstep
 from graphwright.language.change import Change
 from graphwright.language.checks.apart import apart_in, union
 from graphwright.language.checks.branches import uneven_meetings
 from graphwright.language.checks.conflicts import write_conflicts, writers_of
 from graphwright.language.checks.diagnostic import Diagnostic, Site
 from graphwright.language.checks.edges import listed
-from graphwright.language.checks.steps import Lockstep
 from graphwright.language.edits.draft import Draft, Edit
 from graphwright.language.edits.timing import ordered_writers, write_order
 from graphwright.language.topology import bits

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import reduce
 from operator import or_
 
+from graphwright.language.branching.steps import Lockstep
 from graphwright.language.change import Change
 from graphwright.language.checks.apart import apart_in, union
 from graphwright.language.checks.diagnostic import Site
-from graphwright.language.checks.steps import Lockstep
 from graphwright.language.plan import NodePlan
 from graphwright.language.topology import bits
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import networkx as nx
 
 from graphwright.language.branching.loops import Loop, find_loops
-from graphwright.language.checks.steps import Lockstep, ways_out
+from graphwright.language.branching.steps import Lockstep, ways_out
 from graphwright.language.topology import Digraph
 from graphwright_nodes.kit.graph import Edge
 
