@@ -80,6 +80,7 @@ def test_a_plan_may_use_only_what_is_listed_by_any_route(plan, named, more):
         (of(HTTP), "must name a connection"),
         (of(agent("http", url="http://shop.invalid/")), "must name a connection"),
         (of({"subgraph": {"document": "plan", "allow": {"types": ["http"]}}}), "`any_url`"),
+        (of({"http": {"url": "/", "headers": {"HOST": "other.invalid"}}}), "the header `Host`"),
         (of({"subgraph": {"workflow": "an-id"}}), "can't use saved workflows"),
         (of({"set": {"values": {}}, "cache": {"ttl": 5}}), "no cache"),
         (giving("1", budget={"tokens": 5}), "own budget"),
@@ -104,6 +105,11 @@ def test_without_any_url_a_request_stays_at_its_connection(url):
         of({"http": {"url": url, "connection": "shop"}}), "http", allow=allow
     )
     assert refusal(of({"http": {"url": f"/{url}", "connection": "shop"}}), "http", allow=allow) is None
+
+
+def test_a_document_inside_that_sends_no_requests_needs_no_any_url():
+    inner = of({"subgraph": {"document": "plan", "allow": {"types": ["set"]}}})
+    assert refusal(inner, "set", "subgraph", allow={"any_url": False}) is None
 
 
 def test_the_limits_count_the_graphs_around():

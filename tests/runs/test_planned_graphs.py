@@ -25,8 +25,10 @@ def each_plan(**short):
 def test_the_example_mends_a_refused_plan_and_runs_the_next(server, model):
     wrong = changed(announcement(), "naming", connection="other")
     model.say(json.dumps(wrong), json.dumps(announcement()), "Moon", "Moon", "Now open")
-    run = server.answer(server.run(gallery()["planned-steps"])["approvals"][0])
-    assert run["approvals"][0]["values"] == {"plan": announcement()}
+    [approval] = server.run(gallery()["planned-steps"])["approvals"]
+    assert "The connection `other` isn't allowed" in approval["refusals"]["plan"]
+    run = server.answer(approval)
+    assert (run["approvals"][0]["values"], run["approvals"][0]["refusals"]) == ({"plan": announcement()}, {})
     first, second = (json.dumps(request["json"]["messages"]) for request in model.requests["model"])
     assert "## router" in first
     assert "The connection `other` isn't allowed" in second
@@ -45,6 +47,37 @@ def test_a_refused_plan_fails_with_diagnostics_and_a_resume_takes_a_mended_one(s
     assert (run["error"]["code"], run["error"]["node"]) == ("invalid-workflow", "go")
     assert [(d["code"], d["node"]) for d in run["error"]["diagnostics"]] == [("unknown-field", "work")]
     assert server.act(run, "resume", values={"plan": giving("3")})["output"]["total"] == 3
+
+
+def test_an_approval_warns_only_of_an_unedited_plan_that_no_node_would_run(server):
+    nodes = {"ask": {"approval": {"message": "Run it?", "edit": ["plan"]}}, "go": planned("llm")}
+    nodes["other"] = planned("set")
+    state = {"plan": "object", "total": "integer"}
+    saved = server.create(workflow("START -> ask.approved -> go -> other", state=state, nodes=nodes))
+    assert server.run(saved, {"plan": giving("1")})["approvals"][0]["refusals"] == {}
+    [approval] = server.run(saved, {"plan": giving("m")})["approvals"]
+    assert approval["refusals"].keys() == {"plan"}
+    edit = {"values": {"plan": giving("1")}, "revision": 0}
+    assert server.ok("POST", f"/api/approvals/{approval['id']}/preview", edit)["refusals"] == {}
+
+
+def test_without_any_url_a_request_stays_under_the_base_url(server, service):
+    server.ok("PUT", "/api/connections/shop", {"kind": "http", "base_url": f"{service.url}/public"})
+    service.script["/public"] = [{"json": 1}]
+    saved = server.create(running("http", "subgraph", allow={"connections": ["shop"], "any_url": False}))
+
+    def error_for(url):
+        fetch = {"http": {"connection": "shop", "url": url, "keep_slashes": "'/'" in url}}
+        inner = {"subgraph": {"graph": {"nodes": {"fetch": fetch}, "edges": ["START -> fetch"]}}}
+        plan = workflow("START -> inner", state={"n": "integer"}, nodes={"inner": inner})
+        return server.run(saved, {"plan": plan})["error"]
+
+    for url in ("/../admin", "/.{{ '' }}./admin", "/..{{ '/' }}admin", "/{{ '..' }}/admin", "/%2e%2E/admin"):
+        assert "would leave the connection's base URL" in error_for(url)["message"]
+    assert error_for("/a..b?from=/../") is None
+    assert [request["path"] for sent in service.requests.values() for request in sent] == [
+        "/public/a..b?from=/../"
+    ]
 
 
 def test_a_rename_outside_leaves_the_plans_own_fields_alone(server):

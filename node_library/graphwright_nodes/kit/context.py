@@ -12,6 +12,7 @@ from graphwright_nodes.kit.connections import Connection
 from graphwright_nodes.kit.graph import StateField
 from graphwright_nodes.kit.node_type import Write
 from graphwright_nodes.kit.people import Deciders
+from graphwright_nodes.kit.planned import Allowance
 from graphwright_nodes.kit.services import Budget
 
 ServiceT = TypeVar("ServiceT")
@@ -102,6 +103,10 @@ class Context(Budget, Protocol):
     @property
     def timeout(self) -> float | None:
         """The node's `timeout` policy, which takes the place of a default time limit."""
+
+    @property
+    def allowance(self) -> Allowance | None:
+        """In a graph that is made at run time, what that may use."""
 
     @property
     def last_error(self) -> NodeError | None:

@@ -12,6 +12,7 @@ class Wording(BaseModel):
     message: str
     is_message_outdated: bool = Field(False, description="The message still tells of values before an edit.")
     outdated: list[str] = Field([], description="Shown fields that were made from a value before its edit.")
+    refusals: dict[str, str] = Field({}, description="By shown field, why its document would be refused.")
 
 
 def basis_of(pause: PauseRow) -> dict[str, Json]:
@@ -49,6 +50,7 @@ def wording_after(pause: PauseRow, edits: dict[str, Json], restated: str | None)
         is_message_outdated=message is None
         or not outdated.isdisjoint(template_names(basis["template"] or "")),
         outdated=[name for name in request["values"] if name in outdated],
+        refusals={name: why for name, why in request.get("refusals", {}).items() if name not in edits},
     )
 
 

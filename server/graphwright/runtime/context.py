@@ -19,6 +19,7 @@ from graphwright.runtime.calls import Calls, part_of_visit
 from graphwright.runtime.host import Call, Pause, PauseKind
 from graphwright.runtime.inner_runs import InnerRuns
 from graphwright.runtime.items import Items
+from graphwright.runtime.planned_run import allowance_in, refusals
 from graphwright.runtime.side_by_side import SideBySide
 from graphwright.runtime.terms import terms_of
 from graphwright.sandbox import CODE_SECONDS
@@ -26,6 +27,7 @@ from graphwright.sandbox.moment import Moment, needs_moment
 from graphwright_nodes.core.approvals import changed_values
 from graphwright_nodes.core.budget import require_budget
 from graphwright_nodes.kit import (
+    Allowance,
     Answer,
     Connection,
     ConnectionLookup,
@@ -82,6 +84,10 @@ class NodeContext:
     @property
     def timeout(self) -> float | None:
         return self._visit.node.spec.timeout
+
+    @property
+    def allowance(self) -> Allowance | None:
+        return allowance_in(self._scope)
 
     @property
     def all_arrived(self) -> bool:
@@ -196,6 +202,8 @@ class NodeContext:
         return found or Connection(name, kind, "http://replay.invalid", **{**blank, **recorded})
 
     async def ask(self, question: Question, *, key: str | None = None) -> Answer | None:
+        is_about_state = question.is_about_state and not question.tool
+        refused = await refusals(self._scope.owner, question.values) if is_about_state else {}
         asking = self._visit.asking
         request = {
             "title": self._visit.node.spec.title,
@@ -206,6 +214,7 @@ class NodeContext:
             "choices": list(question.choices),
             "tool": question.tool,
             "basis": None if question.tool else asking.basis(question),
+            **({"refusals": refused} if refused else {}),
             **question.deciders.model_dump(include=set(Deciders.model_fields)),
         }
         # After an edit the node may ask something else under the same key, and needs a new answer.
@@ -292,10 +301,7 @@ class NodeContext:
         return await runs.run(index, names or {})
 
     def guide_to(self, field: str) -> str | None:
-        owner = self._scope
-        while owner.plan.shares_state and owner.parent:
-            owner = owner.parent.scope
-        return guide_to(owner.plan, field)
+        return guide_to(self._scope.owner.plan, field)
 
     def workflow(self, name: str) -> SavedWorkflow:
         visit, plan = self._visit, self._visit.node.called[name]

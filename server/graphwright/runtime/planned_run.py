@@ -1,15 +1,15 @@
-"""Opens the scope of a graph that is made at run time."""
+"""Opens the scope of a graph that is made at run time, and tells beforehand if it would be refused."""
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING
 
-from graphwright.language.planned.admission import Around, admit, plan_of
+from graphwright.language.planned.admission import Around, admit, holders_of, plan_of, refusal_by_all
 from graphwright.runtime.events import NodeDetail
 from graphwright.runtime.ledger import Place
 from graphwright_nodes.kit import Json
-from graphwright_nodes.kit.planned import Planned
+from graphwright_nodes.kit.planned import Allowance, Planned
 
 if TYPE_CHECKING:
     from graphwright.runtime.scope import Scope
@@ -28,7 +28,7 @@ class PlannedRun:
         """What the expression gives now, checked."""
         if self._fresh is None:
             raw = await self._evaluate(self._planned.document)
-            self._fresh = await asyncio.to_thread(admit, raw, self._visit.node, self._around())
+            self._fresh = await asyncio.to_thread(admit, raw, self._visit.node, _around(self._visit.scope))
         return self._fresh
 
     async def scope(self, place: Place) -> "Scope":
@@ -49,8 +49,27 @@ class PlannedRun:
         scope.program, scope.document = program, document
         return scope
 
-    def _around(self) -> Around:
-        scopes = [self._visit.scope]
-        while parent := scopes[-1].parent:
-            scopes.append(parent.scope)
-        return Around(len(scopes), sum(each.plan.size for each in scopes if each.document or not each.parent))
+
+def allowance_in(scope: "Scope") -> Allowance | None:
+    """That of the nearest planned graph, which allows no more than any around it."""
+    holders = (each.parent.node.planned for each in _outwards(scope) if each.parent)
+    return next((planned.allow for planned in holders if planned), None)
+
+
+async def refusals(owner: "Scope", values: Mapping[str, Json]) -> dict[str, str]:
+    """By field, why a document that a person is shown would be refused by each node that runs it."""
+    found = {}
+    for field, value in values.items():
+        holders = holders_of(owner.plan, field) if value else []
+        if holders and (message := await asyncio.to_thread(refusal_by_all, value, holders, _around(owner))):
+            found[field] = message
+    return found
+
+
+def _outwards(scope: "Scope") -> list["Scope"]:
+    return [scope, *(_outwards(scope.parent.scope) if scope.parent else ())]
+
+
+def _around(scope: "Scope") -> Around:
+    scopes = _outwards(scope)
+    return Around(len(scopes), sum(each.plan.size for each in scopes if each.document or not each.parent))

@@ -49,6 +49,11 @@ class Scope:
         self._open_pauses: list[str] = []
         self._gates: dict[str, Pause | None] = {}
 
+    @property
+    def owner(self) -> "Scope":
+        """The scope whose graph declares this one's fields."""
+        return self.parent.scope.owner if self.plan.shares_state and self.parent else self
+
     def path_of(self, node: str) -> str:
         return f"{self.path}/{node}" if self.path else node
 

@@ -1911,6 +1911,14 @@ export interface components {
              * @default []
              */
             outdated?: string[];
+            /**
+             * Refusals
+             * @description By shown field, why its document would be refused.
+             * @default {}
+             */
+            refusals?: {
+                [key: string]: string;
+            };
             /** Id */
             id: string;
             /** Run */
@@ -2273,6 +2281,14 @@ export interface components {
              * @default []
              */
             outdated?: string[];
+            /**
+             * Refusals
+             * @description By shown field, why its document would be refused.
+             * @default {}
+             */
+            refusals?: {
+                [key: string]: string;
+            };
         };
         /** Edits */
         Edits: {
@@ -4272,6 +4288,14 @@ export interface components {
              * @default []
              */
             outdated?: string[];
+            /**
+             * Refusals
+             * @description By shown field, why its document would be refused.
+             * @default {}
+             */
+            refusals?: {
+                [key: string]: string;
+            };
             /** Id */
             id: string;
             /** Run */

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { Button } from "./Button";
 import { formatNumber } from "./format";
 
-const PAGE = 50;
+export const PAGE = 50;
 
 /** The first part of a long list, and a button for more. `followGrowth` shows a row just added. */
 export function usePaged<Item>(items: readonly Item[], { followGrowth = false } = {}) {

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, unquote, urlencode
 
 import httpx2
 
@@ -24,6 +24,14 @@ def url_path(value: str) -> str:
         message = f"{value!r:.200} can't go into a URL, because it has the part `.` or `..`."
         raise NodeError("http-error", message, type="InvalidURL")
     return quote(value, safe="/")
+
+
+def require_under_base(address: str) -> None:
+    """For a path that nobody drew. Servers differ in what they take for `..`, so any spelling is refused."""
+    path = unquote(re.split(r"[?#]", address.strip())[0])
+    if ".." in re.split(r"[/\\;]", path):
+        message = f"{address!r:.200} would leave the connection's base URL, because it has the part `..`."
+        raise NodeError("http-error", message, type="InvalidURL")
 
 
 def slot_value(listed: str) -> Json:

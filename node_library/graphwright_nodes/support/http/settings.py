@@ -26,6 +26,7 @@ from graphwright_nodes.support.http.reply import HttpReply
 from graphwright_nodes.support.http.request import (
     build_request,
     require_success,
+    require_under_base,
     slot_value,
     url_part,
     url_path,
@@ -66,6 +67,8 @@ class RequestSettings(Settings):
         """`key` is the idempotency key. The templates also see `names`. `spare` is for `build_request`."""
         connection = await context.connection(self.connection, "http") if self.connection else None
         parts = {**await self._parts(context, names), "spare": spare}
+        if context.allowance and not context.allowance.any_url:
+            require_under_base(parts["url"])
         request = build_request(context.http, self.method, connection, key, parts)
         url = masked_url(str(request.url.copy_with(userinfo=b"")))
         summary = self._summary(request, url, connection)

@@ -57,6 +57,28 @@ def admit(raw: Json, holder: NodePlan, around: Around) -> str:
     return json.dumps(completed(without_any_tests(raw)), ensure_ascii=False)
 
 
+def refusal_by_all(raw: Json, holders: list[NodePlan], around: Around) -> str | None:
+    """The first holder's message, if none of them would run the document."""
+    messages = []
+    for holder in holders:
+        try:
+            admit(raw, holder, around)
+        except NodeError as error:
+            messages.append(error.message)
+    return messages[0] if len(messages) == len(holders) else None
+
+
+def holders_of(graph: GraphPlan, field: str) -> list[NodePlan]:
+    """The nodes over the graph's fields whose document is this field."""
+    found = []
+    for node in graph.listed:
+        if node.planned and node.planned.document.strip() == field:
+            found.append(node)
+        elif node.inner and node.inner.shares_state:
+            found += holders_of(node.inner, field)
+    return found
+
+
 def needed_fields(holder: NodePlan) -> list[str]:
     """Those that the node's outputs read when the graph has ended."""
     assert holder.planned

@@ -61,16 +61,24 @@ def _excesses(node: NodePlan, allow: Allowance) -> Iterator[tuple[str, Path]]:
         if name not in getattr(allow, listing):
             yield _refusal(allow, listing, name), setting
     if not allow.any_url:
-        for path, part in _parts(node.behaviour.config, ("config",)):
-            if isinstance(part, RequestSettings) and not part.connection:
-                yield f"A request must name a connection. {_choices(allow.connections)}", path
-            elif isinstance(part, RequestSettings) and not part.url.startswith("/"):
-                # A whole URL, also one from a template, would lead away from the connection.
-                yield "Give a path under the connection's base URL. Start it with `/`.", (*path, "url")
-            elif isinstance(part, Allowance) and part.any_url:
-                yield "Requests to any URL aren't allowed here. Set `any_url` to false.", path
+        yield from _ways_out(node.behaviour.config, allow)
     if "missing" in (node.inner_fault, *node.called_faults.values()):
         yield "This graph can't use saved workflows, only those in its own `workflows`.", ("config",)
+
+
+def _ways_out(config: Settings, allow: Allowance) -> Iterator[tuple[str, Path]]:
+    """What would lead a request away from its connection. A `..` shows only when the request is made."""
+    for path, part in _parts(config, ("config",)):
+        if isinstance(part, Allowance) and part.any_url and "http" in part.types:
+            yield "Requests to any URL aren't allowed here. Set `any_url` to false.", path
+        if not isinstance(part, RequestSettings):
+            continue
+        if not part.connection:
+            yield f"A request must name a connection. {_choices(allow.connections)}", path
+        elif not part.url.startswith("/"):
+            yield "Give a path under the connection's base URL. Start it with `/`.", (*path, "url")
+        if "host" in map(str.lower, part.headers):
+            yield "The connection names the host. Take out the header `Host`.", (*path, "headers")
 
 
 def _uses(node: NodePlan, config: Settings) -> Iterator[tuple[str, str, Path]]:

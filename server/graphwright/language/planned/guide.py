@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 
 from graphwright.language.plan import GraphPlan, NodePlan
-from graphwright.language.planned.admission import needed_fields, wanted_types
+from graphwright.language.planned.admission import holders_of, needed_fields, wanted_types
 from graphwright.language.planned.allowance import type_for_tool
 from graphwright_nodes.kit import Json
 from graphwright_nodes.kit.planned import Allowance
@@ -33,15 +33,8 @@ _FOR_FORMS = ("title", "x-advanced", "x-icon", "x-access", "x-kind", "additional
 
 def guide_to(graph: GraphPlan, field: str) -> str | None:
     """For the first node over the graph's fields whose document is this field, if there is one."""
-    holder = next((n for n in _over_fields(graph) if n.planned and n.planned.document.strip() == field), None)
+    holder = next(iter(holders_of(graph, field)), None)
     return "\n\n".join([_FORMAT, "\n".join(_terms(holder)), *_types(holder)]) if holder else None
-
-
-def _over_fields(graph: GraphPlan) -> Iterator[NodePlan]:
-    for node in graph.listed:
-        yield node
-        if node.inner and node.inner.shares_state:
-            yield from _over_fields(node.inner)
 
 
 def _terms(holder: NodePlan) -> Iterator[str]:

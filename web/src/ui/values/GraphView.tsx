@@ -14,11 +14,13 @@ import {
 } from "@/model/document";
 import { isGraph } from "@/model/graphs";
 import { typeIcon, typeTone } from "../typeLooks";
-import { usePaged } from "../usePaged";
+import { PAGE, usePaged } from "../usePaged";
 import { GraphPicture, terminalName, titleOf } from "./GraphPicture";
 import styles from "./GraphView.module.css";
+import { IsLiteral } from "./literal";
 
-const MOST_DRAWN = { nodes: 60, edges: 150 };
+// A card leads to its settings, so those must be on the first page.
+const MOST_DRAWN = { nodes: PAGE, edges: 150 };
 
 interface GraphViewProps {
   graph: Graph;
@@ -29,7 +31,15 @@ interface GraphViewProps {
 const without = (whole: object, ...keys: string[]) =>
   Object.fromEntries<Json>(Object.entries(whole).filter(([key]) => !keys.includes(key)));
 
-export function GraphView({ graph, Values }: GraphViewProps) {
+export function GraphView(props: GraphViewProps) {
+  return (
+    <IsLiteral value>
+      <Steps {...props} />
+    </IsLiteral>
+  );
+}
+
+function Steps({ graph, Values }: GraphViewProps) {
   const list = useRef<HTMLOListElement>(null);
   const { shown, more } = usePaged(graph.nodes);
   const isDrawn = graph.nodes.length <= MOST_DRAWN.nodes && graph.edges.length <= MOST_DRAWN.edges;
@@ -37,7 +47,7 @@ export function GraphView({ graph, Values }: GraphViewProps) {
     name,
     Object.keys(field).length > 1 ? without(field) : field.type,
   ]);
-  const rest = without(graph, "format", "nodes", "edges", "state", "terminals");
+  const { workflows, ...rest } = without(graph, "format", "nodes", "edges", "state", "terminals");
   const reveal = (id: string) => {
     const item = list.current?.children[graph.nodes.findIndex((node) => node.id === id)];
     if (!(item instanceof HTMLElement)) return;
@@ -60,7 +70,7 @@ export function GraphView({ graph, Values }: GraphViewProps) {
             <div className={styles.name} data-tone={typeTone(node.type)}>
               {createElement(typeIcon(node.type), { size: 14, "aria-hidden": true })}
               <strong>{titleOf(node)}</strong>
-              <code>{node.type}</code>
+              <code>{titleOf(node) === node.id ? node.type : `${node.id} · ${node.type}`}</code>
             </div>
             <Settings node={node} Values={Values} />
             <Next graph={graph} source={node.id} lead={t`Next`} />
@@ -72,6 +82,11 @@ export function GraphView({ graph, Values }: GraphViewProps) {
         <Values
           values={{ ...rest, ...(fields.length > 0 && { state: Object.fromEntries(fields) }) }}
         />
+        {workflows !== undefined && (
+          <IsLiteral value={false}>
+            <Values values={{ workflows }} />
+          </IsLiteral>
+        )}
       </div>
     </div>
   );
@@ -89,7 +104,7 @@ function Settings({ node, Values }: { node: WorkflowNode } & Pick<GraphViewProps
       {parts.map(
         (values, index) => Object.keys(values).length > 0 && <Values key={index} values={values} />,
       )}
-      {inner && <GraphView graph={inner} Values={Values} />}
+      {inner && <Steps graph={inner} Values={Values} />}
     </>
   );
 }

@@ -1,5 +1,5 @@
 import { plural, t } from "@lingui/core/macro";
-import { useState } from "react";
+import { useContext, useState } from "react";
 import { isNumber } from "@/json";
 import type { FieldDefinition, Fields, Graph, Json, JsonObject } from "@/model/document";
 import { isDocument } from "@/model/graphs";
@@ -9,6 +9,7 @@ import { Button } from "../Button";
 import { Markdown } from "../Markdown";
 import { usePaged } from "../usePaged";
 import { GraphView } from "./GraphView";
+import { IsLiteral } from "./literal";
 import { Table } from "./Table";
 import { TypeLabel } from "./TypeLabel";
 import styles from "./values.module.css";
@@ -45,13 +46,15 @@ export function FieldsView({
 }
 
 function ShapeView({ value, ...rest }: ViewProps) {
-  const marked = readMarks(value);
+  const isLiteral = useContext(IsLiteral);
+  const marked = !isLiteral && readMarks(value);
   if (marked) return <MarkedView value={marked} {...rest} />;
   if (value === null || value === undefined) return <span className={styles.blank}>{t`None`}</span>;
   if (typeof value === "boolean") return <span>{value ? t`Yes` : t`No`}</span>;
   if (isNumber(value)) return <span className={styles.number}>{String(value)}</span>;
   if (isEmpty(value)) return <span className={styles.blank}>{t`Empty`}</span>;
-  if (isDocument(value)) return <GraphView graph={value as unknown as Graph} Values={FieldsView} />;
+  if (!isLiteral && isDocument(value))
+    return <GraphView graph={value as unknown as Graph} Values={FieldsView} />;
   if (typeof value === "string") return <TextView value={value} {...rest} />;
   return Array.isArray(value) ? (
     <ListView value={value} {...rest} />

@@ -14,7 +14,7 @@ import { caughtUp, unseenEdits, type AnswerDraft } from "./answerDraft";
 import { FoldedAside } from "./Aside";
 import { InterruptAnswer } from "./InterruptAnswer";
 import { interruptValues, isInterrupt, withFirstAnswer } from "./interrupts";
-import { AskedAgain, EditedByOthers, TooFewPeople } from "./Notices";
+import { AskedAgain, EditedByOthers, Refusals, TooFewPeople } from "./Notices";
 import { Question } from "./Question";
 import { describeRules, useCannotAnswer } from "./rules";
 import { isRefusedEdit, REJECTED, useAnswer } from "./useAnswer";
@@ -98,6 +98,7 @@ export function ApprovalCard({ approval, onAnswered }: ApprovalCardProps) {
       <div className={styles.body}>
         <AskedAgain approval={approval} />
         <Question wording={wording} />
+        <Refusals wording={wording} />
         {approval.tool?.description && <p className={styles.tool}>{approval.tool.description}</p>}
         {shown.length > 0 && (
           <FieldsView

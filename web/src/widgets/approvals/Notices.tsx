@@ -1,8 +1,9 @@
 /** What has happened around a pending approval, and what to do about it. */
 import { plural, t } from "@lingui/core/macro";
-import type { Approval } from "@/api/types";
+import type { Approval, Wording } from "@/api/types";
 import { useSession } from "@/stores/session";
 import { Button, LinkButton, Notice } from "@/ui";
+import { Markdown } from "@/ui/Markdown";
 import type { Vote } from "./answerDraft";
 import { useIsVoided } from "./rules";
 
@@ -20,6 +21,14 @@ export function AskedAgain({ approval }: { approval: Approval }) {
         : t`${name} changed what this is about. Earlier answers don’t count.`}
     </Notice>
   );
+}
+
+export function Refusals({ wording }: { wording: Wording }) {
+  return Object.entries(wording.refusals ?? {}).map(([field, refusal]) => (
+    <Notice key={field} tone="warning" title={t`This plan will be refused, even if you approve it`}>
+      <Markdown text={refusal} />
+    </Notice>
+  ));
 }
 
 interface EditedProps {

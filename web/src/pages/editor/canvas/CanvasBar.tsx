@@ -66,7 +66,8 @@ function VersionNotice() {
   if (lock === "planned") {
     return (
       <div className={styles.notice} role="status">
-        <Lock size={14} aria-hidden /> {t`This run made this graph. It is read-only.`}
+        <Lock size={14} aria-hidden />
+        <span>{t`This run made this graph. It is read-only.`}</span>
       </div>
     );
   }
