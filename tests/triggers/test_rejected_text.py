@@ -294,6 +294,33 @@ def test_the_next_run_cannot_copy_a_draft_that_is_no_output(server, model, endin
     assert flow.start({"asks": True}, headers=key, thread="t")["output"] == {"note": "kept"}
 
 
+@pytest.mark.parametrize("ending", ["cancel", "failure"])
+def test_the_next_run_gets_a_stopped_branchs_writes_without_its_rejected_text(server, model, ending):
+    chains = (
+        "START -> pick.else -> write -> ask.rejected -> keep",
+        "write -> hold -> stop",
+        "pick.tell -> tell",
+    )
+    nodes = {
+        "pick": {"router": {"cases": [{"port": "tell", "when": "asks"}]}},
+        "write": write("reply"),
+        "ask": ask("reply"),
+        "keep": put(copy="reply", kept="'kept'"),
+        "hold": {"wait": {"event": "go"}},
+        "stop": {"fail": {"message": "No"}},
+        "tell": put(note="reply + copy + kept"),
+    }
+    state = {**FIELDS, "asks": "boolean", "kept": "string"}
+    flow, key = published(
+        server, chains, nodes, state, input=["asks"], output=["note"], branches="independent"
+    )
+    model.say("Rude")
+    run = flow.start({"asks": False}, headers=key, thread="t")
+    server.answer(server.settled(run)["approvals"][0], NO)
+    server.act(run, "cancel") if ending == "cancel" else server.act(run, "events", name="go")
+    assert flow.start({"asks": True}, headers=key, thread="t")["output"] == {"note": "kept"}
+
+
 @pytest.mark.parametrize("rejected_first", [True, False])
 def test_a_draft_that_a_resume_keeps_is_still_withheld(server, model, rejected_first):
     model.say("Secret draft")

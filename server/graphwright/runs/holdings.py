@@ -81,6 +81,11 @@ class Holdings(Generic[Item]):
         """To any of its branches."""
         return reduce(or_, (view.known for view in self._written.values()), self.base.known | self._taken_in)
 
+    def fields_with(self, items: set[Item]) -> set[str]:
+        """While branches are apart, both before their split and with the writes that they have finished."""
+        views = self.base, self._apart
+        return {name for view in views for name in view.fields if items.intersection(view.among([name]))}
+
     def _branch_of(self, visit: str) -> str:
         return self._frame.branch_at(keys.step_of(visit), keys.split_visit(visit)[1]) or _WHOLE
 

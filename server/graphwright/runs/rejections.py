@@ -106,9 +106,7 @@ def rejected_text(session: Session, pinned: PinnedDocument, run: str) -> Withhel
         else:
             trail.add(each)
     rejected = trail.rejected()
-    # A run that stopped with its branches apart has the values from before they split.
-    state = trail.holdings(keys.TOP).base
-    fields = {name for name in state.fields if rejected.intersection(state.among([name]))}
+    fields = trail.holdings(keys.TOP).fields_with(rejected)
     return Withheld(
         fields - {name for name, field in pinned.plan.fields.items() if field.type == "messages"},
         {message for message, text in trail.messages.items() if message and text in rejected},
