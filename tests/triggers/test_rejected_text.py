@@ -223,6 +223,30 @@ def test_each_independent_branch_has_its_own_texts(server, model, case):
     assert decided(server, run, key) == expected
 
 
+@pytest.mark.parametrize("ending", ["met", "met beside another", "ended"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_copy_from_the_last_pass_replaces_that_of_a_rejected_draft(server, model, ending, order):
+    chains = ["START -> write -> ask.rejected -> write", "write -> gate.approved -> shout"]
+    chains += [] if ending == "ended" else ["shout -> both -> last", "ask.approved -> both"]
+    chains += ["START -> aside"] if ending == "met beside another" else []
+    nodes = {"ask": ask("reply"), "shout": put(copy="reply.upper()")}
+    nodes |= {"gate": GATE, "write": {**write("reply"), "then": {"open": "'open'"}}}
+    more = {"both": {"join": {"require": "all"}}, "last": put(note="copy"), "aside": put(idle="1")}
+    nodes |= {id: node for id, node in more.items() if id in str(chains)}
+    state = {**FIELDS, "open": "string", "idle": "integer"}
+    flow, key = published(server, chains, nodes, state, output=list(FIELDS), branches="independent")
+    model.say("1st", "2nd")
+    run, gates = flow.start(headers=key), {}
+    for choice in NO, YES:
+        asked = server.settled(run)["approvals"]
+        gates |= {each["id"]: each for each in asked if each["node"] == "gate"}
+        server.answer(next(each for each in asked if each["node"] == "ask"), choice)
+    for gate in list(gates.values())[::order]:
+        server.answer(gate)
+    note = "" if ending == "ended" else "2ND"
+    assert decided(server, run, key) == {"reply": "2nd", "copy": "2ND", "note": note}
+
+
 def test_each_item_of_a_map_is_judged_by_itself(server, model):
     each = own_state(
         "map",

@@ -81,6 +81,11 @@ class Holdings(Generic[Item]):
         """To any of its branches."""
         return reduce(or_, (view.known for view in self._written.values()), self.base.known | self._taken_in)
 
+    @property
+    def views(self) -> dict[str | None, View[Item]]:
+        """What each branch reads, and under None what they all start from."""
+        return dict([(None, self.base), *self._read.items()])
+
     def fields_with(self, items: set[Item]) -> set[str]:
         """While branches are apart, both before their split and with the writes that they have finished."""
         views = self.base, self._apart

@@ -14,7 +14,7 @@ from sqlmodel import Session, col, select
 from graphwright.language.plan import NodePlan
 from graphwright.language.review import is_model
 from graphwright.runs import checkpoints
-from graphwright.runs.branch_history import Position, positions
+from graphwright.runs.branch_history import Position, positions, replaced_value
 from graphwright.runs.graphs import graphs_of_run
 from graphwright.runs.holdings import Holdings, View
 from graphwright.runs.memory import load_memos
@@ -102,7 +102,7 @@ def rejected_text(session: Session, pinned: PinnedDocument, run: str) -> Withhel
     )
     for each in happened:
         if isinstance(each, Position):
-            trail.holdings(each.scope).move_to(each.frame)
+            trail.move_to(session, each)
         else:
             trail.add(each)
     rejected = trail.rejected()
@@ -168,6 +168,17 @@ class _Trail:
             self._scopes[scope] = holdings
             self._inside[holder].append(holdings)
         return self._scopes[scope]
+
+    def move_to(self, session: Session, position: Position) -> None:
+        """Where the passes of a loop have met, a `replace` field keeps the text of only one of them."""
+        holdings, graph = self.holdings(position.scope), self._graphs.of_scope(position.scope)
+        holdings.move_to(position.frame)
+        fields = graph.fields if graph and graph.is_independent else {}
+        for branch, view in holdings.views.items():
+            for name, texts in view.fields.items():
+                if len(texts) > 1 and name in fields and fields[name].combine == "replace":
+                    value = replaced_value(session, position, branch, name)
+                    view.fields[name] = {n: text for n, text in texts.items() if text.value == value} or texts
 
     def add(self, event: EventRow) -> None:
         data = event.data
