@@ -114,9 +114,38 @@ def test_a_read_of_the_earlier_value_or_of_a_shared_log_is_sound(document):
     assert found_in(document) == []
 
 
-def test_a_count_on_a_branch_that_leaves_a_loop_is_flagged():
-    document = drawn("START -> a -> again.yes -> a; a -> w", w=put(x="x + 1"))
-    assert found_in(document) == [("unseen-write", "warning", "w")]
+BESIDE_A_LOOP = "START -> a -> again.yes -> a; a -> w"
+COUNT = put(x="x + 1")
+
+
+@pytest.mark.parametrize(
+    ("node", "mended_counts"),
+    [
+        (COUNT, [3]),
+        (put(x="n", y="x"), []),
+        ({"subgraph": {"graph": {"edges": ["START -> count"], "nodes": {"count": COUNT}}}}, []),
+    ],
+)
+def test_an_update_on_a_branch_that_leaves_a_loop_conflicts_with_itself(parts, node, mended_counts):
+    document = drawn(BESIDE_A_LOOP, w=node)
+    assert run_unchecked(parts, document).error.code == "write-conflict"
+    assert found_in(document) == [("write-conflict", "warning", "w")]
+    mended = [jsonpatch.apply_patch(document, fix.patch) for fix in check(document).diagnostics[0].fixes]
+    assert [run_unchecked(parts, each).output["x"] for each in mended] == mended_counts
+    locked = {**document, "branches": "lockstep"}
+    assert "A conflict arises" in told(edited(locked, "set_branches", mode="independent"))
+
+
+def test_a_flag_that_a_branch_sets_for_the_next_pass_is_flagged():
+    once = {"router": {"cases": [{"port": "yes", "when": "x == 0"}]}}
+    document = drawn("START -> a -> again.yes -> a; a -> once.yes -> w", once=once)
+    assert found_in(document) == [("unseen-write", "warning", "once")]
+
+
+def test_a_branch_that_leaves_a_loop_sees_its_own_writes_in_both_modes():
+    document = drawn(f"{BESIDE_A_LOOP} -> read")
+    assert found_in(document) == []
+    assert "see" not in told(edited(document, "set_branches", mode="lockstep"))
 
 
 def test_a_refusals_comment_must_be_led_to_its_reader():
@@ -155,6 +184,14 @@ def test_a_switch_says_what_changes_either_way():
     [twice] = locked.checked.diagnostics
     fixed = edited(locked.document, "fix", diagnostic=twice.model_dump(), title="Make branches independent")
     assert (fixed.document, fixed.changes) == (document, freed.changes)
+
+
+def test_a_switch_does_not_contradict_itself_about_a_node_that_will_wait():
+    document = drawn("START -> w -> a -> read; START -> b -> read; a.error -> alert")
+    said = told(edited({**document, "branches": "lockstep"}, "set_branches", mode="independent"))
+    assert "`read` will run once, after all its branches" in said
+    assert "`x` in `w`, when that branch goes on another way." in said
+    assert "`read`" not in said.partition("another way.")[2]
 
 
 def test_parallel_nodes_of_a_program_stay_in_lockstep():

@@ -112,6 +112,11 @@ class Apart:
         return [mask & (1 << self._count) - 1 for mask in pairs]
 
     @cached_property
+    def left_behind(self) -> int:
+        """The nodes that are beside themselves."""
+        return union(others & 1 << number for number, others in enumerate(self.pairs))
+
+    @cached_property
     def ancestors(self) -> list[int]:
         """For each node, those that lead to it, also by way of a loop."""
         found = [0] * len(self.places)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from graphwright.language.branching.steps import Lockstep, certain_targets
 from graphwright.language.checks.apart import apart_in, parallel_pairs
 from graphwright.language.checks.diagnostic import Diagnostic, Site
-from graphwright.language.checks.reducer_fix import give_reducer
+from graphwright.language.checks.reducer_fix import add_up_increments, give_reducer
 from graphwright.language.plan import GraphPlan
 from graphwright.language.topology import bits
 from graphwright_nodes.kit.graph import START
@@ -21,6 +21,34 @@ def writers_of(plan: GraphPlan) -> dict[str, int]:
 
 
 def write_conflicts(site: Site) -> Iterator[Diagnostic]:
+    """One for each field."""
+    found = {conflict.field: conflict for conflict in _between_nodes(site)}
+    for conflict in _between_passes(site) if site.plan.is_independent else ():
+        found.setdefault(conflict.field, conflict)
+    return iter(found.values())
+
+
+def _between_passes(site: Site) -> Iterator[Diagnostic]:
+    """A node that updates a field, on a branch that each pass of a loop leaves behind."""
+    plan, apart, writers = site.plan, apart_in(site.plan), writers_of(site.plan)
+    for id, names in apart.shape.updates.items():
+        own = plan.topology.mask([id]) & apart.left_behind
+        for name in (name for name in names if own & writers.get(name, 0)):
+            sure = plan.topology.mask(
+                n for n in plan.topology.members(writers[name]) if _always_writes(plan, n, name)
+            )
+            later = _replacing(plan, name, sure, surely=True)
+            if _replacing(plan, name, own) and not _replaced_at_once(plan, own, later):
+                message = (
+                    f"`{id}` reads and writes `{name}` on a new branch in each pass of a loop, so the writes "
+                    "of two passes may conflict. Lead the branch back into the loop, or write only what is "
+                    "new to a field with a reducer."
+                )
+                fixes = add_up_increments(site, plan.nodes[id], name)
+                yield site.report("write-conflict", message, node=id, field=name, fixes=fixes, warning=True)
+
+
+def _between_nodes(site: Site) -> Iterator[Diagnostic]:
     plan, topology = site.plan, site.plan.topology
     contested = {
         name: (writers, exclusive)

@@ -20,9 +20,18 @@ _CHOICES: dict[FieldType, dict[ReducerName, str]] = {
 }
 
 
-def give_reducer(site: Site, name: str) -> list[Fix]:
+def add_up_increments(site: Site, node: NodePlan, name: str) -> list[Fix]:
+    """For a node that conflicts with itself. A reducer keeps its meaning only if it adds to the old value."""
+    values = [node.value_of(write) for write in node.reduced_writes(name)]
+    kind = node.fields[name].type
+    adds = values and all(value and increment(value.text, name, kind) for value in values)
+    return give_reducer(site, name, but="max") if adds else []
+
+
+def give_reducer(site: Site, name: str, *, but: ReducerName | None = None) -> list[Fix]:
     field, fixes = site.plan.fields[name], []
-    for reducer, title in _CHOICES.get(field.type, {}).items() if field.combine == "replace" else ():
+    choices = {reducer: title for reducer, title in _CHOICES.get(field.type, {}).items() if reducer != but}
+    for reducer, title in choices.items() if field.combine == "replace" else ():
         steps = [
             step for place, node in site.nodes_over_fields() for step in _adapt(place, node, name, reducer)
         ]

@@ -9,7 +9,6 @@ from graphwright.language.checks.apart import Apart, apart_in, ports_taken, unio
 from graphwright.language.checks.conflicts import writers_of
 from graphwright.language.checks.diagnostic import Diagnostic, Fix, Site
 from graphwright.language.checks.fixes import Gathering, join_patch, operation
-from graphwright.language.checks.reducer_fix import give_reducer
 from graphwright.language.names import unused
 from graphwright.language.plan import NodePlan
 from graphwright.language.topology import bits
@@ -45,7 +44,7 @@ class _Reads:
         if not (beside := apart.pairs[number] & writers):
             return None
         if name in reader.writes:
-            return self._own_earlier_pass(reader, name, beside)
+            return None  # Any write beside its own is a conflict, or goes to a log that each branch adds to.
         for other in bits(beside & ~apart.at[apart.places[number]]):
             writer = self._plan.nodes[self._topology.names[other]]
             if refusals := self._lost_refusals(writer, reader):
@@ -60,25 +59,23 @@ class _Reads:
                     f"parallel branch. Let it wait for `{writer.id}`, or read it after the branches meet."
                 )
                 return message, self._wait_fix(writer, reader)
-        return None
+        return self._earlier_pass(reader, name, writers)
 
-    def _own_earlier_pass(self, node: NodePlan, name: str, beside: int) -> tuple[str, list[Fix]] | None:
-        """Any other write beside its own is a conflict, or goes to a log that each branch adds to."""
-        number = self._topology.index[node.id]
-        is_left_behind = (beside & ~self._apart.ancestors[number]) >> number & 1
-        if not is_left_behind or node.inner or node.fields[name].combine != "replace":
+    def _earlier_pass(self, reader: NodePlan, name: str, writers: int) -> tuple[str, list[Fix]] | None:
+        """The reader's own branch writes the field after it, but the next pass starts another branch."""
+        apart, number = self._apart, self._topology.index[reader.id]
+        if not (apart.left_behind & ~apart.ancestors[number]) >> number & 1:
             return None
-        if name not in (node.then_sources_of(name) if name in node.spec.then else node.sources_of(name)):
-            return None
-        if name in node.spec.then and name in node.own_writes:
-            return None
-        if self._apart.earlier[number] & writers_of(self._plan)[name] & self._in_loops:
+        if apart.earlier[number] & writers & (self._in_loops | apart.left_behind):
+            return None  # Each pass gives it a new value.
+        later = (n for n in bits(writers & apart.pairs[number]) if apart.earlier[n] >> number & 1)
+        if (writer := next(later, None)) is None:
             return None
         message = (
-            f"`{node.id}` runs on a new branch in each pass of a loop, so it won't see the `{name}` that it "
-            "wrote in an earlier pass. Give the field a reducer, or lead the branch back into the loop."
+            f"`{reader.id}` runs on a new branch in each pass of a loop, so it won't see the `{name}` that "
+            f"`{self._topology.names[writer]}` wrote in an earlier pass. Lead the branch back into the loop."
         )
-        return message, give_reducer(self._site, name)
+        return message, []
 
     def _relies_on(self, writer: int, reader: int, name: str, writers: int) -> bool:
         """Whether the reader comes later by the drawing, or has no other value to read."""

@@ -54,7 +54,7 @@ class _Switch:
         self._steps = self._lockstep.pairs()
 
     def changes(self) -> Iterator[Change]:
-        for name in uneven_meetings(self._lockstep):
+        for name in (meetings := uneven_meetings(self._lockstep)):
             message = (
                 f"`{name}` will run once, after all its branches. Now it runs again when a later one arrives."
                 if self._frees
@@ -65,7 +65,7 @@ class _Switch:
         for name, writers in writers_of(self._plan).items():
             yield from self._reads(name, writers)
             yield from self._order(name)
-        yield from self._waits()
+        yield from self._waits(self._topology.mask(meetings))
 
     def _conflicts(self) -> Iterator[Change]:
         old, new = ({found.field: found for found in write_conflicts(s)} for s in (self._old, self._new))
@@ -83,16 +83,23 @@ class _Switch:
         apart, names, readers, seen = self._apart, self._topology.names, [], 0
         for reader, id in enumerate(names):
             if id in self._plan.nodes and name in self._plan.nodes[id].all_reads:
-                beside = bits(apart.pairs[reader] & writers)
+                beside = bits(apart.pairs[reader] & writers & ~self._seen_anyway(reader, name))
                 if earlier := union(1 << n for n in beside if self._steps[n] & apart.ancestors[reader]):
                     readers.append(id)
                     seen |= earlier
         if readers:
+            lead_here = not any(seen & ~apart.earlier[self._topology.index[id]] for id in readers)
             message = (
                 f"{listed(readers)} will {'no longer' if self._frees else 'now'} see what a parallel branch "
-                f"writes to `{name}` in {listed(self._topology.members(seen))}."
+                f"writes to `{name}` in {listed(self._topology.members(seen))}"
+                + (", when that branch goes on another way." if lead_here else ".")
             )
             yield Change(code="value", message=message, node=self._site.path_of(readers[0]), field=name)
+
+    def _seen_anyway(self, reader: int, name: str) -> int:
+        """The nodes before it in each pass, whose write replaces those of their earlier passes."""
+        is_replaced = self._plan.fields[name].combine == "replace"
+        return self._apart.certain_before[reader] & self._apart.earlier[reader] if is_replaced else 0
 
     def _order(self, name: str) -> Iterator[Change]:
         """Nodes that follow only the same port are merged by their ids in both modes."""
@@ -107,11 +114,11 @@ class _Switch:
     def _is_only_split(self) -> bool:
         return len(self._apart.splits) == 1 and not self._apart.shape.loops
 
-    def _waits(self) -> Iterator[Change]:
-        """In lockstep a node waits for the whole step before it."""
+    def _waits(self, meetings: int) -> Iterator[Change]:
+        """In lockstep a node waits for the whole step before it. At uneven `meetings` it waits for less."""
         apart, nodes = self._apart, self._topology.mask(self._plan.nodes)
         waiting = 0
-        for number in bits(nodes):
+        for number in bits(nodes & ~meetings):
             sources = self._topology.mask(self._topology.graph.pred[self._topology.names[number]])
             step = union(self._steps[source] for source in bits(sources))
             if step & apart.pairs[number] & ~apart.earlier[number] & nodes & ~(1 << number):
