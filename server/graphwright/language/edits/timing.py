@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import reduce
-from operator import or_
+from operator import and_, or_
 
 from graphwright.language.branching.steps import Lockstep
 from graphwright.language.change import Change
@@ -141,13 +141,27 @@ def _enclosed_branches(site: Site, part: Collection[str]) -> Iterator[Change]:
     for id in leaving:
         onward = apart.next[topology.index[id]]
         splits = (s & mask for s in apart.splits if s & onward == s and s & ~mask)
-        if others := sorted(site.beside(id) & inside) or topology.members(union(splits)):
+        # What follows waits for these in any case, and they have no writes to bring.
+        awaited = reduce(and_, (apart.earlier[n] for n in bits(onward & ~mask))) & ~apart.left_behind
+        harmless = {name for name in topology.members(awaited & mask) if not plan.nodes[name].writes}
+        if others := sorted(site.beside(id) & inside - harmless) or topology.members(union(splits)):
             message = (
                 f"In a subgraph, what follows `{id}` waits for `{others[0]}` on a parallel branch, and "
                 "sees its writes. Outside of one, it doesn't."
             )
             yield Change(code="order", message=message, node=site.path_of(id))
             return
+
+
+def finished_before(site: Site, id: str) -> set[str]:
+    """With independent branches, the nodes that it waits for, also where their branch then goes elsewhere."""
+    plan, topology = site.plan, site.plan.topology
+    if not (plan.is_independent and plan.has_splits and id in topology.index):
+        return set()
+    apart = apart_in(plan)
+    return set(
+        topology.members(apart.earlier[topology.index[id]] & ~apart.left_behind & topology.mask(plan.nodes))
+    )
 
 
 def _drifting(site: Site, part: int) -> dict[int, int]:

@@ -10,6 +10,7 @@ from graphwright.language.change import Change
 from graphwright.language.checks.diagnostic import Site
 from graphwright.language.edits.draft import Draft, Edit, edge, set_edges
 from graphwright.language.edits.group import has_loop, nesting_changes
+from graphwright.language.edits.timing import finished_before
 from graphwright.language.names import exit_name, is_end, unused
 from graphwright.language.plan import NodePlan
 from graphwright_nodes.kit import Json
@@ -109,7 +110,7 @@ def _has_company(inner: Site, ending: Edge) -> bool:
     forks = len(inner.plan.targets(node.id, ending.port)) > 1 or (
         ending.port in together and len(together) > 1
     )
-    return forks or bool(inner.beside(node.id))
+    return forks or bool(inner.beside(node.id) - finished_before(inner, node.id))
 
 
 def _out_beside_exits(draft: Draft, node: NodePlan, inner: Site) -> Iterator[Change]:
