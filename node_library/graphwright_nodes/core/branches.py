@@ -31,7 +31,7 @@ class Shape:
     together: Mapping[str, str] = dataclasses.field(default_factory=dict)
     # The source and target of each edge that brings a consent from a loop to a join that needs all.
     consents: Collection[tuple[str, str]] = ()
-    # For each node that several passes of a loop may lead to, the fields that it both reads and writes.
+    # For each node that several passes of a loop may lead to, the fields that it makes from their old values.
     updates: Mapping[str, Collection[str]] = dataclasses.field(default_factory=dict)
 
     def place_of(self, node: str) -> str:

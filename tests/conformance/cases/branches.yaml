@@ -203,3 +203,17 @@
     - {run: {}, pause_before: [held], status: paused, approvals: [{node: ask}]}
     - {answer: {node: ask, choice: approved}, status: paused, finished: {after: 1, held: 0}}
     - {resume: {}, output: {log: [after, held]}}
+
+- name: a side branch may rework what it has written in the same pass
+  workflow:
+    branches: independent
+    state: {n: {type: integer}, text: {type: string}, size: {type: integer}}
+    nodes:
+      write: {set: {values: {n: n + 1}}}
+      more: {router: {cases: [{port: again, when: n < 3}]}}
+      translate: {set: {values: {text: "'a' * n"}}, then: {size: len(text)}}
+      polish: {set: {values: {text: text.upper()}}}
+    edges: [START -> write -> more.again -> write, write -> translate -> polish]
+  steps:
+    - check: []
+    - {run: {}, output: {text: AAA, size: 3}}

@@ -10,6 +10,7 @@ import networkx as nx
 from graphwright.language.branching.loops import Loop, final_exits, find_loops, reach, side_exits
 from graphwright.language.branching.steps import exits_together
 from graphwright.language.branching.together import asked_together
+from graphwright.language.branching.updates import updates_among
 from graphwright.language.plan import GraphPlan
 from graphwright.language.topology import Digraph
 from graphwright_nodes.core.branches import Shape
@@ -122,18 +123,13 @@ class _Places:
             to for members in splitting for name in members for to in self._graph[name] if to not in members
         )
         repeated = reach(self._graph, set(left) - self._loops.keys())
-        updates = {
-            id: sorted(name for name in node.writes if name in node.all_reads)
-            for id, node in plan.nodes.items()
-            if self._place(id) in repeated
-        }
         return Shape(
             meetings=_OnDemand(set(filter(is_meeting, self._graph)), self._awaited),
             loops=self._inside,
             back={link: self._back[places] for link, places in links.items() if places in self._back},
             together=self._together,
             consents={(edge.source, edge.target) for edges in plan.consents.values() for edge in edges},
-            updates={id: names for id, names in updates.items() if names},
+            updates=updates_among(plan, {id for id in plan.nodes if self._place(id) in repeated}),
         )
 
     def _awaited(self, meeting: str) -> frozenset[str]:
