@@ -142,7 +142,9 @@ def test_every_node_type_opens_a_form_with_each_of_its_settings(page, server):
         expect(editor.setting("Node id")).to_have_value(info["type"])
         for name, schema in info["schema"]["properties"].items():
             is_about_inner_state = "inner" in str(schema)
-            if not schema.get("x-advanced") and not is_about_inner_state:
+            # These show once a subgraph takes its graph from a document, which has tests of its own.
+            is_planned = info["type"] == "subgraph" and name in ("document", "allow", "exits")
+            if not (schema.get("x-advanced") or is_about_inner_state or is_planned):
                 expect(editor.panel.locator(f'[data-setting="config/{name}"]')).to_be_visible()
         editor.press("ControlOrMeta+z")
 

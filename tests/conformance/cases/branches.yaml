@@ -36,9 +36,11 @@
     marks: [first, after]
     nodes:
       short: {set: {values: {title: "'short'"}}}
+      maybe: {router: {cases: [{port: go, when: len(log) == 1}]}}
       long: {set: {values: {title: "'long'"}}}
-    edges: [START -> short -> after, START -> first -> long -> after]
+    edges: [START -> short -> after, START -> first -> maybe.go -> long -> after]
   steps:
+    - check: [write-conflict]
     - {run: {}, error: {code: write-conflict, field: title}, says: [short, long], output: {title: "", log: []}}
     - {resume: {values: {title: mine}}, output: {title: mine, log: [first, after]}, finished: {long: 1}}
 
