@@ -1,6 +1,7 @@
 """What a node type is written with. The names listed here are public."""
 
 from graphwright_nodes.core.errors import NodeError, NotExportable
+from graphwright_nodes.core.files import File
 from graphwright_nodes.core.results import MAX_SECONDS
 from graphwright_nodes.core.values import Json
 from graphwright_nodes.kit.connections import Connection, ConnectionKind, ConnectionTest, StructuredOutput
@@ -22,6 +23,7 @@ from graphwright_nodes.kit.services import (
     Budget,
     CodeVersions,
     ConnectionLookup,
+    Files,
     KnowledgeSearch,
     OutboundHttp,
     ProgramStore,
@@ -63,6 +65,8 @@ __all__ = [
     "Exporter",
     "Expression",
     "FieldType",
+    "File",
+    "Files",
     "Graph",
     "GraphResult",
     "Inner",

@@ -9,7 +9,9 @@ from graphwright_nodes.core.results import MAX_SECONDS
 START = "START"
 END = "END"
 
-FieldType = Literal["string", "integer", "number", "boolean", "list", "object", "messages", "any"]
+FieldType = Literal[
+    "string", "integer", "number", "boolean", "list", "object", "messages", "file", "files", "any"
+]
 ReducerName = Literal["replace", "add", "multiply", "max", "min", "merge", "messages"]
 Point = Annotated[list[float], Field(min_length=2, max_length=2)]
 

@@ -4,10 +4,14 @@ Using one is not recorded for saved tests. Wrap the call in `context.outside`.
 """
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
+from pathlib import Path
 from typing import Protocol
 
 import httpx2
 
+from graphwright_nodes.core.file_drafts import FileContent
+from graphwright_nodes.core.files import File
 from graphwright_nodes.core.values import Json
 from graphwright_nodes.kit.connections import Connection
 
@@ -25,6 +29,19 @@ class OutboundHttp(Protocol):
 
 class ConnectionLookup(Protocol):
     async def find(self, name: str) -> Connection | None: ...
+
+
+class Files(Protocol):
+    """The bytes of the files that the run holds. A replay has none, so use it only within `outside`."""
+
+    @property
+    def max_bytes(self) -> int: ...
+
+    def on_disk(self, file: File) -> AbstractAsyncContextManager[Path]:
+        """A path to read it from. Don't change it. Raises `no-file` if the run doesn't hold this file."""
+
+    async def save(self, name: str, content: FileContent, type: str | None = None) -> File:
+        """Stores a new file for the run. `type` is what its sender declared. Raises `too-large`."""
 
 
 class Budget(Protocol):

@@ -19,6 +19,7 @@ from graphwright_nodes.core.fields import (
     multiply,
     smaller,
 )
+from graphwright_nodes.core.files import FileField, FilesField
 from graphwright_nodes.core.marks import unmarked
 from graphwright_nodes.core.messages import MessagesField, merge_messages
 from graphwright_nodes.core.program_field import ProgramField
@@ -45,7 +46,14 @@ _PYTHON_TYPES: dict[FieldType, tuple[Any, ...]] = {
     "list": (list,),
     "object": (dict,),
     "messages": (list,),
+    "file": (dict, NoneType),
+    "files": (list,),
     "any": (Any,),
+}
+_FIELD_CLASSES: dict[FieldType, type[Field]] = {
+    "messages": MessagesField,
+    "file": FileField,
+    "files": FilesField,
 }
 REDUCERS: dict[str, Callable[[Any, Any], Any]] = {
     "add": operator.add,
@@ -56,7 +64,7 @@ REDUCERS: dict[str, Callable[[Any, Any], Any]] = {
     "messages": merge_messages,
 }
 REDUCER_TYPES: dict[ReducerName, tuple[FieldType, ...]] = {
-    "add": ("integer", "number", "string", "list", "messages", "any"),
+    "add": ("integer", "number", "string", "list", "messages", "files", "any"),
     "multiply": ("integer", "number", "any"),
     "max": ("integer", "number", "string", "any"),
     "min": ("integer", "number", "string", "any"),
@@ -66,13 +74,14 @@ REDUCER_TYPES: dict[ReducerName, tuple[FieldType, ...]] = {
 
 
 def python_types(field: StateField) -> tuple[Any, ...]:
-    return (*_PYTHON_TYPES[field.type], NoneType) if field.nullable else _PYTHON_TYPES[field.type]
+    types = _PYTHON_TYPES[field.type]
+    return (*types, NoneType) if field.nullable and NoneType not in types else types
 
 
 def rules_of(name: str, field: StateField, reduce: Reduce | None = None) -> Field:
     """Without `reduce`, a field with a custom reducer can check values but not combine them."""
     reducer = field.combine
-    kind: type[Field] = MessagesField if field.type == "messages" else Field
+    kind = _FIELD_CLASSES.get(field.type, Field)
     combine = REDUCERS.get(reducer) if isinstance(reducer, str) else None
     if isinstance(reducer, CustomReducer):
         combine = partial(_custom, name, reducer.expression, reduce)

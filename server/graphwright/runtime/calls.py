@@ -25,7 +25,7 @@ _ERROR_FACTS = ("code", "message", "type", "status", "transient", "fatal")
 _HARMLESS_KINDS = frozenset(
     (
         *("answer", "cache", "clock", "connection", "edits", "event", "first try", "model", "search"),
-        *("subgraph input", "tools"),
+        *("read", "subgraph input", "tools", "write"),
     )
 )
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")

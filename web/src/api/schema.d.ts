@@ -3268,7 +3268,7 @@ export interface components {
              * Type
              * @enum {string}
              */
-            type: "string" | "integer" | "number" | "boolean" | "list" | "object" | "messages" | "any";
+            type: "string" | "integer" | "number" | "boolean" | "list" | "object" | "messages" | "file" | "files" | "any";
         };
         /** Delete */
         Delete: {
@@ -4019,7 +4019,7 @@ export interface components {
              * Type
              * @enum {string}
              */
-            type: "string" | "integer" | "number" | "boolean" | "list" | "object" | "messages" | "any";
+            type: "string" | "integer" | "number" | "boolean" | "list" | "object" | "messages" | "file" | "files" | "any";
             /** Has Reducer */
             has_reducer: boolean;
             /**
