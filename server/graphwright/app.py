@@ -89,6 +89,7 @@ def _parts_for_routes(parts: Parts) -> list[object]:
         *vars(parts).values(),
         services.catalog,
         services.connections,
+        services.files,
         services.outbound,
         services.search,
         KnowledgeBases(database, services.search, loop),

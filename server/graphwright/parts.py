@@ -8,6 +8,7 @@ from graphwright.connections.outbound import Outbound
 from graphwright.connections.store import Connections
 from graphwright.connections.vault import Vault
 from graphwright.event_loop import EventLoop
+from graphwright.files.store import FileStore
 from graphwright.knowledge.embedding import Embedder
 from graphwright.knowledge.search import Search
 from graphwright.notifications import webhook
@@ -34,11 +35,12 @@ def node_services(
     vault: Vault,
     rule: AddressRule,
     mcp_programs: Mapping[str, Connection],
+    files: FileStore,
     project: Project | None = None,
 ) -> NodeServices:
     connections, outbound = Connections(database, vault, mcp_programs), Outbound(rule)
     search = Search(database, Embedder(connections, outbound))
-    return NodeServices(connections, search, outbound, project or Project(), vault.key)
+    return NodeServices(connections, search, outbound, project or Project(), files, vault.key)
 
 
 class Parts:

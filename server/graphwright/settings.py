@@ -11,6 +11,7 @@ from pydantic_core import PydanticCustomError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 MAX_RATE_LIMIT = 1_000_000
+DEFAULT_MAX_FILE_MB = 100
 
 
 def _split(value: Any) -> Any:
@@ -38,6 +39,9 @@ class Settings(BaseSettings):
     database_url: str | None = Field(None, repr=False)
     # The key that encrypts secrets. If it isn't set, we create one in the data folder.
     secret_key: str | None = Field(None, repr=False)
+    # Where files lie: a folder, or s3://BUCKET/PREFIX. By default, `files` in the data folder.
+    file_store: str | None = None
+    max_file_mb: float = Field(DEFAULT_MAX_FILE_MB, gt=0, le=10_000)
     no_worker: bool = False
     drain_seconds: int = Field(25, ge=0, le=86400)
     # The limit on open sockets and event streams, and separately on requests that wait.
@@ -77,6 +81,13 @@ class Settings(BaseSettings):
         if url and not re.match(r"postgres(ql)?(\+psycopg2?)?://", url):
             raise PydanticCustomError("url", "it must look like postgresql://USER:PASSWORD@HOST/DATABASE")
         return url
+
+    @field_validator("file_store")
+    @classmethod
+    def _is_store(cls, location: str | None) -> str | None:
+        if location and "://" in location and not re.fullmatch(r"s3://[\w.-]+(/.*)?", location):
+            raise PydanticCustomError("url", "it must be a folder, or look like s3://BUCKET/PREFIX")
+        return location
 
     @field_validator("secret_key")
     @classmethod

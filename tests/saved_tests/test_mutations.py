@@ -20,6 +20,7 @@ from graphwright.connections.store import ConnectionForm
 from graphwright.connections.vault import Vault
 from graphwright.errors import Refusal
 from graphwright.examples import gallery
+from graphwright.files.store import open_store
 from graphwright.knowledge.search import Search
 from graphwright.language.checks import check
 from graphwright.language.document import BadDocument
@@ -167,7 +168,8 @@ def in_turn(script, turns, name):
 class Judge:
     def __init__(self, folder, service):
         database = Database(folder / DATABASE_FILE)
-        services = node_services(database, Vault(folder), AddressRule(server_on_loopback=True), {})
+        rule, files = AddressRule(server_on_loopback=True), open_store(database, folder)
+        services = node_services(database, Vault(folder), rule, {}, files)
         self.shelf, self.service = Shelf(database, None), service
         self.parts = Parts(database, replace(services, search=self.shelf), max_runs=100)
         dispatch_directly(database, self.parts.executor, self.parts.loop)

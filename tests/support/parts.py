@@ -2,6 +2,7 @@
 
 from graphwright.connections.addresses import AddressRule
 from graphwright.connections.vault import Vault
+from graphwright.files.store import open_store
 from graphwright.hashing import digest
 from graphwright.language.checks import check
 from graphwright.parts import Parts, node_services
@@ -15,9 +16,8 @@ from graphwright.worker.direct import dispatch_directly
 
 def open_parts(folder, rule=None, *, url=None, dispatch=True, max_runs=2000, project=None):
     database = Database(url or folder / DATABASE_FILE)
-    services = node_services(
-        database, Vault(folder), rule or AddressRule(server_on_loopback=True), {}, project
-    )
+    rule = rule or AddressRule(server_on_loopback=True)
+    services = node_services(database, Vault(folder), rule, {}, open_store(database, folder), project)
     parts = Parts(database, services, max_runs=max_runs)
     if dispatch:
         dispatch_directly(database, parts.executor, parts.loop)

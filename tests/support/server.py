@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from urllib.parse import quote
 
 import httpx2
 
@@ -113,6 +114,16 @@ class Server:
         assert status >= 400, f"{method} {path} was accepted: {answer}"
         assert answer["error"]["message"]
         return status, answer["error"]["code"]
+
+    def upload(self, name, data, *, headers=None):
+        status, file = self.call("POST", f"/api/files?name={quote(name)}", data, headers=headers)
+        assert status == 201, file
+        return file
+
+    def download(self, file, *, headers=None):
+        response = self.request("GET", f"/api/files/{file['id']}", headers=headers)
+        assert response.status_code == 200, response.text
+        return response.content
 
     def create(self, document):
         """The saved workflow: {id, revision, document}."""

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import Field, RootModel
 
 from graphwright.api.access import person
+from graphwright.api.file_access import require_sendable
 from graphwright.api.shapes import Body, ById, Count, Page, Paging, Waits, blueprint, database, use
 from graphwright.approvals import inbox
 from graphwright.approvals.voting import Ballot, Voting
@@ -56,6 +57,7 @@ def get_approval(path: ById) -> Approval:
 @routes.post("/approvals/<id>", responses={200: Answered})
 def answer_approval(path: ById, query: Waits, body: NewAnswer) -> Run | Approval:
     """Vote on an approval; the vote decides it unless more people are required"""
+    require_sendable(body.values)
     ballot = Ballot(body.choice, body.values or {}, body.comment or "", body.revision)
     run = use(Voting).vote(person(), path.id, ballot)
     if person().role == "approver":

@@ -12,10 +12,10 @@ from pydantic import BaseModel, Field
 from graphwright.api.capacity import STREAMING, WAITING, admit
 from graphwright.api.chat_body import ChatBody
 from graphwright.api.openai_errors import openai_error
-from graphwright.api.permissions import caller
+from graphwright.api.permissions import caller, sender
 from graphwright.api.refusals import STATUSES, RunFailed, TimedOut
 from graphwright.api.run_reader import RunReader, run_reader
-from graphwright.api.runs import IdempotencyHeader, idempotency_key, sender, start
+from graphwright.api.runs import IdempotencyHeader, idempotency_key, start
 from graphwright.api.shapes import ById, Query, blueprint, database, use
 from graphwright.api.streams import EVENT_STREAM, KEEP_ALIVE, event_stream, message
 from graphwright.api.wsgi_bridge import CLIENT

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from graphwright.api.access import person
+from graphwright.api.file_access import require_sendable
 from graphwright.api.shapes import Body, ById, Count, Query, Waits, blueprint, use
 from graphwright.debugging import history, trial
 from graphwright.debugging.changes import Changes
@@ -39,6 +40,7 @@ class Mend(Body):
     pause_before: list[str] | None = None
 
     def changes(self) -> Changes:
+        require_sendable([self.values, self.edits])
         return Changes(self.values or {}, self.edits, self.latest, self.skip_approvals, self.pause_before)
 
 
@@ -116,4 +118,5 @@ def preview_trial(path: ById, body: TrialStart) -> Repeats:
 @routes.post("/runs/<id>/try", responses={200: trial.Trial})
 def try_node(path: ById, body: TryNode) -> trial.Trial:
     """Run one node once on a past step's state; its calls are real, and nothing is stored"""
-    return use(NodeTrials).try_node(path.id, body.before, body.document, body.values or {})
+    require_sendable(body.values)
+    return use(NodeTrials).try_node(path.id, body.before, body.document, body.values or {}, by=person())

@@ -32,6 +32,12 @@ def caller() -> Caller | None:
     return found
 
 
+def sender() -> str:
+    """The id of the key, webhook or account that sent this request."""
+    found: Caller | Person = caller() or g.person
+    return found.id
+
+
 def require_role(person: Person, rule: Rule | None) -> None:
     if rule is None:
         raise Forbidden("no-rule", "Nobody may do this until it has a rule in `api/rules.py`.")

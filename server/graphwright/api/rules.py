@@ -24,6 +24,8 @@ BUILDERS = Rule(("admin", "builder"))
 ADMINS = Rule(("admin",))
 
 _RUN_READERS = Rule(BUILDERS.roles, {"key": "run", "webhook": "run"})
+# Each such route asks `file_access.py` which files the sender may read.
+_FILE_USERS = Rule(SIGNED_IN.roles, {"key": None, "webhook": None})
 _CHAT_CLIENTS = Rule(BUILDERS.roles, {"key": None})
 
 # Each key is "blueprint.function".
@@ -42,6 +44,8 @@ ROUTES: dict[str, Rule] = {
     "approvals.get_approval": SIGNED_IN,
     "approvals.answer_approval": SIGNED_IN,
     "approvals.preview_approval": SIGNED_IN,
+    "files.upload_file": _FILE_USERS,
+    "files.download_file": _FILE_USERS,
     "people.list_people": BUILDERS,
     "metrics.get_metrics": BUILDERS,
     "people.invite_person": ADMINS,

@@ -8,7 +8,8 @@ from pydantic import BaseModel, Field
 
 from graphwright.api.access import person
 from graphwright.api.event_schemas import EventPage
-from graphwright.api.permissions import caller
+from graphwright.api.file_access import require_sendable
+from graphwright.api.permissions import caller, sender
 from graphwright.api.run_reader import RunReader, run_reader
 from graphwright.api.shapes import Body, ById, Count, Page, Paging, Query, Waits, blueprint, database, use
 from graphwright.api.streams import EVENT_STREAM, KEEP_ALIVE, event_stream, message
@@ -69,18 +70,13 @@ class PostedEvent(Body):
     data: Any = None
 
 
-def sender() -> str:
-    """The id of the key, webhook or account that sent this request."""
-    key = caller()
-    return key.id if key else person().id
-
-
 def idempotency_key(request: RunRequest, header: IdempotencyHeader) -> IdempotencyKey | None:
     return IdempotencyKey(request.workflow, sender(), header.key, vars(request)) if header.key else None
 
 
 def start(request: RunRequest, receipt: Receipt | None) -> tuple[str, bool]:
     starter, limits, find_version = use(RunStarter), use(RateLimits), use(Versions).find
+    require_sendable(request.input)
     if (key := caller()) is None:
         return starter.start(request, Origin(account=person().id), receipt, find_version)
     # Only a new run counts towards the rate limit. A repeated request gets its run even past the limit.
@@ -165,6 +161,7 @@ def _messages(reader: RunReader, id: str, after: int) -> Iterator[bytes]:
 @routes.post("/runs/<id>/events", responses={200: Run})
 def post_event(path: ById, query: Waits, body: PostedEvent) -> Run:
     """Post a named event, which continues the `wait` nodes that wait for it"""
+    require_sendable(body.data)
     pauses.post_signal(database(), path.id, body.name, body.data)
     return use(Runs).get(path.id, query.wait)
 

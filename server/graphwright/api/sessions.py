@@ -8,8 +8,9 @@ from pydantic import BaseModel, Field
 from graphwright.accounts import accounts, passwords, tokens
 from graphwright.accounts.person import OWNER
 from graphwright.api.access import access, cookie_name, person, site
-from graphwright.api.shapes import Body, blueprint, database
+from graphwright.api.shapes import Body, blueprint, database, use
 from graphwright.errors import NotFound, NotSignedIn, bad_input
+from graphwright.files.store import FileStore
 
 routes = blueprint("session")
 
@@ -28,6 +29,7 @@ class Session(BaseModel):
 
     id: str
     name: str
+    max_file_bytes: int
 
 
 class InvitationCode(Body):
@@ -58,6 +60,10 @@ def _open_session(body: SignIn) -> tuple[str, str]:
     raise bad_input("Send `name` and `password`, `invitation` and `password`, or `token` alone.")
 
 
+def _session(account: str, name: str) -> Session:
+    return Session(id=account, name=name, max_file_bytes=use(FileStore).max_bytes)
+
+
 def _end_session() -> None:
     if secret := request.cookies.get(cookie_name()):
         tokens.end_session(database(), secret)
@@ -69,7 +75,7 @@ def sign_in(body: SignIn) -> Response:
     name, secret = _open_session(body)
     _end_session()  # The old session loses its cookie, so nobody could sign out of it later.
     account = database().fetch(accounts.require_account, name)
-    response = make_response(Session(id=account.id, name=name))
+    response = make_response(_session(account.id, name))
     response.set_cookie(
         cookie_name(),
         secret,
@@ -92,7 +98,7 @@ def check_invitation(body: InvitationCode) -> OpenInvitation:
 @routes.get("/session", responses={200: Session})
 def get_session() -> Session:
     """Who is signed in"""
-    return Session(id=person().id, name=person().name)
+    return _session(person().id, person().name)
 
 
 @routes.delete("/session", responses={204: None})

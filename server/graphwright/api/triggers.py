@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from graphwright.api.access import person
+from graphwright.api.file_access import keep_for_workflow, require_sendable
 from graphwright.api.json_app import json_object, request_body
 from graphwright.api.permissions import caller
 from graphwright.api.runs import IdempotencyHeader, start_and_respond
@@ -64,6 +65,11 @@ class When(Body):
 class ScheduleForm(When):
     input: dict[str, Any] = Field({})
     enabled: bool = True
+
+    def kept_input(self) -> dict[str, Any]:
+        require_sendable(self.input)
+        keep_for_workflow(self.input)
+        return self.input
 
 
 class ScheduleChange(ScheduleForm):
@@ -165,7 +171,7 @@ def preview_times(body: When) -> Times:
 @routes.post("/workflows/<id>/schedules", responses={201: Schedule})
 def create_schedule(path: ById, body: ScheduleForm) -> tuple[Schedule, int]:
     """Run the live version at set times"""
-    return use(Schedules).save(path.id, None, body.parsed(), body.input, enabled=body.enabled), 201
+    return use(Schedules).save(path.id, None, body.parsed(), body.kept_input(), enabled=body.enabled), 201
 
 
 @routes.get("/workflows/<id>/schedules", responses={200: SchedulePage})
@@ -178,7 +184,7 @@ def list_schedules(path: ById) -> SchedulePage:
 def update_schedule(path: ByTrigger, body: ScheduleChange) -> Schedule:
     """Change a schedule, or switch it off or on"""
     return use(Schedules).save(
-        path.id, path.trigger, body.parsed(), body.input, enabled=body.enabled, seen=body.fingerprint
+        path.id, path.trigger, body.parsed(), body.kept_input(), enabled=body.enabled, seen=body.fingerprint
     )
 
 

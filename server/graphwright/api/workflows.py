@@ -4,11 +4,13 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from graphwright.api.file_access import keep_for_workflow
 from graphwright.api.json_app import request_body
 from graphwright.api.shapes import Body, ById, Page, Paging, blueprint, database, use
 from graphwright.language.document import read_json
 from graphwright.runs import listing
 from graphwright.workflows.store import Workflow, Workflows
+from graphwright_nodes.kit import Json
 
 routes = blueprint("workflows")
 
@@ -48,16 +50,21 @@ class ThreadPage(Page[listing.Thread]):
     pass
 
 
+def _create(document: Json) -> Workflow:
+    keep_for_workflow(document)
+    return use(Workflows).create(document)
+
+
 @routes.post("/workflows", responses={201: Workflow})
 def create_workflow(body: NewWorkflow) -> tuple[Workflow, int]:
     """Save a new workflow, with or without errors"""
-    return use(Workflows).create(body.document), 201
+    return _create(body.document), 201
 
 
 @routes.post("/workflows/import", responses={201: Workflow}, openapi_extensions={"requestBody": _FILE})
 def import_workflow() -> tuple[Workflow, int]:
     """Save a new workflow from the bytes of a file"""
-    return use(Workflows).create(read_json(request_body())), 201
+    return _create(read_json(request_body())), 201
 
 
 @routes.get("/workflows", responses={200: WorkflowPage})
@@ -84,6 +91,7 @@ def get_workflow(path: ById) -> Workflow:
 @routes.put("/workflows/<id>", responses={200: Workflow})
 def update_workflow(path: ById, body: ChangedWorkflow) -> Workflow:
     """Save a workflow, unless it has been saved since `revision`"""
+    keep_for_workflow(body.document)
     return use(Workflows).update(path.id, body.document, body.revision, keep_copies=body.keep_copies)
 
 

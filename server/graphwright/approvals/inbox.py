@@ -1,5 +1,6 @@
 """Which approvals a person sees, and how much of each."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from sqlalchemy import ColumnElement, Text, func, or_, true, type_coerce
@@ -9,11 +10,13 @@ from sqlmodel import Session, col, select
 from graphwright.accounts.person import Person
 from graphwright.accounts.tables import AccountRow
 from graphwright.errors import not_found
+from graphwright.files.tables import RunFileRow
 from graphwright.runs.approval_view import Approval, ApprovalStatus, approval_view
 from graphwright.runs.deciders import Team, assignee_names, team_of
 from graphwright.runs.tables import PauseRow, RunRow
 from graphwright.runs.views import WITHOUT_INPUT, require_brief_run
 from graphwright.storage.paging import read_rows, stored_bytes
+from graphwright_nodes.kit import Json
 from graphwright_nodes.kit.people import APPROVERS
 
 # The keys that an approval form needs. Approvers must not see a field's default or reducer.
@@ -109,3 +112,14 @@ def pending_fingerprint(session: Session, person: Person) -> object:
     """A value that changes when the person's pending approvals, or their votes, change."""
     query = select(PauseRow.id, func.length(col(PauseRow.votes))).where(_listed_for(person, "pending"))
     return dict(session.exec(query).all())
+
+
+def approvals_with(session: Session, person: Person, file: str) -> Iterator[Json]:
+    """The person's approvals that may show this file, of the runs that hold it."""
+    texts = (type_coerce(column, Text) for column in (PauseRow.request, PauseRow.votes))
+    query = select(PauseRow.id).join(RunFileRow, col(RunFileRow.run) == PauseRow.run)
+    query = query.where(
+        RunFileRow.file == file, _listed_for(person, None), or_(*(t.contains(file) for t in texts))
+    )
+    for id in session.exec(query.order_by(col(PauseRow.number).desc())).all():
+        yield approval(session, person, id).model_dump()

@@ -8,6 +8,7 @@ from graphwright.accounts.person import Person
 from graphwright.approvals import inbox
 from graphwright.errors import Conflict, Forbidden
 from graphwright.event_loop import EventLoop
+from graphwright.files.references import hold
 from graphwright.language.state import rules_of
 from graphwright.runs import events, later_edits, status
 from graphwright.runs.approval_view import Approval, approval_view
@@ -51,6 +52,7 @@ class Voting:
         with self._database.write() as transaction:
             lock_run_of(transaction, id)
             pause, run = _open_to(transaction, person, id, ballot.revision)
+            hold(transaction, run.id, ballot.values)
             team = kept_team(transaction)
             before = approval_view(transaction, pause, run, team)
             given = _record_vote(pause, ballot, edits, person.name, account=person.id, message=message)
@@ -90,6 +92,7 @@ def answer_at_terminal(
         pause = transaction.exec(select(PauseRow).where(PauseRow.id == id)).one()
         _require_open(pause)
         edits = _accepted_edits(pause, choice, values)
+        hold(transaction, pause.run, values)
         given = _record_vote(pause, Ballot(choice, values, comment), edits, _TERMINAL, account=_TERMINAL)
         _decide(transaction, require_run(transaction, pause.run), pause, given)
 

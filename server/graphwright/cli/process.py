@@ -19,6 +19,7 @@ from graphwright.cli.logs import start_logging
 from graphwright.connections.addresses import AddressRule
 from graphwright.connections.secret_key import open_vault
 from graphwright.connections.vault import owner_token
+from graphwright.files.store import open_store
 from graphwright.knowledge.ingestion import Ingestion
 from graphwright.knowledge.upgrading import upgrade_in_background
 from graphwright.notifications.announcer import Announcer
@@ -78,8 +79,9 @@ class Process:
             with database.read() as session:
                 self.vault = open_vault(session.connection(), settings.data_dir, settings.secret_key)
             rule = AddressRule(not settings.is_exposed, settings.outbound_allow)
+            files = open_store(database, settings.data_dir, settings.file_store, settings.max_file_mb)
             services = node_services(
-                database, self.vault, rule, mcp_programs(settings), open_project(settings)
+                database, self.vault, rule, mcp_programs(settings), files, open_project(settings)
             )
             self.parts = Parts(database, services, settings.max_runs)
             if settings.database_url:

@@ -17,6 +17,7 @@ from graphwright.cli.interrupts import is_interrupt, read_answer
 from graphwright.connections.addresses import AddressRule
 from graphwright.connections.secret_key import open_vault
 from graphwright.errors import Conflict, Refusal
+from graphwright.files.store import open_store
 from graphwright.language.document import BadDocument, read_json
 from graphwright.parts import Parts, node_services
 from graphwright.runs import events
@@ -69,7 +70,8 @@ def _scratch_parts(scratch: Path, settings: Settings, project: Project) -> Parts
         with source.read() as session:
             vault = open_vault(session.connection(), folder, settings.secret_key)
     rule = AddressRule(server_on_loopback=True)
-    services = node_services(source, vault, rule, mcp_programs(settings), project)
+    files = open_store(database, scratch, max_mb=settings.max_file_mb)
+    services = node_services(source, vault, rule, mcp_programs(settings), files, project)
     parts = Parts(database, services, settings.max_runs)
     dispatch_directly(database, parts.executor, parts.loop)
     return parts

@@ -12,6 +12,7 @@ from graphwright.debugging.history import require_start
 from graphwright.debugging.inheritance import Inheritance
 from graphwright.debugging.mending import Mending
 from graphwright.debugging.stand import Stand
+from graphwright.files.references import copy_holds, hold
 from graphwright.language.behaviour import behaviour_of_node
 from graphwright.language.renames import Renaming
 from graphwright.runs import status
@@ -89,6 +90,8 @@ class Forker:
             with self._database.write() as transaction:
                 keep_run(transaction, run_id)
                 self._starter.require_room(transaction, source.workflow)
+                copy_holds(transaction, run_id, run.id)
+                hold(transaction, run.id, [changes.values, changes.edits])
                 add_run(transaction, pinned, run)
                 status.enqueue(transaction, run, RunStarted())
                 inheritance.copy_to(session, transaction, run)

@@ -15,6 +15,7 @@ from graphwright.debugging.mending import Mending
 from graphwright.debugging.stand import Stand
 from graphwright.debugging.voiding import void_approvals
 from graphwright.errors import Conflict, bad_input
+from graphwright.files.references import hold
 from graphwright.runs import checkpoints, status
 from graphwright.runs.editions import Editions
 from graphwright.runs.event_types import RunResumed
@@ -154,6 +155,7 @@ class Resumer:
             for pause in open_pauses(transaction, run_id):
                 if pause.kind == "breakpoint" and (not alone or _lets_go(pause.key, scope)):
                     pause.status, pause.answer = "answered", {}
+            hold(transaction, run_id, [changes.values, changes.edits])
             run.started_by, run.stepping = starters(run, by.id), step
             self._go_on(transaction, run, mending, pinned, version_of(run, pinned), by)
             if changes.pause_before is not None:

@@ -5,9 +5,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from graphwright.accounts.person import Person
 from graphwright.debugging.history import expanded, frame_before, locate, require_start
 from graphwright.errors import BadInput, bad_input
 from graphwright.event_loop import EventLoop
+from graphwright.files.node_files import files_of_builder
 from graphwright.runs.editions import Editions
 from graphwright.runs.inputs import accept_values
 from graphwright.runs.node_services import NodeServices
@@ -26,7 +28,7 @@ from graphwright.sandbox import Sandbox
 from graphwright.storage.columns import new_id
 from graphwright.storage.database import Database
 from graphwright.workflows.store import Workflows
-from graphwright_nodes.kit import Json, NodeError, ProgramStore
+from graphwright_nodes.kit import Files, Json, NodeError, ProgramStore
 
 
 class Trial(BaseModel):
@@ -41,9 +43,12 @@ class Trial(BaseModel):
 class _TrialHost(UnstoredHost):
     """A host that keeps only the details, and has nobody to wait for."""
 
-    def __init__(self, database: Database, services: NodeServices, run: RunRow) -> None:
-        offered = {**services.by_protocol(run.workflow), ProgramStore: TrialStore(database, run.workflow)}
-        super().__init__(new_id(), run.thread, run.workflow, offered)
+    def __init__(self, database: Database, services: NodeServices, run: RunRow, by: Person) -> None:
+        own = {
+            Files: files_of_builder(services.files, by.id),
+            ProgramStore: TrialStore(database, run.workflow),
+        }
+        super().__init__(new_id(), run.thread, run.workflow, {**services.by_protocol(run.workflow), **own})
         self.details: list[dict[str, Json]] = []
 
     def emit(self, type: str, node: str, data: dict[str, Json]) -> None:
@@ -87,7 +92,9 @@ class NodeTrials:
         self._sandbox = sandbox
         self._loop = loop
 
-    def try_node(self, run_id: str, before: int, document: Json, values: dict[str, Json]) -> Trial:
+    def try_node(
+        self, run_id: str, before: int, document: Json, values: dict[str, Json], *, by: Person
+    ) -> Trial:
         with self._database.read() as session:
             run = require_run(session, run_id)
             start = require_start(session, run_id, before)
@@ -108,7 +115,7 @@ class NodeTrials:
             ):
                 raise BadInput("invalid-workflow", error.message, diagnostics=[error.model_dump()])
         frame = frame.edited(accept_values(plan.fields, values))
-        host = _TrialHost(self._database, self._services, run)
+        host = _TrialHost(self._database, self._services, run, by)
         visit = Visit(Scope(Program(plan, self._sandbox), host, plan), node, frame)
         began, writes, ports, failure = time.perf_counter(), {}, [], None
         try:

@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import deepcopy
-from datetime import timedelta
 from functools import partial
 
 from cachetools import LRUCache
 
+from graphwright.files.node_files import files_of_run
 from graphwright.language.plan import GraphPlan
-from graphwright.runs import checkpoints, memory, sources, status
+from graphwright.runs import cache, checkpoints, memory, sources, status
 from graphwright.runs.freezes import Freezes
 from graphwright.runs.journal import Journal
 from graphwright.runs.node_services import NodeServices, read_in_thread
@@ -18,7 +18,7 @@ from graphwright.runs.pauses import open_pause
 from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.program_store import RunStore
 from graphwright.runs.stored_writes import with_changes
-from graphwright.runs.tables import CacheRow, RunRow
+from graphwright.runs.tables import RunRow
 from graphwright.runtime.citations import Citations
 from graphwright.runtime.events import NodeFailed, NodeFinished, NodeKept
 from graphwright.runtime.frame import Frame
@@ -27,12 +27,10 @@ from graphwright.runtime.keys import TOP, parent_scope, split_visit, visit_holdi
 from graphwright.runtime.past import Past
 from graphwright.runtime.side_by_side import Wakes
 from graphwright.storage.batches import BatchWriter
-from graphwright.storage.columns import now
 from graphwright.storage.database import Database, Transaction
-from graphwright.storage.locks import lock
 from graphwright_nodes.core.budget import Usage, add_usage
 from graphwright_nodes.core.values import is_large
-from graphwright_nodes.kit import Json, ProgramStore
+from graphwright_nodes.kit import Files, Json, ProgramStore
 from graphwright_nodes.kit.services import Services
 
 
@@ -76,7 +74,8 @@ class RunHost:
         self.edits: Sequence[Edit] = self._memory.edits
         self.journal = Journal(writer, run.id, run.lease, self._memory.stored_steps)
         store = RunStore(database, run.workflow, self.journal)
-        self.services: Services = {**services.by_protocol(run.workflow), ProgramStore: store}
+        files = files_of_run(services.files, run.id)
+        self.services: Services = {**services.by_protocol(run.workflow), Files: files, ProgramStore: store}
 
     @property
     def is_draining(self) -> bool:
@@ -261,17 +260,8 @@ class RunHost:
         return await read_in_thread(partial(self._cache_stamp, connections, bases))
 
     async def cached(self, key: str) -> Json:
-        def look() -> Json:
-            with self._database.read() as session:
-                row = session.get(CacheRow, key)
-            return row.value if row and row.expires_at > now() else None
-
         await self.flush()
-        return await read_in_thread(look)
+        return await read_in_thread(partial(cache.take, self._database, self.run_id, key))
 
     def cache(self, key: str, value: Json, seconds: float) -> None:
-        def store(transaction: Transaction, run: RunRow) -> None:
-            lock(transaction, "cache", key)
-            transaction.merge(CacheRow(key=key, value=value, expires_at=now() + timedelta(seconds=seconds)))
-
-        self.journal.act(store)
+        self.journal.act(partial(cache.store, key, value, seconds))

@@ -12,6 +12,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from graphwright.connections.outbound import Outbound
 from graphwright.connections.store import Connections
+from graphwright.files.store import FileStore
 from graphwright.knowledge.search import Search
 from graphwright.runtime.host import HostError
 from graphwright.team_code import Project
@@ -44,6 +45,7 @@ class NodeServices:
     search: Search
     outbound: Outbound
     project: Project
+    files: FileStore
     secret_key: str = field(repr=False)
 
     @cached_property

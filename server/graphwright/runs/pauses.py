@@ -5,6 +5,7 @@ from datetime import timedelta
 from sqlmodel import col, select
 
 from graphwright.errors import Conflict
+from graphwright.files.references import hold
 from graphwright.hooks import Job
 from graphwright.runs import events, status
 from graphwright.runs.approval_view import approval_view
@@ -57,6 +58,7 @@ def post_signal(database: Database, run_id: str, name: str, data: Json) -> None:
         if run.status not in UNFINISHED:
             raise Conflict("closed", f"The run has {run.status}, so it takes no more events.")
         require_run_released(run)
+        hold(transaction, run_id, data)
         events.log(transaction, run, RunSignalled(name))
         waiting = [
             pause

@@ -10,6 +10,7 @@ from cachetools import LRUCache
 from sqlalchemy import bindparam, text
 from sqlmodel import select
 
+from graphwright.files.references import distinct_files, hold_from_workflow
 from graphwright.hashing import digest
 from graphwright.language.checks import Checked, check, require_runnable
 from graphwright.language.document import Document, parse_document
@@ -24,7 +25,7 @@ from graphwright.storage.database import Database, Transaction
 from graphwright.storage.locks import to_keep
 from graphwright.workflows.copies import saved_document
 from graphwright.workflows.store import require_workflow, revisions
-from graphwright_nodes.kit import Json
+from graphwright_nodes.kit import File, Json
 
 _CACHE_SIZE = 64
 _KEEP = to_keep(select(DocumentRow.hash).where(DocumentRow.hash == bindparam("hash")))
@@ -55,6 +56,15 @@ class PinnedDocument:
     @cached_property
     def program(self) -> Program:
         return Program(self.plan, self.sandbox)
+
+    @cached_property
+    def _files(self) -> list[File]:
+        return distinct_files(self.raw)
+
+    def store_for(self, transaction: Transaction, run: str) -> None:
+        """Also gives the run the files that the document names, such as a field's default."""
+        self.store(transaction)
+        hold_from_workflow(transaction, run, self._files)
 
     def store(self, transaction: Transaction) -> None:
         if transaction.exec(_KEEP, params={"hash": self.hash}).first() is None:

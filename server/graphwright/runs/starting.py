@@ -8,6 +8,7 @@ from typing import Literal
 from sqlmodel import Session, col, func, select
 
 from graphwright.errors import Conflict, TooManyRequests
+from graphwright.files.references import hold
 from graphwright.hashing import digest
 from graphwright.runs import events, status
 from graphwright.runs.event_types import RunQueued, RunStarted
@@ -19,6 +20,7 @@ from graphwright.runs.threads import (
     ThreadId,
     checkpoint_for_next_run,
     in_line,
+    inherit_files,
     keep_newest,
     lock_thread,
     thread_of,
@@ -137,7 +139,10 @@ class RunStarter:
             follows=follows,
             in_line=is_busy,
         )
+        hold(transaction, run.id, request.input)
         add_run(transaction, pinned, run)
+        if earlier:
+            inherit_files(transaction, earlier, run)
         if is_busy:
             events.log(transaction, run, RunQueued())
         else:
@@ -182,7 +187,7 @@ def new_run(pinned: PinnedDocument, workflow: str, thread: str | None, **columns
 
 
 def add_run(transaction: Transaction, pinned: PinnedDocument, run: RunRow) -> None:
-    pinned.store(transaction)
+    pinned.store_for(transaction, run.id)
     transaction.add(run)
 
 

@@ -22,7 +22,13 @@ from graphwright.runs.event_types import (
 )
 from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.tables import MemoRow, PauseRow, RunRow, SignalRow
-from graphwright.runs.threads import checkpoint_for_next_run, lock_next_in_line, lock_thread, thread_of
+from graphwright.runs.threads import (
+    checkpoint_for_next_run,
+    inherit_files,
+    lock_next_in_line,
+    lock_thread,
+    thread_of,
+)
 from graphwright.runs.views import open_pauses
 from graphwright.runtime import keys, ledger
 from graphwright.runtime.events import EventData
@@ -90,6 +96,7 @@ def finish(
         following = documents.get(successor.document)
         successor.in_line = False
         successor.follows = checkpoint_for_next_run(transaction, documents, run, following)
+        inherit_files(transaction, run, successor)
         enqueue(transaction, successor, RunStarted())
 
 

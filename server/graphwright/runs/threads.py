@@ -5,6 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
+from graphwright.files.references import held_by, hold
 from graphwright.hashing import digest
 from graphwright.language.renames import Renaming
 from graphwright.runs import checkpoints
@@ -17,6 +18,7 @@ from graphwright.runtime.frame import Frame
 from graphwright.storage.columns import new_id
 from graphwright.storage.database import Transaction
 from graphwright.storage.locks import lock, to_change, to_keep
+from graphwright_nodes.core.files import files_in
 from graphwright_nodes.kit import Json
 
 _ON_THREAD = select(RunRow).where(
@@ -90,6 +92,14 @@ def checkpoint_for_next_run(
     checkpoint, row = checkpoints.encode(checkpoints.NO_RUN, new_id(), data, None)
     transaction.add(CheckpointRow(**row, seq=0))
     return checkpoint.id
+
+
+def inherit_files(transaction: Transaction, earlier: RunRow, run: RunRow) -> None:
+    """Gives `run` the files of `earlier` that are in the state that it starts from."""
+    if run.follows and (held := held_by(transaction, earlier.id)):
+        start = checkpoints.load(transaction, run.follows)
+        assert start
+        hold(transaction, run.id, [file for file in files_in(start.data["values"]) if file["id"] in held])
 
 
 def _values_left(

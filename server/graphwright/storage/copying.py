@@ -2,8 +2,8 @@
 
 from sqlalchemy import Connection, MetaData, Table, delete, func, insert, inspect, select
 
-# Each database has its own schema version, deployment settings, keyword index and pgvector table.
-_NOT_COPIED = ("alembic_version", "deployment", "knowledge_words", "knowledge_vectors")
+# Each database has its own schema version, deployment settings, file space, keyword index and vectors.
+_NOT_COPIED = ("alembic_version", "deployment", "file_space", "knowledge_words", "knowledge_vectors")
 _BATCH_ROWS = 200
 
 

@@ -1,5 +1,10 @@
 """What an API key or a webhook sees of a run. This is an allow-list, so new fields stay hidden."""
 
+from collections.abc import Iterator
+
+from sqlmodel import Session, col, select
+
+from graphwright.files.tables import RunFileRow
 from graphwright.hashing import digest
 from graphwright.language.state import read_all
 from graphwright.runs.events import Event
@@ -12,6 +17,8 @@ from graphwright.storage.database import Database
 from graphwright.triggers.credentials import Caller
 from graphwright_nodes.kit import Json
 
+# Every run may hold a file that none of them gives out, such as a template.
+_RUNS_SEARCHED = 200
 _STATUS_EVENTS = {
     f"run.{what}" for what in ("queued", "started", "resumed", "waiting", "paused", "succeeded", "cancelled")
 }
@@ -70,7 +77,7 @@ class CallerView:
             thread=run.thread,
             status=run.status,
             on_hold=run.on_hold,
-            output=self._output(run),
+            output=self._database.fetch(self._output, run.id) if run.status == "succeeded" else {},
             error=_error(run.error.code) if run.error else None,
             created_at=run.created_at,
             finished_at=run.finished_at,
@@ -93,13 +100,19 @@ class CallerView:
             if (data := self._data(run, event)) is not None
         ]
 
-    def _output(self, run: Run) -> dict[str, Json]:
-        if run.status != "succeeded":
-            return {}
-        with self._database.read() as session:
-            row = require_brief_run(session, run.id)
-            pinned, values = self._documents.get(row.document), current_values(session, row)
-            rejected = rejected_text(session, pinned, run.id)
+    def values_with(self, session: Session, caller: Caller, file: str) -> Iterator[Json]:
+        """The outputs of the caller's latest runs that hold this file."""
+        query = select(RunRow.id).join(RunFileRow, col(RunFileRow.run) == RunRow.id)
+        query = query.where(
+            RunFileRow.file == file, RunRow.trigger_id == caller.id, RunRow.status == "succeeded"
+        )
+        for run in session.exec(query.order_by(col(RunRow.number).desc()).limit(_RUNS_SEARCHED)).all():
+            yield self._output(session, run)
+
+    def _output(self, session: Session, run: str) -> dict[str, Json]:
+        row = require_brief_run(session, run)
+        pinned, values = self._documents.get(row.document), current_values(session, row)
+        rejected = rejected_text(session, pinned, run)
         # The run may have been resumed on a draft that has other outputs.
         fields = {**started_document(self._documents, row).plan.fields, **pinned.plan.fields}
         outputs = {name: fields[name] for name in (row.trigger or {}).get("outputs", ()) if name in fields}

@@ -1,0 +1,1 @@
+"""Stores the bytes of files, and knows what refers to each."""
