@@ -4,8 +4,8 @@ import pytest
 from docx import Document
 
 from graphwright.documents.headings import above_chunks
-from graphwright.documents.splitting import read
 from tests.support.knowledge import MANUAL, typeset
+from tests.support.reading import passages
 
 FILLER = "Some words that only fill the page. " * 30
 
@@ -13,10 +13,10 @@ FILLER = "Some words that only fill the page. " * 30
 def above(kind, content, words):
     """The headings above each chunk that holds the words."""
     data = content.encode() if isinstance(content, str) else content
-    return [list(piece.headings) for piece in read(kind, data).pieces if words in piece.text]
+    return [list(piece.headings) for piece in passages(kind, data).pieces if words in piece.text]
 
 
-@pytest.mark.parametrize("kind", ["Markdown", "text"])
+@pytest.mark.parametrize("kind", ["a.md", "a.txt"])
 @pytest.mark.parametrize("data", [MANUAL.encode(), MANUAL.replace("\n", " \r\n").encode("utf-16")])
 def test_a_chunk_has_the_headings_above_it(kind, data):
     assert above(kind, data, "two years") == [["Kitchen manual", "Kettle"]]
@@ -26,7 +26,7 @@ def test_a_chunk_has_the_headings_above_it(kind, data):
 
 def test_short_sections_share_a_chunk_only_under_one_parent():
     text = "# Kettle\n## Care\nWipe.\n## Warranty\nTwo years.\n# Toaster\n## Warranty\nSix months."
-    assert [piece.text for piece in read("Markdown", text.encode()).pieces] == [
+    assert [piece.text for piece in passages("a.md", text.encode()).pieces] == [
         "# Kettle\n## Care\nWipe.\n## Warranty\nTwo years.",
         "# Toaster\n## Warranty\nSix months.",
     ]
@@ -44,12 +44,12 @@ def test_short_sections_share_a_chunk_only_under_one_parent():
     ],
 )
 def test_what_counts_as_a_heading(opening, expected):
-    assert above("Markdown", f"{opening}\n\n{FILLER}\n\n{FILLER}End.", "End.") == [expected]
+    assert above("a.md", f"{opening}\n\n{FILLER}\n\n{FILLER}End.", "End.") == [expected]
 
 
 def test_a_title_stands_above_every_heading():
     page = f"<title> Acme\n T2 </title><h1>Care</h1><p>{FILLER}<h1>Warranty</h1><p>{FILLER}<p>{FILLER}End."
-    assert above("HTML", page, "End.") == [["Acme T2", "Warranty"]]
+    assert above("a.html", page, "End.") == [["Acme T2", "Warranty"]]
 
     document = Document()
     for product in ("Kettle", "Toaster"):
@@ -57,7 +57,7 @@ def test_a_title_stands_above_every_heading():
         document.add_heading("Warranty", 1)
         document.add_paragraph(f"{FILLER * 2}End.")
     document.save(file := io.BytesIO())
-    assert above("DOCX", file.getvalue(), "End.") == [["Kettle", "Warranty"], ["Toaster", "Warranty"]]
+    assert above("a.docx", file.getvalue(), "End.") == [["Kettle", "Warranty"], ["Toaster", "Warranty"]]
 
 
 @pytest.mark.parametrize("bookmarks", [False, True])
@@ -69,12 +69,12 @@ def test_a_pdfs_headings_reach_across_its_pages(bookmarks):
         [(14, "Warranty"), (11, "Six months.")],
         bookmarks=bookmarks,
     )
-    assert above("PDF", data, "Two years.") == [["Kettle", "Warranty"]]
-    assert above("PDF", data, "Six months.") == [["Toaster"]]
+    assert above("a.pdf", data, "Two years.") == [["Kettle", "Warranty"]]
+    assert above("a.pdf", data, "Six months.") == [["Toaster"]]
 
 
 def test_a_csv_cell_is_no_heading():
-    assert above("CSV", f'a,b\n1,"x\n# 2"\n3,{FILLER}\n4,End.', "End.") == [[]]
+    assert above("a.csv", f'a,b\n1,"x\n# 2"\n3,{FILLER}\n4,End.', "End.") == [[]]
 
 
 def test_stored_chunks_give_their_headings_though_they_share_a_fence():

@@ -3,9 +3,12 @@ import zipfile
 
 import pytest
 
-from graphwright.documents import TextPart, Unreadable, kind_of, read_in_subprocess
-from graphwright.documents.splitting import CHUNK_BYTES, read
+from graphwright.documents import TextPart
+from graphwright.documents.child import split_in_child
+from graphwright.documents.splitting import CHUNK_BYTES
+from graphwright_nodes.support.documents.results import Unreadable
 from tests.support.knowledge import docx, pdf, picture
+from tests.support.reading import passages
 
 TEXT = "Café prices\n\nIt’s €5 for a crème brûlée at the counter."
 ROWS = "item: Helmet\nprice: 1,5\n\nitem: Lock; long\nprice: 20"
@@ -13,7 +16,7 @@ ROWS = "item: Helmet\nprice: 1,5\n\nitem: Lock; long\nprice: 20"
 
 def texts(name, content):
     data = content.encode() if isinstance(content, str) else content
-    return [piece.text for piece in read(kind_of(name), data).pieces]
+    return [piece.text for piece in passages(name, data).pieces]
 
 
 def zipped(name, content):
@@ -33,21 +36,24 @@ def zipped(name, content):
     ],
 )
 def test_text_reads_the_same_however_it_was_saved(data):
-    assert read("text", data) == ([TextPart(TEXT)], None)
+    assert passages("a.txt", data) == ([TextPart(TEXT)], None)
 
 
 @pytest.mark.parametrize(("text", "encoding"), [(TEXT, "cp1252"), ("退款政策：七天内可以退款。", "gbk")])
-def test_a_guessed_encoding_is_owned_up_to(text, encoding):
-    pieces, warning = read("text", text.encode(encoding))
-    assert pieces == [TextPart(text)]
-    assert "isn't UTF-8" in warning
+def test_an_encoding_is_named_not_guessed(text, encoding):
+    with pytest.raises(Unreadable, match="isn't UTF-8"):
+        passages("a.txt", text.encode(encoding))
+    assert passages("a.txt", text.encode(encoding), encoding) == ([TextPart(text)], None)
 
 
 def test_html_keeps_its_prose_and_its_declared_encoding():
     page = """<html><head><meta charset="gbk"><style>p {}</style></head><body><nav>Home</nav>
         <h1>退款</h1><script>steal()</script><p>Re<b>funds</b> &amp; <a href="/x">returns_2</a>
         <ul><li>a<li>b"""
-    assert read("HTML", page.encode("gbk")) == ([TextPart("# 退款\n\nRefunds & returns_2\n\n- a\n- b")], None)
+    assert passages("a.html", page.encode("gbk")) == (
+        [TextPart("# 退款\n\nRefunds & returns_2\n\n- a\n- b")],
+        None,
+    )
 
 
 def test_docx_keeps_headings_and_tables():
@@ -58,9 +64,9 @@ def test_docx_keeps_headings_and_tables():
 
 
 def test_a_pdf_keeps_its_pages_and_names_those_that_are_scans():
-    pieces, warning = read_in_subprocess("a.pdf", pdf("First line\nsecond line", None, "", "退款政策"))
+    pieces, warning = split_in_child("a.pdf", pdf("First line\nsecond line", None, "", "退款政策"))
     assert pieces == [TextPart("First line\nsecond line", 1), TextPart("退款政策", 4)]
-    assert warning.endswith("can't be searched: page 2.")
+    assert warning.endswith("no text to read: page 2.")
 
 
 @pytest.mark.parametrize(
@@ -104,7 +110,7 @@ def test_splitting_loses_no_sentence_and_leaves_no_heading_alone(sentence):
         ("a.txt", lambda: pdf("Misnamed"), "binary"),
         ("a.md", lambda: " \n\n", "no text"),
         ("a.csv", lambda: 'a,b\n1,2\n3,"4\n5,6\n', "line 3 is never closed"),
-        ("a.xlsx", bytes, "Save it as CSV"),
+        ("a.ods", bytes, "Save it as XLSX"),
         ("README", bytes, "no extension"),
     ],
 )
@@ -115,7 +121,7 @@ def test_an_unreadable_file_is_told_why(name, make, cause):
 
 def test_a_parser_that_fails_or_takes_too_long_ends_alone(monkeypatch):
     with pytest.raises(Unreadable, match="damaged, or isn't really DOCX"):
-        read_in_subprocess("a.docx", b"plain words")
-    monkeypatch.setattr("graphwright.documents.MAX_SECONDS", 0.001)
+        split_in_child("a.docx", b"plain words")
+    monkeypatch.setattr("graphwright.documents.child.MAX_SECONDS", 0.001)
     with pytest.raises(Unreadable, match="took over"):
-        read_in_subprocess("a.txt", b"words")
+        split_in_child("a.txt", b"words")

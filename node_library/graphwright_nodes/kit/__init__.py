@@ -2,6 +2,7 @@
 
 from graphwright_nodes.core.errors import NodeError, NotExportable
 from graphwright_nodes.core.files import File
+from graphwright_nodes.core.reading import Reading, ReadOptions
 from graphwright_nodes.core.results import MAX_SECONDS
 from graphwright_nodes.core.values import Json
 from graphwright_nodes.kit.connections import Connection, ConnectionKind, ConnectionTest, StructuredOutput
@@ -23,6 +24,7 @@ from graphwright_nodes.kit.services import (
     Budget,
     CodeVersions,
     ConnectionLookup,
+    DocumentReader,
     Files,
     KnowledgeSearch,
     OutboundHttp,
@@ -62,6 +64,7 @@ __all__ = [
     "ConnectionTest",
     "Context",
     "Deciders",
+    "DocumentReader",
     "Exporter",
     "Expression",
     "FieldType",
@@ -86,6 +89,8 @@ __all__ = [
     "ProjectCode",
     "Question",
     "ReadField",
+    "ReadOptions",
+    "Reading",
     "Role",
     "SavedWorkflow",
     "Seconds",

@@ -12,6 +12,7 @@ import httpx2
 
 from graphwright_nodes.core.file_drafts import FileContent
 from graphwright_nodes.core.files import File
+from graphwright_nodes.core.reading import Reading, ReadOptions
 from graphwright_nodes.core.values import Json
 from graphwright_nodes.kit.connections import Connection
 
@@ -42,6 +43,14 @@ class Files(Protocol):
 
     async def save(self, name: str, content: FileContent, type: str | None = None) -> File:
         """Stores a new file for the run. `type` is what its sender declared. Raises `too-large`."""
+
+
+class DocumentReader(Protocol):
+    async def read(self, path: Path, name: str, options: ReadOptions, media_type: str = "") -> Reading:
+        """A file's text or rows, read in a child process. The name gives the format, or else the type.
+
+        Raises `unreadable`. Its `type` is `Scanned`, `UnknownEncoding` or, for any other cause, `Unreadable`.
+        """
 
 
 class Budget(Protocol):

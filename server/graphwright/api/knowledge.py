@@ -7,7 +7,7 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from graphwright.api.json_app import request_body
 from graphwright.api.refusals import Malformed
 from graphwright.api.shapes import Body, ById, Page, Paging, Query, blueprint, database, use
-from graphwright.documents import KINDS, MAX_CHUNKS
+from graphwright.documents import MAX_CHUNKS
 from graphwright.errors import NotFound, OverLimit, ServiceFailed
 from graphwright.event_loop import EventLoop
 from graphwright.knowledge import documents, local_model, sample
@@ -18,6 +18,7 @@ from graphwright.knowledge.search import Passage, Search
 from graphwright.runs import sources
 from graphwright_nodes.core.values import MAX_VALUE_BYTES
 from graphwright_nodes.kit import NodeError
+from graphwright_nodes.support.documents.formats import DOCUMENT_FORMATS
 from graphwright_nodes.support.ranking import MAX_QUERY_LENGTH
 
 routes = blueprint("knowledge")
@@ -95,7 +96,10 @@ def get_knowledge_options() -> KnowledgeOptions:
     """What this server can read and embed"""
     local = local_model.DEFAULT_MODEL if local_model.is_installed() else None
     return KnowledgeOptions(
-        endings=list(KINDS), max_bytes=MAX_VALUE_BYTES, local_model=local, sample=sample.NAME
+        endings=[ending for each in DOCUMENT_FORMATS for ending in each.endings],
+        max_bytes=MAX_VALUE_BYTES,
+        local_model=local,
+        sample=sample.NAME,
     )
 
 

@@ -1,10 +1,14 @@
-"""The subprocess. It reads a file on stdin, and prints a `ParsedFile` or an error as JSON."""
+"""The child process. It reads a file on stdin, and prints [null, ANSWER] or [ERROR, MESSAGE] as JSON."""
 
 import json
 import sys
+from contextlib import redirect_stdout
 
-from graphwright.documents import MAX_MEMORY_BYTES, MAX_SECONDS, ParsedFile, Unreadable
-from graphwright.documents.splitting import read
+from graphwright.documents import MAX_MEMORY_BYTES, MAX_SECONDS
+from graphwright_nodes.core.reading import ReadOptions
+from graphwright_nodes.support.documents.formats import DOCUMENT_FORMATS
+from graphwright_nodes.support.documents.reader import read_document
+from graphwright_nodes.support.documents.results import Unreadable
 
 
 def _limit_resources() -> None:
@@ -20,18 +24,20 @@ def _limit_resources() -> None:
                 resource.setrlimit(limit, (maximum, maximum))
 
 
-def _answer(kind: str, data: bytes) -> ParsedFile | str:
+def _answer(kind: str, data: bytes, options: ReadOptions) -> tuple[str | None, object]:
+    format = next(each for each in DOCUMENT_FORMATS if each.name == kind)
     try:
-        return read(kind, data)
+        if not options.for_search:
+            return None, read_document(format, data, options)
+        from graphwright.documents.splitting import split
+
+        return None, split(format, data, options.encoding)
     except Unreadable as error:
-        return str(error)
-    except MemoryError:
-        return f"Reading this file takes over {MAX_MEMORY_BYTES // 1024**3} GB of memory. Split it up."
-    except RecursionError:
-        return f"This {kind} file is nested too deeply to be read."
-    except Exception as error:
-        return f"This file is damaged, or isn't really {kind} ({str(error)[:200].rstrip('.')})."
+        return type(error).__name__, str(error)
 
 
 _limit_resources()
-json.dump(_answer(sys.argv[1], sys.stdin.buffer.read()), sys.stdout)
+# Some parsers print their complaints.
+with redirect_stdout(sys.stderr):
+    answer = _answer(sys.argv[1], sys.stdin.buffer.read(), ReadOptions(**json.loads(sys.argv[2])))
+sys.stdout.write(json.dumps(answer))

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
-# The level of a document's own title, which is above every heading.
-TITLE = 0
+from graphwright_nodes.support.documents.results import TITLE_LEVEL
+
 _MAX_TITLE_LENGTH = 200
 _FRONT_MATTER = re.compile(r"---\n(\w+:.*?\n)---$", re.DOTALL | re.MULTILINE)
 _FRONT_TITLE = re.compile(r"""^title: *["']?(.+?)["']?$""", re.MULTILINE)
@@ -32,7 +32,7 @@ def markdown_headings(text: str) -> Iterator[Heading]:
     if front := _FRONT_MATTER.match(text):
         skipped = front.end()
         if title := _FRONT_TITLE.search(front[1]):
-            yield Heading(0, 0, TITLE, title[1])
+            yield Heading(0, 0, TITLE_LEVEL, title[1])
     starts = [*accumulate((len(line) + 1 for line in text[skipped:].split("\n")), initial=skipped)]
     for opening, content in pairwise(_blocks.parse(text[skipped:])):
         # A paragraph above a line of dashes is a heading to Markdown, but not to its writer.

@@ -7,9 +7,12 @@ from itertools import pairwise
 
 from semantic_text_splitter import MarkdownSplitter, TextSplitter
 
-from graphwright.documents import HAS_MARKDOWN_HEADINGS, MAX_CHUNKS, ParsedFile, TextPart, Unreadable
-from graphwright.documents.formats import READERS, Page
+from graphwright.documents import MAX_CHUNKS, ParsedFile, TextPart
 from graphwright.documents.headings import Heading, Trail, located, markdown_headings
+from graphwright_nodes.core.reading import ReadOptions
+from graphwright_nodes.support.documents.formats import DocumentFormat
+from graphwright_nodes.support.documents.reader import parser_failures
+from graphwright_nodes.support.documents.results import DocumentPage, Unreadable
 
 # Bytes predict tokens better than characters do. This is about 250 tokens in English and Chinese.
 CHUNK_BYTES = 1000
@@ -23,30 +26,31 @@ _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
 _SPACES = re.compile("[\xa0\u2007\u2009\u202f]")
 
 
-def read(kind: str, data: bytes) -> ParsedFile:
-    pages, warning = READERS[kind](data)
+def split(format: DocumentFormat, data: bytes, encoding: str | None = None) -> ParsedFile:
+    with parser_failures(format.name):
+        pages, warnings, _ = format.text(data, ReadOptions(encoding=encoding, for_search=True))
     too_long = Unreadable(f"This file makes more than {MAX_CHUNKS:,} chunks. Split it up.")
     if sum(len(page.text) for page in pages) > _MAX_TEXT_BYTES:
         raise too_long
     trail = Trail()
-    chunks = [chunk for page in pages for chunk in _chunks(page, kind, trail)]
+    chunks = [chunk for page in pages for chunk in _chunks(page, format, trail)]
     if not chunks:
         raise Unreadable("This file holds no text.")
     if len(chunks) > MAX_CHUNKS:
         raise too_long
-    return ParsedFile(chunks, warning)
+    return ParsedFile(chunks, " ".join(warnings) or None)
 
 
-def _chunks(page: Page, kind: str, trail: Trail) -> list[TextPart]:
+def _chunks(page: DocumentPage, format: DocumentFormat, trail: Trail) -> list[TextPart]:
     text = _tidy(page.text)
     headings = list(located(text, [(level, _tidy(title)) for level, title in page.titles if title.strip()]))
-    if kind in HAS_MARKDOWN_HEADINGS:
+    if format.marks_headings:
         headings = sorted([*headings, *markdown_headings(text)], key=lambda heading: heading[:2])
     parts = [
         (start + at, part)
         for first, last in pairwise([0, *_cuts(text, headings), len(text)])
         for start, end in _blocks(text, first, last)
-        for at, part in _split(text[start:end], kind in ("Markdown", "HTML", "DOCX"))
+        for at, part in _split(text[start:end], format.marks_headings and format.name != "text")
     ]
     above = trail.above([start for start, _ in parts], headings)
     return [TextPart(part, page.number, titles) for (_, part), titles in zip(parts, above, strict=True)]

@@ -9,7 +9,6 @@ from typing import Literal
 from pydantic import BaseModel, Field
 from sqlmodel import Session, col, select
 
-from graphwright.documents import Unreadable, kind_of
 from graphwright.errors import BadInput, Conflict, bad_input, not_found
 from graphwright.knowledge import jobs
 from graphwright.knowledge.search import find_base
@@ -25,6 +24,8 @@ from graphwright.knowledge.tables import (
 )
 from graphwright.storage.database import Database, Transaction
 from graphwright.storage.locks import to_change
+from graphwright_nodes.support.documents.formats import format_of
+from graphwright_nodes.support.documents.results import Unreadable
 
 
 class KnowledgeDocument(BaseModel):
@@ -168,7 +169,7 @@ def _queue(
 def _file_name(given: str) -> str:
     name = unicodedata.normalize("NFC", given).replace("\\", "/").rpartition("/")[2].strip()
     try:
-        kind_of(name)
+        format_of(name)
     except Unreadable as error:
         raise BadInput("unsupported-file", str(error)) from None
     return name

@@ -9,7 +9,7 @@ from sqlalchemy import insert
 from sqlalchemy.exc import OperationalError
 from sqlmodel import col, delete, func, select, update
 
-from graphwright.documents import Unreadable, read_in_subprocess
+from graphwright.documents.child import split_in_child
 from graphwright.event_loop import EventLoop
 from graphwright.knowledge import jobs
 from graphwright.knowledge.documents import editions_of, lock_base
@@ -28,6 +28,7 @@ from graphwright.knowledge.word_index import WordIndex, terms_of
 from graphwright.storage.database import Database, Transaction
 from graphwright.storage.locks import lock
 from graphwright_nodes.kit import NodeError
+from graphwright_nodes.support.documents.results import Unreadable
 
 # Commits are small, because runs must wait for each one.
 _CHUNKS_PER_COMMIT = 200
@@ -92,7 +93,7 @@ class Ingestion:
             _remove_chunks(transaction, row, 0)
             row.stage, row.done, row.terms, row.index_version = "reading", 0, 0, INDEX_VERSION
             body = transaction.get_one(UploadRow, row.upload).body
-        parts, warning = read_in_subprocess(edition.name, body)
+        parts, warning = split_in_child(edition.name, body)
         for start in range(0, len(parts), _CHUNKS_PER_COMMIT):
             batch = parts[start : start + _CHUNKS_PER_COMMIT]
             terms = terms_of(edition.name, batch)

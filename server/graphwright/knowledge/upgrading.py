@@ -10,12 +10,13 @@ import threading
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select, update
 
-from graphwright.documents import HAS_MARKDOWN_HEADINGS, TextPart, kind_of
+from graphwright.documents import TextPart
 from graphwright.knowledge import jobs
 from graphwright.knowledge.tables import INDEX_VERSION, PENDING, READY, BaseRow, ChunkRow, EditionRow
 from graphwright.knowledge.word_index import WordIndex, terms_of
 from graphwright.storage.database import Database, Transaction
 from graphwright.storage.locks import to_change
+from graphwright_nodes.support.documents.formats import format_of
 
 # Editions at an earlier stage are indexed from their start anyway.
 _OUTDATED = select(EditionRow).where(
@@ -66,7 +67,7 @@ def _upgrade(database: Database, number: int) -> None:
             return
         chunks = stored_chunks(session, number)
     lacks_headings = edition.index_version == 0
-    if lacks_headings and kind_of(edition.name) in HAS_MARKDOWN_HEADINGS:
+    if lacks_headings and format_of(edition.name).marks_headings:
         from graphwright.documents.headings import above_chunks
 
         found = above_chunks([chunk.text for chunk in chunks])

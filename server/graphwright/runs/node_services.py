@@ -12,6 +12,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from graphwright.connections.outbound import Outbound
 from graphwright.connections.store import Connections
+from graphwright.documents.child import ChildReader
 from graphwright.files.store import FileStore
 from graphwright.knowledge.search import Search
 from graphwright.runtime.host import HostError
@@ -21,6 +22,7 @@ from graphwright_nodes.kit import (
     CodeVersions,
     Connection,
     ConnectionLookup,
+    DocumentReader,
     Json,
     KnowledgeSearch,
     OutboundHttp,
@@ -47,6 +49,7 @@ class NodeServices:
     project: Project
     files: FileStore
     secret_key: str = field(repr=False)
+    reader: ChildReader = field(default_factory=ChildReader)
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -56,6 +59,7 @@ class NodeServices:
         return {
             CodeVersions: self.project,
             ConnectionLookup: self,
+            DocumentReader: self.reader,
             KnowledgeSearch: self.search,
             OutboundHttp: self.outbound,
             ProjectCode: self.project.for_owner(workflow),

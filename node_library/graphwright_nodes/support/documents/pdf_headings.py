@@ -5,8 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
-
-from pypdfium2 import PdfDocument, PdfTextPage, raw
+from typing import Any
 
 # By the number of a page, the (level, title) of each heading on it.
 Titles = dict[int, list[tuple[int, str]]]
@@ -15,7 +14,7 @@ _LARGER = 1.15
 _MAX_LENGTH = 150
 
 
-def bookmarks(document: PdfDocument) -> Titles:
+def bookmarks(document: Any) -> Titles:
     found = defaultdict(list)
     for mark in document.get_toc():
         if (place := mark.get_dest()) and (index := place.get_index()) is not None:
@@ -23,7 +22,7 @@ def bookmarks(document: PdfDocument) -> Titles:
     return found
 
 
-def sized_lines(page: PdfTextPage, text: str) -> Iterator[tuple[float, str]]:
+def sized_lines(page: Any, text: str) -> Iterator[tuple[float, str]]:
     """Each line, after the size of its type. One large first letter doesn't make a line large."""
     at = 0
     for line in text.split("\n"):
@@ -33,7 +32,9 @@ def sized_lines(page: PdfTextPage, text: str) -> Iterator[tuple[float, str]]:
         at += len(line.encode("utf-16-le", "replace")) // 2 + 1
 
 
-def _size(page: PdfTextPage, place: int) -> float:
+def _size(page: Any, place: int) -> float:
+    from pypdfium2 import raw
+
     index, scale = raw.FPDFText_GetCharIndexFromTextIndex(page, place), raw.FS_MATRIX()
     raw.FPDFText_GetMatrix(page, index, scale)
     return round(float(raw.FPDFText_GetFontSize(page, index)) * math.hypot(scale.c, scale.d), 1)

@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from itertools import islice, zip_longest
 from statistics import median_low
 
-from graphwright.documents import Unreadable
+from graphwright_nodes.core.reading import ReadOptions
+from graphwright_nodes.support.documents.decoding import decode_text
+from graphwright_nodes.support.documents.results import DocumentPage, DocumentText, Unreadable
 
 _DELIMITERS = "\t;,|"
 _SAMPLE_ROWS = 200
@@ -19,6 +21,10 @@ _FENCED = re.compile(r"```\w*\s(.*)```", re.DOTALL)
 
 # A cell may be as long as its file. The limit is the process's, so it is set once.
 csv.field_size_limit(2**31 - 1)
+
+
+def csv_text(data: bytes, options: ReadOptions) -> DocumentText:
+    return DocumentText([DocumentPage(labelled_rows(decode_text(data, options.encoding)))])
 
 
 def labelled_rows(text: str) -> str:

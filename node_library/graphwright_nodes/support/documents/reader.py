@@ -1,0 +1,62 @@
+"""Reads a file in this process. The server calls this in a child, and an export calls it directly."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from graphwright_nodes.core.errors import NodeError
+from graphwright_nodes.core.reading import Reading, ReadOptions
+from graphwright_nodes.support.documents.formats import DocumentFormat, format_of
+from graphwright_nodes.support.documents.results import Scanned, UnknownEncoding, Unreadable
+
+_READING_ADVICE = {
+    Scanned: " To have a model look at it, put it in the `attachments` of an LLM node.",
+    UnknownEncoding: " Name the right one in the `encoding` setting, such as `windows-1252` or `gb18030`.",
+}
+
+
+@contextmanager
+def parser_failures(kind: str) -> Iterator[None]:
+    """Turns whatever a parser raises into `Unreadable`."""
+    try:
+        yield
+    except Unreadable:
+        raise
+    except MemoryError:
+        raise Unreadable("Reading this file takes too much memory. Split it up.") from None
+    except RecursionError:
+        raise Unreadable(f"This {kind} file is nested too deeply to be read.") from None
+    except Exception as error:
+        raise Unreadable(f"This file is damaged, or isn't really {kind}.") from error
+
+
+def read_document(format: DocumentFormat, data: bytes, options: ReadOptions) -> Reading:
+    with parser_failures(format.name):
+        if not options.rows:
+            pages, warnings, scans = format.text(data, options)
+            text = "\n\n".join(page.text for page in pages if page.text.strip())
+            return {"text": text, "rows": [], "warnings": list(warnings), "scans": list(scans)}
+        if format.rows is None:
+            raise Unreadable(f"A {format.name} file gives text, not rows. Choose a string field for it.")
+        rows, warnings = format.rows(data, options)
+        return {"text": "", "rows": rows, "warnings": list(warnings), "scans": []}
+
+
+@contextmanager
+def failing_the_step(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Unreadable as error:
+        message = f"`{name}`: {error}{_READING_ADVICE.get(type(error), '')}"
+        raise NodeError("unreadable", message, type=type(error).__name__) from error
+
+
+class LocalReader:
+    async def read(self, path: Path, name: str, options: ReadOptions, media_type: str = "") -> Reading:
+        with failing_the_step(name):
+            format = format_of(name, media_type)
+            return await asyncio.to_thread(lambda: read_document(format, path.read_bytes(), options))
+
+
+READER = LocalReader()
