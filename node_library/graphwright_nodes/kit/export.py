@@ -45,6 +45,10 @@ class Exporter(Protocol):
         """If the workflow has a budget: an object with the `check_budget` and `count_tokens` of `Context`."""
 
     @property
+    def has_files(self) -> bool:
+        """Whether the program has `FILES` anyway: a field is of a file type, or a node's helper uses it."""
+
+    @property
     def can_retry_parts(self) -> bool:
         """Whether the node has a retry policy, and no timeout, which only a whole attempt can have."""
 

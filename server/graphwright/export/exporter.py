@@ -56,6 +56,10 @@ class NodeExporter:
         return "BUDGET"
 
     @property
+    def has_files(self) -> bool:
+        return self._module.has_files
+
+    @property
     def can_retry_parts(self) -> bool:
         return self.retry_options is not None and not self._node.spec.timeout
 
@@ -131,9 +135,14 @@ class NodeExporter:
         self._asks = True
         self._module.prompts.add("prompt_event" if "event" in question else "prompt_approval")
         ask = "ask_person_in_time" if "deadline" in question else "ask_person"
+        asked = text.dict_of(question.items())
+        if "event" in question:
+            return f"wait_for_event({asked})"
+        pause = "interrupt_until_deadline" if "deadline" in question else "interrupt"
+        how = f", ask=asking_with_paths({pause})" if self.has_files and "values" in question else ""
         if self._node.consent_port and self._node.id in self._graph.asked_together:
-            return f"ask_beside_others({ask}, {text.dict_of(question.items())})"
-        return f"{'wait_for_event' if 'event' in question else ask}({text.dict_of(question.items())})"
+            return f"ask_beside_others({f'partial({ask}{how})' if how else ask}, {asked})"
+        return f"{ask}({asked}{how})"
 
     def expect_approvals(self) -> None:
         self._asks = True

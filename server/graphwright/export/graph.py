@@ -120,4 +120,5 @@ class GraphWriter:
             required = [self.state.keys[name] for name in document.required_input]
             arguments += [f"required={required}"] if required else []
         kind = "InnerGraph" if has_exits or plan.shares_state else "Workflow"
+        kind = "PathWorkflow" if self.module.has_files and not self.parent else kind
         return f"{'Branching' * self.runs_branches}{kind}({', '.join(arguments)})"

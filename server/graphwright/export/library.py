@@ -21,6 +21,8 @@ COMMON_MODULES = tuple(
 PROGRAM_MODULES = (f"{_HELPERS}.programs",)
 # Those for a workflow with independent branches.
 BRANCH_MODULES = (f"{_HELPERS}.branching", f"{_HELPERS}.together")
+# Those for a workflow with files.
+FILE_MODULES = (f"{_HELPERS}.paths",)
 # For a module that needs a server: the one that is copied in its place.
 _STAND_INS = {"graphwright_nodes.project.names": f"{_HELPERS}.project"}
 

@@ -5,11 +5,19 @@ import keyword
 import re
 from collections.abc import Iterator
 
-from graphwright.export.library import BRANCH_MODULES, COMMON_MODULES, PROGRAM_MODULES, Block, names_within
+from graphwright.export.library import (
+    BRANCH_MODULES,
+    COMMON_MODULES,
+    FILE_MODULES,
+    PROGRAM_MODULES,
+    Block,
+    names_within,
+)
 from graphwright.language.document import Document
 from graphwright.language.names import unused
 from graphwright.language.plan import GraphPlan, NodePlan
 from graphwright.language.state import follows_program
+from graphwright_nodes.core.files import files_in, plain_name
 
 # The file's own names, and the variables of generated functions.
 _OWN_NAMES = """
@@ -19,7 +27,8 @@ _OWN_NAMES = """
 
 
 class ModuleWriter:
-    def __init__(self, plan: GraphPlan) -> None:
+    def __init__(self, plan: GraphPlan, *, has_files: bool = False) -> None:
+        """`has_files` is for a workflow whose nodes use files, although no field is of their type."""
         self.document = plan.document
         # For each graph, the top one first: its state, its nodes and its builder.
         self.sections: list[list[Block]] = []
@@ -37,7 +46,11 @@ class ModuleWriter:
         # The helpers that answer the file's interrupts at the terminal.
         self.prompts: set[str] = set()
         graphs = list(_all_graphs(plan, set()))
-        fields = (field for graph in graphs for field in graph.fields.values())
+        fields = [field for graph in graphs for field in graph.fields.values()]
+        self.has_files = has_files or any(field.type in ("file", "files") for field in fields)
+        # The names of the files that are part of the workflow, such as a field's default, by id.
+        self.own_files = _own_files(graphs) if self.has_files else {}
+        self.statements += [f"FILES.beside = {self.own_files!r}"] if self.own_files else []
         self._has_program = any(field.program_key is not None or follows_program(field) for field in fields)
         self._has_branches = any(map(runs_branches, graphs))
         modules = {name for graph in graphs for node in graph.listed for name in helpers_of(node)}
@@ -46,7 +59,8 @@ class ModuleWriter:
 
     @property
     def common_modules(self) -> tuple[str, ...]:
-        return COMMON_MODULES + PROGRAM_MODULES * self._has_program + BRANCH_MODULES * self._has_branches
+        optional = PROGRAM_MODULES * self._has_program + BRANCH_MODULES * self._has_branches
+        return COMMON_MODULES + optional + FILE_MODULES * self.has_files
 
     @property
     def packages(self) -> list[str]:
@@ -112,6 +126,15 @@ def passages_file(document: Document) -> str:
 def helpers_module(document: Document) -> str:
     stem = file_stem(document)
     return f"{stem}_helpers" if stem.isascii() and stem.isidentifier() else "workflow_helpers"
+
+
+def _own_files(graphs: list[GraphPlan]) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for graph in graphs:
+        for file in files_in(graph.spec.model_dump(exclude={"tests", "workflows"})):
+            name = plain_name(file["name"])
+            names.setdefault(file["id"], f"{file['id'][:8]}-{name}" if name in names.values() else name)
+    return names
 
 
 def _all_graphs(plan: GraphPlan, seen: set[GraphPlan]) -> Iterator[GraphPlan]:

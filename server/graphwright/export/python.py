@@ -10,7 +10,7 @@ from importlib.metadata import packages_distributions, version
 from ruff import find_ruff_bin
 
 from graphwright.export.graph import GraphWriter
-from graphwright.export.library import Block, global_names, needed_by
+from graphwright.export.library import Block, Entry, global_names, needed_by
 from graphwright.export.module import ModuleWriter, helpers_module, passages_file
 from graphwright.export.text import docstring, function
 from graphwright.language.plan import GraphPlan
@@ -37,15 +37,9 @@ class PythonFile:
 
 def to_python(plan: GraphPlan, *, split: bool = False) -> PythonFile:
     """The plan must be free of errors. `split` puts the helpers in a second file. Raises NotExportable."""
-    module = ModuleWriter(plan)
-    top = GraphWriter(module, plan)
-    try:
-        top.write()
-        workflow = [*(block for section in module.sections for block in section), Block(_run(module, top))]
-        ending = Block("\n".join([*module.statements, "", "if __name__ == '__main__':", f"    {_MAIN}"]))
-        needed = needed_by([*workflow, ending], module.common_modules)
-    except (SyntaxError, RecursionError) as error:
-        raise NotExportable(f"Some Python in this workflow can't stand inside a function: {error}.") from None
+    workflow, ending, needed = _write(module := ModuleWriter(plan), plan)
+    if "FILES" in needed and not module.has_files:
+        workflow, ending, needed = _write(module := ModuleWriter(plan, has_files=True), plan)
     head = f"{_header({entry.origin for entry in needed.values() if entry.origin})}\n{_about(module)}"
     imports = "\n".join(entry.source for entry in needed.values() if entry.origin)
     helpers = {name: entry.source for name, entry in needed.items() if not entry.origin}
@@ -62,6 +56,18 @@ def to_python(plan: GraphPlan, *, split: bool = False) -> PythonFile:
         parts = [head, f"{imports}\n{project}", *reducers, *code, *below, ending.code]
     text = _formatted(module, parts)
     return PythonFile(text, module.stem, _lines(text, module), module.knowledge, second)
+
+
+def _write(module: ModuleWriter, plan: GraphPlan) -> tuple[list[Block], Block, dict[str, Entry]]:
+    """The workflow's own code, the statements that end the file, and the helpers that both need."""
+    top = GraphWriter(module, plan)
+    try:
+        top.write()
+        workflow = [*(block for section in module.sections for block in section), Block(_run(module, top))]
+        ending = Block("\n".join([*module.statements, "", "if __name__ == '__main__':", f"    {_MAIN}"]))
+        return workflow, ending, needed_by([*workflow, ending], module.common_modules)
+    except (SyntaxError, RecursionError) as error:
+        raise NotExportable(f"Some Python in this workflow can't stand inside a function: {error}.") from None
 
 
 def _project_imports(module: ModuleWriter) -> str:
@@ -112,6 +118,12 @@ def _about(module: ModuleWriter) -> str:
         paragraphs.append(f"The connection `{name}` comes from {variables}.")
     if module.imports:
         paragraphs.append("It imports your own code. Run it in your project's folder and environment.")
+    if module.has_files:
+        paragraphs.append(
+            "Give a file as its path. The run's files are kept in FILES_DIR, or else in workflow_files."
+        )
+    if module.own_files:
+        paragraphs.append(f"These files must lie beside it: {', '.join(module.own_files.values())}.")
     if module.knowledge:
         paragraphs.append(f"It searches {passages_file(document)}, which must lie beside it.")
     return docstring(*paragraphs)
@@ -125,7 +137,8 @@ def _run(module: ModuleWriter, top: GraphWriter) -> str:
     elif any(".get(" in top.state.read(name, "state") for name in top.plan.fields):
         call += " or {}"  # LangGraph gives None for a state that holds nothing.
     output = top.state.output(module.document)
-    body = [call if output == "{}" else f"state = {call}", f"return {output}"]
+    shown = f"files_as_paths({output})" if module.has_files else output
+    body = [call if output == "{}" else f"state = {call}", f"return {shown}"]
     return function("run(given: dict) -> dict", body, "Run the workflow to its end, and give its output.")
 
 

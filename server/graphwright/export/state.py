@@ -13,6 +13,7 @@ from graphwright_nodes.kit.graph import CustomReducer, ProgramReducer
 
 # LangGraph refuses these as the name of a channel or a node.
 _RESERVED = ("configurable", "checkpoint_id", "checkpoint_ns", "checkpoint_map")
+_FILE_FIELDS = {"file": "PathField", "files": "PathsField"}
 
 
 def langgraph_names(names: Collection[str]) -> dict[str, str]:
@@ -92,6 +93,7 @@ class StateClass:
             }
             arguments = ", ".join(f"{option}={source}" for option, source in options.items() if source)
             kind = f"{'Program' * follows_program(field)}{'Chat' * (field.type == 'messages')}Field"
+            kind = _FILE_FIELDS.get(field.type, kind) if kind == "Field" else kind
             if arguments or kind != "Field":
                 rules.append((self.keys[name], f"{kind}({arguments})"))
         return rules

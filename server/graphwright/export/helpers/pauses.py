@@ -28,11 +28,11 @@ def interrupt_until_deadline(question: Any) -> Any:
     return {"choice": "expired"} if time.time() - asked > question["deadline"] else answer
 
 
-def ask_person_in_time(question: Any) -> Any:
-    def ask(asked: Any) -> Any:
-        return interrupt_until_deadline({**asked, "choices": question["choices"]})
+def ask_person_in_time(question: Any, ask: Any = interrupt_until_deadline) -> Any:
+    def offer(asked: Any) -> Any:
+        return ask({**asked, "choices": question["choices"]})
 
-    return ask_person({**question, "choices": [*question["choices"], "expired"]}, ask)
+    return ask_person({**question, "choices": [*question["choices"], "expired"]}, offer)
 
 
 def wait_for_event(question: Any) -> Any:
