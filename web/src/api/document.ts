@@ -7,7 +7,16 @@ export type JsonObject = Record<string, Json>;
 export type Position = [number, number];
 
 export type FieldType =
-  "string" | "integer" | "number" | "boolean" | "list" | "object" | "messages" | "any";
+  | "string"
+  | "integer"
+  | "number"
+  | "boolean"
+  | "list"
+  | "object"
+  | "messages"
+  | "file"
+  | "files"
+  | "any";
 
 export type ReducerName = "replace" | "add" | "multiply" | "max" | "min" | "merge" | "messages";
 

@@ -2,6 +2,7 @@
 import type { MessageDescriptor } from "@lingui/core";
 import { msg, t } from "@lingui/core/macro";
 import { isRecord, type FieldDefinition, type FieldType, type ReducerName } from "./document";
+import { FILE_KEYS } from "./files";
 
 const TYPE_NAMES: Record<FieldType, MessageDescriptor> = {
   string: msg`Text`,
@@ -11,6 +12,8 @@ const TYPE_NAMES: Record<FieldType, MessageDescriptor> = {
   list: msg`List`,
   object: msg`Object`,
   messages: msg`Messages`,
+  file: msg`File`,
+  files: msg`Files`,
   any: msg`Anything`,
 };
 
@@ -35,6 +38,8 @@ const REDUCERS: Record<FieldType, Partial<Record<ReducerChoice, MessageDescripto
   list: { add: msg`Append the items` },
   object: { merge: msg`Merge the keys` },
   messages: { messages: msg`Add to the conversation` },
+  file: {},
+  files: { add: msg`Append the files` },
   any: {},
 };
 
@@ -59,10 +64,12 @@ export function reducerOf({ type, reducer }: FieldDefinition): ReducerChoice | "
   return "program" in reducer ? "program" : "expression";
 }
 
-export const holdsItems = (type: FieldType): boolean => type === "list" || type === "messages";
+export const holdsItems = (type: FieldType): boolean =>
+  ["list", "messages", "files"].includes(type);
 
-/** The keys that a field's schema gives its value, for completion. */
-export function keysOf({ schema }: FieldDefinition): string[] {
+/** The keys that a field's value has, or each of its files, for completion. */
+export function keysOf({ type, schema }: FieldDefinition): string[] {
+  if (type === "file" || type === "files") return FILE_KEYS;
   return isRecord(schema?.properties) ? Object.keys(schema.properties) : [];
 }
 

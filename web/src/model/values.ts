@@ -1,9 +1,15 @@
 import { isNumber, objectFrom, sameNumber, stringifyJson, type JsonNumber } from "@/json";
-import { isRecord, type FieldDefinition, type Json, type JsonObject } from "./document";
+import {
+  isRecord,
+  type FieldDefinition,
+  type FieldType,
+  type Json,
+  type JsonObject,
+} from "./document";
+import { isFile, isFileList } from "./files";
 import { readMarks } from "./marks";
 
-export type Kind =
-  "string" | "integer" | "number" | "boolean" | "list" | "object" | "messages" | "any";
+export type Kind = FieldType;
 
 /** What a form needs to know of a value: a field's type and its JSON Schema, in one. */
 export interface Shape {
@@ -132,6 +138,7 @@ export function shapeOfField(field: FieldDefinition | undefined): Shape {
 }
 
 export function kindOf(value: Json | undefined): Kind {
+  if (isFile(value)) return "file";
   if (Array.isArray(value)) return "list";
   if (value === null || value === undefined) return "any";
   if (isNumber(value)) return "number";
@@ -140,6 +147,7 @@ export function kindOf(value: Json | undefined): Kind {
 
 /** Whether the control for this shape can show the value. Each one can show None and no value. */
 export function canShow({ kind }: Shape, value: Json | undefined): boolean {
+  if (kind === "files" && Array.isArray(value)) return value.length === 0 || isFileList(value);
   const shown = kind === "integer" ? "number" : kind === "messages" ? "list" : kind;
   return kindOf(value) === "any" || kindOf(value) === shown;
 }
@@ -159,6 +167,7 @@ export function blankValue(shape: Shape): Json {
       return false;
     case "list":
     case "messages":
+    case "files":
       return [];
     case "object":
       return objectFrom(
@@ -166,6 +175,7 @@ export function blankValue(shape: Shape): Json {
           .filter(([name, inner]) => shape.required?.includes(name) || inner.default !== undefined)
           .map(([name, inner]) => [name, blankValue(inner)]),
       );
+    case "file":
     case "any":
       return null;
   }
@@ -178,11 +188,11 @@ export function emptyValue(field: FieldDefinition): Json {
 const MAX_COLUMNS = 7;
 
 const fitsCell = (shape: Shape) =>
-  Boolean(shape.choices) || ["string", "integer", "number", "boolean"].includes(shape.kind);
+  Boolean(shape.choices) || ["string", "integer", "number", "boolean", "file"].includes(shape.kind);
 
 /** The shape of a table's row, from the schema or else from the rows; null if they don't fit a table. */
 export function rowShape(list: Shape, rows: readonly Json[]): Shape | null {
-  if (!rows.every(isObject) || rows.some(readMarks)) return null;
+  if (!rows.every(isObject) || rows.some(readMarks) || rows.some(isFile)) return null;
   const declared = new Map(list.items?.properties);
   const columns = new Map(declared);
   for (const [name, value] of rows.flatMap((row) => Object.entries(row))) {

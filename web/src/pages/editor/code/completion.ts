@@ -4,7 +4,7 @@ import { syntaxTree } from "@codemirror/language";
 import type { CodeKind, ScopeName } from "./CodeInput";
 
 const WORD = /[\p{XID_Continue}]*$/u;
-const KEY_LOOKUP = /([\p{XID_Continue}]+)(?:\[|\.get\()["'][\p{XID_Continue}]*$/u;
+const KEY_LOOKUP = /([\p{XID_Continue}]+)(?:\[-?\d+\])?(?:\[|\.get\()["'][\p{XID_Continue}]*$/u;
 const FUNCTIONS = [
   "abs",
   "all",
