@@ -15,11 +15,14 @@ from graphwright_nodes.kit import (
     setting,
     writes,
 )
+from graphwright_nodes.support.http.downloads import Saved
 from graphwright_nodes.support.http.settings import HTTP_HELPERS, RequestSettings
 
 
 class HttpConfig(RequestSettings):
-    output: WrittenField | None = setting("Save the body to", "Parsed, if it is JSON.", default=None)
+    output: WrittenField | None = setting(
+        "Save the body to", "Parsed, if it is JSON. A file field takes its bytes.", default=None
+    )
     response_to: Annotated[str, writes("object")] | None = setting(
         "Save the response to", "Receives status and headers.", default=None, advanced=True
     )
@@ -30,7 +33,8 @@ class Http(NodeType[HttpConfig]):
 
     In the URL, a `{{ }}` at the very start goes in as it is, and any later one is percent-encoded. A status
     of 400 or more, or no whole answer in 5 minutes, is `http-error`. The `Idempotency-Key` header stays the
-    same through retries and crashes, so that the service can tell a repeat. A body may be up to 10 MB.
+    same through retries and crashes, so that the service can tell a repeat. Text may be up to 10 MB.
+    To send a file, use `body` or `multipart`. To download one, make `output` a file field.
     """
 
     name = "http"
@@ -44,7 +48,7 @@ class Http(NodeType[HttpConfig]):
 
     async def run(self, context: Context) -> Outcome:
         config = self.config
-        reply = await config.send(context, context.visit_key)
+        reply = await config.send(context, context.visit_key, self._saved(context.fields))
         written = []
         if config.output:
             written.append(Write(config.output, reply.body(context.fields[config.output].type)))
@@ -60,7 +64,13 @@ class Http(NodeType[HttpConfig]):
             written.append(
                 Write(config.response_to, "{'status': response.status, 'headers': response.headers}")
             )
-        return [f"{'response = ' if written else ''}{config.exported(code)}", code.leave(*written)]
+        return [
+            f"{'response = ' if written else ''}{config.exported(code, self._saved(code.fields))}",
+            code.leave(*written),
+        ]
+
+    def _saved(self, fields: Mapping[str, StateField]) -> Saved | None:
+        return "all" if self.config.output and fields[self.config.output].type in ("file", "files") else None
 
     def summary(self) -> list[Line]:
         return [Line(self.config.url, "template", label=self.config.method)]

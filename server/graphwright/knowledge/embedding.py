@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 from pydantic import (
@@ -19,7 +20,7 @@ from graphwright.connections.outbound import Outbound
 from graphwright.connections.store import Connections
 from graphwright.knowledge import local_model
 from graphwright_nodes.kit import Budget, Connection, NodeError
-from graphwright_nodes.support.http.exchange import exchange
+from graphwright_nodes.support.http.exchange import exchange, read_reply
 from graphwright_nodes.support.models.errors import error_in_reply, service_error
 from graphwright_nodes.support.models.history import estimate_tokens
 from graphwright_nodes.support.models.meter import Meter
@@ -99,7 +100,7 @@ class Embedder:
         )
         with_key = replace(connection, headers=model_headers(connection, path))
         # Redacting would blank a key such as 123456 out of the vectors' digits.
-        reply = await exchange(client, request, with_key, redacts_body=False)
+        reply = await exchange(client, request, with_key, read=partial(read_reply, redacts_body=False))
         if reply.status >= 400:
             raise service_error(connection, reply.status, reply.text, reply.headers)
         if error := error_in_reply(connection, reply.text.encode()):

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from email.utils import mktime_tz, parsedate_tz
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
@@ -11,7 +11,7 @@ import httpx2
 
 from graphwright_nodes.core.values import MAX_VALUE_BYTES
 from graphwright_nodes.kit import Connection, NodeError
-from graphwright_nodes.support.http.redirects import redirected, with_credentials
+from graphwright_nodes.support.http.redirects import body_of, redirected, with_credentials
 from graphwright_nodes.support.http.reply import HttpReply, body_text
 
 MAX_REDIRECTS = 10
@@ -42,16 +42,37 @@ def refusal(code: str, message: str, status: int, headers: Mapping[str, str], ty
     return error
 
 
+def shown_headers(response: httpx2.Response, redact: Callable[[str], str]) -> dict[str, str]:
+    return {name: redact(value) for name, value in response.headers.items()}
+
+
+def answer_too_large(response: httpx2.Response) -> NodeError:
+    return NodeError("too-large", f"The answer from {response.url.host} is larger than 10 MB.")
+
+
+async def read_reply(
+    response: httpx2.Response, redact: Callable[[str], str], *, redacts_body: bool = True
+) -> HttpReply:
+    body, headers = bytearray(), shown_headers(response, redact)
+    async for chunk in response.aiter_bytes():
+        body += chunk
+        if len(body) > MAX_VALUE_BYTES:
+            raise answer_too_large(response)
+    text = body_text(headers.get("content-type", ""), bytes(body))
+    shown = redact(text) if text and redacts_body else text or ""
+    return HttpReply(response.status_code, headers, shown, text is None)
+
+
 async def exchange(
     client: httpx2.AsyncClient,
     request: httpx2.Request,
     connection: Connection | None,
     node_timeout: float | None = None,
     *,
-    redacts_body: bool = True,
+    read: Callable[[httpx2.Response, Callable[[str], str]], Awaitable[HttpReply]] = read_reply,
 ) -> HttpReply:
     redact = connection.redact if connection else str
-    if len(request.read()) > MAX_VALUE_BYTES:
+    if isinstance(body := body_of(request), bytes) and len(body) > MAX_VALUE_BYTES:
         raise NodeError("too-large", "A request's body may be at most 10 MB.")
     hop, cookies, seconds = request, httpx2.Cookies(), request_seconds(node_timeout)
     try:
@@ -61,10 +82,7 @@ async def exchange(
                 response = await client.send(sent, stream=True, follow_redirects=False)
                 try:
                     if response.next_request is None:
-                        headers = {name: redact(value) for name, value in response.headers.items()}
-                        text = body_text(headers.get("content-type", ""), await _read_body(response))
-                        shown = redact(text) if text and redacts_body else text or ""
-                        return HttpReply(response.status_code, headers, shown, text is None)
+                        return await read(response, redact)
                 finally:
                     await response.aclose()
                 cookies.extract_cookies(response)
@@ -80,12 +98,3 @@ async def exchange(
         raise NodeError("http-error", message, type=type(error).__name__, transient=transient) from None
     message = f"{request.url.host} redirected more than {MAX_REDIRECTS} times."
     raise NodeError("http-error", message, type="TooManyRedirects")
-
-
-async def _read_body(response: httpx2.Response) -> bytes:
-    body = bytearray()
-    async for chunk in response.aiter_bytes():
-        body += chunk
-        if len(body) > MAX_VALUE_BYTES:
-            raise NodeError("too-large", f"The answer from {response.url.host} is larger than 10 MB.")
-    return bytes(body)

@@ -11,7 +11,7 @@ from graphwright_nodes.kit import FieldType, Json, NodeError
 _JSON_TYPE = re.compile(r"[^;]*[/+]json\s*(;|$)", re.IGNORECASE)
 _UTF8_TYPE = re.compile(r"[^;]*(json|markdown|yaml)\s*(;|$)", re.IGNORECASE)
 _TEXT_TYPE = re.compile(r"$|text/|[^;]*[/+-](xml|javascript)\b|application/.*charset=", re.IGNORECASE)
-_MEDIA_TYPE = re.compile(r"(audio|font|image|video)/|application/pdf", re.IGNORECASE)
+_NEVER_TEXT_TYPE = re.compile(r"(audio|font|image|video)/|application/pdf", re.IGNORECASE)
 # What the MIME Sniffing standard calls binary data bytes.
 _BINARY_BYTE = re.compile(r"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 
@@ -25,11 +25,15 @@ class HttpReply:
     text: str
     # If so, `text` is empty.
     is_binary: bool = False
+    # The body, if it was saved as a file.
+    file: Json = None
 
     def body(self, wanted: FieldType) -> Json:
         """The body for a field of this type: parsed if it is JSON, unless the field needs its text."""
+        if wanted in ("file", "files") and (self.file or not (self.text or self.is_binary)):
+            return self.file
         if self.is_binary:
-            raise NodeError("bad-write", f"{self.not_text()} A field can't hold it.", type="TypeError")
+            raise NodeError("bad-write", f"{self.not_text()} Save it to a file field.", type="TypeError")
         if wanted in ("object", "list") and not self.text.strip():
             return {} if wanted == "object" else []
         try:
@@ -48,6 +52,12 @@ class HttpReply:
         return f"The response's body ({label:.100}) is binary, or is text that doesn't name its charset."
 
 
+def looks_like_text(content_type: str, start: bytes) -> bool:
+    """By a body's first bytes."""
+    is_media = _NEVER_TEXT_TYPE.match(content_type) and not _TEXT_TYPE.match(content_type)
+    return not (is_media or start.startswith(b"%PDF") or _BINARY_BYTE.search(start[:1445].decode("latin-1")))
+
+
 def body_text(content_type: str, body: bytes) -> str | None:
     """Decoded as a browser does. None for bytes that aren't text."""
     default = "; charset=utf-8" if _UTF8_TYPE.match(content_type) else ""
@@ -58,5 +68,5 @@ def body_text(content_type: str, body: bytes) -> str | None:
         return text if is_utf8 or encoding != "utf-8" else None
     if _TEXT_TYPE.match(content_type):
         return text if is_utf8 or not _BINARY_BYTE.search(text, 0, 1445) else None
-    is_text = is_utf8 and not _MEDIA_TYPE.match(content_type) and not _BINARY_BYTE.search(text)
+    is_text = is_utf8 and not _NEVER_TEXT_TYPE.match(content_type) and not _BINARY_BYTE.search(text)
     return text if is_text or not body else None

@@ -12,6 +12,8 @@ from graphwright_nodes.kit import Connection, Json, NodeError
 from graphwright_nodes.support.http.exchange import refusal
 from graphwright_nodes.support.http.reply import HttpReply
 
+BODY_METHODS = ("POST", "PUT", "PATCH")
+
 
 def url_part(value: str) -> str:
     # Without encoding, "." and ".." would move along the path.
@@ -46,9 +48,9 @@ def build_request(
     key: str,
     parts: Mapping[str, Json],
 ) -> httpx2.Request:
-    """`parts` has `url`, and maybe `query`, `headers`, `json`, `form`, and a tool's `spare` arguments."""
+    """`parts` has `url`, and maybe `query`, `headers`, `json`, `form`, `body`, and a tool's `spare`."""
     url = _request_url(parts["url"].strip(), connection, parts.get("query", {}))
-    if (spare := parts.get("spare")) and method in ("POST", "PUT", "PATCH"):
+    if (spare := parts.get("spare")) and method in BODY_METHODS:
         parts = {**parts, "json": spare}
     elif spare:
         url = _with_arguments(url, connection, spare)
@@ -57,6 +59,10 @@ def build_request(
         content, headers["Content-Type"] = _json_body(parts["json"]), "application/json"
     elif "form" in parts:
         content, headers["Content-Type"] = _form_body(parts["form"]), "application/x-www-form-urlencoded"
+    elif "body" in parts:
+        if not isinstance(content := parts["body"], str):
+            raise bad_body("`body` must give text or one file", content)
+        headers["Content-Type"] = "text/plain; charset=utf-8"
     for name, value in parts.get("headers", {}).items():
         if re.search(r"[\r\n\0]", text := as_text(value).strip()):
             raise NodeError("http-error", f"The header {name} can't hold a line break.", type="ValueError")
@@ -96,6 +102,10 @@ def _with_arguments(url: httpx2.URL, connection: Connection | None, spare: Mappi
     return _request_url(str(url), None, spare)
 
 
+def bad_body(rule: str, given: Json) -> NodeError:
+    return NodeError("expression-error", f"{rule}. It gave {given!r:.80}.", type="TypeError")
+
+
 def _json_body(value: Json) -> str:
     try:
         return json.dumps(value, ensure_ascii=False, allow_nan=False)
@@ -127,6 +137,6 @@ def require_success(request: httpx2.Request, reply: HttpReply) -> HttpReply:
     return reply
 
 
-def reply_for_model(reply: HttpReply) -> str:
+def reply_for_model(reply: HttpReply) -> Json:
     done = f"Done, with status {reply.status}."
-    return f"{done} {reply.not_text()}" if reply.is_binary else reply.text or done
+    return reply.file or (f"{done} {reply.not_text()}" if reply.is_binary else reply.text or done)

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Annotated, Literal
@@ -13,6 +13,8 @@ from graphwright_nodes.kit import (
     Connection,
     Context,
     Exporter,
+    Expression,
+    Files,
     Json,
     Problem,
     Role,
@@ -21,6 +23,7 @@ from graphwright_nodes.kit import (
     setting,
 )
 from graphwright_nodes.support.http.credentials import is_credential, masked_headers, masked_url
+from graphwright_nodes.support.http.downloads import Saved
 from graphwright_nodes.support.http.exchange import exchange
 from graphwright_nodes.support.http.reply import HttpReply
 from graphwright_nodes.support.http.request import (
@@ -31,6 +34,8 @@ from graphwright_nodes.support.http.request import (
     url_part,
     url_path,
 )
+from graphwright_nodes.support.http.transfer import transfer
+from graphwright_nodes.support.http.uploads import split_upload
 
 HTTP_HELPERS = ("graphwright_nodes.support.http.for_export", "graphwright_nodes.support.http.request")
 
@@ -57,37 +62,58 @@ class RequestSettings(Settings):
         advanced=True,
     )
     form: _Body | None = setting("Form body", "An object, as for the JSON body.", default=None, advanced=True)
+    multipart: _Body | None = setting(
+        "Multipart body",
+        "Texts and files, as in {'file': invoice, 'note': note}.",
+        default=None,
+        advanced=True,
+    )
+    body: Expression | None = setting(
+        "Raw body", "Text or a file, sent as it is.", default=None, advanced=True
+    )
     keep_slashes: bool = setting(
         "Keep slashes in the URL's values", "For a value such as acme/app.", default=False, advanced=True
     )
 
     async def send(
-        self, context: Context, key: str, names: Mapping[str, Json] | None = None, spare: Json = None
+        self,
+        context: Context,
+        key: str,
+        saved: Saved | None,
+        names: Mapping[str, Json] | None = None,
+        spare: Json = None,
     ) -> HttpReply:
         """`key` is the idempotency key. The templates also see `names`. `spare` is for `build_request`."""
         connection = await context.connection(self.connection, "http") if self.connection else None
-        parts = {**await self._parts(context, names), "spare": spare}
+        parts, upload = split_upload(self.method, {**await self._parts(context, names), "spare": spare})
         if context.allowance and not context.allowance.any_url:
             require_under_base(parts["url"])
         request = build_request(context.http, self.method, connection, key, parts)
         url = masked_url(str(request.url.copy_with(userinfo=b"")))
-        summary = self._summary(request, url, connection)
+        summary = (
+            self._summary(request, url, connection) | upload | ({"download": True} if saved == "all" else {})
+        )
         hidden = [request.url.query.decode(), parts["headers"]]
         key_to_send = await context.idempotency_key("http", summary, key, hidden)
         if request.headers["Idempotency-Key"] == key:  # The node's own headers may have set another.
             request.headers["Idempotency-Key"] = key_to_send
 
         async def work() -> Json:
-            body, status = request.content.decode() or None, None
+            body, status = next(iter(upload.values()), request.content.decode() or None), None
+            through: Callable[..., Awaitable[HttpReply]] = exchange
+            if upload or saved:
+                through = partial(transfer, files=context.service(Files), upload=upload, saved=saved)
             try:
-                reply = await exchange(context.http, request, connection, context.timeout)
+                reply = await through(context.http, request, connection, context.timeout)
                 status = reply.status
             finally:
                 headers = masked_headers(request.headers)
                 context.record(
                     "http", method=request.method, url=url, headers=headers, body=body, status=status
                 )
-            return vars(require_success(request, reply))
+            return {
+                name: fact for name, fact in vars(require_success(request, reply)).items() if fact is not None
+            }
 
         return HttpReply(**await context.outside("http", summary, work))
 
@@ -107,9 +133,8 @@ class RequestSettings(Settings):
         }
 
     def _bodies(self) -> dict[str, str]:
-        return {
-            k: source for k, source in (("json", self.json_body), ("form", self.form)) if source is not None
-        }
+        sources = {"json": self.json_body, "form": self.form, "multipart": self.multipart, "body": self.body}
+        return {part: source for part, source in sources.items() if source is not None}
 
     def _summary(self, request: httpx2.Request, url: str, connection: Connection | None) -> dict[str, Json]:
         """The request as a test keeps it: without what the connection gives, and without credentials."""
@@ -124,7 +149,9 @@ class RequestSettings(Settings):
         }
         return {part: value for part, value in summary.items() if value}
 
-    def exported(self, code: Exporter, names: Sequence[str] = (), spare: str | None = None) -> str:
+    def exported(
+        self, code: Exporter, saved: Saved | None, names: Sequence[str] = (), spare: str | None = None
+    ) -> str:
         """The Python that sends the request, and gives its reply."""
 
         def value_of(template: str) -> str:
@@ -140,7 +167,11 @@ class RequestSettings(Settings):
             parts += [f"{part}={{{', '.join(entries)}}}"] if entries else []
         parts += [f"spare={spare}"] if spare else []
         parts += [f"{part}={code.expression(source, names=names)}" for part, source in self._bodies().items()]
-        return f"send_request({', '.join(parts)})"
+        parts += [f"saved={saved!r}"] if saved else []
+        uses_files = (
+            saved or self.multipart is not None or (code.has_files and self._bodies().keys() - {"json"})
+        )
+        return f"{'transfer_files' if uses_files else 'send_request'}({', '.join(parts)})"
 
     def request_problems(self) -> list[Problem]:
         found = [
@@ -148,8 +179,10 @@ class RequestSettings(Settings):
             for name in self.headers
             if not _HEADER_NAME.fullmatch(name)
         ]
-        if self.json_body is not None and self.form is not None:
-            found.append(Problem("A request has one body. Clear the JSON or the form.", ("form",)))
+        if len(bodies := list(self._bodies())) > 1:
+            found.append(
+                Problem(f"A request has one body. Clear `{bodies[0]}` or `{bodies[1]}`.", (bodies[1],))
+            )
         return found
 
 

@@ -5,7 +5,7 @@ from pydantic import ConfigDict
 from pydantic_core import to_json
 
 from graphwright_nodes.kit import Context, Exporter, Json, Problem, Role, ToolCall, setting
-from graphwright_nodes.support.http.request import reply_for_model
+from graphwright_nodes.support.http.request import BODY_METHODS, reply_for_model
 from graphwright_nodes.support.http.settings import HTTP_HELPERS, RequestSettings
 from graphwright_nodes.support.tools.arguments import (
     bare_arguments,
@@ -40,24 +40,30 @@ class HttpTool(RequestSettings, ToolWithParameters):
         "Headers", "Secrets go in a connection.", default={}, advanced=True
     )
     form: _Expression | None = setting("Form body", "A dict, such as args.", default=None, advanced=True)
+    multipart: _Expression | None = setting(
+        "Multipart body", "Texts and files, as in {'file': args['file']}.", default=None, advanced=True
+    )
+    body: Annotated[str, Role("expression", names=("args",))] | None = setting(
+        "Raw body", "Text or a file, sent as it is.", default=None, advanced=True
+    )
 
     async def run(self, context: Context, call: ToolCall) -> Json:
         key = hashlib.sha256(to_json([context.visit_key, self.name, call])).hexdigest()[:32]
         args, placed = require_arguments(self.typed(call.arguments), self._needed()), self._placed()
         spare = None if placed is None else spare_arguments(args, placed)
-        return reply_for_model(await self._lenient().send(context, key, {"args": args}, spare))
+        return reply_for_model(await self._lenient().send(context, key, "binary", {"args": args}, spare))
 
     def export(self, code: Exporter) -> str:
         args, placed = self.exported_arguments(code), self._placed()
         args = f"require_arguments({args}, {code.literal(needed)})" if (needed := self._needed()) else args
         spare = None if placed is None else f"spare_arguments(args, {code.literal(placed)})"
-        reply = f"reply_for_model({self._lenient().exported(code, ['args'], spare)})"
+        request = self._lenient().exported(code, "binary" if code.has_files else None, ["args"], spare)
+        reply = f"reply_for_model({request})"
         return reply if args == "args" else f"(lambda args: {reply})({args})"
 
     def _placed(self) -> list[str] | None:
         """The arguments that have a place in the request. None if the settings say where all of them go."""
-        sends_body = self.method in ("POST", "PUT", "PATCH")
-        if self.json_body is not None or self.form is not None or (self.query and not sends_body):
+        if self._bodies() or (self.query and self.method not in BODY_METHODS):
             return None
         return placed_arguments([self.url, *self.query.values(), *self.headers.values()])
 
@@ -74,6 +80,7 @@ class HttpTool(RequestSettings, ToolWithParameters):
             "headers": {name: with_optional(text, optional) for name, text in self.headers.items()},
             "json_body": self.json_body and body_with_optional(self.json_body, optional),
             "form": self.form and body_with_optional(self.form, optional),
+            "multipart": self.multipart and body_with_optional(self.multipart, optional),
         }
         return self.model_copy(update=changed)
 
