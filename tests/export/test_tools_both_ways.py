@@ -7,6 +7,7 @@ import pytest
 from graphwright_nodes.core.schemas import misfit
 from tests.support.agents import agent, told
 from tests.support.documents import workflow
+from tests.support.exports import load
 from tests.support.services import call
 
 TAKES = {"properties": {"id": {"type": "integer"}, "note": {"type": "string"}, "tags": {"type": "array"}}}
@@ -74,10 +75,17 @@ def test_a_model_changes_no_more_of_the_address_than_the_author_allowed(request_
     assert service.requests["/to"] == []
 
 
-def test_a_model_is_told_of_a_picture_and_not_given_its_bytes(use, service):
-    service.script["/to"] = [{"body": b"\x89PNG\0", "headers": {"Content-Type": "image/png"}}]
-    result = use({"kind": "http", "url": f"{service.url}/to"}, {})
-    assert result.startswith("Done, with status 200. The response's body (image/png) is binary")
+def test_an_answer_that_is_not_text_is_a_file(use, service, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tool = {"kind": "http", "url": f"{service.url}/to/a.zip"}
+    state = {"answer": {"type": "string"}, "doc": {"type": "file"}}
+    service.script["/to"] = [{"body": "é".encode("utf-16"), "headers": {"Content-Type": "text/plain"}}]
+    assert use(tool, {}, state=state) == "é"
+    service.script["/to"] = [{"body": b"PK\0", "headers": {"Content-Type": "application/zip"}}]
+    assert json.loads(use(tool, {}, state=state)).items() >= {"name": "a.zip", "size": 3}.items()
+    service.say({"calls": [call("act")]}, "Done.")
+    load(agent({"name": "act", **tool})).run({})
+    assert "(application/zip) is binary" in told(service)[0]
 
 
 def test_code_gets_none_for_an_optional_argument_without_a_default(use):
