@@ -9,6 +9,7 @@ from tests.support.parts import open_parts
 from tests.support.people import Colleague
 from tests.support.postgres import MISSING, Postgres, programs
 from tests.support.project import ProjectFolder
+from tests.support.s3 import NO_MINIO, S3, minio_program
 from tests.support.server import Server
 from tests.support.services import Service
 
@@ -93,6 +94,14 @@ def postgres():
 def database_url(postgres):
     """An empty PostgreSQL database."""
     return postgres.database()
+
+
+@pytest.fixture(scope="session")
+def s3(tmp_path_factory):
+    if minio_program() is None:
+        pytest.skip(NO_MINIO)
+    with S3(tmp_path_factory.mktemp("s3")) as running:
+        yield running
 
 
 @pytest.fixture(scope="session")

@@ -20,7 +20,7 @@ def clean_environment(**extra):
     kept = {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(("OPENAI_", "GRAPHWRIGHT_")) or name == "GRAPHWRIGHT_EDITOR_DIR"
+        if not name.startswith(("AWS_", "OPENAI_", "GRAPHWRIGHT_")) or name == "GRAPHWRIGHT_EDITOR_DIR"
     }
     return {**kept, **extra}
 
@@ -54,6 +54,10 @@ class Server:
     @property
     def log(self):
         return (self.folder / "log").read_text()
+
+    def stored_ids(self):
+        """The files in its data folder."""
+        return sorted(path.name for path in (self.data / "files").rglob("*") if path.is_file())
 
     def start(self):
         """Starts on a free port, and after a kill on the same one again."""

@@ -24,15 +24,13 @@ from graphwright_nodes.kit import (
 )
 from graphwright_nodes.support.nesting import InnerExpression, InnerField, NestedConfig
 
-ListField = Annotated[str, writes("list")]
-
 
 class MapConfig(NestedConfig):
     over: Expression = setting("For each of", "An expression that gives a list.")
     inputs: dict[InnerField, Annotated[str, Role("expression", names=("item", "index"))]] = setting(
         "Inputs", "Each inner field, from item, index and the fields out here.", default={}
     )
-    collect: dict[ListField, InnerExpression] = setting(
+    collect: dict[Annotated[str, writes("list", "files")], InnerExpression] = setting(
         "Collect", "Each list out here gets one value for each item, in order.", default={}
     )
     outputs: dict[WrittenField, InnerExpression] = setting(
@@ -42,7 +40,7 @@ class MapConfig(NestedConfig):
         "Items at once", "All the maps of a run share a limit of 100.", default=8, ge=1, advanced=True
     )
     on_item_error: Literal["fail", "skip"] = setting("When an item fails", default="fail", advanced=True)
-    errors_to: ListField | None = setting(
+    errors_to: Annotated[str, writes("list")] | None = setting(
         "Save skipped items to", "Each as {index, error}.", default=None, advanced=True
     )
 

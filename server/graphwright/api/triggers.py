@@ -6,12 +6,11 @@ from pydantic import Field
 
 from graphwright.api.access import person
 from graphwright.api.file_access import keep_for_workflow, require_sendable
-from graphwright.api.json_app import json_object, request_body
 from graphwright.api.permissions import caller
 from graphwright.api.runs import IdempotencyHeader, start_and_respond
 from graphwright.api.shapes import Body, ById, Name, Page, Waits, blueprint, database, use
+from graphwright.api.webhook_body import webhook_input
 from graphwright.errors import NotSignedIn
-from graphwright.language.document import read_json
 from graphwright.runs.starting import RunRequest
 from graphwright.runs.views import Run
 from graphwright.settings import MAX_RATE_LIMIT
@@ -21,12 +20,13 @@ from graphwright.triggers.credentials import Credential, NewCredential
 from graphwright.triggers.cron import Cron
 from graphwright.triggers.rate_limits import RateLimits
 from graphwright.triggers.schedules import Schedule, Schedules, Times
-from graphwright_nodes.core.values import without_half_pairs
 
 routes = blueprint("triggers")
 
 
-_ANY_JSON: dict[str, Any] = {"content": {"application/json": {"schema": {}}}}
+_ANY_BODY: dict[str, Any] = {
+    "content": {"application/json": {"schema": {}}, "multipart/form-data": {"schema": {"type": "object"}}}
+}
 
 
 class ByTrigger(ById):
@@ -149,13 +149,12 @@ def revoke_webhook(path: ByTrigger) -> tuple[str, int]:
     return "", 204
 
 
-@routes.post("/hooks/<id>", responses={200: Run, 201: Run}, openapi_extensions={"requestBody": _ANY_JSON})
+@routes.post("/hooks/<id>", responses={200: Run, 201: Run}, openapi_extensions={"requestBody": _ANY_BODY})
 def call_webhook(path: ById, query: WebhookQuery, header: IdempotencyHeader) -> tuple[Run, int]:
     """Run the live version with the body as input; the token is the webhook's own secret"""
     if (webhook := caller()) is None:
         raise NotSignedIn("unauthorized", "A webhook takes only its own secret.")
-    body = without_half_pairs(request_body())
-    input = {webhook.field: read_json(body)} if webhook.field else json_object(body)
+    input = webhook_input(webhook)
     run_request = RunRequest(webhook.workflow, input, "live", query.thread, queue=query.if_busy == "queue")
     return start_and_respond(run_request, header, query.wait)
 

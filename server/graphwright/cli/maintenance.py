@@ -9,6 +9,7 @@ from graphwright.accounts.person import OWNER
 from graphwright.backups import archive
 from graphwright.cli.errors import explain_errors
 from graphwright.connections import secret_key
+from graphwright.files.backends import open_backend
 from graphwright.settings import Settings
 from graphwright.storage.database import DATABASE_FILE, Database
 
@@ -43,14 +44,23 @@ def forget_secrets(settings: Settings) -> None:
 
 def back_up(settings: Settings, file: Path) -> None:
     with explain_errors(settings):
-        archive.back_up(settings.data_dir, settings.database_url, settings.secret_key, file)
+        backend = open_backend(settings.file_store, settings.data_dir)
+        missing = archive.back_up(
+            settings.data_dir, settings.database_url, settings.secret_key, backend, file
+        )
     click.echo(f"Wrote {file}. It holds the key to your connections' secrets, so keep it private.")
+    if missing:
+        raise click.ClickException(
+            f"The backup lacks files that aren't in {backend}: {missing}. "
+            "Give this command the server's GRAPHWRIGHT_FILE_STORE and --data-dir."
+        )
 
 
 def restore(settings: Settings, file: Path, *, resume: bool) -> None:
     with explain_errors(settings):
+        backend = open_backend(settings.file_store, settings.data_dir)
         archive.restore(
-            file, settings.data_dir, settings.database_url, settings.secret_key, on_hold=not resume
+            file, settings.data_dir, settings.database_url, settings.secret_key, backend, on_hold=not resume
         )
     if resume:
         click.echo("Restored. Unfinished runs continue, and triggers fire, when the server starts.")

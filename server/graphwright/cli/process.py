@@ -121,8 +121,7 @@ class Process:
             )
             if is_worker:
                 self._start_background_work()
-        if self._settings.retention_days:
-            keep_pruning(parts.database, self._settings.retention_days)
+        keep_pruning(database, parts.services.files, settings.retention_days)
         threading.Timer(_PRELOAD_DELAY_SECONDS, _finish_loading, [is_worker]).start()
         signal.signal(signal.SIGINT, self._on_interrupt)
         signal.signal(signal.SIGTERM, self._on_terminate)

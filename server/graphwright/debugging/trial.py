@@ -29,6 +29,7 @@ from graphwright.storage.columns import new_id
 from graphwright.storage.database import Database
 from graphwright.workflows.store import Workflows
 from graphwright_nodes.kit import Files, Json, NodeError, ProgramStore
+from graphwright_nodes.kit.services import Services
 
 
 class Trial(BaseModel):
@@ -44,7 +45,7 @@ class _TrialHost(UnstoredHost):
     """A host that keeps only the details, and has nobody to wait for."""
 
     def __init__(self, database: Database, services: NodeServices, run: RunRow, by: Person) -> None:
-        own = {
+        own: Services = {
             Files: files_of_builder(services.files, by.id),
             ProgramStore: TrialStore(database, run.workflow),
         }

@@ -6,10 +6,11 @@ from typing import Any
 from pydantic_core import to_json
 from sqlalchemy import bindparam, text
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, select, update
 
 from graphwright.errors import Refusal, bad_input
 from graphwright.files.tables import FileRow, Reference, RunFileRow, UploadRow, WorkflowFileRow
+from graphwright.storage.columns import now
 from graphwright.storage.database import Transaction
 from graphwright.storage.locks import to_keep
 from graphwright_nodes.core.files import files_in
@@ -64,6 +65,9 @@ def note_upload(sender: str, transaction: Transaction, file: File) -> None:
 
 
 def note_in_workflow(transaction: Transaction, files: Collection[File]) -> None:
+    """It also puts off their removal, which may have looked through the workflows just before."""
+    for id in sorted(file["id"] for file in files):
+        transaction.exec(update(FileRow).filter_by(id=id).values(wanted_at=now()))
     _refer(transaction, WorkflowFileRow, files)
 
 

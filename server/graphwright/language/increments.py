@@ -8,7 +8,14 @@ from graphwright.language.code_flow import Code, FieldFlow
 from graphwright.python_source import BadSource, parse_code, parse_expression
 from graphwright_nodes.kit.graph import FieldType
 
-_NOTHING: dict[FieldType, str] = {"integer": "0", "number": "0", "string": "''", "list": "[]", "object": "{}"}
+_NOTHING: dict[FieldType, str] = {
+    "integer": "0",
+    "number": "0",
+    "string": "''",
+    "list": "[]",
+    "files": "[]",
+    "object": "{}",
+}
 
 
 def repeats_old_value(source: str, field: str) -> bool:

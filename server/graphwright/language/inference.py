@@ -10,6 +10,7 @@ from graphwright_nodes.kit.graph import FieldType
 
 NUMERIC = ("integer", "number")
 
+_WIDENINGS = {("integer", "number"), ("file", "files"), ("files", "list")}
 _CONSTANTS: dict[type, FieldType] = {str: "string", int: "integer", float: "number", bool: "boolean"}
 _CALLS: dict[FieldType, str] = {
     "string": "str repr format dumps join lower upper title capitalize casefold strip lstrip rstrip sub "
@@ -30,7 +31,7 @@ def common_type(kinds: Iterable[FieldType]) -> FieldType:
 
 
 def fits(kind: FieldType, field: FieldType) -> bool:
-    return field in (kind, "any") or (kind, field) == ("integer", "number")
+    return field in (kind, "any") or (kind, field) in _WIDENINGS
 
 
 def written_types(node: NodePlan, name: str) -> Iterator[FieldType]:
@@ -98,7 +99,7 @@ def _type_of(node: ast.expr, fields: Fields) -> FieldType:
 def _result_of(operator: ast.operator, left: FieldType, right: FieldType) -> FieldType:
     # Only a value of the same sort can be added to a text or a list, whatever else is known about it.
     for kind in left, right:
-        if kind in ("string", "list", "messages", "object"):
+        if kind in ("string", "list", "messages", "files", "object"):
             return kind
     if left == right == "integer" and not isinstance(operator, ast.Div | ast.Pow):
         return "integer"

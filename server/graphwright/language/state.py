@@ -50,6 +50,7 @@ _PYTHON_TYPES: dict[FieldType, tuple[Any, ...]] = {
     "files": (list,),
     "any": (Any,),
 }
+LIST_TYPES: tuple[FieldType, ...] = ("list", "messages", "files")
 _FIELD_CLASSES: dict[FieldType, type[Field]] = {
     "messages": MessagesField,
     "file": FileField,

@@ -10,6 +10,7 @@ from sqlmodel import Session, select
 
 from graphwright.errors import Conflict, bad_input, not_found
 from graphwright.event_loop import EventLoop
+from graphwright.files.references import distinct_files, held_by, note_in_workflow
 from graphwright.language.checks import require_runnable
 from graphwright.language.saved_test import Ending, SavedTest
 from graphwright.runs.pinning import PinnedDocuments
@@ -98,6 +99,8 @@ class SavedTests:
             lock_workflow(transaction, workflow)
             store.put(transaction, row, test)
             store.require_exportable(transaction, workflow)
+            held = held_by(transaction, run_id)
+            note_in_workflow(transaction, [file for file in distinct_files(row.body) if file["id"] in held])
         return _summary(row)
 
     def rename(self, workflow: str, id: str, name: str) -> TestSummary:

@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import CompoundSelect, exists, text, union
 from sqlmodel import col, delete, select
 
+from graphwright.files.store import FileStore
 from graphwright.publishing.tables import VersionRow
 from graphwright.runs import checkpoints
 from graphwright.runs.hold import held_since
@@ -24,6 +25,7 @@ from graphwright.runtime.keys import TOP
 from graphwright.storage.columns import now
 from graphwright.storage.database import Database, Transaction
 from graphwright.storage.locks import delete_unlocked, lock, to_remove
+from graphwright.worker.file_removal import UNUSED_FILES_KEPT, remove_unused_files
 
 _BATCH_SIZE = 100
 _INTERVAL_SECONDS = 3600
@@ -42,12 +44,18 @@ _STARTING_CHECKPOINTS: CompoundSelect[Any] = union(
 log = logging.getLogger(__name__)
 
 
-def keep_pruning(database: Database, days: float) -> None:
+def keep_pruning(database: Database, files: FileStore, days: float | None) -> None:
+    """Without `days`, runs are kept for ever, and only unused files go."""
+    kept = timedelta(days=days) if days else None
+
     def serve() -> None:
         while True:
             try:
-                count = prune_runs(database, now() - timedelta(days=days))
-                log.info("Pruned old runs", extra={"runs": count})
+                if kept:
+                    log.info("Pruned old runs", extra={"runs": prune_runs(database, now() - kept)})
+                files.clear_scratch()
+                if count := remove_unused_files(files, now() - min(kept or timedelta.max, UNUSED_FILES_KEPT)):
+                    log.info("Removed unused files", extra={"files": count})
             except Exception:
                 log.exception("Pruning failed, and will be tried again")
             time.sleep(_INTERVAL_SECONDS)

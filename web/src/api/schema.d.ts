@@ -10378,6 +10378,7 @@ export interface operations {
         requestBody?: {
             content: {
                 "application/json": unknown;
+                "multipart/form-data": Record<string, never>;
             };
         };
         responses: {

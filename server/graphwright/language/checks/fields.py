@@ -7,7 +7,7 @@ from graphwright.language.checks.fixes import create_field, operation
 from graphwright.language.document import Document
 from graphwright.language.name_uses import misuses
 from graphwright.language.names import name_fault
-from graphwright.language.state import REDUCER_TYPES, rules_of
+from graphwright.language.state import LIST_TYPES, REDUCER_TYPES, rules_of
 from graphwright.python_source import GIVEN_NAMES, BadSource, expression_names
 from graphwright_nodes.core.errors import NodeError
 from graphwright_nodes.core.schemas import schema_fault
@@ -41,8 +41,8 @@ def _faults(name: str, field: StateField) -> Iterator[tuple[str, str]]:
             ["replace", *(key for key, types in REDUCER_TYPES.items() if field.type in types)]
         )
         yield "bad-reducer", f"The {field.type} field `{name}` can't {field.reducer}. Use one of: {fitting}."
-    if field.keep_last and field.type not in ("list", "messages"):
-        yield "bad-reducer", f"Only lists and messages keep their last items. Clear that on `{name}`."
+    if field.keep_last and field.type not in LIST_TYPES:
+        yield "bad-reducer", f"Only lists, messages and files keep their last items. Clear that on `{name}`."
     if field.json_schema is not None and (fault := schema_fault(field.json_schema)):
         yield "bad-config", f"The schema of `{name}` is invalid: {fault}"
     elif field.has_default:

@@ -12,6 +12,7 @@ from graphwright_nodes.kit.graph import FieldType, ReducerName
 
 _CHOICES: dict[FieldType, dict[ReducerName, str]] = {
     "list": {"add": "Append the writes to `{}`"},
+    "files": {"add": "Append the writes to `{}`"},
     "string": {"add": "Append the writes to `{}`"},
     "integer": {"add": "Add up the writes to `{}`", "max": "Keep the largest `{}`"},
     "number": {"add": "Add up the writes to `{}`", "max": "Keep the largest `{}`"},

@@ -15,7 +15,7 @@ from graphwright_nodes.core.schemas import misfit, schema_fault
 from graphwright_nodes.kit import Json, StateField
 
 _SUMS = {("add", "integer"), ("add", "number")}
-_SEQUENCES = {("add", "string"), ("add", "list")}
+_SEQUENCES = {("add", "string"), ("add", "list"), ("add", "files")}
 # Handing back what the outer field already holds changes nothing.
 _MERGES = {("merge", "object"), ("messages", "messages")}
 

@@ -9,13 +9,13 @@ from graphwright.language.change import Change
 from graphwright.language.checks.edges import listed
 from graphwright.language.edits.draft import Draft, Edit
 from graphwright.language.inference import NUMERIC, fits, written_types
-from graphwright.language.state import REDUCER_TYPES, read_all, rules_of
+from graphwright.language.state import LIST_TYPES, REDUCER_TYPES, read_all, rules_of
 from graphwright_nodes.core.errors import NodeError
 from graphwright_nodes.core.schemas import schema_fault
 from graphwright_nodes.kit import Json, StateField
 from graphwright_nodes.kit.graph import FieldType
 
-_SCHEMA_TYPES = {"list": "array", "messages": "array"}
+_SCHEMA_TYPES = {"file": "object", **dict.fromkeys(LIST_TYPES, "array")}
 
 
 class ChangeType(Edit):
@@ -35,7 +35,7 @@ class ChangeType(Edit):
     def _fit_rules(self, old: StateField, raw: Json) -> Iterator[str]:
         if isinstance(old.reducer, str) and self.type not in REDUCER_TYPES.get(old.reducer, [self.type]):
             yield f"The reducer `{raw.pop('reducer')}` doesn't fit the new type, and is removed."
-        if old.keep_last and self.type not in ("list", "messages"):
+        if old.keep_last and self.type not in LIST_TYPES:
             yield f"It will no longer keep only the last {raw.pop('keep_last')} items."
         if (schema := raw.get("schema")) is None:
             return

@@ -24,6 +24,13 @@ from graphwright.python_source import GIVEN_NAMES, expression_names
 from graphwright_nodes.core.errors import TooLarge
 from graphwright_nodes.kit import Json, NodeError, StateField
 
+_ALIKE_TYPES = (
+    {"integer", "number"},
+    {"list", "messages"},
+    {"list", "files"},
+    {"object", "file"},
+    {"file", "files"},
+)
 _MOST_LISTED = 20
 
 
@@ -131,7 +138,7 @@ def _misfits(site: Site, holder: NodePlan, around: Around) -> Iterator[Diagnosti
 
 def _may_fit(one: str, other: str) -> bool:
     types = {one, other}
-    return len(types) == 1 or "any" in types or types in ({"integer", "number"}, {"list", "messages"})
+    return len(types) == 1 or "any" in types or types in _ALIKE_TYPES
 
 
 def _refusal(errors: list[Diagnostic]) -> NodeError:

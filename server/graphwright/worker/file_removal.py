@@ -1,0 +1,61 @@
+"""Removes the files that nothing refers to."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import Text, exists, type_coerce
+from sqlmodel import Session, col, select
+
+from graphwright.files.store import FileStore
+from graphwright.files.tables import FileRow, RunFileRow, WorkflowFileRow
+from graphwright.publishing.tables import VersionRow
+from graphwright.runs.hold import held_since
+from graphwright.runs.tables import DocumentRow
+from graphwright.saved_tests.tables import SavedTestRow
+from graphwright.storage.columns import now
+from graphwright.storage.locks import to_remove
+from graphwright.triggers.tables import ScheduleRow
+from graphwright.workflows.tables import WorkflowRow
+
+# How long an upload may wait for its run.
+UNUSED_FILES_KEPT = timedelta(days=1)
+_BATCH_SIZE = 100
+_IS_HELD = exists().where(col(RunFileRow.file) == FileRow.id)
+_WORKFLOW_PARTS = (
+    (select(WorkflowRow.id), WorkflowRow.document),
+    (select(SavedTestRow.id), SavedTestRow.body),
+    (select(ScheduleRow.id), ScheduleRow.input),
+    (
+        select(DocumentRow.hash).join(VersionRow, col(VersionRow.document) == DocumentRow.hash),
+        DocumentRow.body,
+    ),
+)
+
+
+def remove_unused_files(store: FileStore, wanted_before: datetime) -> int:
+    """One file in each transaction, since the store may be slow."""
+    unused = select(FileRow).where(FileRow.wanted_at < wanted_before, ~_IS_HELD)
+    count = 0
+    while True:
+        with store.database.read() as session:
+            rows = [] if held_since(session) else session.exec(unused.limit(_BATCH_SIZE)).all()
+            in_workflows = {row.id for row in rows if _is_in_a_workflow(session, row.id)}
+        if not rows:
+            return count
+        for id in (row.id for row in rows):
+            with store.database.write() as transaction:
+                # The second query sees a run that took the file while we waited for its lock.
+                transaction.exec(to_remove(select(FileRow.id).filter_by(id=id))).all()
+                if (row := transaction.exec(unused.filter_by(id=id)).first()) is None:
+                    continue
+                if id in in_workflows:
+                    row.wanted_at = max(now(), wanted_before)
+                else:
+                    store.remove(transaction, row)
+                    count += 1
+
+
+def _is_in_a_workflow(session: Session, id: str) -> bool:
+    return session.get(WorkflowFileRow, id) is not None and any(
+        session.exec(query.where(type_coerce(column, Text).contains(id)).limit(1)).first()
+        for query, column in _WORKFLOW_PARTS
+    )
