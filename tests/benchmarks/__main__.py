@@ -5,7 +5,18 @@ import sys
 
 from tests.benchmarks.figures import Figure
 
-NAMES = ("steps", "branches", "disk", "models", "footprint", "workers", "checker", "search", "editor")
+NAMES = (
+    "steps",
+    "branches",
+    "disk",
+    "files",
+    "models",
+    "footprint",
+    "workers",
+    "checker",
+    "search",
+    "editor",
+)
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(NAMES):

@@ -11,7 +11,7 @@ from tests.benchmarks.scripted_model import prose, scripted_model
 TURNS = 150
 
 
-def _megabytes(folder):
+def database_megabytes(folder):
     """With the write-ahead logs emptied, as they are when SQLite closes."""
     for file in folder.glob("*.sqlite"):
         with closing(sqlite3.connect(file, timeout=30)) as database:
@@ -23,17 +23,17 @@ def _drawn(connection, turns):
     """What the data folder grows by."""
     with serving() as server:
         server.ok("PUT", "/api/connections/default", connection)
-        saved, empty = server.create(drawn.chat()), _megabytes(server.data)
+        saved, empty = server.create(drawn.chat()), database_megabytes(server.data)
         for text in islice(prose("user"), turns):
             last = drawn.run(server, saved, thread="chat", input={"messages": [text]})
         assert len(server.ok("GET", f"/api/runs/{last['id']}/state")["messages"]) == 2 * turns
-        return _megabytes(server.data) - empty
+        return database_megabytes(server.data) - empty
 
 
 def measure():
     with scripted_model() as connection, scratch() as folder:
         by_hand.chat(folder / "by-hand.sqlite", connection, islice(prose("user"), TURNS))
-        ours, theirs = _drawn(connection, TURNS), _megabytes(folder)
+        ours, theirs = _drawn(connection, TURNS), database_megabytes(folder)
         detail = f"{ours:.1f} MB against {theirs:.0f} MB"
         yield Figure(f"Disk for a chat of {TURNS} turns", ours / theirs, "× the baseline", detail)
         longer = _drawn(connection, 10 * TURNS)
