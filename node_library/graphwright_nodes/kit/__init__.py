@@ -5,7 +5,13 @@ from graphwright_nodes.core.files import File
 from graphwright_nodes.core.reading import Reading, ReadOptions
 from graphwright_nodes.core.results import MAX_SECONDS
 from graphwright_nodes.core.values import Json
-from graphwright_nodes.kit.connections import Connection, ConnectionKind, ConnectionTest, StructuredOutput
+from graphwright_nodes.kit.connections import (
+    Connection,
+    ConnectionKind,
+    ConnectionTest,
+    MediaKind,
+    StructuredOutput,
+)
 from graphwright_nodes.kit.context import (
     Answer,
     Context,
@@ -77,6 +83,7 @@ __all__ = [
     "JsonSchema",
     "KnowledgeSearch",
     "Line",
+    "MediaKind",
     "NodeError",
     "NodeType",
     "NotExportable",

@@ -15,6 +15,7 @@ from graphwright_nodes.core.values import Json
 from graphwright_nodes.kit.settings import Settings, form_schema
 
 StructuredOutput = Literal["json_schema", "json_object", "prompt"]
+MediaKind = Literal["image", "pdf", "audio"]
 
 
 @dataclass(frozen=True, repr=False)  # Printing one must not show its secrets.
@@ -43,6 +44,9 @@ class Connection:
     plain_names: Sequence[str] = ()
     plain_query: Sequence[str] = ()
     provider: str = "compatible"  # For a model: the service whose API it speaks.
+    accepts: Sequence[MediaKind] | None = (
+        None  # The files that its model takes. None leaves it to the provider.
+    )
 
     def __post_init__(self) -> None:
         address, _, query = self.base_url.partition("?")

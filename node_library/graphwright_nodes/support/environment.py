@@ -25,6 +25,8 @@ def read_model_connection(name: str, prefix: str) -> Connection:
         )
         raise NodeError("no-connection", message)
     usual = {key: getattr(PROVIDERS[provider], key) for key in ("base_url", "structured_output")}
+    if accepts := os.getenv(f"{prefix}_ACCEPTS"):
+        usual["accepts"] = accepts.replace(",", " ").split()
     return read_connection(name, "openai", prefix, provider=provider, **usual)
 
 

@@ -165,10 +165,10 @@ class Agent(NodeType[AgentConfig]):
     def summary(self) -> list[Line]:
         names = [tool.name if isinstance(tool, ToolKind) else tool.connection for tool in self.config.tools]
         tools = [Line(", ".join(dict.fromkeys(names)), "code", label="tools")] if names else []
-        return [*self.config.reply_lines(self.config.history), *tools]
+        return [*self.config.reply_lines(self.config.history), *self.config.attachment_lines(), *tools]
 
     def problems(self, fields: Mapping[str, StateField]) -> list[Problem]:
-        found = self.config.reply_problems(fields, self.config.history) + self.config.model_problems()
+        found = self.config.reply_problems(fields, self.config) + self.config.model_problems()
         names = set()
         for index, tool in enumerate(self.config.tools):
             if isinstance(tool, ToolKind):

@@ -105,7 +105,11 @@ class Classify(NodeType[ClassifyConfig]):
     def summary(self) -> list[Line]:
         config = self.config
         subject = [Line(config.prompt, "template")] if config.prompt else []
-        return [*subject, *(Line(each.description, port=each.port) for each in config.classes)]
+        return [
+            *subject,
+            *config.attachment_lines(),
+            *(Line(each.description, port=each.port) for each in config.classes),
+        ]
 
     def problems(self, fields: Mapping[str, StateField]) -> list[Problem]:
         found = [
@@ -113,7 +117,7 @@ class Classify(NodeType[ClassifyConfig]):
             for port, count in Counter(self.ports()).items()
             if count > 1
         ]
-        if not (self.config.prompt or self.config.history):
+        if not (self.config.prompt or self.config.history or self.config.attachments):
             found.append(
                 Problem("There is nothing to classify. Write a text, or pick a history.", ("prompt",))
             )

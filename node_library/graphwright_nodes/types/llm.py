@@ -61,7 +61,7 @@ class Llm(NodeType[LlmConfig]):
         ]
 
     def summary(self) -> list[Line]:
-        return self.config.reply_lines(self.config.history)
+        return self.config.reply_lines(self.config.history) + self.config.attachment_lines()
 
     def problems(self, fields: Mapping[str, StateField]) -> list[Problem]:
-        return self.config.reply_problems(fields, self.config.history) + self.config.model_problems()
+        return self.config.reply_problems(fields, self.config) + self.config.model_problems()

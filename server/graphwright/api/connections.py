@@ -40,6 +40,7 @@ class Connection(BaseModel):
     plain_query: list[str]
     secrets_lost: bool
     structured_output: StructuredOutput
+    accepts: list[kit.MediaKind] | None = Field(description="The files that the model takes, if it was set")
     prices: dict[str, Price]
     settings: dict[str, Any]
     secret_names: list[str] = Field(description="The secret settings that have a value")
@@ -98,7 +99,7 @@ class PresetPage(Page[Preset]):
 
 def _public(connection: kit.Connection, source: str, secrets_lost: bool = False) -> Connection:
     public = ("name", "kind", "provider", "model", "plain_query", "structured_output", "prices", "settings")
-    shown = {key: getattr(connection, key) for key in public}
+    shown = {key: getattr(connection, key) for key in (*public, "accepts")}
     shown["base_url"] = shown_url(connection)
     secret_headers, shown["plain_headers"] = split_headers(connection)
     shown["secret_names"] = [name for name, value in connection.secrets.items() if value]

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 from sqlmodel import select
@@ -16,7 +16,7 @@ from graphwright.errors import BadInput, Conflict, bad_input, not_found
 from graphwright.language.document import dotted, plain_words
 from graphwright.storage.database import Database
 from graphwright.storage.locks import lock
-from graphwright_nodes.kit import Connection, ConnectionKind, Json, NodeError, StructuredOutput
+from graphwright_nodes.kit import Connection, ConnectionKind, Json, MediaKind, NodeError, StructuredOutput
 from graphwright_nodes.registry import connection_kinds
 from graphwright_nodes.support.models.providers import PROVIDERS, default_provider
 
@@ -24,7 +24,7 @@ DEFAULT = "default"
 
 _SECRETS_LOST = "This connection's secrets are lost. Enter them again, or send them as empty."
 # The settings of a built-in kind that are not secret, and have no column.
-_OPTIONS = ("provider", "structured_output", "prices", "plain_names", "plain_query")
+_OPTIONS = ("provider", "structured_output", "accepts", "prices", "plain_names", "plain_query")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
@@ -70,6 +70,9 @@ class ConnectionForm(BaseModel):
         default=None, description="The URL's parameters that are not secret. Leave it out to keep the list."
     )
     structured_output: StructuredOutput | None = Field(default=None, description="Left out, the provider's")
+    accepts: list[MediaKind] | None = Field(
+        default=None, description="The files that the model takes. Left out, those usual for the provider."
+    )
     prices: dict[str, Price] = Field(default={}, description="By the model's name")
     settings: dict[str, Json] = Field(default={}, description="For a kind that a package adds")
 
@@ -231,7 +234,7 @@ def _of_built_in_kind(name: str, form: ConnectionForm, stored: Listed | None) ->
         plain_query=old.plain_query if form.plain_query is None else form.plain_query,
         provider=provider,
         structured_output=form.structured_output or PROVIDERS[provider].structured_output,
-        **form.model_dump(include={"prices"}),
+        **form.model_dump(include={"accepts", "prices"}),
     )
     keeps = (new.api_key and form.api_key is None) or (headers and form.headers is None)
     if keeps and old.base_url != new.base_url:
@@ -276,4 +279,7 @@ def _from_environment() -> Listed | None:
     if not (provider := PROVIDERS.get(name)):
         return None
     connection = Connection(DEFAULT, "openai", url or provider.base_url, model, key, provider=name)
-    return Listed(replace(connection, structured_output=provider.structured_output), "environment")
+    named = os.environ.get("OPENAI_ACCEPTS")
+    accepts = [kind for kind in get_args(MediaKind) if kind in named] if named else None
+    connection = replace(connection, structured_output=provider.structured_output, accepts=accepts)
+    return Listed(connection, "environment")

@@ -18,6 +18,7 @@ from .base import (
     subschemas,
     text_of,
 )
+from .media import COMMON_IMAGES, MB, media, require_request_size
 
 # message_create_params.py, and the sampling settings that older models take
 _PARAMETERS = {
@@ -110,6 +111,7 @@ class Anthropic(StandIn):
         _check_schemas(request)
         self.check_messages(request)
         _check_results(turns)
+        request.media = _media(request, turns)
         self.check_thinking(request, turns)
         reply = self.next_reply(request)
         message = self.message(request, reply, _prefix(request, turns))
@@ -293,6 +295,22 @@ def _messages(turns):
         yield from (("tool", text_of(result.get("content"))) for result in results)
         if len(results) < len(blocks):
             yield role, text_of(blocks)
+
+
+def _media(request, turns):
+    """image_block_param.py and document_block_param.py, with the limits in "Vision"."""
+    require_request_size(request, 32 * MB)
+    rules, found = {"image": (COMMON_IMAGES, 5 * MB), "document": (["application/pdf"],)}, []
+    for block in (block for _, blocks in turns for block in blocks):
+        require(
+            block["type"] not in ("audio", "input_audio", "file"), f"Input tag '{block['type']}' is invalid"
+        )
+        if block["type"] in rules:
+            found.append(media(block["source"]["media_type"], block["source"]["data"], *rules[block["type"]]))
+    sides = [max(each.image.size) for each in found if each.type in COMMON_IMAGES]
+    is_small = max(sides, default=0) <= (2000 if len(sides) > 20 else 8000)
+    require(is_small and len(sides) <= 100, "At least one of the image dimensions exceed max allowed size")
+    return found
 
 
 def _prefix(request, turns):

@@ -45,6 +45,9 @@ class Azure(OpenAI):
             code="BadRequest",
         )
 
+    def takes(self, request, part_type):
+        return part_type != "file" and super().takes(request, part_type)  # reported of Chat Completions
+
     def require_model(self, name, known):
         require(
             name in known,

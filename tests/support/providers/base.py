@@ -54,6 +54,7 @@ class Request:
     tools: list = field(default_factory=list)
     may_call_tools: bool = False
     schema: dict | None = None
+    media: list = field(default_factory=list)
 
     def read(self, messages):
         """Take (role, text) pairs. Instructions go to `system`."""

@@ -17,6 +17,7 @@ from .base import (
     sse,
     text_of,
 )
+from .media import COMMON_IMAGES, MB, from_url, media, parts_of
 
 
 def format_type(request):
@@ -65,6 +66,8 @@ class Compatible(StandIn):
     base_path = "/v1"
     reasoning_key = None
     keep_alive = ""
+    part_types = ("text", "image_url")
+    audio_formats = ("wav", "mp3")  # openai: chat_completion_content_part_input_audio_param.py
 
     def routes(self):
         routes = {"POST {}/chat/completions": self.chat, "GET {}/models": self.list_models}
@@ -118,6 +121,7 @@ class Compatible(StandIn):
         self.requests.append(request)
         self.require_model(request.model, self.models)
         self.check_chat(request)
+        request.media = list(self.media_in(request))
         reply = self.next_reply(request)
         message = self.message(request, reply)
         head = {"id": new_id("chatcmpl-"), "created": 0, "model": request.model, "system_fingerprint": "fp_0"}
@@ -127,6 +131,30 @@ class Compatible(StandIn):
             return Stream([self.keep_alive, *map(sse, chunks), *end])
         choice = {"index": 0, "message": message, **self.ending(reply)}
         return {**head, "object": "chat.completion", "choices": [choice], "usage": self.usage(request)}
+
+    def media_in(self, request):
+        """openai: chat_completion_content_part_param.py. Other roles take only text."""
+        for message in request.json["messages"]:
+            for part in (part for part in parts_of(message) if part["type"] != "text"):
+                require(
+                    message["role"] == "user", "Image URLs are only allowed for messages with role 'user'."
+                )
+                require(
+                    self.takes(request, part["type"]), f"unknown variant `{part['type']}`, expected `text`"
+                )
+                if part["type"] == "image_url":
+                    yield from_url(part["image_url"]["url"], COMMON_IMAGES, 20 * MB)
+                elif part["type"] == "file":
+                    require(part["file"].get("filename"), "Missing required parameter: 'file.file_id'.")
+                    yield from_url(part["file"]["file_data"], ["application/pdf"])
+                else:
+                    yield self.audio(**part["input_audio"])
+
+    def takes(self, request, part_type):
+        return part_type in self.part_types
+
+    def audio(self, data, format):
+        return media(f"audio/{format}", data, [f"audio/{each}" for each in self.audio_formats])
 
     def message(self, request, reply):
         message = {"role": "assistant", "content": reply.content}

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from .base import Failure, require
 from .compatible import Compatible, forces_tool, format_type, require_json_word, require_paired_calls
+from .media import MB, from_url
 
 
 def _inspection(side, words=""):
@@ -22,6 +23,11 @@ class DashScope(Compatible):
     models = ("qwen3.8-max", "qwen-plus", "qwen3-32b")
     embedding_model = "text-embedding-v4"
     reasoning_key = "reasoning_content"
+    part_types = ("text", "image_url", "input_audio")
+
+    def audio(self, data, format=None):
+        """Its `data` is a URL ("Audio file recognition (Qwen-ASR) API reference")."""
+        return from_url(data, ["audio/wav", "audio/mp3"], 10 * MB)
 
     def thinks(self, request):
         return request.json.get("enable_thinking", request.model != "qwen-plus")  # "Deep thinking"

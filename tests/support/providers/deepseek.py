@@ -27,6 +27,9 @@ class DeepSeek(Compatible):
     def require_model(self, name, known):
         require(name in known, "Model Not Exist", code="invalid_request_error")  # reported, as a 400
 
+    def takes(self, request, part_type):
+        return part_type == "image_url" and request.model == "deepseek-flash"  # langchain_deepseek/data
+
     def thinks(self, request):
         disabled = (request.json.get("thinking") or {}).get("type") == "disabled"
         return not disabled and request.json.get("reasoning_effort") != "none"

@@ -22,6 +22,7 @@ from .base import (
     text_of,
 )
 from .compatible import Compatible
+from .media import MB, media, require_request_size
 
 # "Troubleshooting guide"
 _STATUSES = {
@@ -52,6 +53,11 @@ _SCHEMA_FIELDS = {
 }
 # "Thought Signatures": these stand for the signature of a call that another model made.
 _PLACEHOLDERS = ("skip_thought_signature_validator", "context_engineering_is_the_way_to_go")
+# "Supported input files and requirements"
+_INLINE_TYPES = (
+    *("application/pdf", "image/png", "image/jpeg", "image/webp"),
+    *(f"audio/{format}" for format in ("wav", "mp3", "aiff", "aac", "ogg", "flac", "m4a", "webm")),
+)
 _FINISH_REASONS = {None: "STOP", "length": "MAX_TOKENS", "filter": "SAFETY", "refusal": "PROHIBITED_CONTENT"}
 
 
@@ -121,6 +127,9 @@ class Gemini(StandIn):
         self.check_config(request, config)
         _check_functions(functions)
         _check_contents(body["contents"])
+        require_request_size(request, 20 * MB)
+        blobs = [_get(part, "inlineData") for one in body["contents"] for part in _with(one, "inlineData")]
+        request.media = [media(_get(blob, "mimeType"), blob["data"], _INLINE_TYPES) for blob in blobs]
         if self.is_current(request):
             require(
                 body["contents"][-1].get("role") != "model",

@@ -1,9 +1,13 @@
 """Ollama: its own API (api/types.go, server/routes.go), and its /v1 ("OpenAI compatibility")."""
 
+import base64
 import json
+
+import filetype
 
 from .base import INPUT_TOKENS, OUTPUT_TOKENS, Failure, Stream, pieces, require
 from .compatible import Compatible, calls_of, format_type
+from .media import media
 
 
 class Ollama(Compatible):
@@ -89,6 +93,11 @@ class Ollama(Compatible):
         self.requests.append(request)
         self.require_model(request.model, self.models)
         self.check_native(request)
+        images = [image for message in body["messages"] for image in message.get("images") or ()]
+        kinds = [filetype.guess_mime(base64.b64decode(image)) for image in images]
+        request.media = [
+            media(*each, ["image/jpeg", "image/png"]) for each in zip(kinds, images, strict=True)
+        ]
         reply = self.next_reply(request)
 
         def line(done=False, **message):

@@ -10,14 +10,17 @@ from .openai_rules import check_definition, check_effort, require_known, require
 
 class OpenAI(Responses, Compatible):
     provider = "openai"
-    models = ("gpt-5.6-terra", "gpt-4.1-mini")
+    models = ("gpt-5.6-terra", "gpt-4.1-mini", "gpt-audio")
     embedding_model = "text-embedding-3-small"
 
     def routes(self):
         return {**super().routes(), f"POST {self.base_path}/responses": self.responses}
 
     def reasons(self, request):
-        return request.model != "gpt-4.1-mini"
+        return request.model not in ("gpt-4.1-mini", "gpt-audio")
+
+    def takes(self, request, part_type):
+        return part_type in (["input_audio"] if request.model == "gpt-audio" else ["image_url", "file"])
 
     def thinks(self, request):
         effort = request.json.get("reasoning_effort") or (request.json.get("reasoning") or {}).get("effort")

@@ -14,6 +14,7 @@ from .base import (
     sse,
     text_of,
 )
+from .media import COMMON_IMAGES, MB, from_url, parts_of, require_request_size
 from .openai_rules import check_definition, check_effort, require_known
 
 
@@ -33,6 +34,8 @@ class Responses:
         self.check_settings(request)
         self.check_items(items, body.get("store") is not False)
         _check_calls(items)
+        require_request_size(request, 50 * MB)
+        request.media = list(_media(items))
         reply = self.next_reply(request)
         response = self.response(request, reply)
         if not request.stream:
@@ -173,6 +176,20 @@ def _messages(items):
         elif item["type"] == "function_call" and role != "assistant":
             role = "assistant"
             yield role, ""
+
+
+def _media(items):
+    """response_input_content_param.py"""
+    for part in (part for item in items if item.get("role") == "user" for part in parts_of(item)):
+        require(
+            part["type"] in ("input_text", "input_image", "input_file"), f"Invalid value: '{part['type']}'."
+        )
+        if part["type"] == "input_image":
+            require(part.get("detail"), "Missing required parameter: 'detail'.")
+            yield from_url(part["image_url"], COMMON_IMAGES, 20 * MB)
+        elif part["type"] == "input_file":
+            require(part.get("filename"), "Missing required parameter: 'filename'.")
+            yield from_url(part["file_data"], ["application/pdf"])
 
 
 def _check_calls(items):

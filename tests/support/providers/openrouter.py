@@ -14,6 +14,8 @@ class OpenRouter(Compatible):
     embedding_model = "openai/text-embedding-3-small"
     reasoning_key = "reasoning"
     keep_alive = ": OPENROUTER PROCESSING\n\n" * 2  # "Streaming"
+    part_types = ("text", "image_url", "file", "input_audio")
+    audio_formats = ("wav", "mp3", "flac", "m4a", "ogg", "aiff", "aac")  # chatcontentaudio.py
 
     def routes(self):
         return {**super().routes(), "GET /api/v1/key": lambda _: {"data": {"label": "stand-in", "usage": 0}}}

@@ -2706,6 +2706,11 @@ export interface components {
              * @enum {string}
              */
             structured_output: "json_schema" | "json_object" | "prompt";
+            /**
+             * Accepts
+             * @description The files that the model takes, if it was set
+             */
+            accepts: ("image" | "pdf" | "audio")[] | null;
             /** Prices */
             prices: {
                 [key: string]: components["schemas"]["Price"];
@@ -2794,6 +2799,12 @@ export interface components {
              * @default null
              */
             structured_output?: ("json_schema" | "json_object" | "prompt") | null;
+            /**
+             * Accepts
+             * @description The files that the model takes. Left out, those usual for the provider.
+             * @default null
+             */
+            accepts?: ("image" | "pdf" | "audio")[] | null;
             /**
              * Prices
              * @description By the model's name

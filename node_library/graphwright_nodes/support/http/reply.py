@@ -13,7 +13,7 @@ _UTF8_TYPE = re.compile(r"[^;]*(json|markdown|yaml)\s*(;|$)", re.IGNORECASE)
 _TEXT_TYPE = re.compile(r"$|text/|[^;]*[/+-](xml|javascript)\b|application/.*charset=", re.IGNORECASE)
 _NEVER_TEXT_TYPE = re.compile(r"(audio|font|image|video)/|application/pdf", re.IGNORECASE)
 # What the MIME Sniffing standard calls binary data bytes.
-_BINARY_BYTE = re.compile(r"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
+_SNIFFED_BINARY = re.compile(r"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,9 @@ class HttpReply:
 def looks_like_text(content_type: str, start: bytes) -> bool:
     """By a body's first bytes."""
     is_media = _NEVER_TEXT_TYPE.match(content_type) and not _TEXT_TYPE.match(content_type)
-    return not (is_media or start.startswith(b"%PDF") or _BINARY_BYTE.search(start[:1445].decode("latin-1")))
+    return not (
+        is_media or start.startswith(b"%PDF") or _SNIFFED_BINARY.search(start[:1445].decode("latin-1"))
+    )
 
 
 def body_text(content_type: str, body: bytes) -> str | None:
@@ -67,6 +69,6 @@ def body_text(content_type: str, body: bytes) -> str | None:
     if default:
         return text if is_utf8 or encoding != "utf-8" else None
     if _TEXT_TYPE.match(content_type):
-        return text if is_utf8 or not _BINARY_BYTE.search(text, 0, 1445) else None
-    is_text = is_utf8 and not _NEVER_TEXT_TYPE.match(content_type) and not _BINARY_BYTE.search(text)
+        return text if is_utf8 or not _SNIFFED_BINARY.search(text, 0, 1445) else None
+    is_text = is_utf8 and not _NEVER_TEXT_TYPE.match(content_type) and not _SNIFFED_BINARY.search(text)
     return text if is_text or not body else None

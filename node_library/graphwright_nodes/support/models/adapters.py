@@ -91,8 +91,8 @@ class OpenAIAdapter(Adapter):
         }
 
 
-class AzureDeploymentAdapter(Adapter):
-    """A URL that names a deployment offers only Chat Completions."""
+class OpenAIChatAdapter(Adapter):
+    """Only Chat Completions takes a user's audio. An Azure URL that names a deployment has no other API."""
 
     def body(self, client: Any) -> Json:
         limit = {"max_tokens": None, "max_completion_tokens": self.request.max_tokens}
@@ -276,6 +276,8 @@ ADAPTERS = {
 
 
 def adapter_for(connection: Connection, request: ModelRequest) -> Adapter:
-    if connection.provider == "azure" and "/deployments/" in connection.base_url:
-        return AzureDeploymentAdapter(connection, request)
-    return ADAPTERS[connection.provider](connection, request)
+    adapter = ADAPTERS[connection.provider]
+    is_deployment = connection.provider == "azure" and "/deployments/" in connection.base_url
+    if is_deployment or (adapter is OpenAIAdapter and request.has_audio):
+        adapter = OpenAIChatAdapter
+    return adapter(connection, request)

@@ -14,7 +14,7 @@ from graphwright_nodes.kit import Connection, Json, NodeError
 from graphwright_nodes.support.http.exchange import request_seconds
 from graphwright_nodes.support.loading import in_loading_thread
 from graphwright_nodes.support.models.adapters import Adapter, adapter_for
-from graphwright_nodes.support.models.errors import REFUSAL, error_at_end
+from graphwright_nodes.support.models.errors import REFUSAL, UNSUPPORTED_FILE, error_at_end, quotable
 from graphwright_nodes.support.models.provider_data import Seals, langchain_messages, provider_data
 from graphwright_nodes.support.models.relay import EXCHANGE, CannotStream, ModelExchange
 from graphwright_nodes.support.models.reply import StreamedReply, cut_off
@@ -40,7 +40,8 @@ async def ask_model(
     try:
         return await _ask_one(http, first, request, watcher, meter)
     except NodeError as error:
-        if not fallback or error.code not in ("model-error", "timeout") or error.type == REFUSAL:
+        may_differ = error.code in ("model-error", "timeout") or error.type == UNSUPPORTED_FILE
+        if not (fallback and may_differ) or error.type == REFUSAL:
             raise
         failure, [second] = error, fallback
     if watcher:
@@ -58,6 +59,22 @@ async def ask_model(
 async def _ask_one(
     http: httpx2.AsyncClient, connection: Connection, request: ModelRequest, watcher: Any, meter: Any
 ) -> Json:
+    if not request.files:
+        return await _ask_prepared(http, connection, request, watcher, meter)
+    client = await _client(adapter_for(connection, request))
+    while True:
+        async with AsyncExitStack() as opened:
+            prepared = await request.files.prepared(request, connection, client.profile, opened)
+            try:
+                return await _ask_prepared(http, connection, prepared, watcher, meter)
+            except NodeError as error:
+                if not request.files.gives_way(connection, error):
+                    raise
+
+
+async def _ask_prepared(
+    http: httpx2.AsyncClient, connection: Connection, request: ModelRequest, watcher: Any, meter: Any
+) -> Json:
     request = meter.fit(connection, request) if meter else request
     adapter = adapter_for(connection, request)
     reply = StreamedReply(watcher, quiet=request.quiet, usage_is_total=adapter.usage_is_total)
@@ -67,7 +84,7 @@ async def _ask_one(
         client = await _client(adapter)
         async with limit, AsyncExitStack() as responses:
             patches = [adapter.body(client), request.extra]
-            exchange = ModelExchange(http, connection, patches, responses, silence)
+            exchange = ModelExchange(http, connection, patches, responses, silence, request.fill)
             await _receive(client, langchain_messages(adapter, seals), adapter, exchange, reply)
     except Exception as fault:  # noqa: BLE001
         if limit.expired():
@@ -130,7 +147,7 @@ def _explained(fault: Exception, connection: Connection, reply: StreamedReply) -
     if isinstance(fault, NodeError):  # The outbound rules refuse an address with `http-error`.
         return replace(fault, code=fault.code.replace("http-error", "model-error"))
     kind = type(fault).__name__
-    reason = connection.redact(str(fault) or kind)[:500]
+    reason = quotable(connection, str(fault) or kind)[:500]
     if reply.size:
         return cut_off(f" ({reason})")
     if isinstance(fault, httpx2.HTTPError):

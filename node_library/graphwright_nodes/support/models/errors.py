@@ -10,10 +10,19 @@ from graphwright_nodes.kit import Connection, Json, NodeError
 from graphwright_nodes.support.http.exchange import refusal
 
 REFUSAL = "Refusal"  # The error's type when a filter or the model itself said no.
+UNSUPPORTED_FILE = "UnsupportedFile"  # Its type when this model can't get a file.
 
 _FILTERED = r"moderation|flagged|content.?(filter|policy|management)|data_?inspection"
 # A stream's own lines, and a chunk that lacks its end.
 _FRAMING = re.compile(r"(event|id|retry)?:|\[DONE]|\{.")
+# Services quote the request, whole or by its start and end.
+_QUOTED_BYTES = re.compile(r"(?<=base64,)[\w+/=\\.-]+|[A-Za-z0-9+/\\]{80,}=*")
+_FILE_KINDS = "(image|vision|audio|multi-?modal|pdf)"
+_NO_FILES = re.compile(
+    rf"(not support|unsupported|not a |unknown variant|no endpoints|missing data).{{0,40}}{_FILE_KINDS}"
+    rf"|{_FILE_KINDS}.{{0,40}}(not|only) supported",
+    re.I,
+)
 # Each service has its own error codes, so we read its message. The first match counts.
 _ADVICE = {
     r"^401|(invalid|incorrect).{0,9}api.?key|api.?key.{0,9}(invalid|not valid)": (
@@ -61,11 +70,22 @@ def _is_filter(text: str) -> bool:
     return bool(re.search(_FILTERED, text, re.I)) and "schema" not in text.lower()
 
 
+def quotable(connection: Connection, text: str) -> str:
+    """Without secrets, and without the bytes of files."""
+    return _QUOTED_BYTES.sub("...", connection.redact(text))
+
+
 def service_error(connection: Connection, status: int, text: str, headers: Mapping[str, str]) -> NodeError:
-    words = text = connection.redact(text)
+    words = text = quotable(connection, text)
     with suppress(ValueError):
         words = service_words(parse_json(text))
     is_filter = _is_filter(text)
+    if not is_filter and _NO_FILES.search(words):  # Some local servers answer this with status 500.
+        message = (
+            f"This model doesn't take such a file. Pick another, or change Files on `{connection.name}`."
+        )
+        message += f" The service said: {words[:500]}"
+        return NodeError("model-error", message, type=UNSUPPORTED_FILE, status=status)
     matching = (advice for sign, advice in _ADVICE.items() if re.search(sign, f"{status} {words}", re.I))
     advice = next(matching, None) if status < 500 else None
     advice = "The service's content filter refused this request." if is_filter else advice
@@ -109,8 +129,8 @@ def _error_of_reply(connection: Connection, error: Json) -> NodeError:
     code = error.get("code") if isinstance(error, dict) else None
     if isinstance(code, int) and 400 <= code < 600:
         return service_error(connection, code, json.dumps(error), {})
-    words = connection.redact(service_words(error))[:500]
-    is_filter = _is_filter(str(error))
+    words = quotable(connection, service_words(error))[:500]
+    is_filter = _is_filter(quotable(connection, str(error)))
     message = f"The model's service failed during its answer. It said: {words}"
     return NodeError(
         "model-error", message, type=REFUSAL if is_filter else "APIError", transient=not is_filter

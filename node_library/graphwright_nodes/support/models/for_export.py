@@ -7,7 +7,7 @@ from typing import Any
 from anyio.from_thread import start_blocking_portal
 
 from graphwright_nodes.core.visit import VISIT
-from graphwright_nodes.kit import Connection, Json
+from graphwright_nodes.kit import Connection, Json, NodeError
 from graphwright_nodes.support.http.exchange import new_client
 from graphwright_nodes.support.models.ask import ask_model
 from graphwright_nodes.support.models.request import ModelRequest
@@ -34,6 +34,9 @@ class Model:
         visit = VISIT.get()
         messages, visit.last_error = [*request.messages, *correction(visit.last_error)], None
         request = replace(request, messages=messages, node_timeout=visit.timeout, **self.options)
+        if not request.files and any(message.get("attachments") for message in messages):
+            advice = "Set the node's `attachments`, to [] if need be, and export it again."
+            raise NodeError("no-file", f"This program was exported without the code for files. {advice}")
         async with new_client() as http:
             reply = await ask_model(http, self.connections, request, meter=self.meter)
         for mark in reply.get("marks", ()):

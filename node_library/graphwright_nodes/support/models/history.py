@@ -1,9 +1,17 @@
 """The part of a conversation that a model is sent."""
 
+import re
 from collections.abc import Sequence
 from itertools import accumulate, takewhile
 
+from graphwright_nodes.core.files import File, files_in
 from graphwright_nodes.core.values import Json, as_text
+
+FILE_TOKENS = 1500  # About what an image, or a page, takes.
+
+
+def attached(message: Json) -> list[File]:
+    return list(files_in(message.get("attachments")))
 
 
 def history_start(messages: Sequence[Json], count: int | None, tokens: int | None) -> int:
@@ -24,11 +32,14 @@ def history_start(messages: Sequence[Json], count: int | None, tokens: int | Non
 def system_message(system: str | None, history: Sequence[Json], rule: str | None) -> list[Json]:
     """At most one message, since some models take only one."""
     parts = [system, *(message["content"] for message in history if message["role"] == "system"), rule]
-    text = "\n\n".join(filter(None, map(_text_of, parts)))
-    return [{"role": "system", "content": text}] if text else []
+    text = "\n\n".join(filter(None, map(_content_text, parts)))
+    files = [file for message in history if message["role"] == "system" for file in attached(message)]
+    return [{"role": "system", "content": text, **({"attachments": files} if files else {})}] * bool(
+        text or files
+    )
 
 
-def _text_of(content: Json) -> str:
+def _content_text(content: Json) -> str:
     if isinstance(content, list):
         return "".join(as_text(part.get("text") if isinstance(part, dict) else part) for part in content)
     return as_text(content)
@@ -51,7 +62,11 @@ def conversation(
 
 def estimate_tokens(message: Json) -> int:
     # Each service has its own tokenizer. Four bytes a token is near for English, and for Chinese too.
-    return 3 + len(f"{message['content']}{message.get('tool_calls') or ''}".encode()) // 4
+    text, files = f"{message['content']}{message.get('tool_calls') or ''}", len(attached(message))
+    if isinstance(message["content"], list):  # A part may hold a whole image.
+        text, inline = re.subn(r"[A-Za-z0-9+/]{1000,}", "", text)
+        files += inline
+    return 3 + len(text.encode()) // 4 + files * FILE_TOKENS
 
 
 def paired(messages: Sequence[Json]) -> list[Json]:
@@ -66,6 +81,6 @@ def paired(messages: Sequence[Json]) -> list[Json]:
         following = takewhile(lambda later: later["role"] == "tool", messages[index + 1 :])
         results = {str(result["tool_call_id"]): result for result in following if "tool_call_id" in result}
         answered = [call for call in calls if isinstance(call, dict) and str(call.get("id")) in results]
-        if answered or message["content"]:
+        if answered or message["content"] or attached(message):
             kept += [{**message, "tool_calls": answered}, *(results[str(call["id"])] for call in answered)]
     return kept

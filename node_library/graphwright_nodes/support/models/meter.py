@@ -13,7 +13,7 @@ from graphwright_nodes.support.models.turns import as_last_turn, with_short_resu
 
 def request_tokens(request: ModelRequest) -> int:
     tools = len(json.dumps(request.offered)) // 4
-    return sum(map(estimate_tokens, request.messages)) + tools
+    return sum(map(estimate_tokens, request.messages)) + tools + request.file_tokens
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,8 @@ class Meter:
 
     def fit(self, connection: Connection, request: ModelRequest) -> ModelRequest:
         """The request to send. If an agent can't pay for two more turns, this is its last."""
-        is_mid_work = bool(request.tools) and request.messages[-1]["role"] == "tool"
+        last = request.messages[-1] if request.tools else {}
+        is_mid_work = last.get("role") == "tool" or last.get("follows_results")
         if is_mid_work and not self._has_room(connection, 2 * request_tokens(request)):
             request = as_last_turn(request)
         if "last-turn" in request.marks:

@@ -27,6 +27,7 @@ class Seals:
             connection.name,
             connection.model,
             self._binds and adapter.request.tools,
+            *(["audio"] if adapter.request.has_audio else []),  # It may go through another API.
         ]
         self._hash = hashlib.sha256(json.dumps(writer, sort_keys=True).encode())
 
@@ -40,7 +41,7 @@ def langchain_messages(adapter: Adapter, seals: Seals) -> list[Any]:
     messages = []
     for message in adapter.request.messages:
         usual = {k: v for k in ("role", "name", "tool_calls", "tool_call_id") if (v := message.get(k))}
-        [converted] = convert_to_messages([{**usual, "content": _sendable_content(message)}])
+        [converted] = convert_to_messages([{**usual, "content": sendable_content(message)}])
         seal, data = seals.next(message["content"], message.get("tool_calls")), message.get("provider_data")
         if isinstance(data, dict) and data.get("seal") == seal:
             data = json.loads(json.dumps(data))  # The clients change what they are given.
@@ -52,7 +53,7 @@ def langchain_messages(adapter: Adapter, seals: Seals) -> list[Any]:
     return adapter.messages(messages)
 
 
-def _sendable_content(message: Json) -> Json:
+def sendable_content(message: Json) -> Json:
     """Text, or a list of parts. Some models put blank lines before a call, which others refuse."""
     content = message["content"]
     parts = content if isinstance(content, list) else []

@@ -27,6 +27,7 @@ from graphwright_nodes.support.models.reply import too_long
 RELAY_URL = "http://model.invalid"
 # A stream wraps each token in a few hundred bytes.
 _MAX_STREAM_BYTES = 12 * MAX_VALUE_BYTES
+_MAX_ERROR_BYTES = 1024**2  # An error may quote the whole request.
 _LINES_IN_ONE_TURN = 20
 
 
@@ -56,6 +57,7 @@ class ModelExchange:
     patches: list[Json]
     responses: AsyncExitStack
     silence_seconds: float
+    fill: Any = None  # That of a `ModelRequest`.
     streams: bool = True
     whole_reply: bytes = b""
     last_lines: deque[bytes] = dataclasses.field(default_factory=lambda: deque(maxlen=20))
@@ -84,8 +86,10 @@ class ModelExchange:
                 yield line
             return
         body = bytearray()
-        async for line in self._lines(response):
-            body += line
+        async for piece in response.aiter_bytes():
+            body += piece
+            if not response.is_success and len(body) > _MAX_ERROR_BYTES:
+                break
             _require_short(body)
         text = body_text(response.headers.get("content-type", ""), bytes(body)) or ""
         if not response.is_success:
@@ -112,10 +116,14 @@ class ModelExchange:
             body = patched(body, patch)
         kept = ("accept", "content-type", "anthropic-beta")
         headers = {name: request.headers[name] for name in kept if name in request.headers}
+        content = json.dumps(body, ensure_ascii=False).encode()
+        if self.fill:
+            length, content = self.fill(content)
+            headers["content-length"] = str(length)
         sending = self.http.stream(
             "POST",
             model_url(self.connection, request.url.raw_path.decode()),
-            content=json.dumps(body, ensure_ascii=False).encode(),
+            content=content,
             headers=headers | model_headers(self.connection),
             timeout=self.silence_seconds,
         )

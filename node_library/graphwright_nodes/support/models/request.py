@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from graphwright_nodes.kit import Json
 
@@ -20,6 +21,10 @@ class ModelRequest:
     node_timeout: float | None = None  # It takes the place of the default time limits.
     quiet: bool = False  # Watchers don't see the text.
     marks: Sequence[str] = ()  # The reply gets these marks.
+    files: Any = None  # A `ShownFiles`, if a message has attachments. It sets the rest.
+    file_tokens: int = 0
+    has_audio: bool = False
+    fill: Any = None  # Puts the files into the body.
 
     @property
     def offered(self) -> Sequence[Json]:

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from graphwright_nodes.kit import (
     Connection,
     Exporter,
+    Expression,
     Json,
     JsonSchema,
     Line,
@@ -22,7 +23,8 @@ from graphwright_nodes.kit import (
 from graphwright_nodes.support.models.shapes import has_empty_enum
 
 MODEL_HELPERS = tuple(
-    f"graphwright_nodes.support.models.{name}" for name in ("for_export", "history", "meter", "shapes")
+    f"graphwright_nodes.support.models.{name}"
+    for name in ("attachments_for_export", "for_export", "history", "meter", "shapes")
 )
 EMPTY_ENUM = "The schema has a list of choices with no choice in it, so nothing fits. Add one, or remove it."
 # We build these parts of a request, and must be able to read the answer.
@@ -42,6 +44,9 @@ def with_model(connection: Connection, model: str | None) -> Connection:
 class ModelSettings(Settings):
     """Name this first among a config's bases, and its settings come last in the form."""
 
+    attachments: Expression | None = setting(
+        "Attachments", "A file, or a list of files, that the model gets with the prompt.", default=None
+    )
     history: Annotated[str, Role("field", access="read", types=("messages",))] | None = setting(
         "History", "Messages sent before the prompt.", default=None
     )
@@ -82,6 +87,13 @@ class ModelSettings(Settings):
             if name in _OWN_PARAMETERS
         ]
 
+    def exports_files(self, code: Exporter) -> bool:
+        """The code for files is long and needs more packages, so only a workflow with files gets it."""
+        return bool(self.attachments or (self.history and code.has_files))
+
+    def attachment_lines(self) -> list[Line]:
+        return [Line(self.attachments, "code", label="files")] if self.attachments else []
+
     def exported_model(self, code: Exporter) -> str:
         """The line that sets `model`."""
         options = [code.connection(self.connection, "openai")]
@@ -89,12 +101,17 @@ class ModelSettings(Settings):
         options += [f"fallback={code.connection(self.fallback, 'openai')}"] if self.fallback else []
         options += [f"meter=Meter({code.budget})"] if code.budget else []
         options += [f"{key}={code.literal(value)}" for key, value in self.request_options().items()]
-        return f"model = Model({', '.join(options)})"
+        return f"model = Model{'WithFiles' * self.exports_files(code)}({', '.join(options)})"
 
     def exported_messages(
-        self, code: Exporter, system: str | None, prompt: str | None, rule: str | None = None
+        self,
+        code: Exporter,
+        system: str | None,
+        prompt: str | None,
+        rule: str | None = None,
+        needed: str = "",
     ) -> str:
-        """The line that sets `messages`. `rule` is Python."""
+        """The line that sets `messages`. `rule` and `needed` are Python."""
         parts = {
             "system": system and code.template(system),
             "history": self.history and code.read(self.history),
@@ -103,7 +120,15 @@ class ModelSettings(Settings):
             "count": self.history_messages,
             "tokens": self.history_tokens,
         }
-        return f"messages = conversation({', '.join(f'{k}={part}' for k, part in parts.items() if part)})"
+        messages = f"conversation({', '.join(f'{k}={part}' for k, part in parts.items() if part)})"
+        if not self.exports_files(code):
+            return f"messages = {messages}"
+        given = [
+            messages,
+            self.attachments and code.expression(self.attachments),
+            needed and f"needed={needed}",
+        ]
+        return f"messages = model.attach({', '.join(filter(None, given))})"
 
 
 class ReplySettings(Settings):
@@ -126,9 +151,9 @@ class ReplySettings(Settings):
             return [Line(text, "template")]
         return [Line(history, "code", label="history")] if history else []
 
-    def reply_problems(self, fields: Mapping[str, StateField], history: str | None) -> list[Problem]:
+    def reply_problems(self, fields: Mapping[str, StateField], model: ModelSettings) -> list[Problem]:
         found = []
-        if not (self.prompt or history or self.system):
+        if not (self.prompt or model.history or model.attachments or self.system):
             found.append(Problem("There is nothing to send. Write a prompt, or pick a history.", ("prompt",)))
         if self.reply_schema and self.output in fields and fields[self.output].type != "object":
             message = f"A shaped reply is an object, and `{self.output}` isn't. Save it to an object field."

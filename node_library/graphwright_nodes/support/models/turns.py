@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from graphwright_nodes.kit import Json, NodeError
+from graphwright_nodes.support.models.history import FILE_TOKENS, attached
 from graphwright_nodes.support.models.request import ModelRequest
 from graphwright_nodes.support.models.shapes import BadReply, correction, read_object
 
@@ -25,7 +26,9 @@ def with_short_results(request: ModelRequest, tokens: int, *, newest_too: bool =
         is_newest = is_newest and message["role"] != "assistant"
         if message["role"] != "tool" or not isinstance(text := message["content"], str):
             continue
-        room -= len(text.encode())
+        room -= len(text.encode()) + len(attached(message)) * FILE_TOKENS * 4
+        if room < 0 and not is_newest and attached(message):
+            messages[place] = message = {**message, "shows_files": False}
         if room < 0 and not is_newest and (more := len(text) - _KEPT_OF_RESULT) > 100:
             start = f"{text[:_KEPT_OF_RESULT]}\n[{more:,} more characters were left out to save room]"
             messages[place] = {**message, "content": start}

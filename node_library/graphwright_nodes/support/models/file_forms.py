@@ -1,0 +1,154 @@
+"""One file in the form that a model takes: as an image, a PDF or audio, or as its text."""
+
+import asyncio
+import re
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from graphwright_nodes.kit import Connection, DocumentReader, File, Files, NodeError, ReadOptions
+from graphwright_nodes.support.models.errors import UNSUPPORTED_FILE
+from graphwright_nodes.support.models.file_limits import FILE_LIMITS, audio_format, base64_size, media_kind
+from graphwright_nodes.support.models.history import FILE_TOKENS
+from graphwright_nodes.support.models.images import FittedImage, ImageRules, UnusableImage, fitting_as_is
+
+_PLAIN_TEXT_TYPE = re.compile(r"text/(?!html|csv|tab-|markdown).*|.*[/+](xml|yaml|jsonl|javascript|sql)")
+_PDF_PAGE = re.compile(rb"/Type\s*/Page\b")
+_AUDIO_BYTES_A_TOKEN = 2000
+# A decoded photo takes hundreds of megabytes, so few are decoded at once.
+_IMAGE_THREADS = ThreadPoolExecutor(2, "images")
+
+
+@dataclass(frozen=True)
+class FileForm:
+    """It has `text`, or else a `source` of bytes. `mark` and `note` are for the step to show."""
+
+    text: str = ""
+    kind: str = ""
+    media_type: str = ""
+    source: bytes | Path | None = None
+    tokens: int = 0
+    mark: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class FileRoom:
+    """What one request takes."""
+
+    connection: Connection
+    kinds: Sequence[str]
+    image_bytes: int
+    image_side: int
+
+
+def past_limit(file: File, connection: Connection, limit: int) -> NodeError:
+    message = (
+        f"`{file['name']}` ({file['size'] / 1024**2:.1f} MB) doesn't fit: `{connection.name}` takes about "
+        f"{limit / 1024**2:.0f} MB of files in a request. Send smaller or fewer files."
+    )
+    return NodeError("too-large", message, type=UNSUPPORTED_FILE)
+
+
+class FileForms:
+    """It keeps what it has read and converted, since an agent sends its files on every turn."""
+
+    def __init__(
+        self, files: Files, reader: DocumentReader, convert: Callable[[Path, ImageRules], FittedImage]
+    ) -> None:
+        self._files, self._reader, self._convert = files, reader, convert
+        self._texts: dict[tuple[str, str], FileForm] = {}
+        self._images: dict[str, tuple[ImageRules, FittedImage]] = {}
+
+    async def form(self, file: File, room: FileRoom, opened: AsyncExitStack) -> FileForm:
+        """A path in it lasts as long as `opened`."""
+        kind, connection = media_kind(file), room.connection
+        limits = FILE_LIMITS[connection.provider]
+        if kind is None or (kind == "pdf" and kind not in room.kinds):
+            return await self._text(file, connection)
+        if kind not in room.kinds:
+            raise _not_taken(file, kind, connection)
+        if kind == "audio" and audio_format(file) not in (limits.audio_formats or [audio_format(file)]):
+            message = (
+                f"`{connection.name}` takes audio only as {' or '.join(limits.audio_formats)}, and "
+                f"`{file['name']}` is {audio_format(file)}. Put a Transcribe node before this one."
+            )
+            raise NodeError("model-error", message, type=UNSUPPORTED_FILE)
+        if kind != "image" and base64_size(file["size"]) > limits.request_bytes:
+            raise past_limit(file, connection, limits.request_bytes * 3 // 4)
+        path = await opened.enter_async_context(self._files.on_disk(file))
+        if kind == "image":
+            return await self._image(file, path, room)
+        if kind == "audio":
+            tokens = file["size"] // _AUDIO_BYTES_A_TOKEN
+            return FileForm(kind=kind, media_type=f"audio/{audio_format(file)}", source=path, tokens=tokens)
+        pages = await asyncio.to_thread(lambda: len(_PDF_PAGE.findall(path.read_bytes())))
+        return FileForm(kind=kind, media_type=file["type"], source=path, tokens=max(1, pages) * FILE_TOKENS)
+
+    async def _image(self, file: File, path: Path, room: FileRoom) -> FileForm:
+        rules = ImageRules(
+            FILE_LIMITS[room.connection.provider].image_formats, room.image_bytes, room.image_side
+        )
+        if self._images.get(file["id"], [None])[0] != rules:
+            try:
+                as_is = await asyncio.to_thread(fitting_as_is, path, rules)
+                image = as_is or await asyncio.wrap_future(_IMAGE_THREADS.submit(self._convert, path, rules))
+            except UnusableImage as problem:
+                raise NodeError("unreadable", f"`{file['name']}` {problem}", type="Unreadable") from None
+            self._images[file["id"]] = rules, image
+        media_type, change, data = self._images[file["id"]][1]
+        form = FileForm(kind="image", media_type=media_type, source=data or path, tokens=FILE_TOKENS)
+        return replace(form, mark="image-changed", note=f"It was {change}.") if change else form
+
+    async def _text(self, file: File, connection: Connection) -> FileForm:
+        if (key := (file["id"], file["name"])) not in self._texts:
+            self._texts[key] = await self._read(file, connection)
+        return self._texts[key]
+
+    async def _read(self, file: File, connection: Connection) -> FileForm:
+        name, is_pdf = file["name"], media_kind(file) == "pdf"
+        if file["type"].startswith("video/"):
+            message = f"`{name}` is a video, which can't be sent to a model. Transcribe takes MP4 and WebM."
+            raise NodeError("model-error", message, type=UNSUPPORTED_FILE)
+        read_as = f"{name}.txt" if _PLAIN_TEXT_TYPE.fullmatch(file["type"]) else name
+        try:
+            async with self._files.on_disk(file) as path:
+                reading = await self._reader.read(path, read_as, ReadOptions(), file["type"])
+        except NodeError as error:
+            raise _unread(error, file, read_as, connection) from None
+        warnings = list(reading["warnings"])
+        if reading["scans"] and not reading["text"].strip():
+            raise _unread(NodeError("unreadable", "", type="Scanned"), file, read_as, connection)
+        text = "\n\n".join([reading["text"].strip() or "[It is empty.]", *(f"[{w}]" for w in warnings)])
+        if is_pdf:
+            warnings.insert(0, "The model takes no PDFs, so it got the text, without pictures or layout.")
+        mark = "file-in-part" if reading["scans"] else "pdf-as-text" if is_pdf else ""
+        return FileForm(text, mark=mark, note=" ".join(warnings))
+
+
+def _unread(error: NodeError, file: File, read_as: str, connection: Connection) -> NodeError:
+    """The reader's own advice is for a `read` node."""
+    name = file["name"]
+    if error.type == "UnknownEncoding":
+        message = f"The encoding of `{name}` is unclear. Save it as UTF-8, or name it in a Read node."
+        return replace(error, message=message)
+    if error.type != "Scanned":
+        return replace(error, message=error.message.replace(read_as, name))
+    if media_kind(file) != "pdf":
+        return replace(error, message=f"`{name}` holds only pictures. Attach those, or save it as a PDF.")
+    message = (
+        f"`{name}` is a scan with no text, and the model of `{connection.name}` takes no PDFs. Use a model "
+        "that does, or attach the pages as images. If this one does, say so under Files on the connection."
+    )
+    return NodeError("unreadable", message, type=UNSUPPORTED_FILE)
+
+
+def _not_taken(file: File, kind: str, connection: Connection) -> NodeError:
+    what = "an image" if kind == "image" else kind
+    advice = "Pick a model that does" if kind == "image" else "Put a Transcribe node before this one"
+    if kind in FILE_LIMITS[connection.provider].forms:
+        advice += f". If this one does take it, say so under Files on the connection `{connection.name}`"
+    message = f"`{file['name']}` is {what}, which {connection.model} doesn't take. {advice}."
+    return NodeError("model-error", message, type=UNSUPPORTED_FILE)
