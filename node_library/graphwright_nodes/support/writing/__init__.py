@@ -1,0 +1,1 @@
+"""Makes the files of the `write` node. Equal content gives equal bytes."""
