@@ -1,0 +1,135 @@
+"""A sheet's table as objects, keyed by its header. The warnings name all that was left out or assumed."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from graphwright_nodes.core.values import Json, whole_number
+from graphwright_nodes.support.documents.results import DocumentRows, Unreadable
+from graphwright_nodes.support.documents.tables.cell_kinds import cell_kind, has_total_label, typed_columns
+from graphwright_nodes.support.documents.tables.layout import SheetTable, looks_like_data, tables_in
+from graphwright_nodes.support.documents.tables.sheets import (
+    NumberWithUnit,
+    Sheet,
+    SheetRow,
+    cell_text,
+    column_letters,
+    first_few,
+    require_few_cells,
+    row_text,
+)
+
+
+def sheet_rows(sheet: Sheet, header_row: int | None) -> DocumentRows:
+    if sheet.faults:
+        raise Unreadable(sheet.faults[0])
+    table, *later = [*tables_in(sheet.rows, header_row)] or [SheetTable([], None, None)]
+    if later:
+        start = (later[0].titles or [later[0].groups or later[0].header])[0]
+        raise Unreadable(
+            f"A second table begins in row {start and start.number}. Give it a sheet or a file of its own. "
+            "If it is all one table, set `header_row`."
+        )
+    if header_row is None and table.header and looks_like_data(table.header, table.data):
+        raise Unreadable(
+            f"{_row_named(table.header)} looks like data, not like a header. "
+            f"Set `header_row` to 0 if there is no header, or to {table.header.number} if this is one."
+        )
+    _require_cells_under_header(table)
+    names = column_names(table)
+    require_few_cells(len(names) * len(table.data))
+    keys = dict(zip(names, _unique_keys(names), strict=True))
+    rows = [
+        {key: _row_value(row.cells.get(column, sheet.blank)) for column, key in keys.items()} for row in table.data
+    ]
+    left_out = _left_out_rows(table) if header_row is None else ()
+    return DocumentRows(rows, [*sheet.warnings, *left_out, *_made_up_keys(table, keys), *_odd_rows(table, keys)])
+
+
+def _row_value(cell: Json) -> Json:
+    return whole_number(float(cell)) if isinstance(cell, NumberWithUnit) else cell
+
+
+def _row_named(row: SheetRow) -> str:
+    text = " ".join(row_text(row).split())
+    return f"Row {row.number} (`{text[:60]}{'…' * (len(text) > 60)}`)"
+
+
+def _require_cells_under_header(table: SheetTable) -> None:
+    """A delimiter that lacks its quotes moves the rest of the row under the wrong names."""
+    length = max((row.length or 0 for row in (table.groups, table.header) if row), default=0)
+    for row in table.data if length else ():
+        if max(row.cells) >= length:
+            raise Unreadable(
+                f"{_row_named(row)} has {row.length} cells, and the header in row "
+                f"{table.header and table.header.number} has {length}. Put quotes around a cell that holds "
+                "the delimiter. If the header is another row, set `header_row`."
+            )
+
+
+def column_names(table: SheetTable, *, with_groups: bool = False) -> dict[int, str]:
+    """For each column that holds anything. A group's name comes first where the column's own isn't enough."""
+    header, groups = (
+        {column: " ".join(cell_text(cell).split()) for column, cell in row.cells.items()} if row else {}
+        for row in (table.header, table.groups)
+    )
+    counts, names, group = Counter(header.values()), {}, ""
+    columns = {*header, *(column for row in [*table.data, *table.totals] for column in row.cells)}
+    for column in sorted(columns | groups.keys()):
+        own, group = header.get(column, ""), groups.get(column, group)
+        is_grouped = own != group and (with_groups or counts[own] != 1) and (own or column in groups)
+        if column in columns:
+            names[column] = f"{group} {own}".strip() if is_grouped else own
+    return names
+
+
+def _unique_keys(names: dict[int, str]) -> Iterator[str]:
+    given, used = set(names.values()), Counter[str]()
+    for column, name in names.items():
+        key = wish = name or column_letters(column)
+        while used[key] or (key != name and key in given):
+            used[wish] += 1
+            key = f"{wish} {max(used[wish], 2)}"
+        used[key] += 1
+        yield key
+
+
+def _left_out_rows(table: SheetTable) -> Iterator[str]:
+    parts = {
+        "a title above the header": table.titles,
+        "the units of the columns": [table.units] if table.units else [],
+        "the header again": table.repeats,
+        "the totals": table.totals,
+        "a note below the table": table.notes,
+    }
+    for meaning, rows in parts.items():
+        if rows:
+            others = f" So {'was row' if len(rows) == 2 else 'were rows'} " if rows[1:] else ""
+            numbers = first_few(row.number for row in rows[1:]) + "." * bool(others)
+            yield f"{_row_named(rows[0])} was left out as {meaning}.{others}{numbers}"
+    if table.groups:
+        yield f"{_row_named(table.groups)} was taken as the names of groups of columns."
+    if table.groups or any(parts.values()):
+        yield "To take one row as the header and keep all below it, set `header_row`."
+
+
+def _made_up_keys(table: SheetTable, keys: dict[int, str]) -> Iterator[str]:
+    names = column_names(table) if table.header else keys
+    if unnamed := [f"`{keys[column]}`" for column, name in names.items() if not name]:
+        yield f"A column with no name in the header has its letter as its key: {first_few(unnamed)}."
+    if numbered := [f"`{keys[column]}`" for column, name in names.items() if name and keys[column] != name]:
+        yield f"A column whose name is taken has a number in its key: {first_few(numbered)}."
+
+
+def _odd_rows(table: SheetTable, keys: dict[int, str]) -> Iterator[str]:
+    """What was kept, though it may not be data."""
+    length = max(table.header.cells) + 1 if table.header else 0
+    if short := [row.number for row in table.data if row.length and row.length < length]:
+        yield f"Some rows have fewer cells than the header, and were filled up at the end: {first_few(short)}."
+    if total := next(filter(has_total_label, table.data), None):
+        yield f"{_row_named(total)} may hold totals, and was kept."
+    for column, kind in typed_columns(table.data).items():
+        filled = [(row.number, row.cells[column]) for row in table.data if column in row.cells]
+        has_types = kind == "number" and any(not isinstance(cell, str) for _, cell in filled)
+        odd = (each for each in filled if (isinstance(each[1], str) if has_types else cell_kind(each[1]) == "text"))
+        if found := next(odd, None):
+            yield f"`{keys[column]}` holds {kind}s, but row {found[0]} has the text `{cell_text(found[1]):.40}`."

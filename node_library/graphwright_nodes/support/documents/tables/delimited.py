@@ -1,0 +1,103 @@
+"""Splits the text of a CSV or TSV file into cells. They stay text, since the file has no types."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from graphwright_nodes.support.documents.results import Unreadable
+from graphwright_nodes.support.documents.tables.sheets import Sheet, SheetRow, require_few_cells, tidy_cell
+from graphwright_nodes.support.formulas import unescape_formula
+
+# Of two that fit equally well, the first wins: commas are common in text and in numbers.
+_CSV_DELIMITERS = "\t;|,"
+_NO_DELIMITER = "\x1f"
+_CSV_SAMPLE_ROWS = 200
+# Excel's way to name the delimiter.
+_DELIMITER_LINE = re.compile(r'"?sep=(.)"?\1*(\r\n?|\n)')
+# A table that was copied from a chat is inside a code fence.
+_CODE_FENCE = re.compile(r"\s*```\w*[ \t]*(?:\r\n?|\n)(.*)```\s*", re.DOTALL)
+# Exports write ="007", so that Excel keeps the zeros.
+_TEXT_FORMULA = re.compile(r'="([^"]*)"')
+_DECIMAL_COMMA = re.compile(r"-?[\d. ]+,\d+ ?[%€]?")
+
+
+def without_code_fence(text: str) -> str:
+    return fenced[1] if (fenced := _CODE_FENCE.fullmatch(text)) else text
+
+
+def delimited_sheet(text: str) -> Sheet:
+    rows: list[SheetRow] = []
+    count, after_gap = 0, False
+    for number, record in enumerate(delimited_records(text), 1):
+        require_few_cells(count := count + len(record))
+        if cells := {column: cell for column, raw in enumerate(record) if (cell := _csv_cell(raw))}:
+            rows.append(SheetRow(number, cells, len(record), after_gap))
+        # A line of "" is an empty cell of a single column.
+        after_gap = not cells and record != [""]
+    return Sheet("", rows, blank="")
+
+
+def _csv_cell(raw: str) -> str:
+    formula = _TEXT_FORMULA.fullmatch(raw)
+    return tidy_cell(formula[1] if formula else unescape_formula(raw))
+
+
+def delimited_records(text: str) -> Iterator[list[str]]:
+    # A cell may be as long as its file.
+    csv.field_size_limit(2**31 - 1)
+    # Programs from DOS end a file with Ctrl-Z.
+    text = without_code_fence(text).removesuffix("\x1a")
+    declared = _DELIMITER_LINE.match(text)
+    lines = io.StringIO(text, newline="").readlines()
+    skipped = 1 if declared else 0
+    delimiter = declared[1] if declared else _find_delimiter(lines)
+    reader, start = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=True), skipped
+    for record in reader:
+        _require_sound_quotes("".join(lines[start : skipped + reader.line_num]), delimiter, start + 1)
+        start = skipped + reader.line_num
+        yield record
+
+
+def _require_sound_quotes(source: str, delimiter: str, line: int) -> None:
+    """A stray quote swallows the cells up to the next one. Strict parsing alone also refuses `"a" , "b"`."""
+    if '"' in source:
+        unpadded = io.StringIO(re.sub(r'" +', '"', source), newline="")
+        try:
+            list(csv.reader(unpadded, delimiter=delimiter, skipinitialspace=True, strict=True))
+        except csv.Error:
+            raise Unreadable(
+                f"A quote in the row on line {line} is never closed, or closes in the middle of a cell. "
+                'Put quotes around the whole cell, and double those inside it as "".'
+            ) from None
+
+
+def _find_delimiter(lines: list[str]) -> str:
+    """csv.Sniffer gives up on a title above the header, and on rows of uneven length."""
+    scores = {tried: _delimiter_score(lines, tried) for tried in _CSV_DELIMITERS}
+    return max((tried for tried in scores if scores[tried]), key=scores.__getitem__, default=_NO_DELIMITER)
+
+
+def _delimiter_score(lines: list[str], delimiter: str) -> tuple[int, ...]:
+    """How many of the first rows it splits, and how many alike. Empty if it is only text in a single column."""
+    sample = islice(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), _CSV_SAMPLE_ROWS)
+    rows = [row for row in sample if any(row[1:]) or len(row) > 1 or "".join(row).strip()]
+    split = [index for index, row in enumerate(rows) if len(row) > 1]
+    if not split:
+        return ()
+    unsplit = split[-1] - split[0] + 1 - len(split)
+    # Above the first split row stands either a title, or the header of a single column.
+    if split[0] and (len(split) < 2 or len(split) < 0.7 * (len(rows) - split[0]) or _is_in_text(lines, delimiter)):
+        return ()
+    alike = max(Counter(len(rows[index]) for index in split).values())
+    return len(split) - 3 * unsplit, alike
+
+
+def _is_in_text(lines: list[str], delimiter: str) -> bool:
+    """As in `Smith, Ann` or `1,5`, right below the first line."""
+    below = [line.strip() for line in lines[1:_CSV_SAMPLE_ROWS]]
+    return all(below[:1]) and all(
+        _DECIMAL_COMMA.fullmatch(line) or delimiter not in line.replace(f"{delimiter} ", "") for line in below
+    )

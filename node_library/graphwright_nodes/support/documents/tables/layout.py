@@ -1,0 +1,180 @@
+"""Finds the tables in a sheet: each one's header and data, and the titles, units and notes around them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import median_low
+
+from graphwright_nodes.support.documents.results import Unreadable
+from graphwright_nodes.support.documents.tables.cell_kinds import (
+    cell_kind,
+    has_total_label,
+    is_all_units,
+    is_all_words,
+    names_typed_columns,
+    sums_a_column,
+    typed_columns,
+)
+from graphwright_nodes.support.documents.tables.sheets import SheetRow, cell_text
+
+_LAYOUT_ROWS = 60
+
+
+@dataclass
+class SheetTable:
+    """Its parts, from the top down."""
+
+    titles: list[SheetRow]
+    # The upper row of a header that has two.
+    groups: SheetRow | None
+    header: SheetRow | None
+    units: SheetRow | None = None
+    data: list[SheetRow] = field(default_factory=list)
+    # The header again, as on each page of a report.
+    repeats: list[SheetRow] = field(default_factory=list)
+    totals: list[SheetRow] = field(default_factory=list)
+    notes: list[SheetRow] = field(default_factory=list)
+
+
+def tables_in(rows: list[SheetRow], header_row: int | None) -> Iterator[SheetTable]:
+    """With a `header_row`, nothing is guessed: all below it is data."""
+    if header_row is not None:
+        yield _table_under(rows, header_row)
+        return
+    for start, end in pairwise([0, *_later_tables(rows), len(rows)] if rows else []):
+        yield _guessed_table(rows[start:end])
+
+
+def _table_under(rows: list[SheetRow], number: int) -> SheetTable:
+    header = next((row for row in rows if row.number == number), None)
+    if number and not header:
+        raise Unreadable(f"Row {number} is empty, so it can't be the header. Change `header_row`.")
+    titles = [row for row in rows if row.number < number]
+    return SheetTable(titles, None, header, data=[row for row in rows if row.number > number])
+
+
+def _later_tables(rows: list[SheetRow]) -> Iterator[int]:
+    """Another table begins after an empty row, with other names above its numbers or dates."""
+    top = _header_index(rows[:_LAYOUT_ROWS])
+    gaps = [index for index in range(top + 2, len(rows)) if rows[index].after_gap]
+    for start, end in pairwise([*gaps, len(rows)]):
+        block = rows[start : min(end, start + _LAYOUT_ROWS)]
+        at = next((index for index, row in enumerate(block) if len(row.cells) > 1), None)
+        if at is not None and block[at].cells != rows[top].cells and _is_header_of(block[at], block[at + 1 :]):
+            top = start + at
+            yield start
+
+
+def _is_header_of(row: SheetRow, below: Sequence[SheetRow]) -> bool:
+    return names_typed_columns(row, below) and all(
+        column in row.cells for column in typed_columns(below)
+    )
+
+
+def _guessed_table(rows: list[SheetRow]) -> SheetTable:
+    top = _header_index(rows[:_LAYOUT_ROWS])
+    table = SheetTable(rows[:top], None, header := rows[top])
+    below = rows[top + 1 :]
+    if below and _completes_header(header, below[0], below[1:_LAYOUT_ROWS]):
+        table.groups, table.header = header, (header := below.pop(0))
+    elif top and not header.after_gap and _groups_columns(rows[top - 1], header):
+        table.groups = table.titles.pop()
+    if below and is_all_units(below[0]) and names_typed_columns(below[0], below[1:_LAYOUT_ROWS]):
+        table.units = below.pop(0)
+    for row in below:
+        is_repeat = len(header.cells) > 1 and row.cells == header.cells and is_all_words(row)
+        (table.repeats if is_repeat else table.data).append(row)
+    if len(header.cells) > 1:
+        _take_footer(table)
+    return table
+
+
+def _header_index(rows: list[SheetRow]) -> int:
+    """The first row that is more than half as full as the table, unless a better one is next to it."""
+    if all(len(row.cells) == 1 for row in rows):
+        return _single_column_header(rows)
+    # A wider table further down doesn't make this one a title.
+    first = rows[: next((index for index in range(1, len(rows)) if rows[index].after_gap), 0)]
+    if len(first) > 2 and len(first[0].cells) > 2 and _is_header_of(first[0], first[1:]):
+        rows = first
+    width = sorted(len(row.cells) for row in rows)[-2:][0]
+    top = next(index for index, row in enumerate(rows) if len(row.cells) > max(width / 2, 1))
+    if top and not rows[top].after_gap and _is_sparse_header(rows[top - 1], rows[top], rows[top + 1 :]):
+        return top - 1
+    for index in range(top + 1, len(rows) - 1):
+        if _is_better_header(rows[index], rows[top:index], rows[index + 1 :]):
+            return index
+    return top
+
+
+def _is_sparse_header(row: SheetRow, first: SheetRow, below: list[SheetRow]) -> bool:
+    """Whether `row` heads a table in which some columns have no name, so that `first` is data."""
+    if below and all(len(each.cells) == 1 for each in below):
+        return True
+    return _is_header_of(row, [first, *below]) and looks_like_data(first, below)
+
+
+def _is_better_header(row: SheetRow, above: list[SheetRow], below: list[SheetRow]) -> bool:
+    """Whether the rows above it are only units, or the details of an export."""
+    if len(above) == 1 and is_all_units(above[0]):
+        return names_typed_columns(row, below) and not is_all_units(row)
+    reach = max(max(each.cells) for each in above)
+    is_wider = min(max(row.cells), median_low(max(each.cells) for each in below)) > reach
+    return is_wider and is_all_words(row) and (row.after_gap or _is_header_of(row, below))
+
+
+def _single_column_header(rows: list[SheetRow]) -> int:
+    """Titles start with `# `, or stand above the only empty row."""
+    top = next((index for index, row in enumerate(rows) if not cell_text(*row.cells.values()).startswith("# ")), 0)
+    gaps = [index for index, row in enumerate(rows) if row.after_gap and index > top]
+    if gaps == [top + 1] and len(rows) > top + 2 and is_all_words(rows[top + 1]):
+        return top + 1
+    return top
+
+
+def _completes_header(header: SheetRow, row: SheetRow, below: Sequence[SheetRow]) -> bool:
+    """Whether `row` names the columns that the row above it only groups."""
+    names = list(header.cells.values())
+    is_open = any(column not in header.cells or names.count(header.cells[column]) > 1 for column in row.cells)
+    # A merged cell gives its value to both rows.
+    shares_a_cell = any(header.cells.get(column) == cell for column, cell in row.cells.items())
+    is_header = names_typed_columns(row, below) or (shares_a_cell and is_all_words(row))
+    return is_open and is_header and len(row.cells) > 1 and not row.after_gap and not is_all_units(row)
+
+
+def _groups_columns(row: SheetRow, header: SheetRow) -> bool:
+    """Not a title in the first column, nor a pair such as `Date:`, `today`."""
+    return max(row.cells) > min(header.cells) + (len(row.cells) > 1)
+
+
+def _take_footer(table: SheetTable) -> None:
+    data, end = table.data, len(table.data)
+    while end and len(data[end - 1].cells) == 1:
+        end -= 1
+    is_totalled = end > 1 and _is_total(data[end - 1], data[: end - 1])
+    starts = (index for index in range(end, len(data)) if is_totalled or _is_set_apart(data[index]))
+    start = next(starts, len(data)) if end else len(data)
+    table.notes, data[start:] = data[start:], []
+    if is_totalled:
+        table.totals = [data.pop()]
+
+
+def _is_set_apart(row: SheetRow) -> bool:
+    return row.after_gap or (row.length == 1 and row.cells[0].startswith(("#", "(", "*")))
+
+
+def _is_total(row: SheetRow, above: list[SheetRow]) -> bool:
+    """Total is also a company's name, so the label isn't enough."""
+    always_filled = set(above[0].cells).intersection(*(each.cells for each in above[1:_LAYOUT_ROWS]))
+    return has_total_label(row) and (not always_filled <= row.cells.keys() or sums_a_column(row, above))
+
+
+def looks_like_data(row: SheetRow, below: Sequence[SheetRow]) -> bool:
+    """It has numbers above numbers, or dates above dates, and they aren't years or a count."""
+    cells, typed = row.cells, typed_columns(below)
+    kinds = [cell_kind(cells[column]) == kind for column, kind in typed.items() if column in cells]
+    texts = [cell_text(cells[column]) for column in typed if column in cells]
+    whole = [int(text) for text in texts if text.isdecimal()] if all(map(str.isdecimal, texts)) else []
+    are_years = whole and all(1900 <= number <= 2100 for number in whole)
+    is_count = len(whole) > 2 and all(after == before + 1 for before, after in pairwise(whole))
+    return bool(kinds) and all(kinds) and not (are_years or is_count)
