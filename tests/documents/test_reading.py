@@ -81,7 +81,7 @@ def test_a_pdf_keeps_its_pages_and_names_those_that_are_scans():
         ("```csv\nq,a\nWhy?,\x1b[32mSo\x1b[0m\n```\n", "q: Why?\na: So"),
         ("Exported,today,\na,b,c\n1,2,3", "Exported today\n\na: 1\nb: 2\nc: 3"),
         (",a,b\n0,1,2\n1,3,4,5,6,7,8", "0\na: 1\nb: 2\n\n1\na: 3\nb: 4\n5\n6\n7\n8"),
-        ("tip\nOil the chain\nPump the tyres", "tip\n\nOil the chain\n\nPump the tyres"),
+        ("tip\nOil the chain\nPump the tyres", "tip: Oil the chain\n\ntip: Pump the tyres"),
     ],
 )
 def test_a_csv_row_is_labelled_by_its_header(table, expected):

@@ -36,9 +36,13 @@ from graphwright_nodes.support.writing.formats import (
 
 class WriteConfig(Settings):
     name: Template = setting(
-        "File name", "Its ending gives the format: .csv, .xlsx, .json, .md, .html, .docx or .txt.", min_length=1
+        "File name",
+        "Its ending gives the format: .csv, .xlsx, .json, .md, .html, .docx or .txt.",
+        min_length=1,
     )
-    content: Expression = setting("Content", "Rows for a spreadsheet, Markdown for a document, any value for JSON.")
+    content: Expression = setting(
+        "Content", "Rows for a spreadsheet, Markdown for a document, any value for JSON."
+    )
     output: Annotated[str, writes("file", "files")] = setting("Save the file to")
     verbatim: bool = setting(
         "Write the text unchanged",
@@ -100,7 +104,9 @@ class WriteFile(NodeType[WriteConfig]):
         if found := self._writer_for(self._fixed_end() or ""):
             writers = found[1]
         else:
-            writers = f"{{{', '.join(f'{ending!r}: {function}' for ending, (_, function) in WRITERS.items())}}}"
+            writers = (
+                f"{{{', '.join(f'{ending!r}: {function}' for ending, (_, function) in WRITERS.items())}}}"
+            )
         call = f"write_file({code.template(config.name)}, {code.expression(config.content)}, {writers})"
         return [f"result = {call}", code.leave(Write(config.output, "result"))]
 

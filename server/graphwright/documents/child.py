@@ -16,10 +16,10 @@ from graphwright.documents import MAX_SECONDS, ParsedFile, TextPart
 from graphwright_nodes.kit import Reading, ReadOptions
 from graphwright_nodes.support.documents.formats import DocumentFormat, format_of
 from graphwright_nodes.support.documents.reader import failing_the_step
-from graphwright_nodes.support.documents.results import Scanned, UnknownEncoding, Unreadable
+from graphwright_nodes.support.documents.results import Scanned, TooMuchContent, UnknownEncoding, Unreadable
 
 MAX_AT_ONCE = 4
-_ERRORS = {error.__name__: error for error in (Unreadable, Scanned, UnknownEncoding)}
+_ERRORS = {error.__name__: error for error in (Unreadable, Scanned, TooMuchContent, UnknownEncoding)}
 _POLL_SECONDS = 0.1
 
 

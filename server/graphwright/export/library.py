@@ -149,5 +149,19 @@ def needed_by(blocks: Iterable[Block], common: Iterable[str]) -> dict[str, Entry
     return dict(sorted(found.items(), key=lambda item: _rank(item[1])))
 
 
+def imported_modules(needed: Iterable[Entry]) -> set[str]:
+    """With those that a helper imports only when it is called."""
+    return {
+        module for entry in needed for module in ([entry.origin] if entry.origin else _imports(entry.source))
+    }
+
+
+@cache
+def _imports(source: str) -> tuple[str, ...]:
+    nodes = list(ast.walk(ast.parse(source))) if "import " in source else []
+    plain = (alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names)
+    return (*plain, *(node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module))
+
+
 def _rank(entry: Entry) -> tuple[int, tuple[str, int]]:
     return 0 if entry.origin else _depth(entry.place[0]), entry.place

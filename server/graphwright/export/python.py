@@ -10,7 +10,7 @@ from importlib.metadata import packages_distributions, version
 from ruff import find_ruff_bin
 
 from graphwright.export.graph import GraphWriter
-from graphwright.export.library import Block, Entry, global_names, needed_by
+from graphwright.export.library import Block, Entry, global_names, imported_modules, needed_by
 from graphwright.export.module import ModuleWriter, helpers_module, passages_file
 from graphwright.export.text import docstring, function
 from graphwright.language.plan import GraphPlan
@@ -40,7 +40,7 @@ def to_python(plan: GraphPlan, *, split: bool = False) -> PythonFile:
     workflow, ending, needed = _write(module := ModuleWriter(plan), plan)
     if "FILES" in needed and not module.has_files:
         workflow, ending, needed = _write(module := ModuleWriter(plan, has_files=True), plan)
-    head = f"{_header({entry.origin for entry in needed.values() if entry.origin})}\n{_about(module)}"
+    head = f"{_header(imported_modules(needed.values()))}\n{_about(module)}"
     imports = "\n".join(entry.source for entry in needed.values() if entry.origin)
     helpers = {name: entry.source for name, entry in needed.items() if not entry.origin}
     project = _project_imports(module)

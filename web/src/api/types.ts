@@ -108,6 +108,7 @@ export type Detail = { attempt?: number } & (
       duration_ms: number;
     }
   | { kind: "custom"; value: Json }
+  | { kind: "warnings"; warnings: string[] }
   | { kind: "fallback"; connection: string; model: string; reason: string }
   | { kind: "kept_call"; request: JsonObject }
   | { kind: "function"; function: string; arguments: JsonObject }

@@ -1,6 +1,6 @@
 """The formats that can be read. Each reader imports its parser late, since a process reads one file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -9,7 +9,8 @@ from graphwright_nodes.core.reading import ReadOptions
 from graphwright_nodes.support.documents.decoding import decode_text
 from graphwright_nodes.support.documents.pdf import pdf_text
 from graphwright_nodes.support.documents.results import DocumentPage, DocumentRows, DocumentText, Unreadable
-from graphwright_nodes.support.documents.spreadsheets import csv_text
+from graphwright_nodes.support.documents.tables.json_rows import json_rows, json_text
+from graphwright_nodes.support.documents.tables.spreadsheets import spreadsheet_rows, spreadsheet_text
 from graphwright_nodes.support.documents.web_pages import html_text
 from graphwright_nodes.support.documents.word import docx_text
 
@@ -27,31 +28,39 @@ def plain_text(data: bytes, options: ReadOptions) -> DocumentText:
     return DocumentText([DocumentPage(decode_text(data, options.encoding))])
 
 
+TABLE_FORMATS = (
+    DocumentFormat("CSV", (".csv", ".tsv"), spreadsheet_text, spreadsheet_rows, marks_headings=False),
+    DocumentFormat("XLSX", (".xlsx", ".xlsm"), spreadsheet_text, spreadsheet_rows, marks_headings=False),
+    DocumentFormat("XLS", (".xls",), spreadsheet_text, spreadsheet_rows, marks_headings=False),
+    DocumentFormat("JSON", (".json", ".jsonl", ".ndjson"), json_text, json_rows, marks_headings=False),
+)
 DOCUMENT_FORMATS = (
     DocumentFormat("text", (".txt", ".text", ".log", ".xml", ".yaml", ".yml"), plain_text),
     DocumentFormat("Markdown", (".md", ".markdown"), plain_text),
     DocumentFormat("HTML", (".html", ".htm"), html_text),
     DocumentFormat("PDF", (".pdf",), pdf_text, marks_headings=False),
     DocumentFormat("DOCX", (".docx",), docx_text),
-    DocumentFormat("CSV", (".csv", ".tsv"), csv_text, marks_headings=False),
+    *TABLE_FORMATS,
 )
-_FORMATS_BY_ENDING = {ending: each for each in DOCUMENT_FORMATS for ending in each.endings}
 _ENDINGS_BY_TYPE = {"application/pdf": ".pdf"} | {kind: ending for ending, kind in TYPES_BY_ENDING.items()}
 _SAVE_AS = {
     **dict.fromkeys((".doc", ".odt", ".rtf", ".pages"), "DOCX"),
-    **dict.fromkeys((".ods", ".numbers"), "XLSX"),
+    **dict.fromkeys((".ods", ".numbers", ".xlsb"), "XLSX"),
     **dict.fromkeys((".ppt", ".odp", ".key"), "PPTX"),
 }
 
 
 def format_of(name: str, media_type: str = "") -> DocumentFormat:
+    return format_among(DOCUMENT_FORMATS, name, media_type)
+
+
+def format_among(formats: Sequence[DocumentFormat], name: str, media_type: str) -> DocumentFormat:
     """By the name's ending, else by the media type, as a download may have no ending."""
     ending = PurePosixPath(name).suffix.lower()
-    if found := _FORMATS_BY_ENDING.get(ending) or _FORMATS_BY_ENDING.get(
-        _ENDINGS_BY_TYPE.get(media_type, "")
-    ):
+    by_ending = {known: each for each in formats for known in each.endings}
+    if found := by_ending.get(ending) or by_ending.get(_ENDINGS_BY_TYPE.get(media_type, "")):
         return found
-    known = ", ".join(each.name for each in DOCUMENT_FORMATS)
+    known = ", ".join(each.name for each in formats)
     advice = f"Save it as {_SAVE_AS[ending]}." if ending in _SAVE_AS else f"These can: {known}."
     kind = f"of the type {ending}" if ending else "with no extension"
     raise Unreadable(f"A file {kind} can't be read. {advice}")

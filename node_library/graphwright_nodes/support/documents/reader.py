@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from pydantic_core import to_json
+
 from graphwright_nodes.core.errors import NodeError
 from graphwright_nodes.core.reading import Reading, ReadOptions
+from graphwright_nodes.core.values import MAX_VALUE_BYTES
 from graphwright_nodes.support.documents.formats import DocumentFormat, format_of
-from graphwright_nodes.support.documents.results import Scanned, UnknownEncoding, Unreadable
+from graphwright_nodes.support.documents.results import Scanned, TooMuchContent, UnknownEncoding, Unreadable
 
 _READING_ADVICE = {
     Scanned: " To have a model look at it, put it in the `attachments` of an LLM node.",
@@ -32,6 +35,14 @@ def parser_failures(kind: str) -> Iterator[None]:
 
 
 def read_document(format: DocumentFormat, data: bytes, options: ReadOptions) -> Reading:
+    reading = _reading_of(format, data, options)
+    if len(to_json(reading["rows"] or reading["text"])) > MAX_VALUE_BYTES:
+        what = "rows take" if options.rows else "text takes"
+        raise TooMuchContent(f"Its {what} over 10 MB, the limit for a value. Split the file up.")
+    return reading
+
+
+def _reading_of(format: DocumentFormat, data: bytes, options: ReadOptions) -> Reading:
     with parser_failures(format.name):
         if not options.rows:
             pages, warnings, scans = format.text(data, options)
@@ -49,7 +60,8 @@ def failing_the_step(name: str) -> Iterator[None]:
         yield
     except Unreadable as error:
         message = f"`{name}`: {error}{_READING_ADVICE.get(type(error), '')}"
-        raise NodeError("unreadable", message, type=type(error).__name__) from error
+        code = "too-large" if isinstance(error, TooMuchContent) else "unreadable"
+        raise NodeError(code, message, type=type(error).__name__) from error
 
 
 class LocalReader:

@@ -21,6 +21,10 @@ class UnknownEncoding(Unreadable):
     """The file is text, but someone must name its encoding."""
 
 
+class TooMuchContent(Unreadable):
+    """The file gives more than a value may hold."""
+
+
 class DocumentPage(NamedTuple):
     text: str
     number: int | None = None

@@ -22,7 +22,10 @@ MAX_WORD_PARAGRAPHS = 20_000
 _WORD_COLUMNS = 63
 _WORD_LIST_LEVELS = 9
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0e-\x1f\ufffe\uffff]")
-_WORD_ALIGNMENTS = {"text-align:center": WD_ALIGN_PARAGRAPH.CENTER, "text-align:right": WD_ALIGN_PARAGRAPH.RIGHT}
+_WORD_ALIGNMENTS = {
+    "text-align:center": WD_ALIGN_PARAGRAPH.CENTER,
+    "text-align:right": WD_ALIGN_PARAGRAPH.RIGHT,
+}
 _CODE_FONT = "Courier New"
 
 
@@ -30,10 +33,14 @@ def docx_bytes(content: Json) -> bytes:
     text = re.sub(r"[\v\f]", "\n", markdown_to_write(content))
     if control := _NOT_IN_XML.search(text):
         line = text.count("\n", 0, control.start()) + 1
-        raise Unwritable(f"Line {line} has the control character U+{ord(control[0]):04X}, which Word can't hold.")
+        raise Unwritable(
+            f"Line {line} has the control character U+{ord(control[0]):04X}, which Word can't hold."
+        )
     tokens = markdown_tokens(text)
     if sum(token.type == "inline" for token in tokens) > MAX_WORD_PARAGRAPHS:
-        raise Unwritable(f"It has over {MAX_WORD_PARAGRAPHS:,} paragraphs and cells. Split it up, or write .xlsx.")
+        raise Unwritable(
+            f"It has over {MAX_WORD_PARAGRAPHS:,} paragraphs and cells. Split it up, or write .xlsx."
+        )
     writer, saved = _WordWriter(), io.BytesIO()
     for block in SyntaxTreeNode(tokens).children:
         writer.add_block(block)
@@ -96,8 +103,13 @@ class _WordWriter:
         is_ordered, level = block.type == "ordered_list", min(depth, _WORD_LIST_LEVELS - 1)
         list_id = self._new_list(is_ordered, level, int(block.attrs.get("start", 1)))
         for item in block.children:
-            paragraph, rest = self._paragraph("List Number" if is_ordered else "List Bullet", 0), item.children
-            marker = _word_element("numPr", _word_element("ilvl", val=level), _word_element("numId", val=list_id))
+            paragraph, rest = (
+                self._paragraph("List Number" if is_ordered else "List Bullet", 0),
+                item.children,
+            )
+            marker = _word_element(
+                "numPr", _word_element("ilvl", val=level), _word_element("numId", val=list_id)
+            )
             paragraph._p.get_or_add_pPr().append(marker)
             if rest and rest[0].type == "paragraph":
                 self._add_text(paragraph, rest[0])

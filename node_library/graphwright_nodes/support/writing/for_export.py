@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-from anyio.from_thread import start_blocking_portal
-
 from graphwright_nodes.kit import File, Json
 from graphwright_nodes.support.files_for_export import FILES
 from graphwright_nodes.support.writing.formats import FileWriter, file_bytes, name_ending, written_name
@@ -13,5 +11,4 @@ def write_file(name: str, content: Json, writers: FileWriter | Mapping[str, File
     """`writers` is the one for this name, or one for each ending."""
     name = written_name(name)
     data = file_bytes(name, content, writers if callable(writers) else writers.get(name_ending(name)))
-    with start_blocking_portal() as portal:
-        return portal.call(FILES.save, name, data)
+    return FILES.add(name, [data])

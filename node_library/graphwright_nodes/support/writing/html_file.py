@@ -1,4 +1,4 @@
-"""A web page, from Markdown or from ready-made HTML. It runs no script, since its text may be a stranger's."""
+"""A web page, from Markdown or ready-made HTML. It runs no script, since its text may be a stranger's."""
 
 import html
 import re
@@ -11,7 +11,8 @@ from graphwright_nodes.support.writing.text_file import markdown_to_write
 
 _WHOLE_PAGE = re.compile(r"(<!doctype html[^>]*>)|(?=<html[\s>])", re.IGNORECASE)
 _PAGE_PART = re.compile(
-    r"<(article|body|div|h[1-6]|head|header|main|ol|p|section|style|table|ul)[\s>].*>", re.IGNORECASE | re.DOTALL
+    r"<(article|body|div|h[1-6]|head|header|main|ol|p|section|style|table|ul)[\s>].*>",
+    re.IGNORECASE | re.DOTALL,
 )
 # Models put a page inside a code fence.
 _FENCED_PAGE = re.compile(r"```html\s(.*)```", re.DOTALL)
@@ -51,7 +52,9 @@ def html_bytes(content: Json) -> bytes:
 
 def _page_from_markdown(text: str) -> str:
     parser, tokens = markdown_parser(), markdown_tokens(text)
-    heading = next((inner.children for token, inner in pairwise(tokens) if token.type == "heading_open"), None)
+    heading = next(
+        (inner.children for token, inner in pairwise(tokens) if token.type == "heading_open"), None
+    )
     title = html.escape("".join(part.content for part in heading or ()))
     head = f"{_PAGE_RULES}{_PAGE_STYLE}" + f"<title>{title}</title>\n" * bool(title)
     body = parser.renderer.render(tokens, parser.options, {})

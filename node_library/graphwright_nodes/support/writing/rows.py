@@ -15,7 +15,9 @@ def rows_to_write(content: Json) -> list[list[Json]]:
         if not isinstance(row, dict | list):
             raise Unwritable(f"A row is an object or a list, and row {number} is {row!r:.60}.")
         if isinstance(row, dict) != isinstance(content[0], dict):
-            raise Unwritable(f"The rows must be all objects or all lists, and row {number} differs from row 1.")
+            raise Unwritable(
+                f"The rows must be all objects or all lists, and row {number} differs from row 1."
+            )
     keys = list(dict.fromkeys(key for row in content if isinstance(row, dict) for key in row))
     width = len(keys) or max(map(len, content), default=0)
     if width * len(content) > MAX_WRITTEN_CELLS:

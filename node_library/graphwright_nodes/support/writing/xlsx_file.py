@@ -56,7 +56,9 @@ def xlsx_bytes(content: Json) -> bytes:
 def _require_excel_limits(rows: list[list[Json]]) -> None:
     """XlsxWriter would cut what doesn't fit, and Excel would round."""
     if len(rows) > _EXCEL_ROWS or (rows and len(rows[0]) > _EXCEL_COLUMNS):
-        raise Unwritable(f"Excel takes {_EXCEL_ROWS:,} rows and {_EXCEL_COLUMNS:,} columns. Write a .csv file.")
+        raise Unwritable(
+            f"Excel takes {_EXCEL_ROWS:,} rows and {_EXCEL_COLUMNS:,} columns. Write a .csv file."
+        )
     for row, cells in enumerate(rows):
         for column, cell in enumerate(cells):
             if fault := _past_excel_limit(cell):
@@ -68,5 +70,7 @@ def _past_excel_limit(cell: Json) -> str | None:
     if isinstance(cell, int) and abs(cell) >= 10**_EXCEL_DIGITS:
         return f"is {cell}, and Excel keeps only {_EXCEL_DIGITS} digits. Make it text, with `str`."
     if isinstance(cell, str | list | dict) and len(as_text(cell).encode("utf-16-le")) > 2 * _EXCEL_CHARACTERS:
-        return f"has over {_EXCEL_CHARACTERS:,} characters, which is Excel's limit. Shorten it, or write .csv."
+        return (
+            f"has over {_EXCEL_CHARACTERS:,} characters, which is Excel's limit. Shorten it, or write .csv."
+        )
     return None

@@ -122,6 +122,16 @@ function DetailView({ detail, suffix }: { detail: Detail; suffix: string }) {
           <FieldsView values={detail.arguments} />
         </Section>
       );
+    case "warnings":
+      return (
+        <Section title={t`Warnings` + suffix}>
+          {detail.warnings.map((warning, index) => (
+            <Notice key={index} tone="warning">
+              {warning}
+            </Notice>
+          ))}
+        </Section>
+      );
     case "route":
       return (
         <Section title={t`Cases checked` + suffix}>

@@ -23,6 +23,11 @@ export function wordsForMark(mark: string): { label: string; about?: string } {
         label: t`results shortened`,
         about: t`To save room, the model saw only the start of some tool results.`,
       };
+    case "warnings":
+      return {
+        label: t`warnings`,
+        about: t`Reading the file left something out, or assumed something. The step's details say what.`,
+      };
     default:
       return { label: mark };
   }

@@ -24,10 +24,9 @@ def sheet_rows(sheet: Sheet, header_row: int | None) -> DocumentRows:
         raise Unreadable(sheet.faults[0])
     table, *later = [*tables_in(sheet.rows, header_row)] or [SheetTable([], None, None)]
     if later:
-        start = (later[0].titles or [later[0].groups or later[0].header])[0]
         raise Unreadable(
-            f"A second table begins in row {start and start.number}. Give it a sheet or a file of its own. "
-            "If it is all one table, set `header_row`."
+            f"A second table has its header in row {later[0].header_number}. "
+            "Give it a sheet or a file of its own. If it is all one table, set `header_row`."
         )
     if header_row is None and table.header and looks_like_data(table.header, table.data):
         raise Unreadable(
@@ -39,10 +38,13 @@ def sheet_rows(sheet: Sheet, header_row: int | None) -> DocumentRows:
     require_few_cells(len(names) * len(table.data))
     keys = dict(zip(names, _unique_keys(names), strict=True))
     rows = [
-        {key: _row_value(row.cells.get(column, sheet.blank)) for column, key in keys.items()} for row in table.data
+        {key: _row_value(row.cells.get(column, sheet.blank)) for column, key in keys.items()}
+        for row in table.data
     ]
     left_out = _left_out_rows(table) if header_row is None else ()
-    return DocumentRows(rows, [*sheet.warnings, *left_out, *_made_up_keys(table, keys), *_odd_rows(table, keys)])
+    return DocumentRows(
+        rows, [*sheet.warnings, *left_out, *_made_up_keys(table, keys), *_odd_rows(table, keys)]
+    )
 
 
 def _row_value(cell: Json) -> Json:
@@ -61,7 +63,7 @@ def _require_cells_under_header(table: SheetTable) -> None:
         if max(row.cells) >= length:
             raise Unreadable(
                 f"{_row_named(row)} has {row.length} cells, and the header in row "
-                f"{table.header and table.header.number} has {length}. Put quotes around a cell that holds "
+                f"{table.header_number} has {length}. Put quotes around a cell that holds "
                 "the delimiter. If the header is another row, set `header_row`."
             )
 
@@ -124,12 +126,17 @@ def _odd_rows(table: SheetTable, keys: dict[int, str]) -> Iterator[str]:
     """What was kept, though it may not be data."""
     length = max(table.header.cells) + 1 if table.header else 0
     if short := [row.number for row in table.data if row.length and row.length < length]:
-        yield f"Some rows have fewer cells than the header, and were filled up at the end: {first_few(short)}."
+        yield f"Rows with fewer cells than the header were filled up at the end: {first_few(short)}."
     if total := next(filter(has_total_label, table.data), None):
         yield f"{_row_named(total)} may hold totals, and was kept."
     for column, kind in typed_columns(table.data).items():
         filled = [(row.number, row.cells[column]) for row in table.data if column in row.cells]
         has_types = kind == "number" and any(not isinstance(cell, str) for _, cell in filled)
-        odd = (each for each in filled if (isinstance(each[1], str) if has_types else cell_kind(each[1]) == "text"))
+        odd = (
+            each
+            for each in filled
+            if (isinstance(each[1], str) if has_types else cell_kind(each[1]) == "text")
+        )
         if found := next(odd, None):
-            yield f"`{keys[column]}` holds {kind}s, but row {found[0]} has the text `{cell_text(found[1]):.40}`."
+            number, text = found
+            yield f"`{keys[column]}` holds {kind}s, but row {number} has the text `{text:.40}`."

@@ -17,7 +17,9 @@ def sheet_text(sheet: Sheet, options: ReadOptions) -> str:
             table.header = None
         labels = _column_labels(table)
         require_few_cells(len(labels) * len(table.data))
-        rows = [[cell_text(row.cells.get(column)) for column in labels] for row in [*table.data, *table.totals]]
+        rows = [
+            [cell_text(row.cells.get(column)) for column in labels] for row in [*table.data, *table.totals]
+        ]
         header = list(labels.values())
         body = _labelled_rows(header, rows) if options.for_search else [markdown_table([header, *rows])]
         parts += [*map(row_text, table.titles), *body, *map(row_text, table.notes)]

@@ -11,7 +11,9 @@ from graphwright_nodes.support.documents.tables.sheets import SheetRow
 
 CellKind = Literal["number", "date", "missing", "text"]
 
-_LIKE_A_DATE = re.compile(r"(\d{4}[-/]\d\d?([-/]\d\d?)?|\d\d?([-/.])\d\d?\3\d{2,4}|\d+:\d\d)([T :][\d:.+Z APM-]*)?")
+_LIKE_A_DATE = re.compile(
+    r"(\d{4}[-/]\d\d?([-/]\d\d?)?|\d\d?([-/.])\d\d?\3\d{2,4}|\d+:\d\d)([T :][\d:.+Z APM-]*)?"
+)
 _LIKE_A_NUMBER = re.compile(r"[-+−(]?[$€£¥]? ?[-−]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?[%$€£¥]?[-)]?")
 _LIKE_NO_VALUE = re.compile(r"[-–—?.]+|n/?a|nan|null|none|tbd|#.+", re.IGNORECASE)
 _LIKE_A_UNIT = re.compile(
@@ -32,11 +34,19 @@ def cell_kind(cell: Json) -> CellKind:
         return "text"
     if _LIKE_A_DATE.fullmatch(cell):
         return "date"
-    return "number" if _LIKE_A_NUMBER.fullmatch(cell) else "missing" if _LIKE_NO_VALUE.fullmatch(cell) else "text"
+    return (
+        "number"
+        if _LIKE_A_NUMBER.fullmatch(cell)
+        else "missing"
+        if _LIKE_NO_VALUE.fullmatch(cell)
+        else "text"
+    )
 
 
 def is_all_words(row: SheetRow) -> bool:
-    return all(isinstance(cell, str) and cell_kind(cell) in ("text", "missing") for cell in row.cells.values())
+    return all(
+        isinstance(cell, str) and cell_kind(cell) in ("text", "missing") for cell in row.cells.values()
+    )
 
 
 def typed_columns(rows: Sequence[SheetRow]) -> dict[int, CellKind]:
@@ -48,7 +58,9 @@ def typed_columns(rows: Sequence[SheetRow]) -> dict[int, CellKind]:
                 kinds[column][kind] += 1
     usual = {column: counts.most_common(1)[0] for column, counts in kinds.items()}
     return {
-        column: kind for column, (kind, count) in usual.items() if kind != "text" and count > kinds[column].total() / 2
+        column: kind
+        for column, (kind, count) in usual.items()
+        if kind != "text" and count > kinds[column].total() / 2
     }
 
 
@@ -74,7 +86,9 @@ def sums_a_column(row: SheetRow, above: Sequence[SheetRow]) -> bool:
     """With a point or a comma as the decimal mark."""
     return any(
         (total := _amount_in(cell, mark))
-        and math.isclose(total, sum(_amount_in(each.cells.get(column), mark) for each in above), abs_tol=0.011)
+        and math.isclose(
+            total, sum(_amount_in(each.cells.get(column), mark) for each in above), abs_tol=0.011
+        )
         for column, cell in row.cells.items()
         for mark in ".,"
     )
@@ -84,6 +98,8 @@ def _amount_in(cell: Json, decimal_mark: str) -> float:
     if cell_kind(cell) != "number":
         return 0
     try:
-        return float(re.sub(rf"[^-\d{decimal_mark}]", "", cell).replace(",", ".") if isinstance(cell, str) else cell)
+        return float(
+            re.sub(rf"[^-\d{decimal_mark}]", "", cell).replace(",", ".") if isinstance(cell, str) else cell
+        )
     except ValueError:
         return 0

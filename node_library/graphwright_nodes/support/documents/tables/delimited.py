@@ -81,15 +81,19 @@ def _find_delimiter(lines: list[str]) -> str:
 
 
 def _delimiter_score(lines: list[str], delimiter: str) -> tuple[int, ...]:
-    """How many of the first rows it splits, and how many alike. Empty if it is only text in a single column."""
+    """How many of the first rows it splits, and how many alike. Empty if there is only one column."""
     sample = islice(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), _CSV_SAMPLE_ROWS)
-    rows = [row for row in sample if any(row[1:]) or len(row) > 1 or "".join(row).strip()]
+    rows = [row for row in sample if len(row) > 1 or "".join(row).strip()]
     split = [index for index, row in enumerate(rows) if len(row) > 1]
     if not split:
         return ()
     unsplit = split[-1] - split[0] + 1 - len(split)
     # Above the first split row stands either a title, or the header of a single column.
-    if split[0] and (len(split) < 2 or len(split) < 0.7 * (len(rows) - split[0]) or _is_in_text(lines, delimiter)):
+    if split[0] and (
+        (len(split) < 2 and lines[1].strip())
+        or len(split) < 0.7 * (len(rows) - split[0])
+        or _is_in_text(lines, delimiter)
+    ):
         return ()
     alike = max(Counter(len(rows[index]) for index in split).values())
     return len(split) - 3 * unsplit, alike

@@ -24,7 +24,9 @@ def json_text(data: bytes, options: ReadOptions) -> DocumentText:
     except Unreadable as error:
         return DocumentText([DocumentPage(source)], [f"{error} It was read as plain text."])
     indent = 2 if len(values) == 1 else None
-    return DocumentText([DocumentPage("\n".join(json.dumps(v, ensure_ascii=False, indent=indent) for v in values))])
+    return DocumentText(
+        [DocumentPage("\n".join(json.dumps(v, ensure_ascii=False, indent=indent) for v in values))]
+    )
 
 
 def json_rows(data: bytes, options: ReadOptions) -> DocumentRows:
@@ -36,9 +38,13 @@ def json_rows(data: bytes, options: ReadOptions) -> DocumentRows:
     if isinstance(items, list) and all(isinstance(item, dict) for item in items):
         return DocumentRows(items, warnings)
     if not isinstance(items, list) or not all(isinstance(item, list) for item in items):
-        raise Unreadable("Rows in JSON are a list of objects, or of lists. For this file, choose a string field.")
+        raise Unreadable(
+            "Rows in JSON are a list of objects, or of lists. For this file, choose a string field."
+        )
     cells = ({column: cell for column, cell in enumerate(item) if cell is not None} for item in items)
-    sheet = Sheet("", [SheetRow(number, row) for number, row in enumerate(cells, 1) if row], warnings=warnings)
+    sheet = Sheet(
+        "", [SheetRow(number, row) for number, row in enumerate(cells, 1) if row], warnings=warnings
+    )
     return sheet_rows(sheet, options.header_row)
 
 

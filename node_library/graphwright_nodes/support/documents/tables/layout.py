@@ -35,6 +35,10 @@ class SheetTable:
     totals: list[SheetRow] = field(default_factory=list)
     notes: list[SheetRow] = field(default_factory=list)
 
+    @property
+    def header_number(self) -> int:
+        return self.header.number if self.header else 0
+
 
 def tables_in(rows: list[SheetRow], header_row: int | None) -> Iterator[SheetTable]:
     """With a `header_row`, nothing is guessed: all below it is data."""
@@ -60,15 +64,17 @@ def _later_tables(rows: list[SheetRow]) -> Iterator[int]:
     for start, end in pairwise([*gaps, len(rows)]):
         block = rows[start : min(end, start + _LAYOUT_ROWS)]
         at = next((index for index, row in enumerate(block) if len(row.cells) > 1), None)
-        if at is not None and block[at].cells != rows[top].cells and _is_header_of(block[at], block[at + 1 :]):
+        if (
+            at is not None
+            and block[at].cells != rows[top].cells
+            and _is_header_of(block[at], block[at + 1 :])
+        ):
             top = start + at
             yield start
 
 
 def _is_header_of(row: SheetRow, below: Sequence[SheetRow]) -> bool:
-    return names_typed_columns(row, below) and all(
-        column in row.cells for column in typed_columns(below)
-    )
+    return names_typed_columns(row, below) and all(column in row.cells for column in typed_columns(below))
 
 
 def _guessed_table(rows: list[SheetRow]) -> SheetTable:
@@ -95,7 +101,11 @@ def _header_index(rows: list[SheetRow]) -> int:
         return _single_column_header(rows)
     # A wider table further down doesn't make this one a title.
     first = rows[: next((index for index in range(1, len(rows)) if rows[index].after_gap), 0)]
-    if len(first) > 2 and len(first[0].cells) > 2 and _is_header_of(first[0], first[1:]):
+    if (
+        len(first) > 2
+        and _is_header_of(first[0], first[1:])
+        and "number" in typed_columns(first[1:]).values()
+    ):
         rows = first
     width = sorted(len(row.cells) for row in rows)[-2:][0]
     top = next(index for index, row in enumerate(rows) if len(row.cells) > max(width / 2, 1))
@@ -125,7 +135,9 @@ def _is_better_header(row: SheetRow, above: list[SheetRow], below: list[SheetRow
 
 def _single_column_header(rows: list[SheetRow]) -> int:
     """Titles start with `# `, or stand above the only empty row."""
-    top = next((index for index, row in enumerate(rows) if not cell_text(*row.cells.values()).startswith("# ")), 0)
+    top = next(
+        (index for index, row in enumerate(rows) if not cell_text(*row.cells.values()).startswith("# ")), 0
+    )
     gaps = [index for index, row in enumerate(rows) if row.after_gap and index > top]
     if gaps == [top + 1] and len(rows) > top + 2 and is_all_words(rows[top + 1]):
         return top + 1

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from graphwright_nodes.core.values import Json, as_text
-from graphwright_nodes.support.documents.results import Unreadable
+from graphwright_nodes.support.documents.results import TooMuchContent
 
 MAX_READ_CELLS = 2_000_000
 _NO_BREAK_SPACES = re.compile("[\xa0\u2007\u202f]")
@@ -68,4 +68,4 @@ def first_few(items: Iterable[object], most: int = 5) -> str:
 
 def require_few_cells(count: int) -> None:
     if count > MAX_READ_CELLS:
-        raise Unreadable(f"This table has over {MAX_READ_CELLS:,} cells. Split it up.")
+        raise TooMuchContent(f"This table has over {MAX_READ_CELLS:,} cells. Split it up.")

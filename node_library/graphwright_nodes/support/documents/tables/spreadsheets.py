@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from graphwright_nodes.core.reading import ReadOptions
 from graphwright_nodes.support.documents.archives import COMPOUND_FILE
 from graphwright_nodes.support.documents.decoding import decode_text
-from graphwright_nodes.support.documents.results import DocumentPage, DocumentRows, DocumentText, Unreadable
+from graphwright_nodes.support.documents.results import (
+    DocumentPage,
+    DocumentRows,
+    DocumentText,
+    TooMuchContent,
+    Unreadable,
+)
 from graphwright_nodes.support.documents.tables.as_rows import sheet_rows
 from graphwright_nodes.support.documents.tables.as_text import sheet_text
 from graphwright_nodes.support.documents.tables.delimited import delimited_sheet
@@ -64,15 +70,19 @@ def _wanted_sheets(data: bytes, options: ReadOptions) -> tuple[list[SheetEntry],
         names = first_few((f"`{entry.name}`" for entry in entries), 20)
         raise Unreadable(f"There is no sheet `{options.sheet}`. This workbook has: {names}.")
     hidden = first_few(f"`{entry.name}`" for entry in entries if entry.is_hidden)
-    return [entry for entry in entries if not entry.is_hidden], [f"Hidden sheets were left out: {hidden}."] * bool(hidden)
+    return [entry for entry in entries if not entry.is_hidden], [
+        f"Hidden sheets were left out: {hidden}."
+    ] * bool(hidden)
 
 
 def _csv_sheet(data: bytes, encoding: str | None) -> Sheet:
     if not data:
         raise Unreadable("This file is empty.")
     if len(data) > MAX_CSV_BYTES:
-        raise Unreadable(f"A CSV file may be {MAX_CSV_BYTES // 1024**2} MB. Split it up.")
+        raise TooMuchContent(f"A CSV file may be {MAX_CSV_BYTES // 1024**2} MB. Split it up.")
     text = decode_text(data, encoding)
     if text.lstrip()[:20].lower().startswith(_MARKUP_STARTS):
-        raise Unreadable("This file is really HTML or XML. Open it in a spreadsheet program, and save it as XLSX.")
+        raise Unreadable(
+            "This file is really HTML or XML. Open it in a spreadsheet program, and save it as XLSX."
+        )
     return delimited_sheet(text)

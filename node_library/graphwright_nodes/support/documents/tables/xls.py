@@ -16,12 +16,16 @@ def xls_sheets(data: bytes) -> list[SheetEntry]:
     import xlrd
 
     try:
-        book = xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
+        book = xlrd.open_workbook(
+            file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
+        )
     except Exception as error:
         if _ENCRYPTED_STREAM in data or "encrypted" in str(error):
             raise Unreadable("This workbook has a password. Save a copy without it.") from None
         raise
-    return [SheetEntry(sheet.name, bool(sheet.visibility), partial(_xls_sheet, sheet)) for sheet in book.sheets()]
+    return [
+        SheetEntry(sheet.name, bool(sheet.visibility), partial(_xls_sheet, sheet)) for sheet in book.sheets()
+    ]
 
 
 def _xls_sheet(source: Any) -> Sheet:

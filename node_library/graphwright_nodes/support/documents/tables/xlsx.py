@@ -79,7 +79,9 @@ def _xlsx_parser(source: Any) -> Any:
 
 
 def _note_hidden_and_merged(parser: Any, stored: StoredSheet) -> None:
-    stored.hidden_rows = {int(row) for row, about in parser.row_dimensions.items() if about.get("hidden") in _XML_TRUE}
+    stored.hidden_rows = {
+        int(row) for row, about in parser.row_dimensions.items() if about.get("hidden") in _XML_TRUE
+    }
     for about in parser.column_dimensions.values():
         if about.get("hidden") in _XML_TRUE:
             stored.hidden_columns.update(range(int(about["min"]) - 1, min(int(about["max"]), 2**14)))
