@@ -63,12 +63,19 @@ def test_nested_nodes_give_the_same_files_on_the_server_in_a_replay_and_in_an_ex
     assert [Path(path).read_bytes() for path in paths] == [server.download(file) for file in made]
 
 
-def test_a_step_shows_the_readers_warnings_and_a_changed_setting_fails_its_test(server):
+def test_a_step_shows_the_readers_warnings_and_a_replay_notes_a_changed_setting(server):
     run = server.run(document := reader(), {"source": server.upload("a.csv", PRICES)})
     assert run["output"] == {"got": ROWS}
     assert server.events(run, "node.finished")[0]["data"]["marks"] == ["warnings"]
     assert "`Prices`" in server.events(run, "node.detail")[0]["data"]["warnings"][0]
-    assert not Saved(server, run).replay(changed(document, "read", header_row=1))["passed"]
+    [note] = Saved(server, run).replay(changed(document, "read", header_row=1))["notes"]
+    assert "What `read` reads differs" in note["message"]
+
+
+def test_other_content_in_a_written_file_fails_a_saved_test(server):
+    saved = Saved(server, server.run(document := writer("a.xlsx")))
+    difference = saved.replay(changed(document, "write", content="rows[:1]"))["difference"]
+    assert "The file that `write` writes differs" in difference["message"]
 
 
 def test_several_files_give_one_text_or_one_list(server):

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from graphwright.language.saved_test import Failure, RecordedCall, SavedTest, Step
-from graphwright.runtime.calls import changes_outside
 from graphwright.runtime.keys import without_indexes
 from graphwright.saved_tests.call_comparison import lacks_a_reply
 from graphwright.saved_tests.comparison import Comparison
 from graphwright.saved_tests.difference import named
 from graphwright.saved_tests.replies import ASKING_NOTHING
+from graphwright.saved_tests.requests import is_an_effect
 from graphwright.saved_tests.trace import Address, TracedVisit
 
 
@@ -53,7 +53,7 @@ def _without_a_true_reply(comparison: Comparison) -> set[Address]:
         old_calls = {call.key: call for call in step.calls} if step else {}
         for call in visit.recorded_calls():
             place, old = (address, call.key), old_calls.get(call.key)
-            is_changing = any(made and changes_outside(made.kind, made.request) for made in (old, call))
+            is_changing = any(made and is_an_effect(made.kind, made.request) for made in (old, call))
             if place in replay.replies.by_position:
                 if is_changing or replay.replies.is_taken(place) or recorded[node] != replayed[node]:
                     lacking.add(address)

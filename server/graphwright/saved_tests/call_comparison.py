@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from graphwright.language.document import dotted
 from graphwright.language.saved_test import RecordedCall, Step
-from graphwright.runtime.calls import changes_outside
 from graphwright.saved_tests.difference import Difference, Kind, differs, named
 from graphwright.saved_tests.playback import NOT_RECORDED
 from graphwright.saved_tests.replay import Replay
 from graphwright.saved_tests.replies import ASKING_NOTHING
+from graphwright.saved_tests.requests import is_an_effect
 from graphwright.saved_tests.trace import Address, TracedVisit
 
 _SUBJECTS = {
@@ -17,6 +17,8 @@ _SUBJECTS = {
     "tool": "The tool call of {node}",
     "function": "The function call of {node}",
     "search": "The search of {node}",
+    "read": "What {node} reads",
+    "write": "The file that {node} writes",
     "answer": "The approval of {node}",
     "event": "What {node} waits for",
 }
@@ -91,7 +93,7 @@ def lacks_a_reply(visit: TracedVisit) -> bool:
 def _kind_of(*calls: RecordedCall) -> Kind:
     if any(call.kind == "answer" for call in calls):
         return "approval"
-    return "call" if any(changes_outside(call.kind, call.request) for call in calls) else "request"
+    return "call" if any(is_an_effect(call.kind, call.request) for call in calls) else "request"
 
 
 def _does(call: RecordedCall) -> str:

@@ -37,6 +37,8 @@ _CALLS_IN_WORDS = {
     "http": "sent a request",
     "function": "called a function",
     "search": "searched a knowledge base",
+    "read": "read a file",
+    "write": "wrote a file",
     "tool": "called a tool",
     "tools": "asked what its tools take",
 }

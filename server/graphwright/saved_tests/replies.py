@@ -10,10 +10,9 @@ from itertools import chain
 from graphwright.language.plan import GraphPlan
 from graphwright.language.saved_test import CallResult, RecordedCall, Step
 from graphwright.runtime.asking import EDITS
-from graphwright.runtime.calls import changes_outside
 from graphwright.runtime.host import Call
 from graphwright.runtime.keys import without_indexes
-from graphwright.saved_tests.requests import Requests, index_key
+from graphwright.saved_tests.requests import Requests, index_key, is_an_effect
 from graphwright.saved_tests.trace import Address
 
 # These calls ask nothing. The reply to one of the first belongs to its visit, and to the others to its node.
@@ -65,7 +64,7 @@ class Replies:
         if not (own and (result := self._result(place, own))):
             return None
         # Only the last attempt's request is recorded, and a failed one may have held another time.
-        if result.error is None and any(changes_outside(call.kind, made.request) for made in (own, call)):
+        if result.error is None and any(is_an_effect(call.kind, made.request) for made in (own, call)):
             return None
         self.by_position.add(place)
         return result

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from graphwright.language.saved_test import RecordedCall
+from graphwright.runtime.calls import changes_outside
 from graphwright.saved_tests.likeness import Likeness, Mismatch, without_ids
 from graphwright_nodes.core.secrets import MASK
 from graphwright_nodes.kit import Json
@@ -55,6 +56,11 @@ class Requests:
             "url": path if is_under_base and url.endswith(path) else url,
             "headers": headers or None,
         }
+
+
+def is_an_effect(kind: str, request: Request) -> bool:
+    """Whether the call is part of what a run achieves, so that a change to it fails a test."""
+    return kind == "write" or changes_outside(kind, request)
 
 
 def index_key(kind: str, request: Request) -> str:

@@ -56,22 +56,24 @@ def delimited_records(text: str) -> Iterator[list[str]]:
     delimiter = declared[1] if declared else _find_delimiter(lines)
     reader, start = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=True), skipped
     for record in reader:
-        _require_sound_quotes("".join(lines[start : skipped + reader.line_num]), delimiter, start + 1)
+        if not _has_sound_quotes("".join(lines[start : skipped + reader.line_num]), delimiter):
+            raise Unreadable(
+                f"A quote in the row on line {start + 1} is never closed, or closes in the middle of a cell. "
+                'Put quotes around the whole cell, and double those inside it as "".'
+            )
         start = skipped + reader.line_num
         yield record
 
 
-def _require_sound_quotes(source: str, delimiter: str, line: int) -> None:
+def _has_sound_quotes(source: str, delimiter: str) -> bool:
     """A stray quote swallows the cells up to the next one. Strict parsing alone also refuses `"a" , "b"`."""
     if '"' in source:
         unpadded = io.StringIO(re.sub(r'" +', '"', source), newline="")
         try:
             list(csv.reader(unpadded, delimiter=delimiter, skipinitialspace=True, strict=True))
         except csv.Error:
-            raise Unreadable(
-                f"A quote in the row on line {line} is never closed, or closes in the middle of a cell. "
-                'Put quotes around the whole cell, and double those inside it as "".'
-            ) from None
+            return False
+    return True
 
 
 def _find_delimiter(lines: list[str]) -> str:
@@ -82,26 +84,22 @@ def _find_delimiter(lines: list[str]) -> str:
 
 def _delimiter_score(lines: list[str], delimiter: str) -> tuple[int, ...]:
     """How many of the first rows it splits, and how many alike. Empty if there is only one column."""
-    sample = islice(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), _CSV_SAMPLE_ROWS)
-    rows = [row for row in sample if len(row) > 1 or "".join(row).strip()]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    rows = [row for row in islice(reader, _CSV_SAMPLE_ROWS) if len(row) > 1 or "".join(row).strip()]
     split = [index for index, row in enumerate(rows) if len(row) > 1]
-    if not split:
+    if not split or (split[0] and _is_one_column(lines, delimiter, len(split), len(rows) - split[0])):
         return ()
     unsplit = split[-1] - split[0] + 1 - len(split)
-    # Above the first split row stands either a title, or the header of a single column.
-    if split[0] and (
-        (len(split) < 2 and lines[1].strip())
-        or len(split) < 0.7 * (len(rows) - split[0])
-        or _is_in_text(lines, delimiter)
-    ):
-        return ()
+    fits_quotes = _has_sound_quotes("".join(lines[: reader.line_num]), delimiter)
     alike = max(Counter(len(rows[index]) for index in split).values())
-    return len(split) - 3 * unsplit, alike
+    return fits_quotes, len(split) - 3 * unsplit, alike
 
 
-def _is_in_text(lines: list[str], delimiter: str) -> bool:
-    """As in `Smith, Ann` or `1,5`, right below the first line."""
+def _is_one_column(lines: list[str], delimiter: str, split: int, rows: int) -> bool:
+    """The first line isn't split, so it is a title or a single column's header. Of `rows` below, some are."""
     below = [line.strip() for line in lines[1:_CSV_SAMPLE_ROWS]]
-    return all(below[:1]) and all(
+    # As in `1,5` or `Smith, Ann`.
+    is_in_text = all(
         _DECIMAL_COMMA.fullmatch(line) or delimiter not in line.replace(f"{delimiter} ", "") for line in below
     )
+    return split < 0.7 * rows or (bool(below[0]) and (split < 2 or is_in_text))
