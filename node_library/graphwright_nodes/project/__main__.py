@@ -1,4 +1,4 @@
-"""Starts a child process. The server runs this file by its path, with the folder and its import paths."""
+"""Starts a child. The server runs this file with a scratch folder, the project's folder and its paths."""
 
 import sys
 
@@ -19,6 +19,6 @@ if __name__ == "__main__":
 
     from graphwright_nodes.project.child import serve
 
-    folder, *paths = sys.argv[1:]
+    scratch, folder, *paths = sys.argv[1:]
     del sys.argv[1:]
-    serve(folder, paths)
+    serve(Path(scratch), folder, paths)

@@ -5,14 +5,16 @@ import collections.abc as abc
 import dataclasses
 import datetime as dt
 import inspect
+import io
+import os
 import re
 import sys
 from contextlib import suppress
 from decimal import Decimal
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePath
 from types import ModuleType, SimpleNamespace, UnionType
-from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
+from typing import IO, Annotated, Any, BinaryIO, Union, get_args, get_origin, get_type_hints
 from uuid import UUID
 
 # The types that JSON spells as text: how to read each, its format in JSON Schema, and an example.
@@ -26,7 +28,14 @@ TEXT_TYPES: dict[Any, tuple[Any, str | None, str]] = {
     dt.time: (dt.time.fromisoformat, "time", "a time such as 14:00"),
     Decimal: (Decimal, None, "a decimal number"),
     UUID: (UUID, "uuid", "a UUID"),
-    Path: (Path, None, "a path"),
+    Path: (Path, "file", "a file or a path"),
+}
+# The annotations that take a file, and what each gets.
+FILE_TYPES: dict[Any, type] = {
+    **dict.fromkeys([Path, PurePath, os.PathLike], Path),
+    **dict.fromkeys([BinaryIO, IO, io.BufferedReader, io.BufferedIOBase], io.BufferedReader),
+    io.BytesIO: io.BytesIO,
+    bytes: bytes,
 }
 PLAIN_TYPES: dict[Any, tuple[str, str]] = {
     str: ("string", "text"),
@@ -84,6 +93,13 @@ def bare_hint(hint: Any) -> Any:
     if type(hint).__name__ == "TypeAliasType":
         return bare_hint(hint.__value__)
     return bare_hint(hint.__supertype__) if hasattr(hint, "__supertype__") else hint
+
+
+def file_kind(hint: Any) -> type | None:
+    hint = bare_hint(hint)
+    kind = get_origin(hint) or hint
+    is_text = kind is IO and get_args(hint) == (str,)
+    return FILE_TYPES.get(kind) if isinstance(kind, type) and not is_text else None
 
 
 def hint_notes(hint: Any) -> tuple[Any, ...]:

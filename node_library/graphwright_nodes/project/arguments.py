@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 from contextlib import suppress
 from decimal import Decimal
 from enum import Enum
@@ -15,6 +16,7 @@ from graphwright_nodes.project.annotations import (
     UnreadableHint,
     bare_hint,
     dataclass_hint,
+    file_kind,
     is_message_hint,
     pydantic_adapter,
     pydantic_options,
@@ -22,6 +24,7 @@ from graphwright_nodes.project.annotations import (
     union_members,
 )
 from graphwright_nodes.project.results import NotJson, result_as_json
+from graphwright_nodes.project.schemas import schema_of_hint
 
 
 class BadArgument(TypeError):
@@ -33,9 +36,11 @@ class BadArgument(TypeError):
 
 
 def wrong_argument(path: str, wanted: str, value: Any) -> BadArgument:
-    return BadArgument(
-        f"`{path}` must be {wanted}, and is {json.dumps(value, ensure_ascii=False):.80}", wanted
+    is_given_file = hasattr(value, "given_as")
+    found = (
+        "a file. Annotate it as `Path`" if is_given_file else f"{json.dumps(value, ensure_ascii=False):.80}"
     )
+    return BadArgument(f"`{path}` must be {wanted}, and is {found}", wanted)
 
 
 def converted_argument(value: Any, hint: Any, path: str) -> Any:
@@ -44,7 +49,12 @@ def converted_argument(value: Any, hint: Any, path: str) -> Any:
         raise BadArgument(f"`{path}` has the annotation `{hint.text}`, which can't be read: {hint.reason}")
     if is_message_hint(hint):
         return _converted_message(value, path)
+    if (form := file_kind(hint)) and hasattr(value, "given_as"):
+        return value.given_as(form)
+    if form and hasattr(form, "read"):
+        raise wrong_argument(path, "a file", value)
     if adapter := pydantic_adapter(hint):
+        value = _with_paths(value, [schema_of_hint(hint)]) if _holds_file(value) else value
         return _converted_by_pydantic(adapter, value, path)
     hint = bare_hint(hint)
     kind = get_origin(hint) or hint
@@ -86,6 +96,30 @@ def _is_spelled_as(made: Any, value: Any) -> bool:
         return False
 
 
+def _holds_file(value: Any) -> bool:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return hasattr(value, "given_as") or any(map(_holds_file, items))
+
+
+def _with_paths(value: Any, schemas: list[Any]) -> Any:
+    """Pydantic reads JSON, so a file becomes text wherever one of the schemas takes a path."""
+    schemas = [each for each in schemas if isinstance(each, dict)]
+    for each in schemas:
+        schemas += each.get("anyOf", each.get("oneOf", []))
+    if hasattr(value, "given_as"):
+        return os.fspath(value) if any(each.get("format") == "file" for each in schemas) else value
+    if isinstance(value, list):
+        return [_with_paths(item, [each.get("items") for each in schemas]) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: _with_paths(
+            item, [s.get("properties", {}).get(key, s.get("additionalProperties")) for s in schemas]
+        )
+        for key, item in value.items()
+    }
+
+
 def _converted_by_pydantic(adapter: Any, value: Any, path: str) -> Any:
     text = json.dumps(value)
     if isinstance(value, dict | list):
@@ -108,8 +142,10 @@ def pydantic_faults(error: Any, *path: str) -> str:
 
 
 def _converted_member(value: Any, members: tuple[Any, ...], path: str) -> Any:
-    faults = []
-    for member in sorted(members, key=lambda each: each is not type(value)):
+    faults, is_given_file = [], hasattr(value, "given_as")
+    for member in sorted(
+        members, key=lambda each: not (file_kind(each) if is_given_file else each is type(value))
+    ):
         try:
             return converted_argument(value, member, path)
         except BadArgument as fault:

@@ -13,7 +13,7 @@ from graphwright_nodes.project.annotations import UnreadableHint, is_langchain, 
 from graphwright_nodes.project.arguments import BadArgument, converted_argument, pydantic_faults
 from graphwright_nodes.project.docstrings import split_docstring
 from graphwright_nodes.project.results import NotJson, result_as_json
-from graphwright_nodes.project.schemas import schema_of_hint
+from graphwright_nodes.project.schemas import schema_of_hint, with_files_marked
 
 
 def is_langchain_tool(target: Any) -> bool:
@@ -67,7 +67,8 @@ def function_offer(target: Any) -> tuple[str, dict[str, Any]]:
         from langchain_core.utils.function_calling import convert_to_openai_tool
 
         offered = convert_to_openai_tool(target)["function"]
-        docstring, schema = offered.get("description", ""), offered["parameters"]
+        docstring = offered.get("description", "")
+        schema = with_files_marked(offered["parameters"], ("path", "file-path", "binary"))
         schema.setdefault("properties", {})
         schema.setdefault("additionalProperties", "__arg1" in schema["properties"])
     else:
@@ -114,13 +115,15 @@ def _require_names(given: dict[str, Any], known: list[str], required: list[str],
         raise BadArgument(f"the parameter `{missing[0]}` needs a value")
 
 
-def function_result(target: Any, given: dict[str, Any], wait_for: Callable[[Any], Any]) -> Any:
+def function_result(
+    target: Any, given: dict[str, Any], wait_for: Callable[[Any], Any], keep: Any = None
+) -> Any:
     """As JSON. What the call sets in a context variable, such as the `decimal` context, ends with it."""
 
     def run() -> Any:
         with localcontext():
             result = start_function(target, given)
-            return result_as_json(wait_for(result) if inspect.isawaitable(result) else result)
+            return result_as_json(wait_for(result) if inspect.isawaitable(result) else result, keep=keep)
 
     return copy_context().run(run)
 

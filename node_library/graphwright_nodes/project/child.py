@@ -13,6 +13,7 @@ import threading
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
@@ -72,7 +73,8 @@ class _CallLink:
 
     _numbers = itertools.count()
 
-    def __init__(self, pipes: _Pipes) -> None:
+    def __init__(self, pipes: _Pipes, scratch: Path) -> None:
+        self.scratch = scratch
         self._pipes, self._lock, self._is_open = pipes, threading.Lock(), True
 
     def _send(self, data: bytes) -> bool:
@@ -99,7 +101,7 @@ class _CallLink:
             self._pipes.send(message)
 
 
-def serve(folder: str, paths: list[str]) -> None:
+def serve(scratch: Path, folder: str, paths: list[str]) -> None:
     pipes = _Pipes()
     faulthandler.enable()
     # systemd sends SIGTERM to every process of a service. The server's drain decides when this one ends.
@@ -112,7 +114,7 @@ def serve(folder: str, paths: list[str]) -> None:
     loading.watch_imports(names.is_in_project)
     own_id, leftovers = os.getpid(), Leftovers()
     while True:
-        link = _CallLink(pipes)
+        link = _CallLink(pipes, scratch)
         ending, has_failed = _perform(link, folder, *pipes.calls.get())
         if os.getpid() != own_id:
             os._exit(0)

@@ -2,10 +2,13 @@
 
 import inspect
 import json
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from graphwright_nodes.project.annotations import UnreadableHint, resolved_hint
 from graphwright_nodes.project.arguments import BadArgument
+from graphwright_nodes.project.call_files import CallFiles
 from graphwright_nodes.project.callables import (
     annotation_text,
     definition_place,
@@ -15,7 +18,7 @@ from graphwright_nodes.project.callables import (
     is_langchain_tool,
     parameter_default,
 )
-from graphwright_nodes.project.link import Link, Refusal
+from graphwright_nodes.project.link import ChildLink, Link, Refusal
 from graphwright_nodes.project.loop import finish
 from graphwright_nodes.project.names import NOT_FOUND, find, is_in_project, relative_path
 from graphwright_nodes.project.results import NotJson
@@ -35,16 +38,24 @@ def _place(target: Any) -> str:
     return f" ({relative_path(place[0])}, line {place[1]})" if place and is_in_project(place[0]) else ""
 
 
-def call(link: Link, function: str, arguments: dict[str, Any]) -> dict[str, Any]:
+def call(
+    link: ChildLink,
+    function: str,
+    arguments: dict[str, Any],
+    file_ids: Sequence[str] = (),
+    result_to: str = "",
+) -> dict[str, Any]:
     """{result}, or {unusable} with the reason why it can't be stored. Either way the call has finished."""
     target = _find_function(function)
+    fetch, store = partial(link.ask, "fetch"), lambda *made: link.ask("store", made)
     try:
-        result = function_result(target, arguments, finish)
+        with CallFiles(fetch, store, result_to, link.scratch) as files:
+            result = function_result(target, files.given(arguments, set(file_ids)), finish, files.kept)
     except BadArgument as fault:
         message = f"`{function}` can't be called: {fault}{_place(target)}"
         raise Refusal("code-error", message, "TypeError") from None
     except NotJson as fault:
-        return {"unusable": f"What `{function}` returned isn't JSON: {fault}{_place(target)}"}
+        return {"unusable": f"What `{function}` returned {fault.verdict}: {fault}{_place(target)}"}
     if len(json.dumps(result, ensure_ascii=False, separators=(",", ":")).encode()) > MAX_RESULT_BYTES:
         return {"unusable": f"What `{function}` returned is over 10 MB{_place(target)}", "code": "too-large"}
     return {"result": result}

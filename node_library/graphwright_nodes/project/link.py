@@ -1,5 +1,6 @@
 """How a task talks to the server while it runs."""
 
+from pathlib import Path
 from typing import Any, Protocol
 
 
@@ -11,6 +12,11 @@ class Link(Protocol):
 
     def ask(self, kind: str, data: Any) -> Any:
         """Sends JSON, and blocks until the server answers."""
+
+
+class ChildLink(Link, Protocol):
+    # A folder, not yet made, that is deleted when the child ends in any way.
+    scratch: Path
 
 
 class Refusal(Exception):

@@ -21,23 +21,26 @@ _DEEPEST_RESULT = 100
 class NotJson(ValueError):
     """The message says which part, and why."""
 
+    verdict = "isn't JSON"
 
-def result_as_json(value: Any, path: str = "result", depth: int = 0) -> Any:
+
+def result_as_json(value: Any, path: str = "result", depth: int = 0, keep: Any = None) -> Any:
+    """`keep(value, path)` may put a file's object in the place of a part."""
     if depth >= _DEEPEST_RESULT:
         raise NotJson(f"it contains itself, or is nested over {_DEEPEST_RESULT} deep")
-    value = _simplified_result(value, path)
+    value = _simplified_result(keep(value, path) if keep else value, path)
     if isinstance(value, Mapping):
         items = {_key_as_text(key, path): item for key, item in value.items()}
         if len(items) < len(value):
             raise NotJson(f"two keys of `{path}` are the same as text")
-        return {key: result_as_json(item, f"{path}[{key!r}]", depth + 1) for key, item in items.items()}
+        return {key: result_as_json(item, f"{path}[{key!r}]", depth + 1, keep) for key, item in items.items()}
     if isinstance(value, list | tuple | range | deque | MappingView | Iterator) and not hasattr(
         value, "read"
     ):
         listed: Any = value
         items_left = enumerate(listed)
         try:
-            return [result_as_json(item, f"{path}[{n}]", depth + 1) for n, item in items_left]
+            return [result_as_json(item, f"{path}[{n}]", depth + 1, keep) for n, item in items_left]
         except NotJson:
             deque(items_left, maxlen=0)  # A generator does all of its work, whatever it yields.
             raise
@@ -99,20 +102,20 @@ def _simplified_model(model: Any, path: str) -> Any:
         )
     except ValueError as error:
         raise NotJson(str(error)) from None
-    _refuse_hidden_nan(dumped, held, path)
-    return dumped
+    return _as_held(dumped, held, path)
 
 
-def _refuse_hidden_nan(dumped: Any, held: Any, path: str) -> None:
-    """Pydantic writes null for NaN and infinity where a field's type is `Any`."""
+def _as_held(dumped: Any, held: Any, path: str) -> Any:
+    """Pydantic writes a path as text, and null for NaN and infinity where a field's type is `Any`."""
     if dumped is None and isinstance(held, float) and not math.isfinite(held):
         raise NotJson(f"`{path}` is {held}")
     if isinstance(dumped, dict) and isinstance(held, dict):
-        for (key, item), other in zip(dumped.items(), held.values(), strict=False):
-            _refuse_hidden_nan(item, other, f"{path}[{key!r}]")
+        for (key, item), other in zip(list(dumped.items()), held.values(), strict=False):
+            dumped[key] = _as_held(item, other, f"{path}[{key!r}]")
     elif isinstance(dumped, list) and isinstance(held, list | tuple | set | frozenset | deque):
         for n, (item, other) in enumerate(zip(dumped, held, strict=False)):
-            _refuse_hidden_nan(item, other, f"{path}[{n}]")
+            dumped[n] = _as_held(item, other, f"{path}[{n}]")
+    return held if isinstance(held, PurePath) and dumped == str(held) else dumped
 
 
 def _simplified_numpy(value: Any, path: str) -> Any:

@@ -9,6 +9,7 @@ from graphwright_nodes.project.annotations import (
     PLAIN_TYPES,
     TEXT_TYPES,
     bare_hint,
+    file_kind,
     hint_notes,
     is_message_hint,
     pydantic_adapter,
@@ -25,11 +26,23 @@ def schema_of_hint(hint: Any, around: tuple[Any, ...] = ()) -> dict[str, Any]:
         return {"type": "object"}
     if adapter := pydantic_adapter(hint):
         schema = adapter.json_schema()
-        schema = _without_references(schema, schema.pop("$defs", {}), ())
+        formats = ("path", "file-path", *["binary"] * bool(file_kind(hint)))
+        schema = with_files_marked(_without_references(schema, schema.pop("$defs", {}), ()), formats)
     else:
         schema = _schema_of_bare_hint(bare_hint(hint), (*around, hint))
     about = " ".join(note for note in hint_notes(hint) if isinstance(note, str))
     return {**schema, **({"description": about} if about else {})}
+
+
+def with_files_marked(schema: Any, formats: tuple[str, ...]) -> Any:
+    """These formats of Pydantic's become `file`."""
+    if isinstance(schema, list):
+        return [with_files_marked(part, formats) for part in schema]
+    if not isinstance(schema, dict):
+        return schema
+    if schema.get("format") in formats:
+        return {**schema, "format": "file"}
+    return {key: with_files_marked(part, formats) for key, part in schema.items()}
 
 
 def _schema_of_bare_hint(hint: Any, around: tuple[Any, ...]) -> dict[str, Any]:
@@ -46,6 +59,8 @@ def _schema_of_bare_hint(hint: Any, around: tuple[Any, ...]) -> dict[str, Any]:
         return {}
     if kind in PLAIN_TYPES:
         return {"type": PLAIN_TYPES[kind][0]}
+    if file_kind(hint):
+        return {"type": "string", "format": "file"}
     if kind in TEXT_TYPES:
         form = TEXT_TYPES[kind][1]
         types_of_text = ["string", "number"] if kind.__name__ == "Decimal" else "string"

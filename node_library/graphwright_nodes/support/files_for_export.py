@@ -3,6 +3,7 @@
 import os
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
+from functools import cached_property
 from pathlib import Path
 
 from graphwright_nodes.core.errors import NodeError
@@ -19,7 +20,7 @@ class LocalFiles:
     def max_bytes(self) -> int:
         return int(float(os.environ.get("MAX_FILE_MB") or 100) * 1024**2)
 
-    @property
+    @cached_property
     def folder(self) -> Path:
         return Path(os.environ.get("FILES_DIR") or "workflow_files").resolve()
 

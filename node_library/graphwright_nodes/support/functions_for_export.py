@@ -13,9 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from graphwright_nodes.core.errors import NodeError
+from graphwright_nodes.core.file_drafts import pieces_of
+from graphwright_nodes.core.files import files_in
 from graphwright_nodes.project.arguments import BadArgument
+from graphwright_nodes.project.call_files import CallFiles
 from graphwright_nodes.project.callables import definition_place, function_offer, function_result
 from graphwright_nodes.project.results import NotJson
+from graphwright_nodes.support.files_for_export import FILES
+from graphwright_nodes.support.function_files import name_for_bytes
 
 _FUNCTION_LOOP_LOCK = threading.Lock()
 # For each running call, the folder in which the first of them began.
@@ -23,25 +28,48 @@ _START_FOLDERS: list[Path] = []
 _SPARE_LOOPS: list[asyncio.AbstractEventLoop] = []
 
 
-def call_function(function: Any, reference: str, arguments: Any, *, needs_result: bool = True) -> Any:
+def call_function(
+    function: Any, reference: str, arguments: Any, *, needs_result: bool = True, files: Any = None
+) -> Any:
     """Converts the arguments by their annotations, awaits an async function, and gives the result as JSON."""
     defined = [place] if (place := definition_place(function)) else []
     try:
         with _as_in_a_child():
-            return function_result(function, json.loads(json.dumps(arguments)), awaited)
+            given = arguments if files else json.loads(json.dumps(arguments))
+            return function_result(function, given, awaited, files and files.kept)
+    except NodeError:
+        raise
     except BadArgument as fault:
         message = f"`{reference}` can't be called: {fault}{_place_in_project(reference, defined)}"
         raise NodeError("code-error", message, type="TypeError") from None
     except NotJson as fault:
         if not needs_result:
             return None
-        message = f"What `{reference}` returned isn't JSON: {fault}{_place_in_project(reference, defined)}"
+        message = (
+            f"What `{reference}` returned {fault.verdict}: {fault}{_place_in_project(reference, defined)}"
+        )
         raise NodeError("bad-write", message, type="TypeError") from None
     except (Exception, SystemExit) as error:
         frames = ((frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__))
         kind, where = type(error).__name__, _place_in_project(reference, frames)
         message = f"{kind}: {error!s:.2000}" if str(error) else kind
         raise NodeError("code-error", message + where, type=kind) from error
+
+
+def call_with_files(function: Any, reference: str, arguments: Any, result_to: str, **options: Any) -> Any:
+    """The function gets copies of its files, and those that it returns are copied in."""
+
+    def fetch(file: Any) -> tuple[Path, str]:
+        return (path := FILES.path_of(file)), path.name
+
+    def store(path: str, name: str | None, type: str | None) -> Any:
+        return FILES.add(name or name_for_bytes(reference, path), pieces_of(Path(path)), type)
+
+    FILES.folder.mkdir(parents=True, exist_ok=True)  # Now, as the function may change the working directory.
+    arguments = json.loads(json.dumps(arguments))
+    with CallFiles(fetch, store, result_to) as files:
+        given = files.given(arguments, {file["id"] for file in files_in(arguments)})
+        return call_function(function, reference, given, files=files, **options)
 
 
 @contextmanager

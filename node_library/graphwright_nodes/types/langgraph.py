@@ -29,6 +29,11 @@ from graphwright_nodes.support.programs.settings import (
     program_state,
 )
 
+_NO_BYTES = (
+    "A program gets only the name, type and size of `{}`, and can't open it. "
+    "Put a Read or Function node before this one, and pass what that gives."
+)
+
 
 class _Passing(Settings):
     graph: Program = setting("Graph", "A StateGraph in the project, as module:name.", pattern=REFERENCE)
@@ -105,4 +110,10 @@ class LangGraph(NodeType[LangGraphConfig]):
         if config.shares_state and not program_fields(fields):
             message = "These fields weren't imported from a program. Give inputs and outputs instead."
             return [Problem(message, ("shares_state",))]
-        return config.deciders.shortfall("deciders")
+        files = {name for name, field in fields.items() if field.type in ("file", "files")}
+        warnings = [
+            Problem(_NO_BYTES.format(source.strip()), ("inputs", key), is_warning=True)
+            for key, source in config.inputs.items()
+            if source.strip() in files
+        ]
+        return warnings + config.deciders.shortfall("deciders")

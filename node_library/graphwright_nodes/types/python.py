@@ -17,7 +17,13 @@ from graphwright_nodes.kit import (
     WrittenField,
     setting,
 )
-from graphwright_nodes.support.functions import FUNCTION_HELPERS, call_in_project, reference_problems
+from graphwright_nodes.support.function_files import result_to
+from graphwright_nodes.support.functions import (
+    FUNCTION_HELPERS,
+    call_in_project,
+    exported_call,
+    reference_problems,
+)
 
 
 class PythonConfig(Settings):
@@ -34,7 +40,8 @@ class Python(NodeType[PythonConfig]):
     Start Graphwright with `--project DIR`, and name a function or a LangChain tool in that folder as
     `module:name`. It may be async, and use any library that the project has installed. It runs in a process
     of its own, for up to 5 minutes unless the node has a timeout. An exception is `code-error`. What it
-    prints is kept for the debugger.
+    prints is kept for the debugger. A parameter annotated `Path` or `bytes` takes a file, and a returned
+    `Path` becomes one.
     """
 
     name = "python"
@@ -50,16 +57,20 @@ class Python(NodeType[PythonConfig]):
         config = self.config
         arguments = {name: await context.evaluate(source) for name, source in config.inputs.items()}
         context.record("function", function=config.function, arguments=arguments)
-        result = await call_in_project(context, config.function, arguments, needs_result=bool(config.output))
+        to = result_to(context.fields, config.output)
+        result = await call_in_project(
+            context, config.function, arguments, to, needs_result=bool(config.output)
+        )
         return Outcome([Write(config.output, result)] if config.output else [])
 
     def export(self, code: Exporter) -> list[str]:
         config = self.config
         given = ", ".join(f"{code.literal(name)}: {code.expression(e)}" for name, e in config.inputs.items())
-        parts = f"{code.imported(config.function)}, {code.literal(config.function)}, {{{given}}}"
+        to = result_to(code.fields, config.output)
+        call = exported_call(code, config.function, f"{{{given}}}", to, needs_result=bool(config.output))
         if not config.output:
-            return [f"call_function({parts}, needs_result=False)", code.leave()]
-        return [f"result = call_function({parts})", code.leave(Write(config.output, "result"))]
+            return [call, code.leave()]
+        return [f"result = {call}", code.leave(Write(config.output, "result"))]
 
     def summary(self) -> list[Line]:
         module, _, name = self.config.function.rpartition(":")

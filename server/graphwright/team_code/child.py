@@ -5,10 +5,12 @@ import codecs
 import json
 import os
 import signal
+import tempfile
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from contextlib import suppress
 from pathlib import Path
 from typing import cast
+from uuid import uuid4
 
 import psutil
 
@@ -22,8 +24,8 @@ MAX_PRINTED_BYTES = 64 * 1024
 _LAST_WORDS_BYTES = 8 * 1024
 _MAIN = Path(project.__file__).with_name("__main__.py")
 # Kills the child's process group when the server's end of a pipe closes, however the server ended. A thread
-# in the child couldn't do that while C code holds the interpreter's lock.
-_WATCHDOG = "trap '' INT TERM HUP; read _; kill -s KILL -- -$0"
+# in the child couldn't do that while C code holds the interpreter's lock. It then deletes the child's copies.
+_WATCHDOG = """trap '' INT TERM HUP; read _; kill -s KILL -- -$0; [ -e "$1" ] && rm -rf "$1" """
 
 
 class Prints:
@@ -59,7 +61,8 @@ class Child:
     @classmethod
     async def start(cls, setup: Setup) -> "Child":
         """In a session of its own, so that Ctrl-C at the terminal reaches only the server."""
-        start, command = asyncio.create_subprocess_exec, [_MAIN, setup.folder, *setup.import_paths]
+        scratch = Path(tempfile.gettempdir(), f"graphwright-{uuid4().hex}")
+        start, command = asyncio.create_subprocess_exec, [_MAIN, scratch, setup.folder, *setup.import_paths]
         try:
             process = await start(
                 setup.python,
@@ -73,7 +76,7 @@ class Child:
             )
             watchdog = None
             if os.name == "posix":
-                script = ["/bin/sh", "-c", _WATCHDOG, str(process.pid)]
+                script = ["/bin/sh", "-c", _WATCHDOG, str(process.pid), str(scratch)]
                 watchdog = await start(
                     *script, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, env={}, start_new_session=True
                 )

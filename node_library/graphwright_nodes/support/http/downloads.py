@@ -16,8 +16,7 @@ import httpx2
 from graphwright_nodes.core.file_drafts import PIECE_BYTES
 from graphwright_nodes.core.files import file_too_large, plain_name
 from graphwright_nodes.core.values import MAX_VALUE_BYTES
-from graphwright_nodes.kit import NodeError
-from graphwright_nodes.kit.services import Files
+from graphwright_nodes.kit import Files, NodeError
 from graphwright_nodes.support.http.exchange import answer_too_large, read_reply, shown_headers
 from graphwright_nodes.support.http.reply import HttpReply, body_text, looks_like_text
 

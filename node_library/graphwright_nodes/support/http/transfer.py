@@ -5,8 +5,7 @@ from contextlib import nullcontext
 
 import httpx2
 
-from graphwright_nodes.kit import Connection, Json
-from graphwright_nodes.kit.services import Files
+from graphwright_nodes.kit import Connection, Files, Json
 from graphwright_nodes.support.http.downloads import Download, Saved
 from graphwright_nodes.support.http.exchange import exchange, read_reply
 from graphwright_nodes.support.http.reply import HttpReply

@@ -15,8 +15,7 @@ import httpx2
 from graphwright_nodes.core.file_drafts import ANY_BYTES, pieces_of
 from graphwright_nodes.core.files import File, files_in, is_file, plain_name
 from graphwright_nodes.core.values import as_text
-from graphwright_nodes.kit import Json
-from graphwright_nodes.kit.services import Files
+from graphwright_nodes.kit import Files, Json
 from graphwright_nodes.support.http.request import BODY_METHODS, bad_body
 
 _FILE_AS_TEXT = re.compile(r'\[?\{"id": "[0-9a-f]{64}", "name": ')

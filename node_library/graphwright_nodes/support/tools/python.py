@@ -5,7 +5,12 @@ from anyascii import anyascii
 from pydantic import ConfigDict, model_validator
 
 from graphwright_nodes.kit import Context, Exporter, Json, JsonSchema, Problem, Role, ToolCall, setting
-from graphwright_nodes.support.functions import FUNCTION_HELPERS, call_in_project, reference_problems
+from graphwright_nodes.support.functions import (
+    FUNCTION_HELPERS,
+    call_in_project,
+    exported_call,
+    reference_problems,
+)
 from graphwright_nodes.support.project import run_in_project
 from graphwright_nodes.support.tools.calls import as_parameters
 from graphwright_nodes.support.tools.with_parameters import ToolWithParameters
@@ -37,7 +42,7 @@ class PythonTool(ToolWithParameters):
         return self.description or description, self.parameters or schema
 
     async def run(self, context: Context, call: ToolCall) -> Json:
-        return await call_in_project(context, self.function, call.arguments)
+        return await call_in_project(context, self.function, call.arguments, "model")
 
     def exported_offer(self, code: Exporter) -> str:
         own = {
@@ -48,7 +53,7 @@ class PythonTool(ToolWithParameters):
         return f"*tool_offer({code.imported(self.function)}{given})"
 
     def export(self, code: Exporter) -> str:
-        return f"call_function({code.imported(self.function)}, {code.literal(self.function)}, args)"
+        return exported_call(code, self.function, "args", "model")
 
     def problems(self) -> list[Problem]:
         return [*reference_problems(self.function), *super().problems()]
