@@ -1,6 +1,8 @@
+import hashlib
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -16,7 +18,12 @@ def command(tmp_path):
         file.write_text(json.dumps(document))
         environment = clean_environment(GRAPHWRIGHT_DATA_DIR=str(tmp_path / "data"))
         return subprocess.run(
-            [COMMAND, name, file, *flags], input=typed, capture_output=True, text=True, env=environment
+            [COMMAND, name, file, *flags],
+            input=typed,
+            capture_output=True,
+            text=True,
+            env=environment,
+            cwd=tmp_path,
         )
 
     return command
@@ -40,6 +47,35 @@ def test_run_asks_at_the_terminal_and_prints_only_the_output(command):
     done = command("run", gallery()["expense-approval"], "--input", '{"purpose": "a fair"}', typed=typed)
     assert json.loads(done.stdout)["total"] == 150
     assert "for a fair?" in done.stderr
+
+
+def test_run_takes_and_gives_files_as_paths(command, tmp_path):
+    for name in ("a.txt", "b.txt", "logo.txt", "workflow_files/a.txt"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(name)
+    logo = {
+        "id": hashlib.sha256(b"logo.txt").hexdigest(),
+        "name": "logo.txt",
+        "type": "text/plain",
+        "size": 8,
+    }
+    state = {"doc": "file", "logo": {"type": "file", "default": logo}, "all": "files", "note": "string"}
+    nodes = {
+        "keep": {"set": {"values": {"all": "[doc, logo, doc]"}}},
+        "ask": {"approval": {"message": "This?", "edit": ["doc"]}},
+    }
+    document = workflow("START -> keep -> ask.approved -> END", state=state, nodes=nodes)
+    typed = "approved\ngone.txt\n\napproved\nb.txt\n\n"
+    done = command("run", document, "--input", '{"doc": "a.txt", "note": "a.txt"}', typed=typed)
+    output = json.loads(done.stdout)
+    saved = [(Path(path).name, Path(path).read_text()) for path in [output["doc"], *output["all"]]]
+    assert saved == [("b.txt", "b.txt"), ("a-2.txt", "a.txt"), ("logo.txt", "logo.txt"), ("a-2.txt", "a.txt")]
+    assert (output["note"], (tmp_path / "workflow_files/a.txt").read_text()) == (
+        "a.txt",
+        "workflow_files/a.txt",
+    )
+    assert "`doc` can't take this path: there is no file at" in done.stderr
+    assert f"Saved {output['doc']}" in done.stderr
 
 
 def test_run_says_why_it_cannot_go_on(command):

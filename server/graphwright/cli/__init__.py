@@ -89,14 +89,21 @@ def worker(**flags: Any) -> None:
 
 @main.command()
 @_file
-@click.option("--input", "given", default="{}", metavar="JSON", help="The run's input.")
+@click.option("--input", "given", default="{}", metavar="JSON", help="The run's input. A file is its path.")
+@click.option(
+    "--files-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="workflow_files",
+    show_default=True,
+    help="Where the output's files are saved.",
+)
 @_data_dir
 @_project
-def run(file: IO[bytes], given: str, **flags: Any) -> None:
+def run(file: IO[bytes], given: str, files_dir: Path, **flags: Any) -> None:
     """Run a workflow file with no server, and print its output as JSON."""
     from graphwright.cli.running import run_file
 
-    run_file(file, given, _settings(**flags))
+    run_file(file, given, files_dir, _settings(**flags))
 
 
 @main.command()

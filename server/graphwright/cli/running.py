@@ -4,6 +4,7 @@ import json
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -14,9 +15,11 @@ from graphwright.approvals import voting
 from graphwright.cli.errors import explain_errors
 from graphwright.cli.files import check_file, describe, mcp_programs, open_project, printable
 from graphwright.cli.interrupts import is_interrupt, read_answer
+from graphwright.cli.run_files import RunFiles
 from graphwright.connections.addresses import AddressRule
 from graphwright.connections.secret_key import open_vault
 from graphwright.errors import Conflict, Refusal
+from graphwright.files.references import distinct_files
 from graphwright.files.store import open_store
 from graphwright.language.document import BadDocument, read_json
 from graphwright.parts import Parts, node_services
@@ -33,10 +36,12 @@ from graphwright.team_code.checks import with_project_checks
 from graphwright.worker.direct import dispatch_directly
 from graphwright_nodes.core.errors import TooLarge
 from graphwright_nodes.core.streams import print_json, read_stdin_line
-from graphwright_nodes.kit import Json
+from graphwright_nodes.kit import Json, StateField
+
+_HOW_TO_TYPE = {"string": "", "file": ", as a path", "files": ", as a path or a JSON list of them"}
 
 
-def run_file(file: IO[bytes], given: str, settings: Settings) -> None:
+def run_file(file: IO[bytes], given: str, files_dir: Path, settings: Settings) -> None:
     project = open_project(settings)
     checked = with_project_checks(check_file(file), Catalog(project))
     for diagnostic in checked.diagnostics:
@@ -44,22 +49,36 @@ def run_file(file: IO[bytes], given: str, settings: Settings) -> None:
     if checked.errors:
         raise SystemExit(1)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        parts = _scratch_parts(Path(scratch), settings, project)
+        parts, files = _scratch_parts(Path(scratch), settings, project)
+        for own in distinct_files(_without_tests(checked.standalone)):
+            if not files.find_own(own, Path(file.name).parent):
+                _print(f"warning: `{own['name']}` is neither beside the workflow nor in the data folder.")
         try:
             if not isinstance(values := read_json(given), dict):
                 raise BadDocument("It must be a JSON object.")
+            values = files.take_paths(checked.plan.document.input_fields, values)
             workflow = parts.workflows.create(checked.standalone)
             run_id, _ = parts.starter.start(RunRequest(workflow.id, values), Origin())
-            run = _follow(parts.database, parts.runs, run_id)
+            run = _follow(
+                parts.database,
+                parts.runs,
+                run_id,
+                partial(_ask, parts.database, files, Path(scratch, "shown")),
+            )
         except (Refusal, BadDocument, TooLarge) as error:
             raise click.ClickException(f"--input: {error}") from None
-    if run.error:
-        place = f" at {run.error.node}" if run.error.node else ""
-        raise click.ClickException(f"{run.error.code}{place}: {run.error.message}")
-    print_json(run.output)
+        if run.error:
+            place = f" at {run.error.node}" if run.error.node else ""
+            raise click.ClickException(f"{run.error.code}{place}: {run.error.message}")
+        print_json(files.save_output(run.output, files_dir))
 
 
-def _scratch_parts(scratch: Path, settings: Settings, project: Project) -> Parts:
+def _without_tests(document: Json) -> Json:
+    inner = [_without_tests(each) for each in document.get("workflows", {}).values()]
+    return {**document, "tests": [], "workflows": inner}
+
+
+def _scratch_parts(scratch: Path, settings: Settings, project: Project) -> tuple[Parts, RunFiles]:
     """The run is stored in a scratch database. Connections and knowledge come from the user's, if any."""
     with explain_errors(settings):
         database, saved = Database(scratch / DATABASE_FILE), settings.data_dir / DATABASE_FILE
@@ -74,14 +93,16 @@ def _scratch_parts(scratch: Path, settings: Settings, project: Project) -> Parts
     services = node_services(source, vault, rule, mcp_programs(settings), files, project)
     parts = Parts(database, services, settings.max_runs)
     dispatch_directly(database, parts.executor, parts.loop)
-    return parts
+    return parts, RunFiles(
+        files, open_store(source, folder, settings.file_store if source is not database else None)
+    )
 
 
 def _print(text: str, *, end: bool = True) -> None:
     click.echo(printable(text), err=True, nl=end)
 
 
-def _follow(database: Database, runs: Runs, run_id: str) -> Run:
+def _follow(database: Database, runs: Runs, run_id: str, ask: Callable[[Approval], None]) -> Run:
     after, mid_line = 0, False
     while True:
         run = runs.get(run_id, 0.05)
@@ -97,7 +118,7 @@ def _follow(database: Database, runs: Runs, run_id: str) -> Run:
         if run.finished_at:
             return run
         if run.status == "waiting":
-            _handle_wait(database, run)
+            _handle_wait(run, ask)
 
 
 def _progress(event: events.Event) -> str | None:
@@ -117,23 +138,26 @@ def _progress(event: events.Event) -> str | None:
     return None
 
 
-def _handle_wait(database: Database, run: Run) -> None:
+def _handle_wait(run: Run, ask: Callable[[Approval], None]) -> None:
     if run.approvals:
-        _ask(database, run.approvals[0])
+        ask(run.approvals[0])
     elif run.waits and not any(wait.until for wait in run.waits):
         raise click.ClickException(f"`{run.waits[0].node}` waits for an event. Only a server takes events.")
     else:
         time.sleep(0.05)
 
 
-def _ask(database: Database, approval: Approval) -> None:
+def _ask(database: Database, files: RunFiles, folder: Path, approval: Approval) -> None:
+    """The files that it shows are copied to `folder`, for the person to open."""
+    fields = {name: StateField.model_validate(approval.fields[name]) for name in approval.edit}
     _print(f"\n{approval.node}: {approval.message}")
-    for name, value in approval.values.items():
+    for name, value in files.as_paths(approval.values, folder).items():
         if not (is_interrupt(approval) and name == "answer"):
             _print(f"  {name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}")
     while True:
         try:
-            voting.answer_at_terminal(database, approval.id, *_answer(approval))
+            choice, edits, comment = _answer(approval)
+            voting.answer_at_terminal(database, approval.id, choice, files.take_paths(fields, edits), comment)
             return
         except (Refusal, BadDocument, TooLarge) as error:
             _print(str(error))
@@ -157,9 +181,10 @@ def _answer(approval: Approval) -> tuple[str, dict[str, Json], str]:
 
 
 def _edit(name: str, approval: Approval) -> list[Json]:
-    is_text = approval.fields[name]["type"] == "string"
-    typed = _prompt(f"New {name}{'' if is_text else ', as JSON'} (Enter keeps it)", None)
-    return [typed if is_text else read_json(typed)] if typed else []
+    kind = approval.fields[name]["type"]
+    typed = _prompt(f"New {name}{_HOW_TO_TYPE.get(kind, ', as JSON')} (Enter keeps it)", None)
+    is_path = kind in ("file", "files") and not typed.startswith(("[", '"')) and typed != "null"
+    return [typed if kind == "string" or is_path else read_json(typed)] if typed else []
 
 
 def _prompt(prompt: str, needed_for: Approval | None) -> str:

@@ -65,6 +65,9 @@ class FileStore:
             refer(transaction, file)
         return file
 
+    def has(self, id: str) -> bool:
+        return self._backend.has(key_of(self._space, id))
+
     def pieces(self, id: str, start: int, stop: int) -> Iterator[bytes]:
         try:
             return self._backend.pieces(key_of(self._space, id), start, stop)
