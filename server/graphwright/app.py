@@ -28,6 +28,7 @@ from graphwright.debugging.preview import Previewer
 from graphwright.debugging.resuming import Resumer
 from graphwright.debugging.trial import NodeTrials
 from graphwright.dependents.effects import Dependents
+from graphwright.documents.previews import Previews
 from graphwright.knowledge.bases import KnowledgeBases
 from graphwright.notifications.announcer import Announcer
 from graphwright.parts import Parts
@@ -97,6 +98,7 @@ def _parts_for_routes(parts: Parts) -> list[object]:
         CallerView(database, documents),
         WaitingClients(database),
         WriteCheck(database),
+        Previews(),
         Voting(database, sandbox, loop),
         History(database, documents, sandbox),
         Previewer(database, sandbox, loop),

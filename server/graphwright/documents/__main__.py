@@ -4,24 +4,12 @@ import json
 import sys
 from contextlib import redirect_stdout
 
-from graphwright.documents import MAX_MEMORY_BYTES, MAX_SECONDS
+from graphwright.documents import MAX_SECONDS
+from graphwright.documents.limits import limit_resources
 from graphwright_nodes.core.reading import ReadOptions
 from graphwright_nodes.support.documents.formats import DOCUMENT_FORMATS
 from graphwright_nodes.support.documents.reader import read_document
 from graphwright_nodes.support.documents.results import Unreadable
-
-
-def _limit_resources() -> None:
-    if sys.platform == "linux":
-        import resource
-
-        # The CPU limit also ends this process if the server has died.
-        for limit, maximum in (
-            (resource.RLIMIT_AS, MAX_MEMORY_BYTES),
-            (resource.RLIMIT_CPU, MAX_SECONDS + 5),
-        ):
-            if resource.getrlimit(limit)[0] not in range(maximum):
-                resource.setrlimit(limit, (maximum, maximum))
 
 
 def _answer(kind: str, data: bytes, options: ReadOptions) -> tuple[str | None, object]:
@@ -36,7 +24,7 @@ def _answer(kind: str, data: bytes, options: ReadOptions) -> tuple[str | None, o
         return type(error).__name__, str(error)
 
 
-_limit_resources()
+limit_resources(MAX_SECONDS)
 # Some parsers print their complaints.
 with redirect_stdout(sys.stderr):
     answer = _answer(sys.argv[1], sys.stdin.buffer.read(), ReadOptions(**json.loads(sys.argv[2])))

@@ -7,13 +7,46 @@ const bodies = new WeakMap<Response, unknown>();
 
 export const bodyOf = (response: Response): unknown => bodies.get(response);
 
-async function send(request: Request): Promise<Response> {
-  const response = await fetch(request);
-  const text = await response.text();
-  const emptied = new Response(null, { status: response.status });
-  const isJson = response.headers.get("content-type")?.includes("json");
-  if (text && (response.ok || isJson)) bodies.set(emptied, parseJson(text));
+function answered(status: number, contentType: string | null, text: string): Response {
+  const emptied = new Response(null, { status });
+  if (text && (emptied.ok || contentType?.includes("json"))) bodies.set(emptied, parseJson(text));
   return emptied;
+}
+
+const asJson = async (response: Response) =>
+  answered(response.status, response.headers.get("content-type"), await response.text());
+
+const send = async (request: Request) => asJson(await fetch(request));
+
+/** For a body that isn't JSON. It is given as a Blob. */
+export async function sendForBytes(request: Request): Promise<Response> {
+  const response = await fetch(request);
+  if (!response.ok) return asJson(response);
+  const emptied = new Response();
+  bodies.set(emptied, await response.blob());
+  return emptied;
+}
+
+/** Sends a file as the body. `fetch` can't tell how far an upload has got. */
+export function sendWithProgress(
+  file: Blob,
+  onProgress: (bytes: number) => void,
+  signal: AbortSignal,
+) {
+  return ({ method, url, headers }: Request) =>
+    new Promise<XMLHttpRequest>((resolve, reject) => {
+      signal.throwIfAborted();
+      const request = new XMLHttpRequest();
+      request.open(method, url);
+      headers.forEach((value, name) => request.setRequestHeader(name, value));
+      request.upload.onprogress = ({ loaded }) => onProgress(loaded);
+      request.onload = () => resolve(request);
+      request.onerror = request.onabort = reject;
+      signal.addEventListener("abort", () => request.abort());
+      request.send(file);
+    }).then((done) =>
+      answered(done.status, done.getResponseHeader("content-type"), done.responseText),
+    );
 }
 
 const serialize = (body: unknown) => stringifyJson(body);

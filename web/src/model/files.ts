@@ -23,6 +23,9 @@ export function isFileList(value: unknown): value is StoredFile[] {
   return Array.isArray(value) && value.length > 0 && value.every(isFile);
 }
 
+/** The files of a value that is one file or a list of them. */
+export const filesOf = (value: Json | undefined): StoredFile[] => [value].flat().filter(isFile);
+
 /** Equal bytes under two names are two files. */
 export const fileKey = ({ id, name }: StoredFile): string => `${id} ${name}`;
 
@@ -59,6 +62,19 @@ const KINDS: [FileKind, RegExp][] = [
 /** Which preview suits a file. */
 export function fileKind({ type }: { type: string }): FileKind {
   return KINDS.find(([, pattern]) => pattern.test(type))?.[0] ?? "other";
+}
+
+const MAX_SVG_BYTES = 2 * 1024 ** 2;
+
+/** Whether it is shown as pictures. The browser draws an SVG itself, so a large one is shown as text. */
+export function hasPages(file: StoredFile): boolean {
+  if (file.type === "image/svg+xml") return file.size <= MAX_SVG_BYTES;
+  return ["pdf", "image"].includes(fileKind(file));
+}
+
+export function excerptForm(file: StoredFile): "rows" | "markdown" | "plain" {
+  const kind = fileKind(file);
+  return kind === "table" ? "rows" : kind === "pdf" || kind === "document" ? "markdown" : "plain";
 }
 
 /** A name in two parts, so that a long one can be shortened and keep its ending. */

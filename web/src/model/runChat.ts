@@ -1,4 +1,5 @@
 import type { Json, WorkflowDocument } from "./document";
+import { filesOf, type StoredFile } from "./files";
 import { readMarks } from "./marks";
 import { inputNames } from "./runDocument";
 import { isObject, plainText } from "./values";
@@ -6,6 +7,7 @@ import { isObject, plainText } from "./values";
 export interface ChatMessage {
   role: string;
   text: string;
+  attachments?: StoredFile[];
   id?: string;
   /** The tool that a result came from. */
   name?: string;
@@ -49,6 +51,7 @@ export function toMessages(value: Json | undefined): ChatMessage[] {
             ? REMOVAL
             : plainText(message.role),
           text: textOf(message.content ?? ""),
+          attachments: message.attachments ? filesOf(message.attachments) : undefined,
           id: typeof message.id === "string" ? message.id : undefined,
           name: typeof message.name === "string" ? message.name : undefined,
         }

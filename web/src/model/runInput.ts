@@ -35,6 +35,12 @@ function neutralWrite(field: FieldDefinition, last: Json): Json | undefined {
 export const shownDefault = (field: FieldDefinition): Json | undefined =>
   reducerOf(field) === "program" ? undefined : field.default;
 
+/** A file field is None while it is empty, but a required one isn't meant to be sent like that. */
+export function needsFile(document: WorkflowDocument, name: string): boolean {
+  const { type, nullable } = document.state![name]!;
+  return type === "file" && !nullable && isRequired(document, name);
+}
+
 /** Undefined leaves the input out. */
 export function proposedInput(
   document: WorkflowDocument,
@@ -43,7 +49,11 @@ export function proposedInput(
 ): Json | undefined {
   const field = document.state![name]!;
   const required = isRequired(document, name);
-  const first = required ? emptyValue(field) : shownDefault(field);
+  const first = needsFile(document, name)
+    ? undefined
+    : required
+      ? emptyValue(field)
+      : shownDefault(field);
   if (thread === "new") return first;
   if (thread === "named") {
     // Without an `input` list, the form also holds the fields that the thread is there to keep.

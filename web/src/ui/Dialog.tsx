@@ -1,4 +1,5 @@
 import { t } from "@lingui/core/macro";
+import clsx from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
 import { useState, type ReactNode } from "react";
@@ -19,19 +20,13 @@ interface DialogProps {
   children?: ReactNode;
 }
 
-/** Open for as long as it is mounted. */
-export function Dialog({
-  title,
-  description,
-  width = 460,
-  footer,
-  isSticky,
-  onClose,
-  onSubmit,
-  children,
-}: DialogProps) {
+type WindowProps = Pick<DialogProps, "width" | "isSticky" | "onClose" | "children"> & {
+  className?: string;
+  isDescribed?: boolean;
+};
+
+function Window({ width, isSticky, isDescribed, className, onClose, children }: WindowProps) {
   const [opener] = useState(document.activeElement);
-  const Frame = onSubmit ? "form" : "div";
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
@@ -43,32 +38,65 @@ export function Dialog({
           }}
         >
           <Radix.Content
-            className={styles.dialog}
+            className={clsx(styles.dialog, className)}
             style={{ width }}
             onPointerDownOutside={(event) => event.preventDefault()}
             onEscapeKeyDown={stayOpenWhileComposing}
             onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
-            {...(description ? {} : { "aria-describedby": undefined })}
+            {...(isDescribed ? {} : { "aria-describedby": undefined })}
           >
-            <Frame
-              className={styles.frame}
-              onSubmit={(event) => {
-                event.preventDefault();
-                event.stopPropagation();
-                onSubmit?.();
-              }}
-            >
-              <div className={styles.header}>
-                <Radix.Title>{title}</Radix.Title>
-                {description && <Radix.Description>{description}</Radix.Description>}
-              </div>
-              {children && <div className={styles.body}>{children}</div>}
-              {footer && <div className={styles.footer}>{footer}</div>}
-            </Frame>
-            <IconButton icon={X} label={t`Close`} className={styles.close} onClick={onClose} />
+            {children}
           </Radix.Content>
         </Radix.Overlay>
       </Radix.Portal>
     </Radix.Root>
+  );
+}
+
+/** Open for as long as it is mounted. */
+export function Dialog({
+  title,
+  description,
+  width = 460,
+  footer,
+  isSticky,
+  onClose,
+  onSubmit,
+  children,
+}: DialogProps) {
+  const Frame = onSubmit ? "form" : "div";
+  return (
+    <Window {...{ width, isSticky, onClose }} isDescribed={Boolean(description)}>
+      <Frame
+        className={styles.frame}
+        onSubmit={(event) => {
+          event.preventDefault();
+          event.stopPropagation();
+          onSubmit?.();
+        }}
+      >
+        <div className={styles.header}>
+          <Radix.Title>{title}</Radix.Title>
+          {description && <Radix.Description>{description}</Radix.Description>}
+        </div>
+        {children && <div className={styles.body}>{children}</div>}
+        {footer && <div className={styles.footer}>{footer}</div>}
+      </Frame>
+      <IconButton icon={X} label={t`Close`} className={styles.close} onClick={onClose} />
+    </Window>
+  );
+}
+
+/** As high as the window, with no header. Its content must have a way to close it. */
+export function WideDialog({
+  title,
+  children,
+  ...rest
+}: Pick<DialogProps, "title" | "width" | "onClose" | "children">) {
+  return (
+    <Window className={styles.wide} {...rest}>
+      <Radix.Title className="visually-hidden">{title}</Radix.Title>
+      {children}
+    </Window>
   );
 }

@@ -173,7 +173,7 @@ function Detail({ id, onAnswered }: { id: string; onAnswered: (choice: string) =
               )}
             </div>
             {approval.status === "pending" ? (
-              <ApprovalCard approval={approval} onAnswered={onAnswered} />
+              <ApprovalCard approval={approval} isWide onAnswered={onAnswered} />
             ) : (
               <ApprovalRecord approval={approval} />
             )}

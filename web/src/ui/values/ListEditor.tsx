@@ -112,12 +112,22 @@ export function MessagesEditor({ value, onChange, label, ShapeEditor }: Collecti
                 onChange={set("role")}
               />
             </div>
-            <ShapeEditor
-              shape={typeof message.content === "string" ? { kind: "string" } : ANY}
-              value={message.content}
-              label={name}
-              onChange={set("content")}
-            />
+            <div className={styles.stack}>
+              <ShapeEditor
+                shape={typeof message.content === "string" ? { kind: "string" } : ANY}
+                value={message.content}
+                label={name}
+                onChange={set("content")}
+              />
+              {message.attachments !== undefined && (
+                <ShapeEditor
+                  shape={{ kind: "files" }}
+                  value={message.attachments}
+                  label={t`${name} attachments`}
+                  onChange={set("attachments")}
+                />
+              )}
+            </div>
             <IconButton
               icon={X}
               label={t`Remove ${name}`}

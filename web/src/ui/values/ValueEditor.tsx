@@ -1,11 +1,14 @@
 import { t } from "@lingui/core/macro";
 import { Plus } from "lucide-react";
+import { useState } from "react";
 import type { FieldDefinition, Json } from "@/model/document";
+import { isFile } from "@/model/files";
 import { readMarks, type Marked } from "@/model/marks";
 import { blankValue, canShow, isObject, kindOf, shapeOfField, type Kind } from "@/model/values";
 import { Button } from "../Button";
 import { Select, type Option } from "../Input";
 import { placeholderOf, type EditorProps } from "./editor";
+import { FileEditor } from "./FileEditor";
 import { ListEditor, MessagesEditor } from "./ListEditor";
 import { ObjectEditor } from "./ObjectEditor";
 import { BooleanEditor, ChoiceEditor, NumberEditor, TextEditor } from "./ScalarEditors";
@@ -46,6 +49,9 @@ export function ShapeEditor(props: EditorProps) {
       return <NumberEditor {...props} />;
     case "boolean":
       return <BooleanEditor {...props} />;
+    case "file":
+    case "files":
+      return <FileEditor {...props} />;
     case "any":
       return <AnyEditor {...props} />;
     default:
@@ -111,13 +117,16 @@ const kindOptions = (): Option<Kind>[] => [
   { value: "boolean", label: t`Yes/no` },
   { value: "list", label: t`List` },
   { value: "object", label: t`Object` },
+  { value: "file", label: t`File` },
   { value: "any", label: t`None` },
 ];
 
 function AnyEditor({ value, onChange, label, id, unsetText }: EditorProps) {
-  const kind = kindOf(value);
+  // A file has no blank value, so None stands for it until one is chosen.
+  const [wantsFile, setWantsFile] = useState(isFile(value));
+  const kind = wantsFile && value === null ? "file" : kindOf(value);
   return (
-    <div className={kind === "list" || kind === "object" ? styles.stack : styles.row}>
+    <div className={["list", "object", "file"].includes(kind) ? styles.stack : styles.row}>
       <Select
         id={kind === "any" ? id : undefined}
         className={value === undefined ? styles.wide : styles.kind}
@@ -126,7 +135,10 @@ function AnyEditor({ value, onChange, label, id, unsetText }: EditorProps) {
         aria-label={t`Type of ${label}`}
         value={value === undefined ? "" : kind}
         options={kindOptions()}
-        onChange={(next) => onChange(blankValue({ kind: next || "any" }))}
+        onChange={(next) => {
+          setWantsFile(next === "file");
+          onChange(blankValue({ kind: next || "any" }));
+        }}
       />
       {kind !== "any" && (
         <ShapeEditor id={id} shape={{ kind }} value={value} onChange={onChange} label={label} />

@@ -2,10 +2,12 @@ import { plural, t } from "@lingui/core/macro";
 import { useContext, useState } from "react";
 import { isNumber } from "@/json";
 import type { FieldDefinition, Fields, Graph, Json, JsonObject } from "@/model/document";
+import { filesOf, isFile, isFileList } from "@/model/files";
 import { isDocument } from "@/model/graphs";
 import { readMarks, type Marked } from "@/model/marks";
 import { ANY, isObject, own, plainText, rowShape, shapeOfField, type Shape } from "@/model/values";
 import { Button } from "../Button";
+import { FileList } from "../files/FileCard";
 import { Markdown } from "../Markdown";
 import { usePaged } from "../usePaged";
 import { GraphView } from "./GraphView";
@@ -19,6 +21,8 @@ interface ViewProps<Value = Json | undefined> {
   shape: Shape;
   /** Formats text that is Markdown, for reading. Without it, text is shown exactly. */
   prose?: boolean;
+  /** In a table or a list, a file takes one line. */
+  isCompact?: boolean;
 }
 
 export function ValueView({
@@ -53,6 +57,8 @@ function ShapeView({ value, ...rest }: ViewProps) {
   if (typeof value === "boolean") return <span>{value ? t`Yes` : t`No`}</span>;
   if (isNumber(value)) return <span className={styles.number}>{String(value)}</span>;
   if (isEmpty(value)) return <span className={styles.blank}>{t`Empty`}</span>;
+  if (!isLiteral && (isFile(value) || isFileList(value)))
+    return <FileList files={filesOf(value)} isCompact={rest.isCompact} />;
   if (!isLiteral && isDocument(value))
     return <GraphView graph={value as unknown as Graph} Values={FieldsView} />;
   if (typeof value === "string") return <TextView value={value} {...rest} />;
@@ -112,7 +118,7 @@ function TextView({ value, prose }: ViewProps<string>) {
   );
 }
 
-function ObjectView({ value, shape, prose }: ViewProps<JsonObject>) {
+function ObjectView({ value, shape, ...rest }: ViewProps<JsonObject>) {
   const declared = new Map(shape.properties);
   const { shown, more } = usePaged(Object.entries(value));
   return (
@@ -122,7 +128,7 @@ function ObjectView({ value, shape, prose }: ViewProps<JsonObject>) {
           <div key={name} className={isShort(entry) ? styles.beside : styles.under}>
             <dt>{declared.get(name)?.title ?? name}</dt>
             <dd>
-              <ShapeView value={entry} shape={declared.get(name) ?? ANY} prose={prose} />
+              <ShapeView value={entry} shape={declared.get(name) ?? ANY} {...rest} />
             </dd>
           </div>
         ))}
@@ -135,10 +141,16 @@ function ObjectView({ value, shape, prose }: ViewProps<JsonObject>) {
 function MessageView({ message, prose }: { message: JsonObject; prose?: boolean }) {
   const made = [message.tool_calls ?? []].flat().filter(isObject);
   const calls = made.map((call) => call.function).filter(isObject);
+  const files = filesOf(message.attachments);
   return (
     <>
-      {(message.content || calls.length === 0) && (
+      {(message.content || calls.length + files.length === 0) && (
         <ShapeView value={message.content} shape={ANY} prose={prose && message.role !== "tool"} />
+      )}
+      {files.length > 0 && (
+        <div className={styles.attachments}>
+          <FileList files={files} isCompact />
+        </div>
       )}
       {calls.map((call, index) => (
         <div key={index} className={styles.text}>
@@ -161,7 +173,9 @@ function ListView({ value, shape, prose }: ViewProps<Json[]>) {
         <Table
           columns={columns}
           rows={shown.filter(isObject)}
-          cell={(row, _, name, column) => <ShapeView value={own(row, name)} shape={column} />}
+          cell={(row, _, name, column) => (
+            <ShapeView value={own(row, name)} shape={column} isCompact />
+          )}
         />
       ) : (
         <ol className={styles.items}>
@@ -173,7 +187,7 @@ function ListView({ value, shape, prose }: ViewProps<Json[]>) {
                   <MessageView message={item} prose={prose} />
                 </>
               ) : (
-                <ShapeView value={item} shape={shape.items ?? ANY} prose={prose} />
+                <ShapeView value={item} shape={shape.items ?? ANY} prose={prose} isCompact />
               )}
             </li>
           ))}

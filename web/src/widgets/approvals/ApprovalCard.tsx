@@ -1,17 +1,20 @@
 import { ph, t } from "@lingui/core/macro";
 import { Trans } from "@lingui/react/macro";
 import { Check, UserCheck } from "lucide-react";
-import { useRef, useState } from "react";
+import { useRef, useState, type ReactNode } from "react";
 import type { Approval } from "@/api/types";
 import type { JsonObject } from "@/model/document";
+import { filesIn } from "@/model/files";
 import { isDocument } from "@/model/graphs";
 import { changedValues } from "@/model/values";
 import { Button, FormRow, Notice, Textarea, Time } from "@/ui";
 import { useDraft } from "@/stores/useDraft";
+import { cancelUploads, UploadScope, useIsUploading } from "@/ui/files/uploads";
 import { FieldsForm, FieldsView } from "@/ui/values";
 import styles from "./ApprovalCard.module.css";
 import { caughtUp, unseenEdits, type AnswerDraft } from "./answerDraft";
 import { FoldedAside } from "./Aside";
+import { BesideFiles } from "./BesideFiles";
 import { InterruptAnswer } from "./InterruptAnswer";
 import { interruptValues, isInterrupt, withFirstAnswer } from "./interrupts";
 import { AskedAgain, EditedByOthers, Refusals, TooFewPeople } from "./Notices";
@@ -24,11 +27,13 @@ import { approvalTitle, choiceLabel } from "./wording";
 
 interface ApprovalCardProps {
   approval: Approval;
+  /** Whether there is room to show its files beside it. */
+  isWide?: boolean;
   onAnswered?: (choice: string) => void;
 }
 
 /** Asks for the answer to a pending approval. Key it by the approval's id. */
-export function ApprovalCard({ approval, onAnswered }: ApprovalCardProps) {
+export function ApprovalCard({ approval, isWide, onAnswered }: ApprovalCardProps) {
   const { id, fields, choices, expires_at, revision, votes, on_hold } = approval;
   const form = useRef<HTMLFormElement>(null);
   const blank: AnswerDraft = { edits: {}, comment: "", revision };
@@ -37,7 +42,10 @@ export function ApprovalCard({ approval, onAnswered }: ApprovalCardProps) {
   const asksForValue = isInterrupt(approval);
   // The choice that an invalid edit has held back.
   const [heldBack, setHeldBack] = useState<string>();
+  const uploadScope = `approval ${id}`;
+  const isUploading = useIsUploading(uploadScope);
   const answer = useAnswer(approval, draft, (choice) => {
+    cancelUploads(uploadScope);
     setDraft(blank);
     forgetDraft();
     onAnswered?.(choice);
@@ -74,7 +82,7 @@ export function ApprovalCard({ approval, onAnswered }: ApprovalCardProps) {
     else setHeldBack(choice);
   }
 
-  return (
+  const card = (enlarge: ReactNode) => (
     // Enter doesn't submit this form. The person must press the button of a choice.
     <form
       ref={form}
@@ -99,6 +107,7 @@ export function ApprovalCard({ approval, onAnswered }: ApprovalCardProps) {
         <AskedAgain approval={approval} />
         <Question wording={wording} />
         <Refusals wording={wording} />
+        {enlarge}
         {approval.tool?.description && <p className={styles.tool}>{approval.tool.description}</p>}
         {shown.length > 0 && (
           <FieldsView
@@ -185,7 +194,7 @@ export function ApprovalCard({ approval, onAnswered }: ApprovalCardProps) {
                 key={choice}
                 variant={index === 0 ? "primary" : "secondary"}
                 icon={choice === "approved" ? Check : undefined}
-                disabled={answer.isPending || isSent || !canEdit || on_hold}
+                disabled={answer.isPending || isSent || !canEdit || on_hold || isUploading}
                 busy={answer.isPending && answer.variables.choice === choice}
                 onClick={(event) => {
                   // The second half of a double click may land on the next approval.
@@ -199,5 +208,16 @@ export function ApprovalCard({ approval, onAnswered }: ApprovalCardProps) {
         )}
       </div>
     </form>
+  );
+  return (
+    <UploadScope value={uploadScope}>
+      <BesideFiles
+        title={approvalTitle(approval)}
+        files={filesIn(canEdit ? values : approval.values)}
+        isWide={isWide}
+      >
+        {card}
+      </BesideFiles>
+    </UploadScope>
   );
 }

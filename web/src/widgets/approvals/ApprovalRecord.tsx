@@ -2,10 +2,12 @@ import { t } from "@lingui/core/macro";
 import { Trans } from "@lingui/react/macro";
 import { UserCheck } from "lucide-react";
 import type { Approval, LaterEdit } from "@/api/types";
+import { filesIn } from "@/model/files";
 import { Notice, Time } from "@/ui";
 import { FieldsView } from "@/ui/values";
 import styles from "./ApprovalCard.module.css";
 import { Aside } from "./Aside";
+import { BesideFiles } from "./BesideFiles";
 import { interruptValues, isInterrupt } from "./interrupts";
 import { Question } from "./Question";
 import { Votes } from "./Votes";
@@ -22,7 +24,7 @@ export function ApprovalRecord({ approval }: { approval: Approval }) {
     later_edits.length > 0
       ? t`This was closed because of that change. The run asks again in a new approval.`
       : t`The run stopped, or no longer asks this.`;
-  return (
+  const card = (
     <article className={styles.card}>
       <div className={styles.head} data-tone="neutral">
         <UserCheck size={15} aria-hidden />
@@ -48,6 +50,11 @@ export function ApprovalRecord({ approval }: { approval: Approval }) {
         </div>
       )}
     </article>
+  );
+  return (
+    <BesideFiles title={approvalTitle(approval)} files={filesIn(values)} isWide>
+      {() => card}
+    </BesideFiles>
   );
 }
 

@@ -2,6 +2,7 @@ import { plural, t } from "@lingui/core/macro";
 import { diffWordsWithSpace } from "diff";
 import { useMemo } from "react";
 import type { FieldDefinition, Fields, Json, JsonObject } from "@/model/document";
+import { isFile } from "@/model/files";
 import { readMarks } from "@/model/marks";
 import { changedValues, isObject, own, sameValue } from "@/model/values";
 import { ValueView } from "@/ui/values";
@@ -52,7 +53,7 @@ function ValueDiff({ before, after, field }: ValueDiffProps) {
     );
   const [was, now] = [readMarks(before), readMarks(after)];
   const [old, next] = [was?.content ?? before, now?.content ?? after];
-  if (was?.type === now?.type && isObject(old) && isObject(next))
+  if (was?.type === now?.type && isObject(old) && isObject(next) && ![old, next].some(isFile))
     return <StateDiff before={old} after={next} />;
   const grew =
     Array.isArray(before) &&

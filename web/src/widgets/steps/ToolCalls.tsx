@@ -3,6 +3,7 @@ import { ChevronRight } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { AnswerLine } from "@/widgets/approvals/AnswerLine";
+import { withFileNames } from "@/model/files";
 import { callScope, callStatus, editedArguments } from "@/model/runCalls";
 import { visitsWithin } from "@/model/runLog";
 import type { ToolCall, Visit } from "@/model/runVisit";
@@ -45,7 +46,9 @@ function Call({ visit, call, steps }: ToolCallsProps & { call: ToolCall }) {
   const { name, end, said, answer } = call;
   const open = chosen ?? (inner.length > 0 && !end);
   const used = editedArguments(call) ?? call.arguments;
-  const given = Object.entries(used).map(([key, value]) => `${key}: ${plainText(value)}`);
+  const given = Object.entries(used).map(
+    ([key, value]) => `${key}: ${plainText(withFileNames(value))}`,
+  );
   const summary = end?.status === "failed" ? end.result : given.join(" · ");
   return (
     <li className={styles.step}>

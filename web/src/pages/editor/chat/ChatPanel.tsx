@@ -17,6 +17,8 @@ import { isOpen, isUnderWay } from "@/model/runVisit";
 import { useDocument } from "@/stores/document";
 import { useRun } from "@/stores/run";
 import { Button, Disclosure, EmptyState, Loading, Notice, Spinner } from "@/ui";
+import { FileList } from "@/ui/files/FileCard";
+import { UploadScope } from "@/ui/files/uploads";
 import { Markdown } from "@/ui/Markdown";
 import { useFollowEnd } from "@/ui/useFollowEnd";
 import styles from "./chat.module.css";
@@ -64,18 +66,22 @@ function Chat({
     run ? { previousInput: run.input ?? {} } : "new",
   );
   const inputsForm = useRef<HTMLFormElement>(null);
+  const panel = useRef<HTMLDivElement>(null);
   const followEnd = useFollowEnd();
 
   // Until the new run has loaded, show the earlier messages and the new one.
   const [sent, setSent] = useState<ChatMessage[]>([]);
   const send = useMutation({
-    mutationFn: (text: string) =>
+    mutationFn: ({ text, attachments }: ChatMessage) =>
       startRun(
         workflowId,
-        { ...inputs.input, [field]: [{ role: "user", content: text }] },
+        {
+          ...inputs.input,
+          [field]: [{ role: "user", content: text, ...(attachments && { attachments }) }],
+        },
         run?.thread,
       ),
-    onMutate: (text) => setSent([...(transcript ?? []), { role: "user", text }]),
+    onMutate: (message) => setSent([...(transcript ?? []), message]),
   });
   const messages = send.isPending ? sent : (transcript ?? (send.data === runId ? sent : undefined));
   const sources = useSources(runId, messages);
@@ -83,7 +89,7 @@ function Chat({
     send.isPending || laterTurn.isLoading || (runId !== null && (!run || isUnderWay(run.status)));
 
   return (
-    <div className={styles.chat}>
+    <div ref={panel} className={styles.chat}>
       <Threads workflowId={workflowId} />
       <div
         ref={followEnd}
@@ -141,12 +147,15 @@ function Chat({
       ) : (
         <>
           {others.length > 0 && (run || !runId) && <OtherInputs ref={inputsForm} inputs={inputs} />}
-          <Composer
-            workflowId={workflowId}
-            busy={busy}
-            checkInputs={() => inputsForm.current?.reportValidity() ?? true}
-            onSend={send.mutateAsync}
-          />
+          <UploadScope value={`chat ${workflowId}`}>
+            <Composer
+              dropArea={panel}
+              workflowId={workflowId}
+              busy={busy}
+              checkInputs={() => inputsForm.current?.reportValidity() ?? true}
+              onSend={send.mutateAsync}
+            />
+          </UploadScope>
         </>
       )}
     </div>
@@ -171,7 +180,20 @@ function LaterMessages({ messages }: { messages: ChatMessage[] }) {
   );
 }
 
-function Bubble({ message: { role, text, name, unsaved } }: { message: ChatMessage }) {
+function Bubble({ message }: { message: ChatMessage }) {
+  const { role, text, attachments = [] } = message;
+  if (attachments.length === 0) return <Words message={message} />;
+  const files = <FileList files={attachments} isCompact={role === "tool"} />;
+  return (
+    <div className={styles.withFiles} data-role={role}>
+      {role === "user" && files}
+      {text && <Words message={message} />}
+      {role !== "user" && files}
+    </div>
+  );
+}
+
+function Words({ message: { role, text, name, unsaved } }: { message: ChatMessage }) {
   if (role === "user") return <p className={styles.user}>{text}</p>;
   if (role === "assistant") return text && <Markdown text={text} />;
   return (

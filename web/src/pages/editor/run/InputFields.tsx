@@ -1,11 +1,12 @@
 import { t } from "@lingui/core/macro";
-import { useState } from "react";
+import { useContext, useState } from "react";
 import { stringifyJson } from "@/json";
 import type { FieldDefinition, JsonObject } from "@/model/document";
 import { isRequired } from "@/model/runDocument";
-import { combines, readInput, shownDefault } from "@/model/runInput";
+import { combines, needsFile, readInput, shownDefault } from "@/model/runInput";
 import { own, sameValue, shapeOfField } from "@/model/values";
 import { Button, FormRow, Notice, Textarea } from "@/ui";
+import { cancelUploads, UploadScope, useIsUploading } from "@/ui/files/uploads";
 import { ShapeEditor } from "@/ui/values";
 import styles from "./InputFields.module.css";
 import type { Inputs } from "./useInputs";
@@ -20,7 +21,10 @@ interface InputFieldsProps {
 export function InputFields({ inputs, problem }: InputFieldsProps) {
   const [isJson, setJson] = useState(false);
   const [resets, setResets] = useState(0);
+  const scope = useContext(UploadScope) ?? "";
+  const isUploading = useIsUploading(scope);
   const reset = () => {
+    cancelUploads(scope);
     inputs.reset();
     setResets(resets + 1);
   };
@@ -43,6 +47,7 @@ export function InputFields({ inputs, problem }: InputFieldsProps) {
         <Button
           size="sm"
           variant="ghost"
+          disabled={isUploading}
           onClick={({ currentTarget: { form } }) =>
             isJson ? form?.reportValidity() && setJson(false) : setJson(true)
           }
@@ -122,7 +127,9 @@ function InputRow({
           value={value}
           optional={mayBeLeftOut && !blankIsText}
           unsetText={mayBeLeftOut ? notSent(field, thread === "new") : t`Needs a value`}
-          onChange={(next) => change(name, next)}
+          onChange={(next) =>
+            change(name, next === null && needsFile(document, name) ? undefined : next)
+          }
         />
       )}
     </FormRow>

@@ -8,6 +8,7 @@ import { inputNames } from "@/model/runDocument";
 import { useCheck } from "@/stores/check";
 import { showProblems, useEditor } from "@/stores/editor";
 import { Button, Disclosure, FormRow, Input, Notice } from "@/ui";
+import { UploadScope, useIsUploading } from "@/ui/files/uploads";
 import { useDraft } from "@/stores/useDraft";
 import { startRun } from "@/commands/runActions";
 import { RUN_FORM } from "@/commands/requestRun";
@@ -25,6 +26,8 @@ export function InputForm({
   const names = inputNames(document);
   const [thread, setThread] = useDraft(`thread.${workflowId}`, "");
   const inputs = useInputs(workflowId, document, names, thread.trim() ? "named" : "new");
+  const uploadScope = `run ${workflowId}`;
+  const isUploading = useIsUploading(uploadScope);
   const start = useMutation({
     mutationFn: () => startRun(workflowId, inputs.input, thread.trim() || undefined),
   });
@@ -49,7 +52,9 @@ export function InputForm({
       {names.length === 0 ? (
         <p className={styles.quiet}>{t`This workflow takes no input.`}</p>
       ) : (
-        <InputFields inputs={inputs} problem={isAboutField ? refusal : undefined} />
+        <UploadScope value={uploadScope}>
+          <InputFields inputs={inputs} problem={isAboutField ? refusal : undefined} />
+        </UploadScope>
       )}
       <Disclosure title={thread ? t`Thread: ${thread}` : t`Thread`}>
         <FormRow
@@ -84,10 +89,17 @@ export function InputForm({
         <p className={styles.quiet}>{refusal.message}</p>
       )}
       <div className={styles.start}>
-        <Button type="submit" variant="primary" icon={Play} busy={start.isPending}>
+        <Button
+          type="submit"
+          variant="primary"
+          icon={Play}
+          busy={start.isPending}
+          disabled={isUploading}
+        >
           {t`Start run`}
         </Button>
-        {breakpoints > 0 && (
+        {isUploading && <span className={styles.quiet}>{t`Waiting for the upload`}</span>}
+        {breakpoints > 0 && !isUploading && (
           <span className={styles.quiet}>
             {plural(breakpoints, {
               one: "Pauses at # breakpoint",
