@@ -15,6 +15,37 @@ def centre(locator):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
+def drop_files(target, *paths):
+    """Drags files from the desktop onto an element."""
+    target.scroll_into_view_if_needed()
+    x, y = centre(target)
+    data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
+    browser = target.page.context.new_cdp_session(target.page)
+    for type in "dragEnter", "dragOver", "drop":
+        browser.send("Input.dispatchDragEvent", {"type": type, "x": x, "y": y, "data": data})
+
+
+def file_card(place, name):
+    """A file in a value. An upload has one once it is done. A click opens its preview."""
+    return place.get_by_role("button", name=f"Preview {name}", exact=True)
+
+
+def shown_page(page, name, number=1):
+    """The picture of a file's page in the viewer, once it is drawn."""
+    picture = page.get_by_role("img", name=f"Page {number} of {name}", exact=True)
+    expect(picture).to_be_in_viewport()
+    picture.evaluate("picture => picture.decode()")
+    return picture
+
+
+def download(place, name):
+    """The bytes that a click on a file's Download saves."""
+    with place.page.expect_download() as started:
+        place.get_by_role("link", name=f"Download {name}", exact=True).click()
+    assert started.value.suggested_filename == name
+    return started.value.path().read_bytes()
+
+
 class Editor:
     def __init__(self, page, server, workflow_id):
         self.page, self.server, self.id = page, server, workflow_id
@@ -119,6 +150,12 @@ class Editor:
 
     def button(self, name):
         return self.panel.get_by_role("button", name=name)
+
+    def attach(self, field, *paths):
+        """Drops files on a field of the open form, and waits until they are uploaded."""
+        drop_files(self.panel.get_by_label(field, exact=True).locator(".."), *paths)
+        for path in paths:
+            expect(file_card(self.panel, path.name)).to_be_visible()
 
     def tab(self, name):
         self.panel.get_by_role("tab", name=name).click()

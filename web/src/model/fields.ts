@@ -67,9 +67,11 @@ export function reducerOf({ type, reducer }: FieldDefinition): ReducerChoice | "
 export const holdsItems = (type: FieldType): boolean =>
   ["list", "messages", "files"].includes(type);
 
+export const holdsFiles = (type: FieldType): boolean => type === "file" || type === "files";
+
 /** The keys that a field's value has, or each of its files, for completion. */
 export function keysOf({ type, schema }: FieldDefinition): string[] {
-  if (type === "file" || type === "files") return FILE_KEYS;
+  if (holdsFiles(type)) return FILE_KEYS;
   return isRecord(schema?.properties) ? Object.keys(schema.properties) : [];
 }
 

@@ -1,4 +1,5 @@
 /** Lines up two runs: their steps, at any depth, and their values. */
+import { isFile } from "./files";
 import { diffArrays } from "diff";
 import { objectFrom, stringifyJson } from "@/json";
 import type { Json, WorkflowDocument } from "./document";
@@ -171,7 +172,7 @@ export function sameResult(a: Json | undefined, b: Json | undefined): boolean {
 
 /** For display: where one value has text and the other hasn't, as in 5 and "5", the text is quoted. */
 export function toldApart(value: Json, other: Json | undefined): Json {
-  if (other === undefined) return value;
+  if (other === undefined || isFile(value)) return value;
   if (kindOf(value) !== kindOf(other)) {
     const text = stringifyJson(value);
     return typeof value === "string" || text === "[]" || text === "{}" ? text : value;

@@ -1,14 +1,14 @@
 import { msg, ph, t } from "@lingui/core/macro";
 import { Trans } from "@lingui/react/macro";
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { ArrowLeft, ArrowUpRight, Inbox } from "lucide-react";
-import { useState } from "react";
+import { ArrowLeft, ArrowUpRight, Inbox, PanelLeftClose, PanelLeftOpen } from "lucide-react";
+import { useState, type ReactNode } from "react";
 import { Link, Redirect, useLocation } from "wouter";
 import { api } from "@/api";
 import { HOLD_POLL_MS, paged, queryClient } from "@/api/queries";
 import type { Approval } from "@/api/types";
 import { useSession } from "@/stores/session";
-import { Badge, Button, EmptyState, LinkButton, Loaded, Tabs, Time, toast } from "@/ui";
+import { Badge, Button, EmptyState, IconButton, LinkButton, Loaded, Tabs, Time, toast } from "@/ui";
 import { usePageTitle } from "@/ui/usePageTitle";
 import { ApprovalCard } from "@/widgets/approvals/ApprovalCard";
 import { ApprovalRecord } from "@/widgets/approvals/ApprovalRecord";
@@ -33,6 +33,7 @@ export default function InboxPage({ approvalId }: { approvalId?: string }) {
   const pending = useSession((state) => state.pendingApprovals);
   usePageTitle(pending > 0 ? t`Inbox (${pending})` : t`Inbox`);
   const [status, setStatus] = useState<Approval["status"]>("pending");
+  const [wantsList, setWantsList] = useState(false);
   const list = useInfiniteQuery({
     queryKey: ["approvals", "list", status],
     ...paged((cursor) => api.approvals({ status, cursor })),
@@ -53,12 +54,12 @@ export default function InboxPage({ approvalId }: { approvalId?: string }) {
   }
 
   return (
-    <div className={styles.inbox} data-open={approvalId !== undefined}>
+    <div className={styles.inbox} data-open={approvalId !== undefined} data-wants-list={wantsList}>
       {/* The URL names the open approval, so that it stays open when the list changes. */}
       {!approvalId && first && matchMedia(SIDE_BY_SIDE).matches && (
         <Redirect to={`/inbox/${first.id}`} replace />
       )}
-      <div className={styles.list}>
+      <div className={styles.list} onFocus={() => setWantsList(true)}>
         <h1>{t`Inbox`}</h1>
         <Tabs
           label={t`Approvals`}
@@ -103,7 +104,20 @@ export default function InboxPage({ approvalId }: { approvalId?: string }) {
       </div>
       <div className={styles.detail}>
         {approvalId && (
-          <Detail key={approvalId} id={approvalId} onAnswered={(choice) => void leave(choice)} />
+          <Detail
+            key={approvalId}
+            id={approvalId}
+            onAnswered={(choice) => void leave(choice)}
+            fold={
+              <IconButton
+                icon={wantsList ? PanelLeftClose : PanelLeftOpen}
+                label={wantsList ? t`Hide the list` : t`Show all approvals`}
+                variant="secondary"
+                className={styles.fold}
+                onClick={() => setWantsList(!wantsList)}
+              />
+            }
+          />
         )}
       </div>
     </div>
@@ -145,7 +159,14 @@ function Entry({ approval, current }: { approval: Approval; current: boolean }) 
   );
 }
 
-function Detail({ id, onAnswered }: { id: string; onAnswered: (choice: string) => void }) {
+interface DetailProps {
+  id: string;
+  /** The button that hides and shows the list. */
+  fold: ReactNode;
+  onAnswered: (choice: string) => void;
+}
+
+function Detail({ id, fold, onAnswered }: DetailProps) {
   const query = useQuery({
     queryKey: ["approvals", id],
     queryFn: () => api.approval(id),
@@ -160,6 +181,7 @@ function Detail({ id, onAnswered }: { id: string; onAnswered: (choice: string) =
         {(approval) => (
           <>
             <div className={styles.origin}>
+              {fold}
               <div>
                 <h2>{approval.workflow_name}</h2>
                 <p>

@@ -15,6 +15,7 @@ const Glimpse = preloadable(
 /** A viewer that is on screen already. A card opens its file there, and not in a dialog. */
 export const OpenViewer = createContext<{
   files: readonly StoredFile[];
+  shown?: StoredFile;
   show: (file: StoredFile) => void;
 } | null>(null);
 
@@ -37,7 +38,11 @@ export function FileCard({ file, among = [file], hasGlimpse, problem, actions }:
   const kind = fileKind(file);
   const isLarge = hasGlimpse && !isBeside && kind !== "audio" && kind !== "other";
   return (
-    <div className={styles.card} data-failed={problem ? true : undefined}>
+    <div
+      className={styles.card}
+      data-shown={viewer?.shown && fileKey(viewer.shown) === fileKey(file)}
+      data-failed={problem ? true : undefined}
+    >
       {isLarge && <Glimpse file={file} onClick={open} />}
       <div className={styles.line}>
         <button

@@ -62,7 +62,7 @@ export const cancelUploads = (scope: string): void => void remove(inScope(scope)
 async function refusalOf(file: File, server: FileServer): Promise<string | undefined> {
   const limit = await server.maxBytes();
   if (file.size > limit)
-    return t`It has ${{ size: formatSize(file.size) }}. A file may have ${{ limit: formatSize(limit) }} at most.`;
+    return t`It is ${{ size: formatSize(file.size) }}, and the limit for a file is ${{ limit: formatSize(limit) }}.`;
   // A folder that is dropped looks like a file until it is read.
   const reader = file.stream().getReader();
   return reader.read().then(

@@ -1,5 +1,5 @@
 import { t } from "@lingui/core/macro";
-import { Camera, Replace, Upload } from "lucide-react";
+import { Camera, FileUp, Upload } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { filesOf, type StoredFile } from "@/model/files";
 import { Button, IconButton } from "../Button";
@@ -49,12 +49,7 @@ export function FileEditor(props: EditorProps) {
         onFocusLost={() => picker.current!.focus()}
         action={
           isSingle && (
-            <IconButton
-              icon={Replace}
-              label={t`Choose another file`}
-              tabIndex={-1}
-              onClick={pick}
-            />
+            <IconButton icon={FileUp} label={t`Choose another file`} tabIndex={-1} onClick={pick} />
           )
         }
       />

@@ -2,7 +2,7 @@ import { t } from "@lingui/core/macro";
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import type { FieldDefinition, Json } from "@/model/document";
-import { isFile } from "@/model/files";
+import { isFile, isFileList } from "@/model/files";
 import { readMarks, type Marked } from "@/model/marks";
 import { blankValue, canShow, isObject, kindOf, shapeOfField, type Kind } from "@/model/values";
 import { Button } from "../Button";
@@ -38,6 +38,8 @@ export function ShapeEditor(props: EditorProps) {
   const { shape, value } = props;
   const marked = readMarks(value);
   if (marked) return <MarkedEditor {...props} marked={marked} />;
+  if (shape.kind === "list" && isFileList(value))
+    return <FileEditor {...props} shape={{ kind: "files" }} />;
   if (shape.choices) return <ChoiceEditor {...props} />;
   // The shape's own control would show a value of another kind as empty.
   if (!canShow(shape, value)) return <AnyEditor {...props} />;

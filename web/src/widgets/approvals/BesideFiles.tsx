@@ -1,5 +1,5 @@
 import { t } from "@lingui/core/macro";
-import { Columns2, Maximize2, X } from "lucide-react";
+import { Columns2, Maximize2, Minimize2 } from "lucide-react";
 import { useRef, useState, type ReactNode } from "react";
 import { fileKey, type StoredFile } from "@/model/files";
 import { Button, IconButton } from "@/ui";
@@ -38,7 +38,7 @@ export function BesideFiles({ title, files, isWide, children }: BesideFilesProps
   };
   const enlarge = { ref: button, onClick: () => setEnlarged(true) };
   const action = isEnlarged ? (
-    <IconButton icon={X} label={t`Close`} onClick={close} />
+    <IconButton icon={Minimize2} label={t`Close`} onClick={close} />
   ) : (
     <IconButton icon={Maximize2} label={t`Fill the window`} {...enlarge} />
   );
@@ -64,7 +64,7 @@ export function BesideFiles({ title, files, isWide, children }: BesideFilesProps
           </div>
         )}
         <div className={styles.side}>
-          <OpenViewer value={{ files, show }}>{children(null)}</OpenViewer>
+          <OpenViewer value={{ files, shown: file, show }}>{children(null)}</OpenViewer>
         </div>
       </div>
     </div>

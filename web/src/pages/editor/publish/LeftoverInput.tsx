@@ -1,5 +1,6 @@
 import { t } from "@lingui/core/macro";
 import type { Json } from "@/model/document";
+import { withFileNames } from "@/model/files";
 import { plainText } from "@/model/values";
 import { Button, Notice, Select, Ticks } from "@/ui";
 import styles from "./publish.module.css";
@@ -33,7 +34,7 @@ export function LeftoverInput({ name, value, inputs, onMove }: LeftoverInputProp
         </>
       }
     >
-      <p className={styles.leftover}>{plainText(value)}</p>
+      <p className={styles.leftover}>{plainText(withFileNames(value))}</p>
     </Notice>
   );
 }

@@ -4,6 +4,7 @@ import { t } from "@lingui/core/macro";
 import { stringifyJson as json } from "@/json";
 import { sample } from "openapi-sampler";
 import type { FieldDefinition, Json, JsonObject, WorkflowDocument } from "@/model/document";
+import { holdsFiles } from "@/model/fields";
 import { chatField } from "@/model/runChat";
 import { inputNames } from "@/model/runDocument";
 import { emptyValue, isObject, own } from "@/model/values";
@@ -42,23 +43,88 @@ function sampleValue(field: FieldDefinition): Json {
   }
 }
 
-/** Optional inputs are left out, except for a chat's messages. */
+/** Optional inputs are left out, except for a chat's messages. Files are left to `uploadsOf`. */
 function sampleInput(document: WorkflowDocument | undefined): JsonObject {
   if (!document) return {};
   const fields = document.state ?? {};
   return Object.fromEntries(
     inputNames(document)
+      .filter((name) => !holdsFiles(fields[name]!.type))
       .filter((name) => !fields[name]!.optional || name === chatField(document))
       .map((name) => [name, sampleValue(fields[name]!)]),
   );
 }
 
-const curl = (url: string, variable: string, body: Json) =>
-  [
-    `curl ${shell(url)}`,
-    `-H "Authorization: Bearer $${variable}"`,
-    `--json ${shell(json(body))}`,
-  ].join(" \\\n  ");
+/** An input that takes files, with the name of a sample file for it. */
+interface Upload {
+  field: string;
+  path: string;
+  isList: boolean;
+}
+
+function uploadsOf(document: WorkflowDocument | undefined): Upload[] {
+  return (document ? inputNames(document) : []).flatMap((field) => {
+    const { type } = document!.state![field]!;
+    const path = `${field.replace(/[^\p{L}\p{N}]/gu, "_")}.pdf`;
+    return holdsFiles(type) ? [{ field, path, isList: type === "files" }] : [];
+  });
+}
+
+/** Adds an entry for each upload to an object's code. `file` gives the code of the uploaded file. */
+function withUploads(object: string, uploads: Upload[], file: (upload: Upload) => string): string {
+  const entries = uploads.map(
+    (upload) => `${json(upload.field)}: ${upload.isList ? `[${file(upload)}]` : file(upload)}`,
+  );
+  return `{${[object.slice(1, -1), ...entries].filter(Boolean).join(", ")}}`;
+}
+
+const curl = (url: string, variable: string, ...options: string[]) =>
+  [`curl ${shell(url)}`, `-H "Authorization: Bearer $${variable}"`, ...options].join(" \\\n  ");
+
+function curlRun(origin: string, url: string, input: JsonObject, uploads: Upload[]): string {
+  const variable = (upload: Upload) => `FILE_${uploads.indexOf(upload) + 1}`;
+  const steps = uploads.map((upload) => {
+    const to = `${origin}/api/files?name=${encodeURIComponent(upload.path)}`;
+    const command = curl(to, "GRAPHWRIGHT_KEY", `--data-binary ${shell(`@${upload.path}`)}`);
+    return `${variable(upload)}=$(${command})`;
+  });
+  // JSON never holds a raw NUL, so one can mark the places that lie outside the quotes.
+  const body = shell(
+    `{"input":${withUploads(json(input), uploads, (one) => `\0${variable(one)}`)}}`,
+  );
+  const filled = body.replace(/\0(\w+)/g, (_, name: string) => `'"$${name}"'`);
+  return [...steps, curl(url, "GRAPHWRIGHT_KEY", `--json ${filled}`)].join("\n");
+}
+
+const PYTHON_HEADERS = `{"Authorization": f"Bearer {os.environ['GRAPHWRIGHT_KEY']}"}`;
+
+const pythonUpload = (origin: string) => `
+def upload(path):
+    with open(path, "rb") as file:
+        return httpx.post(
+            ${json(`${origin}/api/files`)},
+            params={"name": os.path.basename(path)},
+            headers=${PYTHON_HEADERS},
+            content=file,
+            timeout=70,
+        ).raise_for_status().json()
+
+
+`;
+
+const javaScriptUpload = (origin: string) => `import { openAsBlob } from "node:fs";
+
+async function upload(path) {
+  const response = await fetch(${json(`${origin}/api/files?name=`)} + encodeURIComponent(path), {
+    method: "POST",
+    headers: { Authorization: \`Bearer \${process.env.GRAPHWRIGHT_KEY}\` },
+    body: await openAsBlob(path),
+  });
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+`;
 
 export function keySnippets(
   origin: string,
@@ -67,23 +133,26 @@ export function keySnippets(
 ): Snippets {
   const url = `${origin}/api/workflows/${workflow}/runs?wait=60`;
   const input = sampleInput(document);
+  const uploads = uploadsOf(document);
+  const ifUploads = (code: string) => (uploads.length > 0 ? code : "");
+  const upload = ({ path }: Upload) => `upload(${json(path)})`;
   const snippets: Snippets = {
-    curl: curl(url, "GRAPHWRIGHT_KEY", { input }),
+    curl: curlRun(origin, url, input, uploads),
     Python: `import os
 
 import httpx
 
-run = httpx.post(
+${ifUploads(pythonUpload(origin))}run = httpx.post(
     ${json(url)},
-    headers={"Authorization": f"Bearer {os.environ['GRAPHWRIGHT_KEY']}"},
-    json={"input": ${python(input)}},
+    headers=${PYTHON_HEADERS},
+    json={"input": ${withUploads(python(input), uploads, upload)}},
     timeout=70,
 ).raise_for_status().json()
 print(run["status"], run["output"])`,
-    JavaScript: `const response = await fetch(${json(url)}, {
+    JavaScript: `${ifUploads(javaScriptUpload(origin))}const response = await fetch(${json(url)}, {
   method: "POST",
   headers: { Authorization: \`Bearer \${process.env.GRAPHWRIGHT_KEY}\` },
-  body: JSON.stringify({ input: ${json(input)} }),
+  body: JSON.stringify({ input: ${withUploads(json(input), uploads, (one) => `await ${upload(one)}`)} }),
 });
 console.log(await response.json());`,
     [t`Events`]: `curl -N "${origin}/api/runs/$RUN_ID/stream" \\\n  -H "Authorization: Bearer $GRAPHWRIGHT_KEY"`,
@@ -91,14 +160,15 @@ console.log(await response.json());`,
   const field = chatField(document ?? null);
   if (!field || document?.output?.includes(field) === false) return snippets;
   const { [field]: messages, ...others } = input;
-  const extra = Object.keys(others).length ? `\n    extra_body={"input": ${python(others)}},` : "";
+  const rest = withUploads(python(others), uploads, upload);
+  const extra = rest === "{}" ? "" : `\n    extra_body={"input": ${rest}},`;
   return {
     ...snippets,
     OpenAI: `import os
 
-from openai import OpenAI
+${ifUploads("import httpx\n")}from openai import OpenAI
 
-client = OpenAI(base_url=${json(`${origin}/v1`)}, api_key=os.environ["GRAPHWRIGHT_KEY"])
+${ifUploads(pythonUpload(origin))}client = OpenAI(base_url=${json(`${origin}/v1`)}, api_key=os.environ["GRAPHWRIGHT_KEY"])
 stream = client.chat.completions.create(
     model=${json(workflow)},
     messages=[{"role": "user", "content": "Hello"}],${extra}
@@ -116,5 +186,5 @@ export function webhookSnippets(
 ): Snippets {
   const filled = own(document?.state ?? {}, field ?? "");
   const body = field ? (filled ? sampleValue(filled) : {}) : sampleInput(document);
-  return { curl: curl(url, "WEBHOOK_SECRET", body) };
+  return { curl: curl(url, "WEBHOOK_SECRET", `--json ${shell(json(body))}`) };
 }

@@ -2,6 +2,7 @@ import { t } from "@lingui/core/macro";
 import { useContext, useState } from "react";
 import { stringifyJson } from "@/json";
 import type { FieldDefinition, JsonObject } from "@/model/document";
+import { holdsFiles } from "@/model/fields";
 import { isRequired } from "@/model/runDocument";
 import { combines, needsFile, readInput, shownDefault } from "@/model/runInput";
 import { own, sameValue, shapeOfField } from "@/model/values";
@@ -69,7 +70,8 @@ const SHORT = 20;
 
 function notSent(field: FieldDefinition, isNewThread: boolean): string {
   if (!isNewThread && !field.reset) return t`Not sent: the thread keeps its value`;
-  if (shownDefault(field) === undefined) return t`Not sent`;
+  // Beside an upload, "Not sent" would read as a failure.
+  if (shownDefault(field) === undefined) return holdsFiles(field.type) ? t`Optional` : t`Not sent`;
   const value = stringifyJson(field.default);
   return value.length > SHORT
     ? t`Not sent: the default is used`
