@@ -4,6 +4,7 @@ from io import BytesIO
 from typing import IO, Any
 
 import pypdfium2
+from pi_heif import register_heif_opener
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from graphwright_nodes.support.documents.results import Unreadable
@@ -12,7 +13,7 @@ MAX_PAGES = 2000
 MAX_PIXELS = 16_000_000
 _MAX_SIDE = 16_000
 # Pillow knows more, but it hands some to other programs.
-_IMAGE_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "TIFF", "ICO")
+_IMAGE_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "HEIF", "BMP", "TIFF", "ICO")
 _ON_ITS_SIDE = (5, 6, 7, 8)
 
 
@@ -38,6 +39,7 @@ def page_picture(file: IO[bytes], page: int, width: int) -> bytes:
 
 
 def _open(file: IO[bytes]) -> Image.Image | pypdfium2.PdfDocument:
+    register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
     try:
         return Image.open(file, formats=_IMAGE_FORMATS)
     except Image.DecompressionBombError:
