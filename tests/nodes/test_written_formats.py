@@ -110,6 +110,7 @@ def test_a_workbook_keeps_control_characters():
         (csv_bytes, 'a,b\n"1,2', "never closed"),
         (text_bytes, None, "gave null"),
         (docx_bytes, "a\nb\x00", "Line 2 .* U.0000"),
+        (docx_bytes, "[a](b) " * 2001, "2,000 links"),
         (docx_bytes, [[0] * 64], "63 columns"),
         (html_bytes, "| a |\n|---|\n| 1 | 2 |", "line 3 has more cells"),
         (html_bytes, "> " * 120 + "deep", "nested too deeply"),

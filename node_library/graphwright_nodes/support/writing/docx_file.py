@@ -11,6 +11,7 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Inches, RGBColor
 from docx.text.paragraph import Paragraph
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from graphwright_nodes.kit import Json
@@ -18,7 +19,6 @@ from graphwright_nodes.support.writing.formats import Unwritable
 from graphwright_nodes.support.writing.markdown import markdown_tokens
 from graphwright_nodes.support.writing.text_file import markdown_to_write
 
-MAX_WORD_PARAGRAPHS = 20_000
 _WORD_COLUMNS = 63
 _WORD_LIST_LEVELS = 9
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0e-\x1f\ufffe\uffff]")
@@ -37,15 +37,25 @@ def docx_bytes(content: Json) -> bytes:
             f"Line {line} has the control character U+{ord(control[0]):04X}, which Word can't hold."
         )
     tokens = markdown_tokens(text)
-    if sum(token.type == "inline" for token in tokens) > MAX_WORD_PARAGRAPHS:
-        raise Unwritable(
-            f"It has over {MAX_WORD_PARAGRAPHS:,} paragraphs and cells. Split it up, or write .xlsx."
-        )
+    _require_small_document(tokens)
     writer, saved = _WordWriter(), io.BytesIO()
     for block in SyntaxTreeNode(tokens).children:
         writer.add_block(block)
     writer.document.save(saved)
     return _without_zip_dates(saved)
+
+
+def _require_small_document(tokens: list[Token]) -> None:
+    """python-docx slows down with each part that it adds, and a thread can't be stopped."""
+    pieces = [piece for token in tokens for piece in token.children or ()]
+    sizes = (
+        ("paragraphs and cells", 20_000, sum(token.type == "inline" for token in tokens)),
+        ("pieces of formatted text", 100_000, sum(not piece.nesting for piece in pieces)),
+        ("links", 2_000, sum(piece.type in ("link_open", "image") for piece in pieces)),
+    )
+    for what, most, count in sizes:
+        if count > most:
+            raise Unwritable(f"It has over {most:,} {what}. Split it up, or write .html or .xlsx.")
 
 
 def _without_zip_dates(saved: io.BytesIO) -> bytes:
@@ -60,6 +70,17 @@ def _word_element(tag: str, *children: Json, **attributes: object) -> Json:
     element = OxmlElement(f"w:{tag}", {qn(f"w:{name}"): str(value) for name, value in attributes.items()})
     element.extend(children)
     return element
+
+
+def _list_level(is_ordered: bool, level: int, start: int) -> Json:
+    return _word_element(
+        "lvl",
+        _word_element("start", val=start),
+        _word_element("numFmt", val="decimal" if is_ordered else "bullet"),
+        _word_element("lvlText", val=f"%{level + 1}." if is_ordered else "•"),
+        _word_element("pPr", _word_element("ind", left=360 * (level + 1), hanging=360)),
+        ilvl=level,
+    )
 
 
 class _WordWriter:
@@ -120,16 +141,9 @@ class _WordWriter:
     def _new_list(self, is_ordered: bool, level: int, start: int) -> int:
         """With Word's list styles alone, each list would go on counting from the one before."""
         self._last_list_id += 1
-        definition = _word_element(
-            "lvl",
-            _word_element("start", val=start),
-            _word_element("numFmt", val="decimal" if is_ordered else "bullet"),
-            _word_element("lvlText", val=f"%{level + 1}." if is_ordered else "•"),
-            _word_element("pPr", _word_element("ind", left=360 * (level + 1), hanging=360)),
-            ilvl=level,
-        )
         own = self._last_list_id
-        self._numbering.insert(0, _word_element("abstractNum", definition, abstractNumId=own))
+        levels = (_list_level(is_ordered, each, start) for each in range(level + 1))
+        self._numbering.insert(0, _word_element("abstractNum", *levels, abstractNumId=own))
         self._numbering.append(_word_element("num", _word_element("abstractNumId", val=own), numId=own))
         return own
 

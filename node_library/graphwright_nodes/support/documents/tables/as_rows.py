@@ -1,11 +1,17 @@
 """A sheet's table as objects, keyed by its header. The warnings name all that was left out or assumed."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
 from graphwright_nodes.core.values import Json, whole_number
 from graphwright_nodes.support.documents.results import DocumentRows, Unreadable
-from graphwright_nodes.support.documents.tables.cell_kinds import cell_kind, has_total_label, typed_columns
+from graphwright_nodes.support.documents.tables.cell_kinds import (
+    cell_kind,
+    has_total_label,
+    is_all_words,
+    typed_columns,
+)
 from graphwright_nodes.support.documents.tables.layout import SheetTable, looks_like_data, tables_in
 from graphwright_nodes.support.documents.tables.sheets import (
     NumberWithUnit,
@@ -17,6 +23,9 @@ from graphwright_nodes.support.documents.tables.sheets import (
     require_few_cells,
     row_text,
 )
+
+# Postcodes, phone numbers and long ids are meant to be text.
+_LIKE_A_CODE = re.compile(r"0\d|\+|\d{12}")
 
 
 def sheet_rows(sheet: Sheet, header_row: int | None) -> DocumentRows:
@@ -42,9 +51,8 @@ def sheet_rows(sheet: Sheet, header_row: int | None) -> DocumentRows:
         for row in table.data
     ]
     left_out = _left_out_rows(table) if header_row is None else ()
-    return DocumentRows(
-        rows, [*sheet.warnings, *left_out, *_made_up_keys(table, keys), *_odd_rows(table, keys)]
-    )
+    odd = [*_odd_rows(table), *_odd_cells(table, keys, has_types=sheet.blank is None)]
+    return DocumentRows(rows, [*sheet.warnings, *left_out, *_made_up_keys(table, keys), *odd])
 
 
 def _row_value(cell: Json) -> Json:
@@ -122,21 +130,25 @@ def _made_up_keys(table: SheetTable, keys: dict[int, str]) -> Iterator[str]:
         yield f"A column whose name is taken has a number in its key: {first_few(numbered)}."
 
 
-def _odd_rows(table: SheetTable, keys: dict[int, str]) -> Iterator[str]:
+def _odd_rows(table: SheetTable) -> Iterator[str]:
     """What was kept, though it may not be data."""
     length = max(table.header.cells) + 1 if table.header else 0
     if short := [row.number for row in table.data if row.length and row.length < length]:
         yield f"Rows with fewer cells than the header were filled up at the end: {first_few(short)}."
     if total := next(filter(has_total_label, table.data), None):
         yield f"{_row_named(total)} may hold totals, and was kept."
+    gaps = [row.after_gap for row in table.data[:2]]
+    if table.header and gaps == [True, False] and is_all_words(table.data[0]):
+        yield f"{_row_named(table.header)} was taken as the header. If it is a title, set `header_row`."
+
+
+def _odd_cells(table: SheetTable, keys: dict[int, str], *, has_types: bool) -> Iterator[str]:
+    """Text where a sum or a comparison would expect a number or a date."""
     for column, kind in typed_columns(table.data).items():
-        filled = [(row.number, row.cells[column]) for row in table.data if column in row.cells]
-        has_types = kind == "number" and any(not isinstance(cell, str) for _, cell in filled)
-        odd = (
-            each
-            for each in filled
-            if (isinstance(each[1], str) if has_types else cell_kind(each[1]) == "text")
-        )
-        if found := next(odd, None):
-            number, text = found
-            yield f"`{keys[column]}` holds {kind}s, but row {number} has the text `{text:.40}`."
+        filled = {row.number: row.cells[column] for row in table.data if column in row.cells}
+        texts = {number: cell for number, cell in filled.items() if isinstance(cell, str)}
+        is_mixed = kind == "number" and len(texts) < len(filled)
+        if odd := next((number for number in texts if is_mixed or cell_kind(texts[number]) == "text"), None):
+            yield f"`{keys[column]}` holds {kind}s, but row {odd} has the text `{texts[odd]:.40}`."
+        elif has_types and kind == "number" and texts and not any(map(_LIKE_A_CODE.match, texts.values())):
+            yield f"The numbers in `{keys[column]}` are stored as text, and stay text."

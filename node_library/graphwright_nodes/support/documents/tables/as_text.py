@@ -29,7 +29,7 @@ def sheet_text(sheet: Sheet, options: ReadOptions) -> str:
 def _column_labels(table: SheetTable) -> dict[int, str]:
     units = table.units.cells if table.units else {}
     return {
-        column: f"{name} ({units[column].strip('()[]')})" if column in units else name
+        column: f"{name} ({unit})" if (unit := units.get(column, "").strip("()[]-:")) else name
         for column, name in column_names(table, with_groups=True).items()
     }
 

@@ -21,8 +21,9 @@ _LIKE_A_UNIT = re.compile(
     r"|[kMGhcdmµn]?(m[²³23]?|g|s|l|L|Pa|Hz|Wh?|V|bar|mol)|h|min|sec|pcs|lbs?|oz|ft|psi|rpm|ppm|days|years"
 )
 _LIKE_A_TOTAL = re.compile(
-    r"((grand )?totals?|sum|summe|gesamt(summe|betrag|ergebnis)?|total[ea]+l?|total g[ée]n[ée]ral|suma|somme"
-    r"|итого|всего|合计|总计|合計|総計|합계) ?[:：]?",
+    r"((grand |sub-?)?totals?|sum|(zwischen)?summe|gesamt(summe|betrag|ergebnis)?"
+    r"|total[ea]+l?|total g[ée]n[ée]ral|suma|somme"
+    r"|итого|всего|合计|总计|合計|総計|小计|小計|합계)( .{1,20})? ?[:：]?",
     re.IGNORECASE,
 )
 

@@ -35,9 +35,17 @@ def delimited_sheet(text: str) -> Sheet:
         require_few_cells(count := count + len(record))
         if cells := {column: cell for column, raw in enumerate(record) if (cell := _csv_cell(raw))}:
             rows.append(SheetRow(number, cells, len(record), after_gap))
-        # A line of "" is an empty cell of a single column.
-        after_gap = not cells and record != [""]
-    return Sheet("", rows, blank="")
+        after_gap = not cells
+    return Sheet("", rows, blank="", warnings=list(_unsplit_warning(rows[:_CSV_SAMPLE_ROWS])))
+
+
+def _unsplit_warning(rows: list[SheetRow]) -> Iterator[str]:
+    """A file that was opened with the wrong delimiter, and saved again, has each whole row in one cell."""
+    if len(rows) > 1 and all(row.cells.keys() == {0} for row in rows):
+        for mark, name in ((",", "commas"), (";", "semicolons"), (" ", "spaces")):
+            counts = {row.cells[0].count(mark) for row in rows}
+            if len(counts) == 1 and min(counts) > (mark == " "):
+                yield f"This file was read as one column, though all its rows have the same number of {name}."
 
 
 def _csv_cell(raw: str) -> str:

@@ -15,7 +15,7 @@ from graphwright_nodes.support.documents.tables.cell_kinds import (
     sums_a_column,
     typed_columns,
 )
-from graphwright_nodes.support.documents.tables.sheets import SheetRow, cell_text
+from graphwright_nodes.support.documents.tables.sheets import SheetRow, cell_text, row_text
 
 _LAYOUT_ROWS = 60
 
@@ -85,7 +85,7 @@ def _guessed_table(rows: list[SheetRow]) -> SheetTable:
         table.groups, table.header = header, (header := below.pop(0))
     elif top and not header.after_gap and _groups_columns(rows[top - 1], header):
         table.groups = table.titles.pop()
-    if below and is_all_units(below[0]) and names_typed_columns(below[0], below[1:_LAYOUT_ROWS]):
+    if below and _gives_units(below[0], below[1:_LAYOUT_ROWS]):
         table.units = below.pop(0)
     for row in below:
         is_repeat = len(header.cells) > 1 and row.cells == header.cells and is_all_words(row)
@@ -96,9 +96,20 @@ def _guessed_table(rows: list[SheetRow]) -> SheetTable:
 
 
 def _header_index(rows: list[SheetRow]) -> int:
+    comments = next((index for index, row in enumerate(rows) if not _is_comment(row)), 0)
+    return comments + _first_full_row(rows[comments:])
+
+
+def _is_comment(row: SheetRow) -> bool:
+    """`# of items` may be a column's name."""
+    text = cell_text(next(iter(row.cells.values())))
+    return text.startswith(("# ", "##")) and (":" in text or len(row.cells) == 1)
+
+
+def _first_full_row(rows: list[SheetRow]) -> int:
     """The first row that is more than half as full as the table, unless a better one is next to it."""
     if all(len(row.cells) == 1 for row in rows):
-        return _single_column_header(rows)
+        return 1 if _has_title_above_column(rows) else 0
     # A wider table further down doesn't make this one a title.
     first = rows[: next((index for index in range(1, len(rows)) if rows[index].after_gap), 0)]
     if (
@@ -128,20 +139,19 @@ def _is_better_header(row: SheetRow, above: list[SheetRow], below: list[SheetRow
     """Whether the rows above it are only units, or the details of an export."""
     if len(above) == 1 and is_all_units(above[0]):
         return names_typed_columns(row, below) and not is_all_units(row)
+    is_loose = len(above) == 1 or (len(above[0].cells) == 2 and not is_all_words(above[0]))
+    if row.after_gap and is_loose and _is_header_of(row, below):
+        return True
     reach = max(max(each.cells) for each in above)
     is_wider = min(max(row.cells), median_low(max(each.cells) for each in below)) > reach
     return is_wider and is_all_words(row) and (row.after_gap or _is_header_of(row, below))
 
 
-def _single_column_header(rows: list[SheetRow]) -> int:
-    """Titles start with `# `, or stand above the only empty row."""
-    top = next(
-        (index for index, row in enumerate(rows) if not cell_text(*row.cells.values()).startswith("# ")), 0
-    )
-    gaps = [index for index, row in enumerate(rows) if row.after_gap and index > top]
-    if gaps == [top + 1] and len(rows) > top + 2 and is_all_words(rows[top + 1]):
-        return top + 1
-    return top
+def _has_title_above_column(rows: list[SheetRow]) -> bool:
+    """For a single column: a few words above the only empty row."""
+    gaps = [index for index, row in enumerate(rows) if row.after_gap and index]
+    is_set_apart = gaps == [1] and len(rows) > 2 and is_all_words(rows[1])
+    return is_set_apart and (" " in row_text(rows[0]) or bool(typed_columns(rows[2:])))
 
 
 def _completes_header(header: SheetRow, row: SheetRow, below: Sequence[SheetRow]) -> bool:
@@ -154,31 +164,46 @@ def _completes_header(header: SheetRow, row: SheetRow, below: Sequence[SheetRow]
     return is_open and is_header and len(row.cells) > 1 and not row.after_gap and not is_all_units(row)
 
 
+def _gives_units(row: SheetRow, below: Sequence[SheetRow]) -> bool:
+    """Dashes alone say that there are no units, or draw a line under the header."""
+    if len(row.cells) > 1 and not row_text(row).strip("-: "):
+        return True
+    is_only_over_numbers = len(row.cells) > 1 and row.cells.keys() <= typed_columns(below).keys()
+    return (is_all_units(row) or is_only_over_numbers) and names_typed_columns(row, below)
+
+
 def _groups_columns(row: SheetRow, header: SheetRow) -> bool:
     """Not a title in the first column, nor a pair such as `Date:`, `today`."""
-    return max(row.cells) > min(header.cells) + (len(row.cells) > 1)
+    return not _is_comment(row) and max(row.cells) > min(header.cells) + (len(row.cells) > 1)
 
 
 def _take_footer(table: SheetTable) -> None:
-    data, end = table.data, len(table.data)
-    while end and len(data[end - 1].cells) == 1:
-        end -= 1
-    is_totalled = end > 1 and _is_total(data[end - 1], data[: end - 1])
-    starts = (index for index in range(end, len(data)) if is_totalled or _is_set_apart(data[index]))
-    start = next(starts, len(data)) if end else len(data)
-    table.notes, data[start:] = data[start:], []
-    if is_totalled:
-        table.totals = [data.pop()]
+    """Notes are last rows of one cell, below an empty row or the totals, where the data has no such rows."""
+    data = table.data
+    short = next((index for index in range(len(data), 0, -1) if len(data[index - 1].cells) > 1), 0)
+    totals = next(
+        (end - 1 for end in (short, short + 1) if 1 < end <= len(data) and _is_total(data, end - 1)), None
+    )
+    if totals is not None:
+        table.data, table.totals, table.notes = data[:totals], [data[totals]], data[totals + 1 :]
+    elif short and all(len(row.cells) > 1 for row in data[:short]):
+        start = next((index for index in range(short, len(data)) if _is_set_apart(data[index])), len(data))
+        table.data, table.notes = data[:start], data[start:]
 
 
 def _is_set_apart(row: SheetRow) -> bool:
     return row.after_gap or (row.length == 1 and row.cells[0].startswith(("#", "(", "*")))
 
 
-def _is_total(row: SheetRow, above: list[SheetRow]) -> bool:
-    """Total is also a company's name, so the label isn't enough."""
+def _is_total(data: list[SheetRow], index: int) -> bool:
+    """It takes two signs of three. Total is also a company's name, and a number may be a sum by chance."""
+    row, above = data[index], data[:index]
     always_filled = set(above[0].cells).intersection(*(each.cells for each in above[1:_LAYOUT_ROWS]))
-    return has_total_label(row) and (not always_filled <= row.cells.keys() or sums_a_column(row, above))
+    has_holes = not always_filled <= row.cells.keys()
+    if has_total_label(row):
+        return has_holes or sums_a_column(row, above)
+    has_only_numbers = all(cell_kind(cell) == "number" for cell in row.cells.values())
+    return has_holes and has_only_numbers and index > 1 and sums_a_column(row, above)
 
 
 def looks_like_data(row: SheetRow, below: Sequence[SheetRow]) -> bool:
