@@ -1,14 +1,19 @@
+import asyncio
 import io
 import zipfile
+from functools import cache
 
+import psutil
 import pytest
 
 from graphwright.documents import TextPart
-from graphwright.documents.child import split_in_child
+from graphwright.documents.child import ChildReader, split_in_child
+from graphwright_nodes.kit import NodeError, ReadOptions
 from graphwright.documents.splitting import CHUNK_BYTES
 from graphwright_nodes.support.documents.results import Unreadable
 from tests.support.knowledge import docx, pdf, picture
 from tests.support.reading import passages
+from tests.support.server import eventually
 
 TEXT = "Café prices\n\nIt’s €5 for a crème brûlée at the counter."
 ROWS = "item: Helmet\nprice: 1,5\n\nitem: Lock; long\nprice: 20"
@@ -23,6 +28,15 @@ def zipped(name, content):
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(name, content)
     return file.getvalue()
+
+
+@cache
+def bomb():
+    return zipped("word/document.xml", bytes(201 * 1024**2))
+
+
+def understated(archive):
+    return archive.replace((201 * 1024**2).to_bytes(4, "little"), (100).to_bytes(4, "little"))
 
 
 @pytest.mark.parametrize(
@@ -44,6 +58,11 @@ def test_an_encoding_is_named_not_guessed(text, encoding):
     with pytest.raises(Unreadable, match="isn't UTF-8"):
         passages("a.txt", text.encode(encoding))
     assert passages("a.txt", text.encode(encoding), encoding) == ([TextPart(text)], None)
+
+
+def test_a_named_encoding_never_garbles_unicode():
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le"):
+        assert passages("a.txt", TEXT.encode(encoding), "windows-1252").pieces == [TextPart(TEXT)]
 
 
 def test_html_keeps_its_prose_and_its_declared_encoding():
@@ -105,9 +124,16 @@ def test_splitting_loses_no_sentence_and_leaves_no_heading_alone(sentence):
         ("a.pdf", lambda: pdf("Whole")[:300], "damaged"),
         ("a.docx", lambda: docx(scan=True), "only pictures"),
         ("a.docx", lambda: bytes.fromhex("d0cf11e0a1b11ae1") + bytes(500), "password"),
-        ("a.docx", lambda: zipped("word/document.xml", bytes(201 * 1024**2)), "unpacks to over 200 MB"),
-        ("a.txt", lambda: picture().read(), "binary"),
-        ("a.txt", lambda: pdf("Misnamed"), "binary"),
+        ("a.docx", bomb, "unpacks to over 200 MB"),
+        ("a.txt", lambda: picture().read(), "a picture"),
+        ("a.jpg", bytes, "a picture"),
+        ("a.txt", lambda: bytes(range(256)), "binary"),
+        ("a.pdf", bytes, "empty"),
+        ("a.pdf", lambda: docx("Title"), "but DOCX. Name it .docx"),
+        ("a.pptx", lambda: docx("Title"), "but DOCX"),
+        ("a.docx", lambda: docx("Title")[:9000], "cut short"),
+        ("a.pptx", lambda: understated(bomb()), "unpacks to over 200 MB"),
+        ("a.txt", lambda: pdf("Misnamed"), "but PDF"),
         ("a.md", lambda: " \n\n", "no text"),
         ("a.csv", lambda: 'a,b\n1,2\n3,"4\n5,6\n', "line 3 is never closed"),
         ("a.ods", bytes, "Save it as XLSX"),
@@ -125,3 +151,34 @@ def test_a_parser_that_fails_or_takes_too_long_ends_alone(monkeypatch):
     monkeypatch.setattr("graphwright.documents.child.MAX_SECONDS", 0.001)
     with pytest.raises(Unreadable, match="took over"):
         split_in_child("a.txt", b"words")
+
+
+@pytest.mark.parametrize(
+    ("data", "media_type", "kind", "advice"),
+    [
+        (pdf(None), "application/pdf", "Scanned", "`attachments`"),
+        (b"any", "image/png", "Scanned", "`attachments`"),
+        ("Name;Größe\nMüller;1,80".encode("cp1252"), "text/plain", "UnknownEncoding", "`encoding`"),
+    ],
+    ids=["scan", "photo", "encoding"],
+)
+def test_a_step_is_told_which_setting_helps(tmp_path, data, media_type, kind, advice):
+    (path := tmp_path / "file").write_bytes(data)
+    with pytest.raises(NodeError, match=advice) as raised:
+        asyncio.run(ChildReader().read(path, "download", ReadOptions(), media_type))
+    assert (raised.value.code, raised.value.type) == ("unreadable", kind)
+
+
+def test_a_cancelled_read_kills_its_child(tmp_path):
+    (path := tmp_path / "long").write_text("<p>It takes a minute to read all of these." * 10**6)
+
+    async def cancel():
+        before = set(psutil.Process().children())
+        task = asyncio.create_task(ChildReader().read(path, "a.html", ReadOptions()))
+        while not (started := set(psutil.Process().children()) - before):  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+        task.cancel()
+        return started.pop()
+
+    child = asyncio.run(cancel())
+    eventually(lambda: not child.is_running(), 10)

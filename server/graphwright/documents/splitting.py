@@ -23,11 +23,13 @@ _BLOCK_LENGTH = 20_000
 # Soft hyphens, zero-width spaces, stray byte order marks, controls, and PDFium's mark of a broken word.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff\ufffe]")
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
+# A header that would fill most of each chunk isn't repeated.
+_TABLE = re.compile(r"^(?P<header>\|.{0,1000}\n\|[ :|-]{3,2000}\n)(?P<rows>(?:\|.*\n?)+)", re.MULTILINE)
 _SPACES = re.compile("[\xa0\u2007\u2009\u202f]")
 
 
 def split(format: DocumentFormat, data: bytes, encoding: str | None = None) -> ParsedFile:
-    with parser_failures(format.name):
+    with parser_failures(format.name, data):
         pages, warnings, _ = format.text(data, ReadOptions(encoding=encoding, for_search=True))
     too_long = Unreadable(f"This file makes more than {MAX_CHUNKS:,} chunks. Split it up.")
     if sum(len(page.text) for page in pages) > _MAX_TEXT_BYTES:
@@ -35,7 +37,7 @@ def split(format: DocumentFormat, data: bytes, encoding: str | None = None) -> P
     trail = Trail()
     chunks = [chunk for page in pages for chunk in _chunks(page, format, trail)]
     if not chunks:
-        raise Unreadable("This file holds no text.")
+        raise Unreadable(" ".join(["This file holds no text.", *warnings]))
     if len(chunks) > MAX_CHUNKS:
         raise too_long
     return ParsedFile(chunks, " ".join(warnings) or None)
@@ -47,13 +49,49 @@ def _chunks(page: DocumentPage, format: DocumentFormat, trail: Trail) -> list[Te
     if format.marks_headings:
         headings = sorted([*headings, *markdown_headings(text)], key=lambda heading: heading[:2])
     parts = [
-        (start + at, part)
+        part
         for first, last in pairwise([0, *_cuts(text, headings), len(text)])
-        for start, end in _blocks(text, first, last)
-        for at, part in _split(text[start:end], format.marks_headings and format.name != "text")
+        for part in _parts(text, first, last, format.marks_headings and format.name != "text")
     ]
     above = trail.above([start for start, _ in parts], headings)
     return [TextPart(part, page.number, titles) for (_, part), titles in zip(parts, above, strict=True)]
+
+
+def _parts(text: str, first: int, last: int, is_markdown: bool) -> Iterator[tuple[int, str]]:
+    """Each chunk of a section, by where it starts. A long table is split between its rows."""
+    for table in [*_TABLE.finditer(text, first, last), None]:
+        if table and _fits(text, *table.span()):
+            continue
+        stop = table.start() if table else last
+        # What is short and stands above a table, such as its heading, goes with its first rows.
+        lead = text[first:stop].lstrip() if table and stop - first < CHUNK_BYTES // 4 else ""
+        for start, end in () if lead else _blocks(text, first, stop):
+            yield from ((start + at, part) for at, part in _split(text[start:end], is_markdown))
+        if table:
+            (_, opening), *rest = _table_parts(table)
+            yield from [(stop - len(lead), lead + opening), *rest]
+            first = table.end()
+
+
+def _table_parts(table: re.Match[str]) -> Iterator[tuple[int, str]]:
+    """Each starts with the table's header."""
+    header, at = table["header"], table.start("rows")
+    room = max(CHUNK_BYTES - len(header.encode()), CHUNK_BYTES // 2)
+    start, rows = at, ""
+    for row in table["rows"].split("\n"):
+        if rows and len(f"{rows}{row}".encode()) > room:
+            yield start, header + rows.rstrip()
+            start, rows = at, ""
+        if len(row.encode()) > CHUNK_BYTES:
+            for first, last in _blocks(row, 0, len(row)):
+                yield from (
+                    (at + first + place, header + part) for place, part in _split(row[first:last], False)
+                )
+        elif row:
+            rows += f"{row}\n"
+        at += len(row) + 1
+    if rows:
+        yield start, header + rows.rstrip()
 
 
 def _cuts(text: str, headings: list[Heading]) -> Iterator[int]:

@@ -2,7 +2,7 @@
 
 import re
 
-from graphwright_nodes.support.documents.results import UnknownEncoding, Unreadable
+from graphwright_nodes.support.documents.results import NotText, UnknownEncoding
 
 # The detector gives this much to a byte order mark, a declared charset, and valid UTF-8, UTF-16 or UTF-32.
 _SURE_OF_ENCODING = 0.8
@@ -12,27 +12,33 @@ _BINARY_BYTE = re.compile("[\x00-\x08\x0e-\x19]")
 
 
 def decode_text(data: bytes, encoding: str | None = None) -> str:
-    """Raises `UnknownEncoding` rather than guess."""
+    """Raises `UnknownEncoding` rather than guess. `encoding` is only for a file that isn't Unicode."""
     import chardet
 
-    if data and not encoding:
-        found = chardet.detect(
-            data,
-            max_bytes=len(data),
-            prefer_superset=True,
-            compat_names=False,
-            exclude_encodings=_LOOK_LIKE_ASCII,
-        )
-        if (encoding := found["encoding"]) and found["confidence"] < _SURE_OF_ENCODING:
+    found = chardet.detect(
+        data,
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+        compat_names=False,
+        exclude_encodings=_LOOK_LIKE_ASCII,
+    )
+    detected, is_sure = found["encoding"] or "", found["confidence"] >= _SURE_OF_ENCODING
+    if not encoding or (is_sure and detected.startswith("utf")):
+        if detected and not is_sure:
             raise UnknownEncoding("This file isn't UTF-8, and doesn't say which encoding it has.")
+        # The detector names no encoding for a log with colour codes, as for binary data.
+        encoding = detected or "utf-8"
     try:
-        text = data.decode(encoding or "utf-8").removeprefix("\ufeff")
+        text = data.decode(encoding, "strict" if detected else "replace").removeprefix("\ufeff")
     except LookupError:
         raise UnknownEncoding(f"There is no encoding named `{encoding}`.") from None
     except UnicodeError:
-        if encoding:
-            raise UnknownEncoding(f"This file isn't valid {encoding}.") from None
-        text = "\x00"
-    if len(_BINARY_BYTE.findall(text[:10_000])) > len(text[:10_000]) / 50 or text.startswith("%PDF-"):
-        raise Unreadable("This file holds binary data, not text. Check the ending of its name.")
+        raise UnknownEncoding(f"This file isn't valid {encoding}, or was cut short.") from None
+    start = text[:10_000]
+    if len(_BINARY_BYTE.findall(start)) > len(start) / 50 or (not detected and _is_binary(text)):
+        raise NotText("This file holds binary data, not text. Check the ending of its name.")
     return text
+
+
+def _is_binary(text: str) -> bool:
+    return "\ufffd" in text or text.startswith("%PDF-")

@@ -1,34 +1,97 @@
 """Reads PDF."""
 
+from collections import Counter
+from threading import Lock
+from typing import Any
+
 from graphwright_nodes.core.reading import ReadOptions
-from graphwright_nodes.support.documents.pdf_headings import bookmarks, large_lines, sized_lines
+from graphwright_nodes.support.documents.merged_cells import merged_table
+from graphwright_nodes.support.documents.omissions import omission_warnings
+from graphwright_nodes.support.documents.pdf_forms import add_filled_values
+from graphwright_nodes.support.documents.pdf_headings import bookmarks, large_lines
+from graphwright_nodes.support.documents.pdf_rules import placed_objects, ruled_boxes
+from graphwright_nodes.support.documents.pdf_tables import PdfBlock, PdfTable, carry_header, pdf_blocks
+from graphwright_nodes.support.documents.pdf_words import PdfWord, line_text, pdf_words, upright_view
 from graphwright_nodes.support.documents.results import DocumentPage, DocumentText, Scanned, Unreadable
+
+# A scanner may stamp a page number, a date or its own name on the picture.
+_STAMP_LETTERS = 60
+# A page with no text and this many shapes has its letters drawn as outlines.
+_OUTLINED_SHAPES = 50
+# PDFium isn't thread-safe, and an export reads in threads.
+_PDFIUM_LOCK = Lock()
 
 
 def pdf_text(data: bytes, options: ReadOptions) -> DocumentText:
-    import pypdfium2
-    from pypdfium2 import raw
+    left_out: Counter[str] = Counter()
+    texts, sizes, scans, garbled = {}, [], [], []
+    before: list[PdfBlock] = []
+    with _PDFIUM_LOCK, _opened_pdf(data) as document:
+        for number, page in enumerate(document, 1):
+            letters = page.get_textpage()
+            view = upright_view(letters)
+            words = pdf_words(letters, view)
+            if _is_scan(page, view, words, left_out):
+                scans.append(number)
+            if sum(word.is_garbled for word in words) > len(words) / 4:
+                garbled.append(number)
+            add_filled_values(words, page, view, left_out)
+            blocks = pdf_blocks(words, ruled_boxes(page, view) if words else [])
+            carry_header(before, blocks)
+            texts[number], before = "\n".join(map(_block_text, blocks)).strip(), blocks
+            # One large first letter doesn't make a line large.
+            lines = [block for block in blocks if not isinstance(block, PdfTable)]
+            sizes.append([(min(line[0].size, line[-1].size), line_text(line)) for line in lines])
+            page.close()
+        titles = bookmarks(document) or large_lines(sizes)
+        left_out["attachment"] += document.count_attachments()
+    if scans and not any(text for number, text in texts.items() if number not in scans):
+        raise Scanned("This PDF is scanned: its pages are pictures.")
+    warnings = [
+        *_about_pages("Scanned pages have no text to read", scans),
+        *_about_pages("Some text may be wrong, since its font doesn't name its letters", garbled),
+        *omission_warnings(left_out),
+    ]
+    pages = [DocumentPage(text, number, titles.get(number, ())) for number, text in texts.items()]
+    return DocumentText(pages, warnings, scans)
+
+
+def _opened_pdf(data: bytes) -> Any:
+    from pypdfium2 import PdfDocument, PdfiumError, raw
 
     try:
-        document = pypdfium2.PdfDocument(data)
-    except pypdfium2.PdfiumError as error:
+        document = PdfDocument(data)
+    except PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise Unreadable("This PDF is encrypted. Save a copy without its password.") from None
-        raise Unreadable("This file is damaged, or isn't really a PDF.") from None
-    texts, lines, scans = {}, [], []
-    for number, page in enumerate(document, 1):
-        letters = page.get_textpage()
-        text = texts[number] = letters.get_text_range()
-        # A scanner may stamp a page number or its own name on the picture.
-        if len(text.strip()) < 30 and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
-            scans.append(number)
-        lines.append(list(sized_lines(letters, text)))
-        page.close()
-    if scans and not any(text.strip() for number, text in texts.items() if number not in scans):
-        raise Scanned("This PDF is scanned: its pages are pictures.")
-    titles = bookmarks(document) or large_lines(lines)
-    pages = [DocumentPage(text, number, titles.get(number, ())) for number, text in texts.items()]
-    listed = ", ".join(map(str, scans[:10])) + ("…" if len(scans) > 10 else "")
-    return DocumentText(
-        pages, [f"Scanned pages have no text to read: page {listed}."] if scans else [], scans
-    )
+        raise
+    if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
+        raise Unreadable(
+            "This is an XFA form, which only Adobe's programs show. Print it to a new PDF there."
+        )
+    document.init_forms()
+    return document
+
+
+def _is_scan(page: Any, view: Any, words: list[PdfWord], left_out: Counter[str]) -> bool:
+    """It also counts the pictures of a page that is no scan."""
+    from pypdfium2 import raw
+
+    # A picture fills the unit square of its own space.
+    areas = [abs(m.a * m.d - m.b * m.c) for _, m in placed_objects(page, view, raw.FPDF_PAGEOBJ_IMAGE)]
+    if not words and (areas or raw.FPDFPage_CountObjects(page) >= _OUTLINED_SHAPES):
+        return True
+    is_covered = sum(areas) > page.get_width() * page.get_height() / 4
+    if is_covered and sum(len(word.text) for word in words) < _STAMP_LETTERS:
+        return True
+    left_out["picture"] += len(areas)
+    return False
+
+
+def _block_text(block: PdfBlock) -> str:
+    return f"\n{merged_table(block.grid)}\n" if isinstance(block, PdfTable) else line_text(block)
+
+
+def _about_pages(fact: str, numbers: list[int]) -> list[str]:
+    listed = ", ".join(map(str, numbers[:10])) + ("…" if len(numbers) > 10 else "")
+    return [f"{fact}: page {listed}."] if numbers else []

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import filetype
 from pydantic_core import to_json
 
 from graphwright_nodes.core.errors import NodeError
 from graphwright_nodes.core.reading import Reading, ReadOptions
 from graphwright_nodes.core.values import MAX_VALUE_BYTES
 from graphwright_nodes.support.documents.formats import DocumentFormat, format_of
-from graphwright_nodes.support.documents.results import Scanned, TooMuchContent, UnknownEncoding, Unreadable
+from graphwright_nodes.support.documents.results import NotText, Scanned, TooMuchContent, UnknownEncoding, Unreadable
 
 _READING_ADVICE = {
     Scanned: " To have a model look at it, put it in the `attachments` of an LLM node.",
@@ -20,18 +21,36 @@ _READING_ADVICE = {
 
 
 @contextmanager
-def parser_failures(kind: str) -> Iterator[None]:
-    """Turns whatever a parser raises into `Unreadable`."""
+def parser_failures(kind: str, data: bytes) -> Iterator[None]:
+    """Turns whatever a parser raises into `Unreadable`, with the cause."""
+    if not data:
+        raise Unreadable("This file is empty.")
     try:
         yield
-    except Unreadable:
-        raise
     except MemoryError:
         raise Unreadable("Reading this file takes too much memory. Split it up.") from None
     except RecursionError:
         raise Unreadable(f"This {kind} file is nested too deeply to be read.") from None
     except Exception as error:
-        raise Unreadable(f"This file is damaged, or isn't really {kind}.") from error
+        if isinstance(error, Unreadable) and not isinstance(error, NotText):
+            raise
+        raise _misnamed(kind, data) or _damaged(kind, error) from error
+
+
+def _misnamed(kind: str, data: bytes) -> Unreadable | None:
+    real = filetype.guess(data)
+    # Every Office file is also a zip file.
+    if real is None or real.extension in (kind.lower(), "zip"):
+        return None
+    if real.mime.startswith("image/"):
+        return Scanned(f"This file isn't {kind}, but a picture, with no text to read.")
+    return Unreadable(f"This file isn't {kind}, but {real.extension.upper()}. Name it .{real.extension}.")
+
+
+def _damaged(kind: str, error: Exception) -> Unreadable:
+    if isinstance(error, NotText):
+        return Unreadable(str(error))
+    return Unreadable(f"This file is damaged, or isn't really {kind}. It may have been cut short.")
 
 
 def read_document(format: DocumentFormat, data: bytes, options: ReadOptions) -> Reading:
@@ -43,10 +62,12 @@ def read_document(format: DocumentFormat, data: bytes, options: ReadOptions) -> 
 
 
 def _reading_of(format: DocumentFormat, data: bytes, options: ReadOptions) -> Reading:
-    with parser_failures(format.name):
+    with parser_failures(format.name, data):
         if not options.rows:
             pages, warnings, scans = format.text(data, options)
             text = "\n\n".join(page.text for page in pages if page.text.strip())
+            if not text:
+                raise Unreadable(" ".join(["This file holds no text.", *warnings]))
             return {"text": text, "rows": [], "warnings": list(warnings), "scans": list(scans)}
         if format.rows is None:
             raise Unreadable(f"A {format.name} file gives text, not rows. Choose a string field for it.")

@@ -17,6 +17,10 @@ class Scanned(Unreadable):
     """The file holds pictures, and no text."""
 
 
+class NotText(Unreadable):
+    """The file is named as text, but holds binary data."""
+
+
 class UnknownEncoding(Unreadable):
     """The file is text, but someone must name its encoding."""
 

@@ -1,31 +1,77 @@
 """Reads HTML."""
 
+import re
+from collections import Counter
+from typing import Any
+
 from graphwright_nodes.core.reading import ReadOptions
 from graphwright_nodes.support.documents.decoding import decode_text
-from graphwright_nodes.support.documents.results import TITLE_LEVEL, DocumentPage, DocumentText
+from graphwright_nodes.support.documents.html_markdown import (
+    html_as_markdown,
+    is_layout_table,
+    parsed_html,
+    spell_out_html,
+)
+from graphwright_nodes.support.documents.html_styles import visible_html
+from graphwright_nodes.support.documents.omissions import omission_warnings
+from graphwright_nodes.support.documents.results import TITLE_LEVEL, DocumentPage, DocumentText, Unreadable
 
-_NOT_PROSE = ["head", "script", "style", "template", "noscript", "svg", "nav"]
-
-
-def html_page(html: str, title_selector: str = "head > title") -> DocumentPage:
-    from bs4 import BeautifulSoup
-    from markdownify import MarkdownConverter
-
-    page = BeautifulSoup(html, "lxml")
-    titles = [(TITLE_LEVEL, title.get_text()) for title in page.select(title_selector)]
-    for element in page.find_all(_NOT_PROSE):
-        element.extract()
-    converter = MarkdownConverter(
-        heading_style="atx",
-        bullets="-",
-        # Markdown marks inside a word would hide the word from a search.
-        strip=["a", "img", "b", "strong", "i", "em"],
-        escape_asterisks=False,
-        escape_underscores=False,
-        table_infer_header=True,
-    )
-    return DocumentPage(converter.convert_soup(page), None, titles)
+_NOT_TEXT = {
+    **dict.fromkeys(("img", "svg", "canvas"), "picture"),
+    **dict.fromkeys(("iframe", "object", "embed", "video", "audio"), "embedded object"),
+}
+_KEPT_BLOCK = re.compile("\ue000(\\d+)\ue001[^\ue000\ue002]*\ue002?")
 
 
 def html_text(data: bytes, options: ReadOptions) -> DocumentText:
-    return DocumentText([html_page(decode_text(data, options.encoding))])
+    left_out: Counter[str] = Counter()
+    title, page = shown_page(decode_text(data, options.encoding), left_out)
+    warnings = omission_warnings(left_out)
+    if options.for_search:
+        for menu in page.find_all("nav"):
+            menu.extract()
+    if options.main_text and (main := _main_part(page)):
+        page = main
+    elif options.main_text:
+        warnings.append("No main text stands out on this page, so all of it was read.")
+    if not (text := html_as_markdown(page, links=not options.for_search)):
+        raise Unreadable("This page shows no text. Its text may be in pictures, or be added by scripts.")
+    if title and not options.for_search and not page.find("h1"):
+        text = f"# {title}\n\n{text}"
+    return DocumentText([DocumentPage(text, None, [(TITLE_LEVEL, title)])], warnings)
+
+
+def shown_page(html: str, left_out: Counter[str]) -> tuple[str, Any]:
+    """The page's title, and the text that it shows, in Beautiful Soup."""
+    title, body = visible_html(html, left_out)
+    page = parsed_html(body)
+    for element in page.find_all(list(_NOT_TEXT)):
+        left_out[_NOT_TEXT[element.extract().name]] += 1
+    spell_out_html(page)
+    return " ".join(title.split()), page
+
+
+def _main_part(page: Any) -> Any:
+    """Trafilatura chooses the blocks. It would simplify tables, code and lists, so it gets their text."""
+    import trafilatura
+
+    draft = parsed_html(str(page))
+    kept: list[str] = []
+    for block in draft.find_all(["table", "pre", "ol"]):
+        is_in_draft = any(parent is draft for parent in block.parents)
+        if is_in_draft and not (block.name == "table" and is_layout_table(block)):
+            stand_in = draft.new_tag("p", string=f"\ue000{len(kept)}\ue001{block.get_text(' ')}\ue002")
+            kept.append(str(block.replace_with(stand_in)))
+    main = trafilatura.extract(
+        f"<html><body>{draft}</body></html>",
+        output_format="html",
+        include_comments=False,
+        include_links=True,
+        include_formatting=True,
+    )
+    if not main:
+        return None
+    # What it now writes as `pre` is inline code, and its tables are those that only place blocks.
+    main = re.sub(r"<(/?)pre\b", r"<\1code", main)
+    main = re.sub(r"<(/?)(table|tr|td|th)\b", r"<\1div", main)
+    return parsed_html(_KEPT_BLOCK.sub(lambda found: "".join(kept[int(found[1]) :][:1]), main))

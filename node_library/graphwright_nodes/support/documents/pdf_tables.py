@@ -1,0 +1,162 @@
+"""Finds a PDF's tables: those with drawn cells, and those whose text only stands in columns."""
+
+import re
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from typing import TypeAlias
+
+from graphwright_nodes.support.documents.merged_cells import MergedCell
+from graphwright_nodes.support.documents.pdf_rules import PdfBox
+from graphwright_nodes.support.documents.pdf_words import PdfWord, line_text, pdf_lines
+
+_AMOUNT = re.compile(r"[\W\d]*\d[\W\d]*")
+# In multiples of the type's size: the least gap between columns, and the most between rows.
+_COLUMN_GAP, _ROW_GAP = 0.9, 3.5
+_MIN_ALIGNED = 3
+
+
+@dataclass(eq=False)
+class PdfTable:
+    grid: list[list[MergedCell]]
+    # The left and the right of each column.
+    columns: list[tuple[float, float]]
+
+
+# A line or a table.
+PdfBlock: TypeAlias = list[PdfWord] | PdfTable
+
+
+def pdf_blocks(words: list[PdfWord], grids: list[list[PdfBox]]) -> list[PdfBlock]:
+    """A table stands where its first word stood."""
+    tables: dict[PdfWord, PdfTable] = {}
+    # A grid within a frame comes before the frame.
+    for boxes in sorted(grids, key=lambda boxes: sum((b[2] - b[0]) * (b[3] - b[1]) for b in boxes)):
+        tables |= _ruled_table([word for word in words if word not in tables], boxes)
+    blocks: list[PdfBlock] = []
+    for table, run in groupby(words, tables.get):
+        if table is None:
+            blocks += _aligned_blocks(pdf_lines(run))
+        elif table not in blocks:
+            blocks.append(table)
+    return blocks
+
+
+def _ruled_table(words: list[PdfWord], boxes: list[PdfBox]) -> dict[PdfWord, PdfTable]:
+    """The table, by each of its words. It is empty if the boxes are no table."""
+    xs, ys = (sorted({box[side] for box in boxes for side in sides}) for sides in ((0, 2), (1, 3)))
+    covering = {
+        (row, column): box
+        for box in boxes
+        for row in range(ys.index(box[1]), ys.index(box[3]))
+        for column in range(xs.index(box[0]), xs.index(box[2]))
+    }
+    within: defaultdict[PdfBox | None, list[PdfWord]] = defaultdict(list)
+    for word in words:
+        place = bisect(ys, word.baseline - word.size / 3) - 1, bisect(xs, (word.left + word.right) / 2) - 1
+        within[covering.get(place)].append(word)
+    outside = set(within.pop(None, []))
+    # Where rows go on beyond the boxes, the table has no lines at its sides.
+    cut = sum(0 < len(outside.intersection(line)) < len(line) for line in pdf_lines(words))
+    filled_rows = [len(list(row)) for _, row in groupby(sorted(box[1] for box in within if box))]
+    if cut > 1 or sum(count > 1 for count in filled_rows) < 2:
+        return {}
+    grid = []
+    for row in range(len(ys) - 1):
+        own = [covering.get((row, column)) for column in range(len(xs) - 1)]
+        spans = [
+            (xs.index(box[2]) - xs.index(box[0]), ys.index(box[3]) - ys.index(box[1])) if box else (1, 1)
+            for box in own
+        ]
+        for texts in _rows_within([pdf_lines(within.get(box, [])) for box in own]):
+            grid.append([MergedCell(text, *span) for text, span in zip(texts, spans, strict=True)])
+    table = PdfTable(grid, list(pairwise(xs)))
+    return {word: table for inside in within.values() for word in inside}
+
+
+def _rows_within(cells: list[list[list[PdfWord]]]) -> Iterator[list[str]]:
+    """Many invoices draw no line between their items. Then each amount in a column starts a row."""
+    tall = [lines for lines in cells if len(lines) > 1]
+    amounts = [lines for lines in tall if all(_AMOUNT.fullmatch(line_text(line)) for line in lines)]
+    firsts = sorted((line[0] for lines in amounts for line in lines), key=lambda word: word.baseline)
+    starts = [
+        word.baseline - word.size / 2
+        for above, word in pairwise(firsts if len(tall) > 1 else [])
+        if word.baseline - above.baseline > word.size / 2
+    ]
+    for row in range(len(starts) + 1):
+        yield [
+            " ".join(line_text(line) for line in lines if bisect(starts, line[0].baseline) == row)
+            for lines in cells
+        ]
+
+
+def _aligned_blocks(lines: list[list[PdfWord]]) -> Iterator[PdfBlock]:
+    rows, start = list(map(_split_at_gaps, lines)), 0
+    while start < len(rows):
+        end, columns = _aligned_run(rows, start)
+        if len(columns) < _MIN_ALIGNED or sum(len(row) > 1 for row in rows[start:end]) < _MIN_ALIGNED:
+            yield lines[start]
+            start += 1
+            continue
+        lefts, grid = [left for left, _ in columns], []
+        for row in rows[start:end]:
+            texts = {bisect(lefts, cell[0].left) - 1: line_text(cell) for cell in row}
+            grid.append([MergedCell(texts.get(column, "")) for column in range(len(columns))])
+        yield PdfTable(grid, columns)
+        start = end
+
+
+def _split_at_gaps(line: list[PdfWord]) -> list[list[PdfWord]]:
+    cells = [[line[0]]]
+    for last, word in pairwise(line):
+        if word.left - last.right > _COLUMN_GAP * max(word.size, last.size):
+            cells.append([])
+        cells[-1].append(word)
+    return cells
+
+
+def _aligned_run(rows: list[list[list[PdfWord]]], start: int) -> tuple[int, list[tuple[float, float]]]:
+    """Where the rows from `start` stop keeping to columns, and those columns."""
+    end, found = start, []
+    columns: list[tuple[float, float]] = []
+    for at in range(start, len(rows) if len(rows[start]) > 1 else start):
+        word, above = rows[at][0][0], rows[max(start, at - 1)][0][0]
+        # A cell's text may wrap onto a few lines of its own.
+        if at - end > 2 or abs(word.baseline - above.baseline) > _ROW_GAP * word.size:
+            break
+        if not (columns := _columns_with(columns, rows[at])):
+            break
+        if len(rows[at]) > 1:
+            end, found = at + 1, columns
+    return end, found
+
+
+def _columns_with(columns: list[tuple[float, float]], row: list[list[PdfWord]]) -> list[tuple[float, float]]:
+    """The columns, widened for a row. It is empty if a cell would join two, or two cells would share one."""
+    added: list[tuple[float, float]] = []
+    for cell in row:
+        left, right = min(word.left for word in cell), max(word.right for word in cell)
+        touched = [each for each in [*columns, *added] if each[0] < right and left < each[1]]
+        if len(touched) > 1 or any(each in added for each in touched):
+            return []
+        columns = [each for each in columns if each not in touched]
+        added.append(
+            (min([left, *(each[0] for each in touched)]), max([right, *(each[1] for each in touched)]))
+        )
+    return sorted([*columns, *added])
+
+
+def carry_header(before: list[PdfBlock], page: list[PdfBlock]) -> None:
+    """Gives its header to a table that goes on from the page before. A line or two may stand between them."""
+    last = next((block for block in before[:-4:-1] if isinstance(block, PdfTable)), None)
+    first = next((block for block in page[:3] if isinstance(block, PdfTable)), None)
+    if not (last and first and len(last.columns) == len(first.columns)):
+        return
+    is_in_line = all(a[0] < b[1] and b[0] < a[1] for a, b in zip(last.columns, first.columns, strict=True))
+    has_amounts = [any(_AMOUNT.fullmatch(cell.text) for cell in table.grid[0]) for table in (last, first)]
+    is_unbroken = page[0] is first and before[-1] is last and first.grid[0] != last.grid[0]
+    if is_in_line and (has_amounts == [False, True] or is_unbroken):
+        first.grid.insert(0, last.grid[0])
