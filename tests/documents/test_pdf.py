@@ -11,7 +11,11 @@ from tests.support.reading import passages, reading
 
 GRID = ("GRID", (0, 0), (-1, -1), 0.5, "black")
 ITEMS = [["Item", "Qty", "Price"], ["Steel bolt", "", "1.50"], ["Nut", "12", "0.20"], ["Washer", "3", ""]]
-MARKDOWN = "| Item | Qty | Price |\n| --- | --- | --- |\n| Steel bolt |  | 1.50 |\n| Nut | 12 | 0.20 |\n| Washer | 3 |  |"
+MARKDOWN = """| Item | Qty | Price |
+| --- | --- | --- |
+| Steel bolt |  | 1.50 |
+| Nut | 12 | 0.20 |
+| Washer | 3 |  |"""
 
 
 def laid_out(*blocks):

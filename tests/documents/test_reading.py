@@ -8,8 +8,8 @@ import pytest
 
 from graphwright.documents import TextPart
 from graphwright.documents.child import ChildReader, split_in_child
-from graphwright_nodes.kit import NodeError, ReadOptions
 from graphwright.documents.splitting import CHUNK_BYTES
+from graphwright_nodes.kit import NodeError, ReadOptions
 from graphwright_nodes.support.documents.results import Unreadable
 from tests.support.knowledge import docx, pdf, picture
 from tests.support.reading import passages

@@ -9,8 +9,6 @@ from graphwright_nodes.core.reading import ReadOptions
 from graphwright_nodes.support.documents.decoding import decode_text
 from graphwright_nodes.support.documents.mail import eml_text
 from graphwright_nodes.support.documents.pdf import pdf_text
-from graphwright_nodes.support.documents.tables.json_rows import json_rows, json_text
-from graphwright_nodes.support.documents.tables.spreadsheets import spreadsheet_rows, spreadsheet_text
 from graphwright_nodes.support.documents.results import (
     DocumentPage,
     DocumentRows,
@@ -19,6 +17,8 @@ from graphwright_nodes.support.documents.results import (
     Unreadable,
 )
 from graphwright_nodes.support.documents.slides import pptx_text
+from graphwright_nodes.support.documents.tables.json_rows import json_rows, json_text
+from graphwright_nodes.support.documents.tables.spreadsheets import spreadsheet_rows, spreadsheet_text
 from graphwright_nodes.support.documents.web_pages import html_text
 from graphwright_nodes.support.documents.word import docx_text
 

@@ -3,7 +3,8 @@
 from collections import Counter
 
 # These are named without a number.
-HIDDEN_TEXT, TRACKED_DELETIONS = "hidden text", "tracked deletions"
+HIDDEN_TEXT = "hidden text"
+TRACKED_DELETIONS = "tracked deletions"
 
 
 def omission_warnings(left_out: Counter[str]) -> list[str]:

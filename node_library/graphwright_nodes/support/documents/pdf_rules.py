@@ -11,7 +11,8 @@ PdfBox = tuple[float, float, float, float]
 # In points. A filled shape this thin is a line, and lines this near are one.
 _LINE_WIDTH = 3
 # A page with more is a drawing.
-_MAX_STROKES, _MAX_RULES = 20_000, 250
+_MAX_STROKES = 20_000
+_MAX_RULES = 250
 
 
 def placed_objects(page: Any, view: Any, kind: int) -> Iterator[tuple[Any, Any]]:

@@ -14,7 +14,8 @@ from graphwright_nodes.support.documents.pdf_words import PdfWord, line_text, pd
 
 _AMOUNT = re.compile(r"[\W\d]*\d[\W\d]*")
 # In multiples of the type's size: the least gap between columns, and the most between rows.
-_COLUMN_GAP, _ROW_GAP = 0.9, 3.5
+_COLUMN_GAP = 0.9
+_ROW_GAP = 3.5
 _MIN_ALIGNED = 3
 
 
@@ -70,13 +71,23 @@ def _ruled_table(words: list[PdfWord], boxes: list[PdfBox]) -> dict[PdfWord, Pdf
             (xs.index(box[2]) - xs.index(box[0]), ys.index(box[3]) - ys.index(box[1])) if box else (1, 1)
             for box in own
         ]
-        for texts in _rows_within([pdf_lines(within.get(box, [])) for box in own]):
+        for texts in _unruled_rows([_cell_lines(within.get(box, [])) for box in own]):
             grid.append([MergedCell(text, *span) for text, span in zip(texts, spans, strict=True)])
     table = PdfTable(grid, list(pairwise(xs)))
     return {word: table for inside in within.values() for word in inside}
 
 
-def _rows_within(cells: list[list[list[PdfWord]]]) -> Iterator[list[str]]:
+def _cell_lines(words: list[PdfWord]) -> list[list[PdfWord]]:
+    """A cell's line may start in the middle of one of the page's lines."""
+    lines = [words[:1]] if words else []
+    for last, word in pairwise(words):
+        if word.before and abs(word.baseline - last.baseline) > 0.75 * max(word.size, last.size):
+            lines.append([])
+        lines[-1].append(word)
+    return lines
+
+
+def _unruled_rows(cells: list[list[list[PdfWord]]]) -> Iterator[list[str]]:
     """Many invoices draw no line between their items. Then each amount in a column starts a row."""
     tall = [lines for lines in cells if len(lines) > 1]
     amounts = [lines for lines in tall if all(_AMOUNT.fullmatch(line_text(line)) for line in lines)]

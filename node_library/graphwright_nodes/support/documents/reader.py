@@ -12,7 +12,13 @@ from graphwright_nodes.core.errors import NodeError
 from graphwright_nodes.core.reading import Reading, ReadOptions
 from graphwright_nodes.core.values import MAX_VALUE_BYTES
 from graphwright_nodes.support.documents.formats import DocumentFormat, format_of
-from graphwright_nodes.support.documents.results import NotText, Scanned, TooMuchContent, UnknownEncoding, Unreadable
+from graphwright_nodes.support.documents.results import (
+    NotText,
+    Scanned,
+    TooMuchContent,
+    UnknownEncoding,
+    Unreadable,
+)
 
 _READING_ADVICE = {
     Scanned: " To have a model look at it, put it in the `attachments` of an LLM node.",
