@@ -81,6 +81,9 @@ def test_attachments_are_paths_but_a_messages_text_is_not():
     first, second = module.run(given)["chat"]
     assert first["content"] == second["content"] == "a.txt"
     assert described(*second["attachments"]) == [("b.csv", "two")]
+    without_files = load(workflow("START -> END", state={"chat": "messages"}))
+    with pytest.raises(without_files.NodeError, match="can't take paths"):
+        without_files.run(given)
 
 
 def test_an_approval_at_the_terminal_takes_paths(exported, capsys):

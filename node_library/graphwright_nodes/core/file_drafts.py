@@ -6,7 +6,7 @@ import re
 from collections.abc import AsyncIterable, Iterable, Iterator
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import TypeAlias
+from typing import Self, TypeAlias
 from uuid import uuid4
 
 import filetype
@@ -70,7 +70,7 @@ class FileDraft:
         self.path, self._name, self._max_bytes = folder / uuid4().hex, plain_name(name), max_bytes
         self._target, self._hash, self._size = self.path.open("xb"), hashlib.sha256(), 0
 
-    def __enter__(self) -> "FileDraft":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -75,5 +75,12 @@ class ChatField(MessagesField):
     def accept(self, value: Any, *, whole: bool = False) -> Any:
         return self.shown(super().accept(plain_messages(value), whole=whole))
 
+    def accept_input(self, value: Any, *, whole: bool) -> Any:
+        messages = self.accept(value, whole=whole)
+        for attached in (message.get("attachments") or [] for message in messages or ()):
+            if str in map(type, attached if isinstance(attached, list) else [attached]):
+                raise self.error("can't take paths. Export it again with a field of type `files`")
+        return messages
+
     def shown(self, messages: Any) -> Any:
         return messages and list(map(AttrDict, messages))
