@@ -26,6 +26,9 @@ FILE_MODULES = (f"{_HELPERS}.paths",)
 # For a module that needs a server: the one that is copied in its place.
 _STAND_INS = {"graphwright_nodes.project.names": f"{_HELPERS}.project"}
 
+# What these import late is for the provider that the user picks, or for the libraries that a project has.
+_WITH_OPTIONAL_IMPORTS = ("graphwright_nodes.support.models.adapters", "graphwright_nodes.project.")
+
 # A file has one import for each name. A state's schema needs this one before Python 3.12.
 _PREFERRED_ORIGINS = {("typing", "TypedDict"): "typing_extensions"}
 
@@ -150,9 +153,10 @@ def needed_by(blocks: Iterable[Block], common: Iterable[str]) -> dict[str, Entry
 
 
 def imported_modules(needed: Iterable[Entry]) -> set[str]:
-    """With those that a helper imports only when it is called."""
+    """With those that a helper imports only when it is called, unless they are optional."""
+    required = (entry for entry in needed if not entry.place[0].startswith(_WITH_OPTIONAL_IMPORTS))
     return {
-        module for entry in needed for module in ([entry.origin] if entry.origin else _imports(entry.source))
+        module for each in required for module in ([each.origin] if each.origin else _imports(each.source))
     }
 
 
