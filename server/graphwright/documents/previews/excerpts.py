@@ -1,5 +1,6 @@
 """The start of a file's text or table, as the `read` node would give it."""
 
+from codecs import BOM_UTF16_BE
 from contextlib import suppress
 from typing import IO, Any
 
@@ -38,7 +39,7 @@ def _first_lines(file: IO[bytes]) -> tuple[bytes, bool]:
         return head, False
     # Cutting before an ASCII character splits no other character.
     end = next((at for mark in (b"\n", b" ", b",") if (at := head.rfind(mark)) > 0), len(head))
-    return head[:end], True
+    return head[: end - end % 2 if head.startswith(BOM_UTF16_BE) else end], True
 
 
 def _text(text: str, warnings: list[str], is_cut: bool) -> dict[str, Any]:

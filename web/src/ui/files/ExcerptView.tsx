@@ -5,7 +5,7 @@ import { isNumber } from "@/json";
 import type { Json } from "@/model/document";
 import { excerptForm, fileKind, type StoredFile } from "@/model/files";
 import { plainText } from "@/model/values";
-import { Markdown } from "../Markdown";
+import { Formatted } from "../Markdown";
 import { Notice } from "../Notice";
 import { Loading } from "../Spinner";
 import { NoPreview } from "./NoPreview";
@@ -55,7 +55,7 @@ export function ExcerptView({ file }: { file: StoredFile }) {
         <pre data-form={form}>{data.text || t`This file is empty.`}</pre>
       ) : (
         <article>
-          <Markdown text={data.text} />
+          <Formatted text={data.text} />
         </article>
       )}
       {data.is_cut && <p>{t`This is only the start. Download the file to see all of it.`}</p>}

@@ -45,18 +45,15 @@ export function FileCard({ file, among = [file], hasGlimpse, problem, actions }:
     >
       {isLarge && <Glimpse file={file} onClick={open} />}
       <div className={styles.line}>
-        <button
-          type="button"
-          className={styles.about}
-          aria-label={t`Preview ${{ name: file.name }}`}
-          onClick={open}
-        >
+        <div className={styles.about}>
           {!isLarge && <Thumbnail file={file} />}
           <span className={styles.words}>
-            <FileName name={file.name} />
+            <button type="button" aria-label={t`Preview ${{ name: file.name }}`} title={file.name} onClick={open}>
+              <FileName name={file.name} />
+            </button>
             <small>{fileFacts(file)}</small>
           </span>
-        </button>
+        </div>
         {actions ?? <DownloadLink file={file} />}
       </div>
       {problem && (

@@ -7,7 +7,7 @@ import type { FieldDefinition, Json, JsonObject, WorkflowDocument } from "@/mode
 import { holdsFiles } from "@/model/fields";
 import { chatField } from "@/model/runChat";
 import { inputNames } from "@/model/runDocument";
-import { emptyValue, isObject, own } from "@/model/values";
+import { emptyValue, isObject, own, plainText } from "@/model/values";
 
 export type Snippets = Record<string, string>;
 
@@ -185,6 +185,14 @@ export function webhookSnippets(
   document?: WorkflowDocument,
 ): Snippets {
   const filled = own(document?.state ?? {}, field ?? "");
+  const uploads = uploadsOf(document).filter((upload) => !field || upload.field === field);
+  if (uploads.length > 0) {
+    const texts = Object.entries(field ? {} : sampleInput(document))
+      .filter(([name]) => document?.state?.[name]?.default === undefined)
+      .map(([name, value]) => `--form-string ${shell(`${name}=${plainText(value)}`)}`);
+    const files = uploads.map((upload) => `-F ${shell(`${upload.field}=@${upload.path}`)}`);
+    return { curl: curl(url, "WEBHOOK_SECRET", ...files, ...texts) };
+  }
   const body = field ? (filled ? sampleValue(filled) : {}) : sampleInput(document);
   return { curl: curl(url, "WEBHOOK_SECRET", `--json ${shell(json(body))}`) };
 }
