@@ -15,7 +15,9 @@ from graphwright.settings import Settings
 from tests.support.people import payment, socket_of
 
 OPEN_TO_ALL = {"GET /api/health", "POST /api/session", "POST /api/invitation"}
+FILES = {"POST /api/files", "GET /api/files/*"}
 FOR_APPROVERS_TOO = {
+    *FILES,
     "GET /api/session",
     "DELETE /api/session",
     "GET /api/account",
@@ -27,6 +29,9 @@ FOR_APPROVERS_TOO = {
     "GET /api/approvals/*",
     "POST /api/approvals/*",
     "POST /api/approvals/*/preview",
+    "GET /api/files/*/pages",
+    "GET /api/files/*/pages/*",
+    "GET /api/files/*/excerpt",
 }
 FOR_ADMINS_ONLY = {
     "POST /api/people",
@@ -42,6 +47,7 @@ FOR_ADMINS_ONLY = {
 }
 FOLLOWING = {"GET /api/runs/*", "GET /api/runs/*/events", "GET /api/runs/*/stream"}
 FOR_KEYS_TOO = {
+    *FILES,
     *FOLLOWING,
     "POST /api/workflows/*/runs",
     "POST /api/runs/*/cancel",
@@ -94,7 +100,7 @@ def test_every_route_and_event_has_a_rule_and_lets_in_just_whom_it_should(team, 
         "builder": routes - FOR_ADMINS_ONLY - FOR_WEBHOOKS_ONLY,
         "admin": routes - FOR_WEBHOOKS_ONLY,
         "key": OPEN_TO_ALL | FOR_KEYS_TOO,
-        "webhook": OPEN_TO_ALL | FOLLOWING | FOR_WEBHOOKS_ONLY,
+        "webhook": OPEN_TO_ALL | FOLLOWING | FILES | FOR_WEBHOOKS_ONLY,
     }
 
     # A handler of its own would pass by the rules.

@@ -125,7 +125,9 @@ def test_an_approver_previews_only_what_an_approval_shows(team, hire):
     approver = hire("approver")
     shown, hidden = team.upload("shown.pdf", pdf("One", "Two")), team.upload("hidden.pdf", pdf("Hidden"))
     nodes = {"ask": {"approval": {"message": "Pay?", "show": ["shown"], "assignees": [approver.name]}}}
-    document = workflow("START -> ask.approved -> END", state={"shown": "file", "hidden": "file"}, nodes=nodes)
+    document = workflow(
+        "START -> ask.approved -> END", state={"shown": "file", "hidden": "file"}, nodes=nodes
+    )
     run = team.run(document, {"shown": shown, "hidden": hidden})
 
     def get(file, part, **headers):
@@ -134,6 +136,9 @@ def test_an_approver_previews_only_what_an_approval_shows(team, hire):
     page = get(shown, "pages/2?width=300")
     assert (page.headers["Content-Type"], Image.open(io.BytesIO(page.content)).width) == ("image/jpeg", 300)
     assert get(shown, "pages/2?width=300", **{"If-None-Match": page.headers["ETag"]}).status_code == 304
-    assert get(shown, "pages/3").json()["error"] == {"code": "unreadable", "message": "This file has no page 3."}
+    assert get(shown, "pages/3").json()["error"] == {
+        "code": "unreadable",
+        "message": "This file has no page 3.",
+    }
     assert [get(hidden, part).status_code for part in ("pages", "pages/1", "excerpt")] == [404] * 3
     approver.answer(run["approvals"][0])

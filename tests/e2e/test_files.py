@@ -41,6 +41,8 @@ def hold_uploads(page):
 def test_the_run_form_takes_files_and_waits_for_them(page, server, saved, tmp_path):
     state = {"note": "string", "invoice": "file", "more": "files"}
     editor = Editor.create(page, server, workflow("START -> END", state=state, input=list(state)))
+    # Playwright takes a moment to begin catching the chooser, and a key press doesn't wait for that.
+    page.on("filechooser", lambda chooser: None)
     editor.run()
     start, invoice = editor.button("Start run"), editor.panel.get_by_label("invoice", exact=True)
     start.click()
@@ -65,14 +67,13 @@ def test_the_run_form_takes_files_and_waits_for_them(page, server, saved, tmp_pa
     with (huge := tmp_path / "huge.zip").open("wb") as file:
         file.truncate(101 * 1024**2)
     drop_files(more.locator(".."), saved("first.txt", b"1"), huge, tmp_path)
-    first = next_upload()
+    next_upload()
     for name in "cancelled.txt", "second.txt":
         more.focus()
         more.evaluate(PASTE, name)
     editor.button("Cancel the upload of cancelled.txt").click()
     page.unroute(UPLOADS)
     expect(editor.panel.get_by_role("alert")).to_contain_text(["limit for a file is 100 MB", "a folder"])
-    assert first
     expect(file_card(editor.panel, "second.txt")).to_be_visible()
     assert faults(page) == []
     for name in "huge.zip", tmp_path.name:
@@ -170,7 +171,9 @@ def test_previews_run_nothing_and_load_only_what_is_seen(page, server):
     rows = [{"file": server.upload(name, text.encode()), "n": 1} for name, text in files.items()]
     photo = server.upload("photo.png", picture())
     many = [{**photo, "name": f"<i>{number}.png"} for number in range(500)]
-    run = server.run(workflow("START -> END", state={"rows": "list", "many": "files"}), {"rows": rows, "many": many})
+    run = server.run(
+        workflow("START -> END", state={"rows": "list", "many": "files"}), {"rows": rows, "many": many}
+    )
     page.goto(f"/runs/{run['id']}")
     output, dialog = page.get_by_role("region", name="Output"), page.get_by_role("dialog")
     expect(file_card(output, "<i>0.png")).to_contain_text("<i>0.png")
