@@ -142,3 +142,13 @@ def test_an_export_lists_the_packages_of_its_formats_alone():
     assert packages(writer("a.docx")) - plain == {"markdown-it-py", "python-docx"}
     assert packages(reader()) - plain == {"chardet", "openpyxl", "xlrd"}
     assert packages(reader("string")) > packages(reader()) | {"pypdfium2"}
+
+
+def test_a_planned_graph_writes_files_only_if_it_may(server):
+    def planning(types):
+        config = {"document": "plan", "allow": {"types": types}, "outputs": {"made": "made"}}
+        state, nodes = {"plan": "object", "made": "file"}, {"go": {"subgraph": config}}
+        return server.run(workflow("START -> go", state=state, nodes=nodes), {"plan": writer("a.json")})
+
+    assert json.loads(server.download(planning(["write"])["output"]["made"])) == ROWS
+    assert "`write` isn't allowed" in json.dumps(planning(["read"])["error"])

@@ -20,7 +20,7 @@ Your answer is a workflow document, which will be checked and then run. This one
  "edges": [{"source": "START", "target": "greet"}, {"source": "greet", "target": "END"}]}
 
 - `state` declares every field that a node reads or writes. A type is string, integer, number, boolean, \
-list, object, messages or any.
+list, object, messages, file, files or any.
 - Ids and field names have letters, digits and underscores. Give each node a short `title` for people.
 - An edge leaves by the port `out`, unless it has a `port`, such as a router's case or an approval's choice.
 - Several edges from one port start parallel branches. A node where they meet waits for them all. Two \
