@@ -8,7 +8,7 @@ import pytest
 
 from graphwright.language.checks import check
 from tests.support.documents import workflow
-from tests.support.exports import python_of, run_script
+from tests.support.exports import load, python_of, run_script
 from tests.support.reading import reading
 from tests.support.saved_tests import Saved, changed
 
@@ -152,3 +152,15 @@ def test_a_planned_graph_writes_files_only_if_it_may(server):
 
     assert json.loads(server.download(planning(["write"])["output"]["made"])) == ROWS
     assert "`write` isn't allowed" in json.dumps(planning(["read"])["error"])
+
+
+def test_an_export_can_hold_every_reader_and_every_writer(tmp_path, monkeypatch):
+    nodes = {
+        "write": {"write": {"name": "{{ title }}", "content": "'# Hi\\n\\n- you'", "output": "made"}},
+        "read": {"read": {"file": "made", "output": "text"}},
+    }
+    state = {"title": "string", "made": "file", "text": "string"}
+    monkeypatch.chdir(tmp_path)
+    program = load(workflow("START -> write -> read", state=state, nodes=nodes))
+    for name in ("a.docx", "a.html", "a.md"):
+        assert program.run({"title": name})["text"].strip() == "# Hi\n\n- you"

@@ -45,8 +45,8 @@ class WriteConfig(Settings):
     )
     output: Annotated[str, writes("file", "files")] = setting("Save the file to")
     verbatim: bool = setting(
-        "Write the text unchanged",
-        "For any ending, such as .xml. Formulas and scripts in the text stay active.",
+        "Verbatim",
+        "Write the text unchanged, with any ending. Formulas and scripts in it stay active.",
         default=False,
         advanced=True,
     )

@@ -43,6 +43,8 @@ export interface Visit {
   thinking: boolean;
   /** What to know about its result, such as `cut`. */
   marks: readonly string[];
+  /** What reading a file left out or assumed. */
+  warnings: readonly string[];
   writes: JsonObject;
   /** The fields among `writes` that skipped their reducer. */
   overwrites: string[];
@@ -87,6 +89,7 @@ export function newVisit(event: NodeEvent): Visit {
     reasoning: [],
     thinking: false,
     marks: [],
+    warnings: [],
     writes: {},
     overwrites: [],
     ports: [],
@@ -129,6 +132,7 @@ export function advanceVisit(visit: Visit, event: NodeEvent): Visit {
     }
     case "node.detail": {
       if (event.data.kind === "items") return { ...visit, itemCount: event.data.count };
+      if (event.data.kind === "warnings") return { ...visit, warnings: event.data.warnings };
       if (event.data.kind === "graph") {
         const document = event.data.document as unknown as WorkflowDocument;
         return { ...visit, planned: { document, scopeKey: event.data.inner } };

@@ -17,7 +17,7 @@ import { statusLabel, statusTone } from "@/ui/Status";
 import { usePaged } from "@/ui/usePaged";
 import { FieldsView } from "@/ui/values";
 import { InnerEntries } from "./InnerEntries";
-import { wordsForMark } from "./marks";
+import { warningsOf } from "./marks";
 import { Reasoning } from "./Reasoning";
 import { RunUsage, UsageLine } from "./RunUsage";
 import styles from "./Steps.module.css";
@@ -136,14 +136,11 @@ export function Faults({ visit }: { visit: Visit }) {
           {error.message}
         </Notice>
       ))}
-      {visit.marks.map(wordsForMark).map(
-        ({ label, about }) =>
-          about && (
-            <Notice key={label} tone="warning">
-              {about}
-            </Notice>
-          ),
-      )}
+      {warningsOf(visit).map((warning) => (
+        <Notice key={warning} tone="warning">
+          {warning}
+        </Notice>
+      ))}
       {visit.error && (
         <Notice tone="danger" title={visit.error.code}>
           {visit.error.message}

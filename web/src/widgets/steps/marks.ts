@@ -1,4 +1,5 @@
 import { t } from "@lingui/core/macro";
+import type { Visit } from "@/model/runVisit";
 
 /** The badge and the explanation for a mark. A node type may give any mark, which shows as it is. */
 export function wordsForMark(mark: string): { label: string; about?: string } {
@@ -26,9 +27,15 @@ export function wordsForMark(mark: string): { label: string; about?: string } {
     case "warnings":
       return {
         label: t`warnings`,
-        about: t`Reading the file left something out, or assumed something. The step's details say what.`,
+        about: t`Reading the file left something out, or assumed something.`,
       };
     default:
       return { label: mark };
   }
+}
+
+/** A visit's own warnings say more than their mark does. A cache hit has only the mark. */
+export function warningsOf({ marks, warnings }: Visit): string[] {
+  const others = marks.filter((mark) => mark !== "warnings" || !warnings.length);
+  return [...others.flatMap((mark) => wordsForMark(mark).about ?? []), ...warnings];
 }
