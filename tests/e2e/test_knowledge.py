@@ -157,3 +157,20 @@ def test_a_citation_after_two_searches_leads_to_its_passage_in_the_chat_and_the_
     page.get_by_role("button", name="Timeline", exact=True).click()
     page.get_by_role("region", name="Timeline").get_by_role("button", name="Done toaster").click()
     expect(page.get_by_role("list", name="Passages")).to_contain_text("2manual.mdKitchen manual › Toaster")
+
+
+def test_a_file_that_is_not_unicode_is_previewed_and_read_in_the_chosen_encoding(page, server):
+    base = Base(server)
+    base.add("Preise.csv", "Artikel;Größe\nTür;2 m²\nSchloß;5 €".encode("cp1252"))
+    page.goto(f"{server.url}{base.path.removeprefix('/api')}")
+    page.get_by_role("button", name="Choose the encoding").click()
+    dialog = page.get_by_role("dialog")
+    expect(dialog.get_by_label("Preview")).to_contain_text("Tür;2 m²")
+    dialog.get_by_role("combobox").select_option("euc-jp")
+    expect(dialog.get_by_role("button", name="Read the file")).to_be_disabled()
+    dialog.get_by_role("combobox").select_option("windows-1252")
+    expect(dialog.get_by_role("button", name="Read the file")).to_be_enabled()
+    assert faults(page) == []
+    dialog.get_by_role("button", name="Read the file").click()
+    page.get_by_role("button", name="Preise.csv", exact=True).click()
+    expect(dialog).to_contain_text("Größe: 2 m²")

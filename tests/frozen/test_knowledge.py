@@ -6,9 +6,10 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
-from sqlmodel import func, select
+from sqlmodel import func, select, update
 
-from graphwright.knowledge import upgrading, word_index
+from graphwright.knowledge import rereading, upgrading, word_index
+from graphwright.knowledge.documents import listed
 from graphwright.knowledge.search import Search, all_passages
 from graphwright.knowledge.tables import EditionRow
 from graphwright.storage.database import DATABASE_FILE, Database
@@ -63,6 +64,7 @@ def test_an_upgrade_goes_on_after_a_crash_and_several_workers_do_it_once(release
     monkeypatch.setattr(upgrading, "_working", nullcontext())  # Processes share no lock.
     with ThreadPoolExecutor() as pool:
         list(pool.map(upgrading.upgrade_index, [Database(released) for _ in range(3)]))
+        list(pool.map(rereading.read_outdated_again, [Database(released) for _ in range(3)]))
     with database.read() as session:
         stages = session.exec(select(EditionRow.stage, func.count()).group_by(EditionRow.stage)).all()
     assert dict(stages) == {"ready": 6, "queued": 3}
@@ -73,3 +75,15 @@ def test_an_upgrade_goes_on_after_a_crash_and_several_workers_do_it_once(release
 
 def test_an_export_from_data_that_no_server_has_opened_has_headings(released):
     assert ["Kitchen manual", "Toaster"] in [p["headings"] for p in all_passages(Database(released), "paid")]
+
+
+def test_a_document_that_costs_money_to_read_again_says_that_it_may_be_misread(released):
+    database = Database(released)
+    with database.write() as transaction:
+        guessed = "This file isn't UTF-8, and was read as windows-1255."
+        transaction.exec(update(EditionRow).filter_by(name="thai.txt").values(warning=guessed))
+    rereading.read_outdated_again(database)
+    found = {document.name.rpartition(".")[2]: document for document in listed(database, "paid")}
+    assert (found["txt"].status, found["txt"].needs_encoding, found["txt"].chunks) == ("failed", True, 1)
+    assert (found["html"].status, "Index it again" in found["html"].warning) == ("ready", True)
+    assert (found["md"].status, found["md"].warning) == ("ready", None)

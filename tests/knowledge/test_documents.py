@@ -101,3 +101,24 @@ def test_adding_embeddings_indexes_again_and_a_failure_can_be_retried(server, se
     assert (base.sources("week"), base.sources("money")) == (["refunds.txt"], [])
     assert server.ok("POST", f"{base.at(document)}/retry?wait=60")["status"] == "ready"
     assert base.sources("money") == ["refunds.txt"]
+
+
+def test_a_file_that_is_not_unicode_waits_for_its_encoding(server):
+    base, data = Base(server), "Only ASCII\r\nDie Größe der Tür".encode("cp1252")
+    document = base.add("a.txt", data)
+    assert (document["status"], document["needs_encoding"], base.search("ASCII")) == ("failed", True, [])
+
+    preview, retry = f"{base.at(document)}/preview?encoding=", f"{base.at(document)}/retry?wait=60&encoding="
+    assert server.ok("GET", f"{preview}windows-1252") == {"lines": ["Die Größe der Tür"], "fits": True}
+    assert not server.ok("GET", f"{preview}utf-8")["fits"]
+    for name in ("klingon", "zlib", "punycode", "a%00"):
+        assert (
+            server.refusal("GET", preview + name)[1] == server.refusal("POST", retry + name)[1] == "bad-input"
+        )
+
+    assert server.ok("POST", f"{retry}utf-8")["needs_encoding"]
+    assert server.ok("POST", f"{retry}windows-1252")["status"] == "ready"
+    again = server.ok("POST", f"{base.at(document)}/retry?wait=60")
+    assert (again["status"], again["encoding"], again["needs_encoding"]) == ("ready", "windows-1252", False)
+    assert base.sources("Größe") == ["a.txt"]
+    assert server.ok("POST", f"{base.path}/documents?name=b.txt&encoding=cp1252&wait=60", data)["chunks"] == 1

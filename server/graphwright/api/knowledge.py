@@ -14,6 +14,7 @@ from graphwright.knowledge import documents, local_model, sample
 from graphwright.knowledge.bases import KnowledgeBase, KnowledgeBases
 from graphwright.knowledge.documents import Chunk, KnowledgeDocument
 from graphwright.knowledge.embedding import Embeddings
+from graphwright.knowledge.encodings import EncodingPreview, checked_encoding, encoding_preview
 from graphwright.knowledge.search import Passage, Search
 from graphwright.runs import sources
 from graphwright_nodes.core.values import MAX_VALUE_BYTES
@@ -40,7 +41,15 @@ class WaitsForDocument(Query):
     wait: float = Field(0, ge=0, le=3600, description="Seconds to wait for the indexing to end.")
 
 
-class Upload(WaitsForDocument):
+class Indexing(WaitsForDocument):
+    encoding: str | None = Field(None, max_length=40, description="For a text file that isn't Unicode.")
+
+
+class InEncoding(Query):
+    encoding: str = Field(max_length=40, description="Such as `windows-1252`.")
+
+
+class Upload(Indexing):
     name: str = Field(
         min_length=1, max_length=255, description="The file's name. The extension gives its type."
     )
@@ -179,10 +188,17 @@ def get_knowledge_document(path: InDocument, query: WaitsForDocument) -> Knowled
 
 
 @routes.post(f"{_DOCUMENT}/retry", responses={202: KnowledgeDocument})
-def retry_document(path: InDocument, query: WaitsForDocument) -> tuple[KnowledgeDocument, int]:
+def retry_document(path: InDocument, query: Indexing) -> tuple[KnowledgeDocument, int]:
     """Retry a failed document, or index a ready one again"""
-    documents.retry(database(), path.base, path.id)
+    documents.retry(database(), path.base, path.id, query.encoding and checked_encoding(query.encoding))
     return documents.wait_until_indexed(database(), path.base, path.id, query.wait), 202
+
+
+@routes.get(f"{_DOCUMENT}/preview", responses={200: EncodingPreview})
+def preview_encoding(path: InDocument, query: InEncoding) -> EncodingPreview:
+    """Some lines of a document's newest file, as they read in an encoding"""
+    encoding = checked_encoding(query.encoding)
+    return encoding_preview(documents.newest_file(database(), path.base, path.id), encoding)
 
 
 @routes.delete(_DOCUMENT, responses={204: None})
@@ -214,5 +230,6 @@ def _upload(base: str, upload: Upload, replaces: str | None) -> tuple[KnowledgeD
         body = request_body()
     except RequestEntityTooLarge:
         raise OverLimit("too-large", "A file may be at most 10 MB. Split it up.") from None
-    id = documents.upload(database(), base, upload.name, body, replaces)
+    encoding = upload.encoding and checked_encoding(upload.encoding)
+    id = documents.upload(database(), base, upload.name, body, replaces, encoding)
     return documents.wait_until_indexed(database(), base, id, upload.wait), 202

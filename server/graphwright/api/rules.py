@@ -119,6 +119,7 @@ ROUTES: dict[str, Rule] = {
     "knowledge.replace_document": BUILDERS,
     "knowledge.get_knowledge_document": BUILDERS,
     "knowledge.retry_document": BUILDERS,
+    "knowledge.preview_encoding": BUILDERS,
     "knowledge.delete_document": BUILDERS,
     "knowledge.list_chunks": BUILDERS,
     "knowledge.get_sources": BUILDERS,

@@ -21,7 +21,7 @@ from graphwright.connections.secret_key import open_vault
 from graphwright.connections.vault import owner_token
 from graphwright.files.store import open_store
 from graphwright.knowledge.ingestion import Ingestion
-from graphwright.knowledge.upgrading import upgrade_in_background
+from graphwright.knowledge.rereading import upgrade_in_background
 from graphwright.notifications.announcer import Announcer
 from graphwright.parts import Parts, node_services
 from graphwright.runtime.program import load_langgraph

@@ -38,6 +38,8 @@ class KnowledgeDocument(BaseModel):
     progress: float = Field(description="How much of the current stage is done, from 0 to 1.")
     error: str | None
     warning: str | None
+    needs_encoding: bool = Field(description="Whether it failed because its encoding must be named.")
+    encoding: str | None = Field(description="The encoding that was named for it.")
     chunks: int = Field(description="How many of its chunks can be searched now.")
     updated_at: datetime
 
@@ -106,7 +108,22 @@ def chunks(database: Database, base: str, id: str, start: int, limit: int) -> li
         return [Chunk.model_validate(row, from_attributes=True) for row in rows]
 
 
-def upload(database: Database, base_name: str, name: str, body: bytes, replaces: str | None = None) -> str:
+def newest_file(database: Database, base: str, id: str) -> bytes:
+    with database.read() as session:
+        edition = _require(session, require_base(session, base), id)[-1]
+        if (stored := session.get(UploadRow, edition.upload)) is None:
+            raise not_found("document")
+        return stored.body
+
+
+def upload(
+    database: Database,
+    base_name: str,
+    name: str,
+    body: bytes,
+    replaces: str | None = None,
+    encoding: str | None = None,
+) -> str:
     """Queues a file for indexing, and returns the document's id."""
     name = _file_name(name)
     if not body:
@@ -122,18 +139,19 @@ def upload(database: Database, base_name: str, name: str, body: bytes, replaces:
                 old = editions  # The old file was never readable, so nothing is lost.
         stored = UploadRow(body=body)
         transaction.add(stored)
-        return _queue(transaction, base, old, name=name, upload=stored.id, size=len(body))
+        edition = EditionRow(base=base.id, name=name, upload=stored.id, size=len(body), encoding=encoding)
+        return _queue(transaction, base, old, edition)
 
 
-def retry(database: Database, base_name: str, id: str) -> None:
-    """Continues a failed document from its last stage, or indexes a ready one again."""
+def retry(database: Database, base_name: str, id: str, encoding: str | None = None) -> None:
+    """A failed document goes on from its last stage. One that is ready or gets an encoding starts again."""
     with database.write() as transaction:
         base = lock_named_base(transaction, base_name)
         editions = _require(transaction, base, id)
-        if editions[-1].stage == READY:
-            _queue_copy(transaction, base, editions, editions[-1])
+        if encoding or editions[-1].stage == READY:
+            _queue_copy(transaction, base, editions, editions[-1], encoding)
         elif editions[-1].error:
-            editions[-1].error = None
+            editions[-1].error, editions[-1].needs_encoding = None, False
             jobs.queue(transaction, editions[-1])
 
 
@@ -150,14 +168,19 @@ def delete(database: Database, base: str, id: str, *, only_pending: bool = False
                 jobs.discard(transaction, edition)
 
 
-def _queue_copy(transaction: Transaction, base: BaseRow, old: list[EditionRow], like: EditionRow) -> None:
-    _queue(transaction, base, old, name=like.name, upload=like.upload, size=like.size)
+def _queue_copy(
+    transaction: Transaction,
+    base: BaseRow,
+    old: list[EditionRow],
+    like: EditionRow,
+    encoding: str | None = None,
+) -> None:
+    file = like.model_dump(include={"base", "name", "upload", "size"})
+    _queue(transaction, base, old, EditionRow(**file, encoding=encoding or like.encoding))
 
 
-def _queue(
-    transaction: Transaction, base: BaseRow, old: list[EditionRow], *, name: str, upload: str, size: int
-) -> str:
-    edition = EditionRow(base=base.id, embeddings=base.embeddings, name=name, upload=upload, size=size)
+def _queue(transaction: Transaction, base: BaseRow, old: list[EditionRow], edition: EditionRow) -> str:
+    edition.embeddings = base.embeddings
     for earlier in old:
         edition.document = earlier.document
         if earlier.stage != READY:
@@ -185,7 +208,7 @@ def _view(editions: list[EditionRow]) -> KnowledgeDocument:
     oldest, newest = editions[0], editions[-1]
     return KnowledgeDocument.model_validate(
         {
-            **newest.model_dump(include={"name", "size", "error", "warning"}),
+            **newest.model_dump(include={"name", "size", "error", "warning", "needs_encoding", "encoding"}),
             "id": newest.document,
             "status": "failed" if newest.error else newest.stage,
             "progress": newest.done / (newest.chunks or 1),

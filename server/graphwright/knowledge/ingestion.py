@@ -17,6 +17,7 @@ from graphwright.knowledge.embedding import BATCH, Embedder, Embeddings, Vector
 from graphwright.knowledge.tables import (
     DISCARDED,
     INDEX_VERSION,
+    READER_VERSION,
     READY,
     TOPIC,
     BaseRow,
@@ -28,7 +29,7 @@ from graphwright.knowledge.word_index import WordIndex, terms_of
 from graphwright.storage.database import Database, Transaction
 from graphwright.storage.locks import lock
 from graphwright_nodes.kit import NodeError
-from graphwright_nodes.support.documents.results import Unreadable
+from graphwright_nodes.support.documents.results import Scanned, UnknownEncoding, Unreadable
 
 # Commits are small, because runs must wait for each one.
 _CHUNKS_PER_COMMIT = 200
@@ -63,18 +64,20 @@ class Ingestion:
                 self._attempt(work_by_stage[edition.stage], edition)
 
     def _attempt(self, work: Callable[[EditionRow], None], edition: EditionRow) -> None:
+        needs_encoding = False
         try:
             work(edition)
             return
         except (Unreadable, NodeError) as error:
-            message = str(error)
+            message = str(error) + " Run text recognition (OCR) on it." * isinstance(error, Scanned)
+            needs_encoding = isinstance(error, UnknownEncoding)
         except Exception as error:
             if isinstance(error, _Discarded | OperationalError) or edition.stage == DISCARDED:
                 raise
             log.exception("A document couldn't be indexed")
             message = "Graphwright itself failed. The server's log has the details."
         with self._changing(edition) as (_, row):
-            row.error = message
+            row.error, row.needs_encoding = message, needs_encoding
 
     @contextmanager
     def _changing(self, edition: EditionRow) -> Iterator[tuple[Transaction, EditionRow]]:
@@ -92,8 +95,9 @@ class Ingestion:
             # After an upgrade the file may be split differently, so we don't keep earlier chunks.
             _remove_chunks(transaction, row, 0)
             row.stage, row.done, row.terms, row.index_version = "reading", 0, 0, INDEX_VERSION
+            row.reader_version = READER_VERSION
             body = transaction.get_one(UploadRow, row.upload).body
-        parts, warning = split_in_child(edition.name, body)
+        parts, warning = split_in_child(edition.name, body, edition.encoding)
         for start in range(0, len(parts), _CHUNKS_PER_COMMIT):
             batch = parts[start : start + _CHUNKS_PER_COMMIT]
             terms = terms_of(edition.name, batch)

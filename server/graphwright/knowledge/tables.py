@@ -10,6 +10,8 @@ from graphwright.storage.columns import JsonText, UtcDateTime, new_id, now
 TOPIC = "knowledge"
 # Stands for the way that terms are made. `upgrading.py` indexes an edition again if it has a lower one.
 INDEX_VERSION = 1
+# Stands for the way that files are read. `rereading.py` deals with an edition that has a lower one.
+READER_VERSION = 1
 
 # The stages of an edition. One with an `error` stays at its stage until it is retried.
 PENDING = ("queued", "reading", "indexing", "embedding")
@@ -54,6 +56,8 @@ class EditionRow(SQLModel, table=True):
     name: str = Field(sa_type=JsonText)
     upload: str = Field(index=True)
     size: int
+    # As a person named it.
+    encoding: str | None = None
     embeddings: dict[str, str | None] | None = Field(default=None, sa_type=JsonText)
     stage: str = Field(default="queued", index=True)
     chunks: int = 0
@@ -62,6 +66,8 @@ class EditionRow(SQLModel, table=True):
     # The number of terms in all its chunks.
     terms: int = 0
     index_version: int = INDEX_VERSION
+    reader_version: int = READER_VERSION
+    needs_encoding: bool = False
     error: str | None = Field(default=None, sa_type=JsonText)
     warning: str | None = Field(default=None, sa_type=JsonText)
     created_at: datetime = Field(default_factory=now, sa_type=UtcDateTime)

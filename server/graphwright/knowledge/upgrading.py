@@ -4,17 +4,15 @@ A search does this first, so it never sees half of an index. Each edition is one
 the work is still needed. So a crash loses little, and several processes may try at once.
 """
 
-import logging
 import threading
 
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select, update
 
 from graphwright.documents import TextPart
-from graphwright.knowledge import jobs
-from graphwright.knowledge.tables import INDEX_VERSION, PENDING, READY, BaseRow, ChunkRow, EditionRow
+from graphwright.knowledge.tables import INDEX_VERSION, READY, BaseRow, ChunkRow, EditionRow
 from graphwright.knowledge.word_index import WordIndex, terms_of
-from graphwright.storage.database import Database, Transaction
+from graphwright.storage.database import Database
 from graphwright.storage.locks import to_change
 from graphwright_nodes.support.documents.formats import format_of
 
@@ -32,8 +30,6 @@ _CHUNKS_PER_STATEMENT = 200
 
 _working = threading.Lock()
 
-log = logging.getLogger(__name__)
-
 
 def upgrade_index(database: Database, base: str | None = None) -> None:
     """Returns once the base with this id, or every base, is up to date."""
@@ -43,16 +39,6 @@ def upgrade_index(database: Database, base: str | None = None) -> None:
     for number in numbers:
         with _working:
             _upgrade(database, number)
-
-
-def upgrade_in_background(database: Database) -> None:
-    def upgrade() -> None:
-        try:
-            upgrade_index(database)
-        except Exception:
-            log.exception("A keyword index couldn't be upgraded. The next search will try again")
-
-    threading.Thread(target=upgrade, name="knowledge", daemon=True).start()
 
 
 def stored_chunks(session: Session, edition: int) -> list[TextPart]:
@@ -66,8 +52,7 @@ def _upgrade(database: Database, number: int) -> None:
         if (edition := session.exec(if_outdated).first()) is None:
             return
         chunks = stored_chunks(session, number)
-    lacks_headings = edition.index_version == 0
-    if lacks_headings and format_of(edition.name).marks_headings:
+    if edition.index_version == 0 and format_of(edition.name).marks_headings:
         from graphwright.documents.headings import above_chunks
 
         found = above_chunks([chunk.text for chunk in chunks])
@@ -88,17 +73,3 @@ def _upgrade(database: Database, number: int) -> None:
             transaction.connection().execute(_SET_HEADINGS, rows)
             index.add(number, start, terms[batch])
         edition.terms, edition.index_version = sum(map(len, terms)), INDEX_VERSION
-        if lacks_headings:
-            _read_again_if_free(transaction, edition)
-
-
-def _read_again_if_free(transaction: Transaction, edition: EditionRow) -> None:
-    """Only the file has a PDF's headings and an HTML title. But new chunks would need new vectors."""
-    newer = select(EditionRow).where(
-        EditionRow.base == edition.base,
-        EditionRow.document == edition.document,
-        col(EditionRow.stage).in_(PENDING),
-    )
-    if not (edition.embeddings or {}).get("connection") and not transaction.exec(newer).first():
-        kept = {"base", "document", "name", "upload", "size", "embeddings", "created_at"}
-        jobs.queue(transaction, EditionRow(**edition.model_dump(include=kept)))

@@ -44,8 +44,12 @@ export const knowledge = {
         : unwrap(POST(DOCUMENTS, { params: { path: { base }, query }, ...bytes })),
     );
   },
-  retry: (base: string, id: string) =>
-    withRefetch(unwrap(POST(`${DOCUMENT}/retry`, { params: { path: { base, id } } }))),
+  retry: (base: string, id: string, encoding?: string) =>
+    withRefetch(
+      unwrap(POST(`${DOCUMENT}/retry`, { params: { path: { base, id }, query: { encoding } } })),
+    ),
+  preview: (base: string, id: string, encoding: string) =>
+    unwrap(GET(`${DOCUMENT}/preview`, { params: { path: { base, id }, query: { encoding } } })),
   removeDocument: (base: string, id: string, pending: boolean) =>
     withRefetch(unwrap(DELETE(DOCUMENT, { params: { path: { base, id }, query: { pending } } }))),
   chunks: (base: string, id: string, cursor?: number) =>

@@ -916,6 +916,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/knowledge/{base}/documents/{id}/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Some lines of a document's newest file, as they read in an encoding */
+        get: operations["preview_encoding"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/knowledge/{base}/documents/{id}/chunks": {
         parameters: {
             query?: never;
@@ -3893,6 +3910,16 @@ export interface components {
             /** Warning */
             warning: string | null;
             /**
+             * Needs Encoding
+             * @description Whether it failed because its encoding must be named.
+             */
+            needs_encoding: boolean;
+            /**
+             * Encoding
+             * @description The encoding that was named for it.
+             */
+            encoding: string | null;
+            /**
              * Chunks
              * @description How many of its chunks can be searched now.
              */
@@ -3902,6 +3929,19 @@ export interface components {
              * Format: date-time
              */
             updated_at: string;
+        };
+        /** EncodingPreview */
+        EncodingPreview: {
+            /**
+             * Lines
+             * @description The first lines that hold more than ASCII.
+             */
+            lines: string[];
+            /**
+             * Fits
+             * @description Whether these lines are valid in the encoding. They may still be wrong.
+             */
+            fits: boolean;
         };
         /** ChunkPage */
         ChunkPage: {
@@ -8553,6 +8593,8 @@ export interface operations {
             query: {
                 /** @description Seconds to wait for the indexing to end. */
                 wait?: number;
+                /** @description For a text file that isn't Unicode. */
+                encoding?: string | null;
                 /** @description The file's name. The extension gives its type. */
                 name: string;
             };
@@ -8644,6 +8686,8 @@ export interface operations {
             query: {
                 /** @description Seconds to wait for the indexing to end. */
                 wait?: number;
+                /** @description For a text file that isn't Unicode. */
+                encoding?: string | null;
                 /** @description The file's name. The extension gives its type. */
                 name: string;
             };
@@ -8734,6 +8778,8 @@ export interface operations {
             query?: {
                 /** @description Seconds to wait for the indexing to end. */
                 wait?: number;
+                /** @description For a text file that isn't Unicode. */
+                encoding?: string | null;
             };
             header?: never;
             path: {
@@ -8751,6 +8797,49 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["KnowledgeDocument"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    preview_encoding: {
+        parameters: {
+            query: {
+                /** @description Such as `windows-1252`. */
+                encoding: string;
+            };
+            header?: never;
+            path: {
+                base: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EncodingPreview"];
                 };
             };
             /** @description Unprocessable Entity */

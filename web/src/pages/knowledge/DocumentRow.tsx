@@ -1,9 +1,19 @@
 import { msg, plural, t } from "@lingui/core/macro";
 import { useMutation } from "@tanstack/react-query";
-import { Ellipsis, FileText, FileUp, FileX, RotateCw, Trash2, Undo2 } from "lucide-react";
+import {
+  Ellipsis,
+  FileText,
+  FileUp,
+  FileX,
+  Languages,
+  RotateCw,
+  Trash2,
+  Undo2,
+} from "lucide-react";
 import { useState } from "react";
 import { isPending, knowledge, type KnowledgeDocument } from "@/api/knowledge";
 import {
+  Button,
   ConfirmDialog,
   IconButton,
   Menu,
@@ -16,6 +26,7 @@ import {
 } from "@/ui";
 import { formatSize } from "@/ui/format";
 import { ChunksDialog } from "./ChunksDialog";
+import { EncodingDialog } from "./EncodingDialog";
 import styles from "./knowledge.module.css";
 
 const STATUS_LABELS = {
@@ -33,8 +44,8 @@ interface DocumentRowProps {
 }
 
 export function DocumentRow({ base, document, onReplace }: DocumentRowProps) {
-  const { id, name, status, chunks } = document;
-  const [dialog, setDialog] = useState<"chunks" | "delete" | null>(null);
+  const { id, name, status, chunks, encoding, needs_encoding } = document;
+  const [dialog, setDialog] = useState<"chunks" | "encoding" | "delete" | null>(null);
   const close = () => setDialog(null);
   const retry = useMutation({ mutationFn: () => knowledge.retry(base, id), onError: toastError });
   const remove = useMutation({
@@ -58,6 +69,11 @@ export function DocumentRow({ base, document, onReplace }: DocumentRowProps) {
         )}
         <DocumentStatus document={document} />
         {hasEarlier && <p>{t`Searches still find the previous version.`}</p>}
+        {needs_encoding && (
+          <Button className={styles.mend} onClick={() => setDialog("encoding")}>
+            {t`Choose the encoding…`}
+          </Button>
+        )}
       </div>
       <Menu trigger={<IconButton icon={Ellipsis} label={t`Actions for ${name}`} />}>
         {chunks > 0 && (
@@ -68,7 +84,12 @@ export function DocumentRow({ base, document, onReplace }: DocumentRowProps) {
         <MenuItem icon={FileUp} onSelect={onReplace}>
           {t`Replace…`}
         </MenuItem>
-        {!isPending(document) && (
+        {encoding && !needs_encoding && (
+          <MenuItem icon={Languages} onSelect={() => setDialog("encoding")}>
+            {t`Change the encoding…`}
+          </MenuItem>
+        )}
+        {!isPending(document) && !needs_encoding && (
           <MenuItem icon={RotateCw} onSelect={() => retry.mutate()}>
             {status === "failed" ? t`Try again` : t`Index again`}
           </MenuItem>
@@ -84,6 +105,7 @@ export function DocumentRow({ base, document, onReplace }: DocumentRowProps) {
         </MenuItem>
       </Menu>
       {dialog === "chunks" && <ChunksDialog base={base} document={document} onClose={close} />}
+      {dialog === "encoding" && <EncodingDialog base={base} document={document} onClose={close} />}
       {dialog === "delete" && (
         <ConfirmDialog
           title={t`Delete “${name}”?`}
@@ -123,7 +145,11 @@ function DocumentStatus({ document }: { document: KnowledgeDocument }) {
         {plural({ count: chunks }, { one: "# chunk", other: "# chunks" })} · {formatSize(size)} ·{" "}
         <Time at={updated_at} />
       </p>
-      {warning && <p data-tone="warning">{warning}</p>}
+      {warning && (
+        <p data-tone="warning">
+          <Ticks text={warning} />
+        </p>
+      )}
     </>
   );
 }
