@@ -51,6 +51,15 @@ def test_a_table_keeps_its_columns_however_it_is_ruled(style):
     assert reading("a.pdf", file)["text"] == f"Before\n\n{MARKDOWN}\n\nAfter"
 
 
+@pytest.mark.parametrize("style", [[GRID], []])
+@pytest.mark.parametrize("place", ["TOP", "MIDDLE"])
+def test_a_cell_that_wraps_stays_in_its_row(style, place):
+    name = "Nut of stainless steel with a very long name"
+    rows = [*ITEMS[:2], [Paragraph(name), "12", "0.20"], ITEMS[3]]
+    file = laid_out(Table(rows, 90, style=[*style, ("VALIGN", (0, 0), (-1, -1), place)]))
+    assert reading("a.pdf", file)["text"] == MARKDOWN.replace("Nut", name)
+
+
 @pytest.mark.parametrize("angle", [90, 180, 270])
 def test_a_turned_table_is_read_upright(angle):
     def draw(canvas):

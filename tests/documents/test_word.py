@@ -98,6 +98,7 @@ BOX = f"<w:txbxContent>{p('Boxed')}</w:txbxContent>"
     ("runs", "expected"),
     [
         (["10", r("6", UP), " H", r("2", DOWN), "O, 1", r("st", UP)], "10⁶ H₂O, 1st"),
+        (["10", r("6", val("position", 8)), " H", r("2", val("position", -2))], "10⁶ H₂"),
         (["e", r("k", UP), r("t", val("rStyle", "Up"))], "e^(kt)"),
         (["5 ", r("m", '<w:rFonts w:ascii="Symbol"/>'), "g"], "5 μg"),
         ([r("30", "<w:dstrike/>"), " 14 days"], "~~30~~ 14 days"),

@@ -61,8 +61,6 @@ class JoinedReadings:
         name, rows, warnings = file["name"], reading["rows"], list(reading["warnings"])
         if rows and self._parts and rows[0].keys() != self._parts[0].keys():
             warnings.append("Its columns differ from those of the first file.")
-        if not (self._wants_rows or reading["text"].strip() or warnings):
-            warnings.append("This file holds no text.")
         text = reading["text"] if self._is_one else f"# {name}\n\n{reading['text']}"
         self._parts += (added := rows if self._wants_rows else [text])
         self.warnings += warnings if self._is_one else [f"`{name}`: {warning}" for warning in warnings]

@@ -1,5 +1,6 @@
 """Reads PDF."""
 
+import re
 from collections import Counter
 from threading import Lock
 from typing import Any
@@ -7,10 +8,11 @@ from typing import Any
 from graphwright_nodes.core.reading import ReadOptions
 from graphwright_nodes.support.documents.merged_cells import merged_table
 from graphwright_nodes.support.documents.omissions import omission_warnings
+from graphwright_nodes.support.documents.pdf_columns import PdfBlock, PdfTable
 from graphwright_nodes.support.documents.pdf_forms import add_filled_values
 from graphwright_nodes.support.documents.pdf_headings import bookmarks, large_lines
 from graphwright_nodes.support.documents.pdf_rules import placed_objects, ruled_boxes
-from graphwright_nodes.support.documents.pdf_tables import PdfBlock, PdfTable, carry_header, pdf_blocks
+from graphwright_nodes.support.documents.pdf_tables import carry_header, pdf_blocks
 from graphwright_nodes.support.documents.pdf_words import PdfWord, line_text, pdf_words, upright_view
 from graphwright_nodes.support.documents.results import DocumentPage, DocumentText, Scanned, Unreadable
 
@@ -18,6 +20,8 @@ from graphwright_nodes.support.documents.results import DocumentPage, DocumentTe
 _STAMP_LETTERS = 60
 # A page with no text and this many shapes has its letters drawn as outlines.
 _OUTLINED_SHAPES = 50
+# Such a sign has no meaning outside its font. At the start of a line it is a bullet.
+_PRIVATE_USE = re.compile("[\ue000-\uf8ff\ufffd]")
 # PDFium isn't thread-safe, and an export reads in threads.
 _PDFIUM_LOCK = Lock()
 
@@ -33,7 +37,7 @@ def pdf_text(data: bytes, options: ReadOptions) -> DocumentText:
             words = pdf_words(letters, view)
             if _is_scan(page, view, words, left_out):
                 scans.append(number)
-            if sum(word.is_garbled for word in words) > len(words) / 4:
+            if _is_garbled(words):
                 garbled.append(number)
             add_filled_values(words, page, view, left_out)
             blocks = pdf_blocks(words, ruled_boxes(page, view) if words else [])
@@ -86,6 +90,11 @@ def _is_scan(page: Any, view: Any, words: list[PdfWord], left_out: Counter[str])
         return True
     left_out["picture"] += len(areas)
     return False
+
+
+def _is_garbled(words: list[PdfWord]) -> bool:
+    has_private_signs = any(_PRIVATE_USE.search(word.text) for word in words if word.before != "\n")
+    return has_private_signs or sum(word.is_garbled for word in words) > len(words) / 4
 
 
 def _block_text(block: PdfBlock) -> str:

@@ -4,30 +4,14 @@ import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import groupby, pairwise
-from typing import TypeAlias
 
 from graphwright_nodes.support.documents.merged_cells import MergedCell
+from graphwright_nodes.support.documents.pdf_columns import PdfBlock, PdfTable, aligned_blocks
 from graphwright_nodes.support.documents.pdf_rules import PdfBox
 from graphwright_nodes.support.documents.pdf_words import PdfWord, line_text, pdf_lines
 
 _AMOUNT = re.compile(r"[\W\d]*\d[\W\d]*")
-# In multiples of the type's size: the least gap between columns, and the most between rows.
-_COLUMN_GAP = 0.9
-_ROW_GAP = 3.5
-_MIN_ALIGNED = 3
-
-
-@dataclass(eq=False)
-class PdfTable:
-    grid: list[list[MergedCell]]
-    # The left and the right of each column.
-    columns: list[tuple[float, float]]
-
-
-# A line or a table.
-PdfBlock: TypeAlias = list[PdfWord] | PdfTable
 
 
 def pdf_blocks(words: list[PdfWord], grids: list[list[PdfBox]]) -> list[PdfBlock]:
@@ -39,7 +23,7 @@ def pdf_blocks(words: list[PdfWord], grids: list[list[PdfBox]]) -> list[PdfBlock
     blocks: list[PdfBlock] = []
     for table, run in groupby(words, tables.get):
         if table is None:
-            blocks += _aligned_blocks(pdf_lines(run))
+            blocks += aligned_blocks(pdf_lines(run))
         elif table not in blocks:
             blocks.append(table)
     return blocks
@@ -104,62 +88,6 @@ def _unruled_rows(cells: list[list[list[PdfWord]]]) -> Iterator[list[str]]:
         ]
 
 
-def _aligned_blocks(lines: list[list[PdfWord]]) -> Iterator[PdfBlock]:
-    rows, start = list(map(_split_at_gaps, lines)), 0
-    while start < len(rows):
-        end, columns = _aligned_run(rows, start)
-        if len(columns) < _MIN_ALIGNED or sum(len(row) > 1 for row in rows[start:end]) < _MIN_ALIGNED:
-            yield lines[start]
-            start += 1
-            continue
-        lefts, grid = [left for left, _ in columns], []
-        for row in rows[start:end]:
-            texts = {bisect(lefts, cell[0].left) - 1: line_text(cell) for cell in row}
-            grid.append([MergedCell(texts.get(column, "")) for column in range(len(columns))])
-        yield PdfTable(grid, columns)
-        start = end
-
-
-def _split_at_gaps(line: list[PdfWord]) -> list[list[PdfWord]]:
-    cells = [[line[0]]]
-    for last, word in pairwise(line):
-        if word.left - last.right > _COLUMN_GAP * max(word.size, last.size):
-            cells.append([])
-        cells[-1].append(word)
-    return cells
-
-
-def _aligned_run(rows: list[list[list[PdfWord]]], start: int) -> tuple[int, list[tuple[float, float]]]:
-    """Where the rows from `start` stop keeping to columns, and those columns."""
-    end, found = start, []
-    columns: list[tuple[float, float]] = []
-    for at in range(start, len(rows) if len(rows[start]) > 1 else start):
-        word, above = rows[at][0][0], rows[max(start, at - 1)][0][0]
-        # A cell's text may wrap onto a few lines of its own.
-        if at - end > 2 or abs(word.baseline - above.baseline) > _ROW_GAP * word.size:
-            break
-        if not (columns := _columns_with(columns, rows[at])):
-            break
-        if len(rows[at]) > 1:
-            end, found = at + 1, columns
-    return end, found
-
-
-def _columns_with(columns: list[tuple[float, float]], row: list[list[PdfWord]]) -> list[tuple[float, float]]:
-    """The columns, widened for a row. It is empty if a cell would join two, or two cells would share one."""
-    added: list[tuple[float, float]] = []
-    for cell in row:
-        left, right = min(word.left for word in cell), max(word.right for word in cell)
-        touched = [each for each in [*columns, *added] if each[0] < right and left < each[1]]
-        if len(touched) > 1 or any(each in added for each in touched):
-            return []
-        columns = [each for each in columns if each not in touched]
-        added.append(
-            (min([left, *(each[0] for each in touched)]), max([right, *(each[1] for each in touched)]))
-        )
-    return sorted([*columns, *added])
-
-
 def carry_header(before: list[PdfBlock], page: list[PdfBlock]) -> None:
     """Gives its header to a table that goes on from the page before. A line or two may stand between them."""
     last = next((block for block in before[:-4:-1] if isinstance(block, PdfTable)), None)
@@ -169,5 +97,5 @@ def carry_header(before: list[PdfBlock], page: list[PdfBlock]) -> None:
     is_in_line = all(a[0] < b[1] and b[0] < a[1] for a, b in zip(last.columns, first.columns, strict=True))
     has_amounts = [any(_AMOUNT.fullmatch(cell.text) for cell in table.grid[0]) for table in (last, first)]
     is_unbroken = page[0] is first and before[-1] is last and first.grid[0] != last.grid[0]
-    if is_in_line and (has_amounts == [False, True] or is_unbroken):
+    if is_in_line and not has_amounts[0] and (has_amounts[1] or is_unbroken):
         first.grid.insert(0, last.grid[0])

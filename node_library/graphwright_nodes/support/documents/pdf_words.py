@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -12,7 +13,12 @@ from graphwright_nodes.support.documents.notation import subscript, superscript
 
 # PDFium's marks for a hyphen that breaks a word at the end of a line.
 _WORD_BREAKS = "\x02\ufffe"
-_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+# A font that doesn't name its letters gives their codes.
+_CONTROL_CODES = re.compile("[\x00-\x1f]")
+# Ligatures, and the bullets of the fonts Symbol and Wingdings.
+_PLAIN_GLYPHS = str.maketrans(
+    {"\uf0b7": "•", "\uf0a7": "▪", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
+)
 
 
 @dataclass(eq=False)
@@ -50,7 +56,8 @@ def pdf_words(letters: Any, view: Any) -> list[PdfWord]:
         size = abs(raw.FPDFText_GetFontSize(handle, at)) * math.hypot(scale.c, scale.d)
         left, _, right, _ = view.on_rect(*box)
         # Where a character is two UTF-16 units, PDFium may give each alone.
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_LIGATURES)
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_PLAIN_GLYPHS)
+        text = _CONTROL_CODES.sub("\ufffd", text)
         word = PdfWord(text, before, left, right, view.on_point(x.value, y.value)[1], round(size, 1))
         word.is_garbled = raw.FPDFText_HasUnicodeMapError(handle, at) == 1
         if words and before == "\n" and _goes_on(words[-1], word):

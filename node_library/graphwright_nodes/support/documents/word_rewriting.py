@@ -119,6 +119,7 @@ class WordRewriter:
             element.tag = f"{WORD}tab"
 
     def _format_runs(self, root: Any) -> None:
+        moved = _moved_runs(root)
         for run in _word_parts(root, "{*}r"):
             sources = self._styles.of_run(run)
             if is_switched_on(word_property(sources, "rPr/vanish")):
@@ -130,7 +131,8 @@ class WordRewriter:
             if font is not None and (name := font.get(f"{WORD}ascii")) in _SYMBOL_FONTS:
                 for text in run.findall(f"{WORD}t"):
                     _replace_element(text, *(_word_symbol(each, name) for each in text.text or ""))
-            shown = [word_element("vertAlign", val=word_property(sources, "rPr/vertAlign") or "baseline")]
+            place = word_property(sources, "rPr/vertAlign") or "baseline"
+            shown = [word_element("vertAlign", val=moved.get(run, place))]
             if any(is_switched_on(word_property(sources, f"rPr/{name}")) for name in ("strike", "dstrike")):
                 shown.append(word_element("strike"))
             is_note = any(child.tag.endswith("noteReference") for child in run)
@@ -171,6 +173,21 @@ class WordRewriter:
             settings.addnext(word_run(f"{label} "))
             style = style or f"Item{depth}"
         settings[:] = [word_element("pStyle", val=style)] if style else []
+
+
+def _moved_runs(root: Any) -> dict[Any, str]:
+    """The short runs that are raised or lowered by a distance, as LibreOffice may save a superscript."""
+
+    def height(run: Any) -> int:
+        half_points = word_value(run, "rPr/position") or ""
+        return int(half_points) if re.fullmatch(r"-?\d+", half_points) else 0
+
+    moved = {}
+    for run in root.iterfind(f".//{WORD}r/{WORD}rPr/{WORD}position/../.."):
+        rise = height(run) - height(run.getparent().find(f"{WORD}r"))
+        if abs(rise) > 1 and len(run.findtext(f"{WORD}t") or "") < 10:
+            moved[run] = "superscript" if rise > 0 else "subscript"
+    return moved
 
 
 def _word_symbol(letter: str, font: str) -> Any:

@@ -9,7 +9,7 @@ import { DocumentRow } from "./DocumentRow";
 import styles from "./knowledge.module.css";
 import { useUploads, type Upload } from "./useUploads";
 
-const ACCEPTED = msg`PDF, Word, PowerPoint, Excel, CSV, HTML, e-mail or text, up\u00a0to\u00a010\u00a0MB\u00a0each.`;
+const ACCEPTED = msg`PDF, Word, PowerPoint, Excel, CSV, HTML, email or text, up\u00a0to\u00a010\u00a0MB\u00a0each.`;
 
 export function Documents({ base, documents }: { base: string; documents: KnowledgeDocument[] }) {
   const { uploads, add, dismiss } = useUploads(base);
