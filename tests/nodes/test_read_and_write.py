@@ -158,9 +158,11 @@ def test_an_export_can_hold_every_reader_and_every_writer(tmp_path, monkeypatch)
     nodes = {
         "write": {"write": {"name": "{{ title }}", "content": "'# Hi\\n\\n- you'", "output": "made"}},
         "read": {"read": {"file": "made", "output": "text"}},
+        # An export has one namespace, which the modules of expressions share with all helpers.
+        "clock": {"set": {"values": {"title": "f'{datetime.date.min} {time.time()}'"}}},
     }
     state = {"title": "string", "made": "file", "text": "string"}
     monkeypatch.chdir(tmp_path)
-    program = load(workflow("START -> write -> read", state=state, nodes=nodes))
+    program = load(workflow("START -> write -> read -> clock", state=state, nodes=nodes))
     for name in ("a.docx", "a.html", "a.md"):
         assert program.run({"title": name})["text"].strip() == "# Hi\n\n- you"

@@ -1,7 +1,7 @@
 """A workbook of one sheet. Each cell is written with its type, so no text becomes a formula or a link."""
 
+import datetime
 import io
-from datetime import UTC, datetime
 
 import xlsxwriter
 from xlsxwriter.utility import xl_rowcol_to_cell
@@ -30,7 +30,7 @@ def xlsx_bytes(content: Json) -> bytes:
     _require_excel_limits(rows)
     target = io.BytesIO()
     with xlsxwriter.Workbook(target, {"in_memory": True}) as book:
-        book.set_properties({"created": datetime(1980, 1, 1, tzinfo=UTC)})
+        book.set_properties({"created": datetime.datetime(1980, 1, 1, tzinfo=datetime.UTC)})
         sheet = book.add_worksheet()
         bold = book.add_format({"bold": True})
         wrapped = book.add_format({"text_wrap": True})

@@ -1,10 +1,10 @@
 """What XLSX and XLS share: how a stored value is shown, and what is hidden or merged."""
 
+import datetime
 import re
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
@@ -85,11 +85,11 @@ def _shown_value(value: object, number_format: str) -> Json:
     match value:
         case str():
             return tidy_cell(value)
-        case datetime() if value.time() == time() and "h" not in _format_marks(number_format).lower():
+        case datetime.datetime() if value.time() == datetime.time() and not _shows_hours(number_format):
             return value.date().isoformat()
-        case date() | time():
+        case datetime.date() | datetime.time():
             return value.isoformat()
-        case timedelta():
+        case datetime.timedelta():
             minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
             return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
         case int() | float() if not isinstance(value, bool):
@@ -100,6 +100,10 @@ def _shown_value(value: object, number_format: str) -> Json:
 @cache
 def _format_marks(number_format: str) -> str:
     return _FORMAT_LITERALS.sub("", number_format)
+
+
+def _shows_hours(number_format: str) -> bool:
+    return "h" in _format_marks(number_format).lower()
 
 
 def _shown_number(number: float, number_format: str) -> Json:
