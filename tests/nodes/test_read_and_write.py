@@ -159,7 +159,7 @@ def test_an_export_can_hold_every_reader_and_every_writer(tmp_path, monkeypatch)
         "write": {"write": {"name": "{{ title }}", "content": "'# Hi\\n\\n- you'", "output": "made"}},
         "read": {"read": {"file": "made", "output": "text"}},
         # An export has one namespace, which the modules of expressions share with all helpers.
-        "clock": {"set": {"values": {"title": "f'{datetime.date.min} {time.time()}'"}}},
+        "clock": {"set": {"values": {"title": "str(datetime.date.min)"}}, "cache": {"ttl": 9}},
     }
     state = {"title": "string", "made": "file", "text": "string"}
     monkeypatch.chdir(tmp_path)

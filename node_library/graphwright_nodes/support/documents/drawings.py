@@ -1,6 +1,6 @@
 """Reads the charts and SmartArt of Word and PowerPoint. Elements are from lxml."""
 
-from datetime import datetime, timedelta
+import datetime
 from typing import Any
 
 from graphwright_nodes.support.documents.markdown_tables import markdown_table
@@ -60,6 +60,6 @@ def _chart_value(text: str, format_code: str, from_1904: bool) -> str:
     if number is None:
         return text
     if "yy" in format_code.lower() or "mmm" in format_code.lower():
-        day_zero = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30)
-        return (day_zero + timedelta(number)).date().isoformat()
+        day_zero = datetime.datetime(1904, 1, 1) if from_1904 else datetime.datetime(1899, 12, 30)
+        return (day_zero + datetime.timedelta(number)).date().isoformat()
     return f"{number * 100:.13g}%" if format_code.endswith("%") else f"{number:.15g}"

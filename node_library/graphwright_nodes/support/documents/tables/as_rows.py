@@ -148,7 +148,7 @@ def _odd_cells(table: SheetTable, keys: dict[int, str], *, has_types: bool) -> I
         filled = {row.number: row.cells[column] for row in table.data if column in row.cells}
         texts = {number: cell for number, cell in filled.items() if isinstance(cell, str)}
         is_mixed = kind == "number" and len(texts) < len(filled)
-        if odd := next((number for number in texts if is_mixed or cell_kind(texts[number]) == "text"), None):
+        if odd := next((row for row, text in texts.items() if is_mixed or cell_kind(text) == "text"), None):
             yield f"`{keys[column]}` holds {kind}s, but row {odd} has the text `{texts[odd]:.40}`."
         elif has_types and kind == "number" and texts and not any(map(_LIKE_A_CODE.match, texts.values())):
             yield f"The numbers in `{keys[column]}` are stored as text, and stay text."
