@@ -114,7 +114,7 @@ def test_tools_and_a_budget_are_set_up_without_json(page, server, model):
 def test_prices_and_structured_output_are_saved_with_a_connection(page, server, model):
     page.goto("/connections")
     page.get_by_role("button", name="Edit default").click()
-    page.get_by_role("button", name="Prices, headers and structured output").click()
+    page.get_by_role("button", name="Prices, headers, files and structured output").click()
     page.get_by_role("button", name="Add a price").click()
     page.get_by_label("Price 1 input").fill("0.4")
     page.get_by_label("Price 1 output").fill("1.6")

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 from tests.e2e.axe import faults
 from tests.e2e.editor_page import Editor
 from tests.support.agents import asking
+from tests.support.media import HEIC, pdf
 from tests.support.providers import STAND_INS, Reply
 
 
@@ -38,3 +39,30 @@ def test_a_provider_is_connected_and_its_step_shows_reasoning_and_marks(page, se
         step.get_by_role("button", name="Inspect").click()
         expect(page.get_by_role("region", name="Asked the fallback")).to_contain_text("503")
         assert anthropic.refused == []
+
+
+def test_a_connection_says_which_files_it_takes_and_a_step_says_what_changed(page, server, model):
+    model.say("A red and a blue square.")
+    page.goto("/connections")
+    page.get_by_role("button", name="Edit").first.click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_role("button", name="Prices, headers, files and structured output").click()
+    dialog.get_by_label("Files", exact=True).select_option("chosen")
+    dialog.get_by_role("switch", name="Audio").click()
+    assert faults(page) == []
+    dialog.get_by_role("button", name="Save").click()
+    expect(dialog).to_be_hidden()
+    assert server.ok("GET", "/api/connections")["items"][0]["accepts"] == ["image", "audio"]
+
+    document = asking(attachments="given")
+    given = [server.upload("receipt.heic", HEIC), server.upload("invoice.pdf", pdf("Due in March."))]
+    document["state"]["given"] = {"type": "files", "default": given}
+    editor = Editor.create(page, server, document)
+    editor.run()
+    editor.button("Start run").click()
+    step = editor.panel.get_by_role("region", name="Steps").get_by_role("listitem").first
+    expect(step).to_contain_text("image converted")
+    expect(step).to_contain_text("PDF as text")
+    step.get_by_role("button").first.click()
+    step.get_by_role("button", name="Inspect").click()
+    expect(page.get_by_role("region", name="Attachment").first).to_contain_text("from HEIF to JPEG")

@@ -40,9 +40,9 @@ def make_server(notes, can_crash=False):
 
 
 @contextmanager
-def serving(notes):
+def serving(notes, other=None):
     """The body of a connection to it."""
-    app = make_server(notes).streamable_http_app()
+    app = (other or make_server(notes)).streamable_http_app()
 
     async def guarded(scope, receive, send):
         allowed = scope["type"] != "http" or (b"authorization", KEY.encode()) in scope["headers"]

@@ -86,7 +86,7 @@ def test_the_models_are_the_live_chat_workflows_that_the_caller_may_run(server):
     with pytest.raises(openai.AuthenticationError):
         client(server, "wrong").models.list()
     picture = [{"role": "user", "content": [{"type": "image_url", "image_url": {"url": "data:,"}}]}]
-    with pytest.raises(openai.BadRequestError, match="only text"):
+    with pytest.raises(openai.BadRequestError, match="is empty"):
         api.chat.completions.create(model=mine.id, messages=picture)
     assert server.refusal("GET", "/v1/nothing") == (404, "not-found")
 

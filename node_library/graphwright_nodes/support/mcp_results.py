@@ -1,11 +1,25 @@
 """What a model is given of an MCP server's tools and results."""
 
+import base64
+import mimetypes
+import re
+from collections.abc import Iterator
 from typing import Any
+from urllib.parse import unquote
 
-from mcp.types import CallToolResult, EmbeddedResource, ResourceLink, TextContent, TextResourceContents
+from mcp.types import (
+    AudioContent,
+    CallToolResult,
+    EmbeddedResource,
+    ImageContent,
+    ResourceLink,
+    TextContent,
+    TextResourceContents,
+)
 from pydantic_core import to_json
 
 from graphwright_nodes.core.values import Json, parse_json
+from graphwright_nodes.kit import Connection, NodeError
 from graphwright_nodes.support.tools.schemas import usable_schema
 
 
@@ -26,7 +40,37 @@ async def mend_tool_list(message: Any, call_next: Any) -> Any:
     return {**result, "tools": tools}
 
 
-def mcp_text(result: CallToolResult) -> str:
+def mcp_files(result: CallToolResult, connection: Connection) -> Iterator[tuple[str, bytes, str | None]]:
+    """The name, the bytes and the declared type of each image, sound and embedded resource."""
+    for block in result.content:
+        if isinstance(block, ImageContent | AudioContent):
+            yield _with_ending(block.type, block.mime_type), _mcp_bytes(block.data), block.mime_type
+        elif isinstance(block, EmbeddedResource):
+            part, kind = block.resource, block.resource.mime_type
+            address = connection.redact(str(part.uri)).partition("?")[0].rstrip("/")
+            name = unquote(address.rpartition("/")[2]) or "resource"
+            if isinstance(part, TextResourceContents):
+                data, kind = connection.redact(part.text).encode(errors="replace"), kind or "text/plain"
+            else:
+                data = _mcp_bytes(part.blob)
+            yield _with_ending(name, kind), data, kind
+
+
+def _with_ending(name: str, media_type: str | None) -> str:
+    # Only Python's own table is the same on every machine.
+    kind = (media_type or "").partition(";")[0]
+    ending = mimetypes.MimeTypes().guess_extension(kind) or re.sub(r".*(/|-)", ".", kind)
+    return name if "." in name or not re.fullmatch(r"\.\w{1,4}", ending) else name + ending
+
+
+def _mcp_bytes(encoded: str) -> bytes:
+    try:
+        return base64.b64decode(encoded)
+    except ValueError:
+        raise NodeError("mcp-error", "The tool ran, but a file in its result is no valid base64.") from None
+
+
+def mcp_text(result: CallToolResult, *, keeps_files: bool = False) -> str:
     parts = []
     for block in result.content:
         if isinstance(block, TextContent):
@@ -35,7 +79,7 @@ def mcp_text(result: CallToolResult) -> str:
             parts.append(block.resource.text)
         elif isinstance(block, ResourceLink):
             parts.append(str(block.uri))
-        else:
+        elif not keeps_files:
             parts.append(f"[{block.type} left out: only text is passed on]")
     # The text may be the same data, or only a summary such as "Found 3 orders".
     if result.structured_content is not None and not _is_told(result.structured_content, parts):

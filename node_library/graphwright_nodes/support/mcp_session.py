@@ -6,6 +6,7 @@ import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 from functools import partial
+from typing import Any
 
 import httpx2
 from mcp import Client, StdioServerParameters
@@ -16,7 +17,7 @@ from pydantic_core import from_json, to_json
 from graphwright_nodes.core.values import MAX_VALUE_BYTES, Json, without_half_pairs
 from graphwright_nodes.kit import Connection, NodeError
 from graphwright_nodes.support.http.exchange import request_seconds
-from graphwright_nodes.support.mcp_results import mcp_text, mend_tool_list
+from graphwright_nodes.support.mcp_results import mcp_files, mcp_text, mend_tool_list
 
 MAX_TOOLS = 500
 _OPENING_SECONDS = 60
@@ -71,10 +72,15 @@ class McpSession:
     """Connects on first use, and again after a fault. Close it when done."""
 
     def __init__(
-        self, http: httpx2.AsyncClient, connection: Connection, node_timeout: float | None = None
+        self,
+        http: httpx2.AsyncClient,
+        connection: Connection,
+        node_timeout: float | None = None,
+        save: Any = None,
     ) -> None:
+        """`save` is that of `Files`. Without it, a result's files are left out."""
         self._http, self._connection, self._transport = http, connection, _SharedTransport(http)
-        self._node_timeout = node_timeout
+        self._node_timeout, self._save = node_timeout, save
         self._owners: list[asyncio.Task[None]] = []
         self._client: asyncio.Future[Client] | None = None
         self._closing = asyncio.Event()
@@ -101,12 +107,15 @@ class McpSession:
 
         return list(await self._use(read))
 
-    async def call(self, name: str, arguments: dict[str, Json]) -> str:
+    async def call(self, name: str, arguments: dict[str, Json]) -> Json:
+        """The result's text or, if it has files, a list of the text and those."""
         result = await self._use(lambda client: client.call_tool(name, arguments))
-        text = self._connection.redact(mcp_text(result))
+        text = self._connection.redact(mcp_text(result, keeps_files=bool(self._save and not result.is_error)))
         if result.is_error:
             raise NodeError("mcp-error", text or "It gave no reason.", type="ToolError")
-        return text
+        found = mcp_files(result, self._connection) if self._save else ()
+        files = [await self._save(*file) for file in found]
+        return [text, *files] if files else text
 
     async def aclose(self) -> None:
         self._closing.set()

@@ -3,7 +3,7 @@ from collections.abc import Mapping
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 from graphwright_nodes.kit import (
     Context,
@@ -18,20 +18,30 @@ from graphwright_nodes.kit import (
     ToolKind,
     Write,
     setting,
+    writes,
 )
 from graphwright_nodes.support.models.chat import Chat
 from graphwright_nodes.support.models.settings import EMPTY_ENUM, MODEL_HELPERS, ModelSettings, ReplySettings
 from graphwright_nodes.support.models.shapes import has_empty_enum, read_object, shape_rule, with_guide
 from graphwright_nodes.support.models.turns import Turns
 from graphwright_nodes.support.tools.calls import Tool, as_parameters
+from graphwright_nodes.support.tools.files import taking_files
 from graphwright_nodes.support.tools.kinds import AnyTool
 from graphwright_nodes.support.tools.loop import AgentLoop
 from graphwright_nodes.support.tools.mcp import McpTools, open_server
 from graphwright_nodes.support.tools.workflow import WorkflowTool
 
+_AGENT_HELPERS = tuple(
+    f"graphwright_nodes.support.{name}"
+    for name in ("tools.for_export", "tools.files", "tools.files_for_export", "files_for_export")
+)
+
 
 class _Work(ReplySettings):
     tools: list[AnyTool] = setting("Tools", default=[], max_length=128)
+    files_to: Annotated[str, writes("files")] | None = setting(
+        "Save the tools' files to", "Every file that a tool gave.", default=None, advanced=True
+    )
     max_turns: int = setting(
         "Most turns", "A turn is one reply of the model.", default=10, ge=1, le=200, advanced=True
     )
@@ -48,7 +58,8 @@ class _Work(ReplySettings):
 
 
 class AgentConfig(ModelSettings, _Work):
-    pass
+    def exports_files(self, code: Exporter) -> bool:
+        return super().exports_files(code) or bool(self.tools and code.has_files)
 
 
 class Agent(NodeType[AgentConfig]):
@@ -73,7 +84,7 @@ class Agent(NodeType[AgentConfig]):
     def __init__(self, config: AgentConfig) -> None:
         super().__init__(config)
         of_tools = [module for tool in self._own_tools().values() for module in tool.export_helpers]
-        self.export_helpers = (*MODEL_HELPERS, "graphwright_nodes.support.tools.for_export", *of_tools)
+        self.export_helpers = (*MODEL_HELPERS, *_AGENT_HELPERS, *of_tools)
 
     async def run(self, context: Context) -> Outcome:
         config, schema = self.config, self.config.shape(context.fields)
@@ -87,7 +98,9 @@ class Agent(NodeType[AgentConfig]):
                 await context.connection(*connection)
             description, arguments = await entry.load_offer(context)
             run = partial(entry.run, context)
-            tools.append(Tool(name, description, as_parameters(arguments), run, entry.approval))
+            tools.append(taking_files(Tool(name, description, as_parameters(arguments), run, entry.approval)))
+        if any(tool.file_schema for tool in tools):  # A file that the model can't take may be for a tool.
+            chat.needed = ()
         async with AsyncExitStack() as sessions:
             for server, picks in self._mcp_picks().items():
                 tools = await open_server(context, sessions, tools, server, picks)
@@ -96,7 +109,8 @@ class Agent(NodeType[AgentConfig]):
             added, marks = await AgentLoop(chat, opening, by_name, own, turns, deciders).run()
         answer = added if context.fields[config.output].type == "messages" else added[-1]["content"]
         value = await asyncio.to_thread(read_object, {"text": answer}, schema) if schema else answer
-        return Outcome([Write(config.output, value)], marks=marks)
+        made = [Write(config.files_to, added[-1].get("attachments", []))] if config.files_to else []
+        return Outcome([Write(config.output, value), *made], marks=marks)
 
     def export(self, code: Exporter) -> list[str]:
         config, schema = self.config, self.config.shape(code.fields)
@@ -121,20 +135,30 @@ class Agent(NodeType[AgentConfig]):
             lines.append(f"schema = {code.literal(schema)}")
             limits, answer = f"{limits}, schema=schema", f"read_object({{'text': {answer}}}, schema)"
             rule = f"shape_rule(model.connections, schema, has_tools={bool(config.tools)})"
+        with_files = config.exports_files(code)
+        rest = "retries, FILES" if with_files else "retries"
         servers = ", ".join(
-            f"mcp_tools(tools, {code.connection(server, 'mcp')}, {code.literal(picks)}, retries) as tools"
+            f"mcp_tools(tools, {code.connection(server, 'mcp')}, {code.literal(picks)}, {rest}) as tools"
             for server, picks in self._mcp_picks().items()
         )
         approve = ", approve=ask_before_tool" if self.asks_people() else ""
-        work = f"added = run_agent(model, messages, tools, retries, Turns({limits}){approve})"
+        work = f"run_agent(model, messages, tools, retries, Turns({limits}){approve}"
+        work = (
+            f"added = with_made_files({work}, answer=answer_with_files))"
+            if with_files
+            else f"added = {work})"
+        )
+        listed = (f"taking_files({tool})" if with_files else tool for tool in tools)
+        needed = "not any(tool.file_schema for tool in tools)" if tools else ""
+        made = [Write(config.files_to, "added[-1].get('attachments', [])")] if config.files_to else []
         is_chat = code.fields[config.output].type == "messages"
         return [
             *dict.fromkeys(lines),
-            f"tools = [{', '.join(tools)}]",
-            config.exported_messages(code, config.system, config.prompt, rule),
+            f"tools = [{', '.join(listed)}]",
+            config.exported_messages(code, config.system, config.prompt, rule, needed),
             f"retries = {code.take_retry_policy()}",
             *([f"with {servers}:", f"    {work}"] if servers else [work]),
-            code.leave(Write(config.output, "added" if is_chat else answer)),
+            code.leave(Write(config.output, "added" if is_chat else answer), *made),
         ]
 
     def _own_tools(self) -> dict[str, ToolKind]:

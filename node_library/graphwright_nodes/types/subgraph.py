@@ -24,7 +24,7 @@ from graphwright_nodes.support.nesting import InnerExpression, InnerField, Neste
 # Any other type may ask a person, as far as we can tell without its settings.
 _NEVER_ASKING = {
     *("classify", "code", "fail", "http", "join", "llm", "map", "python"),
-    *("retrieve", "router", "set", "subgraph", "wait"),
+    *("read", "retrieve", "router", "set", "subgraph", "transcribe", "wait", "write"),
 }
 
 

@@ -102,7 +102,7 @@ def complete_chat(query: ChatWait, header: IdempotencyHeader, body: ChatBody) ->
     chat_request = ChatRequest(
         use(WaitingClients),
         chat.id,
-        request_hash([sender(), chat.id, header.key, body.model_dump(include={"messages", "input", "user"})]),
+        request_hash([sender(), chat.id, header.key, input, body.user]),
         lambda: not client.is_over,
         is_retry=request.headers.get("X-Stainless-Retry-Count", 0, int) > 0,
     )
@@ -139,6 +139,7 @@ class _Completion:
             "role": "assistant",
             "content": self.stop.finish(self.chat.reply(run.output)),
             "refusal": None,
+            **self.chat.reply_files(run.output),
         }
         choice = {"index": 0, "message": reply, "logprobs": None, "finish_reason": self._finish_reason()}
         return {**self._head("chat.completion"), "choices": [choice], "usage": _usage(run)}
@@ -158,7 +159,7 @@ class _Completion:
             yield message({"error": openai_error(STATUSES[type(refusal)], refusal.as_json())})
             return
         yield from self._content(self.stop.finish(rest))
-        yield self._chunk({}, self._finish_reason())
+        yield self._chunk(self.chat.reply_files(run.output), self._finish_reason())
         if with_usage and run.usage:
             yield message({**self._head("chat.completion.chunk"), "choices": [], "usage": _usage(run)})
         yield b"data: [DONE]\n\n"
@@ -187,7 +188,7 @@ class _Completion:
         for at in range(0, len(text), _CHUNK_CHARACTERS):
             yield self._chunk({"content": text[at : at + _CHUNK_CHARACTERS]})
 
-    def _chunk(self, delta: dict[str, str], finish: str | None = None) -> bytes:
+    def _chunk(self, delta: dict[str, Json], finish: str | None = None) -> bytes:
         choice = {"index": 0, "delta": delta, "logprobs": None, "finish_reason": finish}
         return message({**self._head("chat.completion.chunk"), "choices": [choice]})
 

@@ -1,10 +1,13 @@
 """A chat completion request: what the workflow gets of it, and what no workflow can honour."""
 
+from itertools import count
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
+from graphwright.api.chat_files import ChatAudio, ChatFile, ChatImage
 from graphwright.errors import bad_input
+from graphwright_nodes.kit import Json
 
 _NO_CALLS = "A workflow calls only its own tools, so it can't be made to call yours."
 
@@ -13,6 +16,15 @@ class ChatPart(BaseModel):
     type: str
     text: str = ""
     refusal: str = ""
+    image_url: ChatImage | None = None
+    file: ChatFile | None = None
+    input_audio: ChatAudio | None = None
+
+    @property
+    def media(self) -> ChatImage | ChatFile | ChatAudio | None:
+        return {"image_url": self.image_url, "file": self.file, "input_audio": self.input_audio}.get(
+            self.type
+        )
 
 
 class ChatFunction(BaseModel):
@@ -36,9 +48,15 @@ class ChatMessage(BaseModel):
     def text(self) -> str:
         if not isinstance(self.content, list):
             return self.content or ""
-        if any(part.type not in ("text", "refusal") for part in self.content):
-            raise bad_input("A workflow takes only text in its messages.", field="messages")
-        return "\n".join(part.text or part.refusal for part in self.content)
+        parts = [part for part in self.content if not part.media]
+        if any(part.type not in ("text", "refusal") for part in parts):
+            message = "A part must be `text`, `image_url`, `file` or `input_audio`, with a key of that name."
+            raise bad_input(message, field="messages")
+        return "\n".join(part.text or part.refusal for part in parts)
+
+    @property
+    def media(self) -> list[ChatImage | ChatFile | ChatAudio]:
+        return [part.media for part in self.content if part.media] if isinstance(self.content, list) else []
 
 
 class StreamOptions(BaseModel):
@@ -88,14 +106,14 @@ class ChatBody(BaseModel):
     def stop_texts(self) -> list[str]:
         return [text for text in ([self.stop] if isinstance(self.stop, str) else self.stop or ()) if text]
 
-    def conversation(self) -> list[dict[str, str]]:
-        """The messages as plain text.
+    def conversation(self) -> list[dict[str, Json]]:
+        """The messages as plain text. Their files are stored, and become their `attachments`.
 
         A result of the client's own tool becomes the user's words. With the role `tool`, a caller could
         pass it off as a result of the workflow's tools.
         """
         calls: dict[str | None, str] = {}
-        messages = []
+        messages, numbers = list[dict[str, Json]](), count(1)
         for message in self.messages:
             role, text = "system" if message.role == "developer" else message.role, message.text
             for call in message.tool_calls or ():
@@ -104,7 +122,9 @@ class ChatBody(BaseModel):
             if role in ("tool", "function"):
                 source = calls.get(message.tool_call_id) or message.name or "a tool"
                 role, text = "user", f"I ran {source} myself, and got:\n{text}"
-            if text or role != "assistant":
+            if files := [media.stored(next(numbers)) for media in message.media]:
+                messages.append({"role": role, "content": text, "attachments": files})
+            elif text or role != "assistant":
                 messages.append({"role": role, "content": text})
         return messages
 

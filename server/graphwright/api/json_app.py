@@ -106,7 +106,9 @@ def handle_error(error: Exception) -> ResponseReturnValue:
         case TooLarge():
             return refuse(OverLimit("too-large", str(error)))
         case RequestEntityTooLarge():
-            return refuse(OverLimit("too-large", "A request may be at most 10 MB."))
+            is_chat = request.path == "/v1/chat/completions"
+            advice = " Upload a larger file to /api/files, and send its id as a `file_id`." * is_chat
+            return refuse(OverLimit("too-large", f"A request may be at most 10 MB.{advice}"))
         case HTTPException(code=int(status)):
             fault = {"code": error.name.lower().replace(" ", "-"), "message": error.description or ""}
             response = _error_response(status, fault, request.path)

@@ -16,7 +16,13 @@ _LIBRARY_SETTINGS = (
     "OTEL_",
     "DBOS_",
 )
-_DEFAULT_CONNECTION = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL", "OPENAI_PROVIDER")
+_DEFAULT_CONNECTION = (
+    "OPENAI_API_KEY",
+    "OPENAI_BASE_URL",
+    "OPENAI_MODEL",
+    "OPENAI_PROVIDER",
+    "OPENAI_ACCEPTS",
+)
 # Downloading a public embedding model needs neither the user's Hugging Face token nor a report of its use.
 _OPT_OUTS = {"HF_HUB_DISABLE_IMPLICIT_TOKEN": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 

@@ -16,6 +16,7 @@ from graphwright.runtime.shapes import RunError
 from graphwright.storage.database import Database
 from graphwright.triggers.credentials import Caller
 from graphwright_nodes.kit import Json
+from graphwright_nodes.support.models.history import attached
 
 # Every run may hold a file that none of them gives out, such as a template.
 _RUNS_SEARCHED = 200
@@ -42,11 +43,13 @@ def plain_text(content: Json) -> str:
 
 
 def _conversation(messages: list[Json] | None) -> list[Json] | None:
-    return messages and [
-        {"role": message["role"], "content": text, "id": message["id"]}
-        for message in messages
-        if message["role"] in ("user", "assistant") and (text := plain_text(message["content"]))
-    ]
+    shown = (_said(message) for message in messages or () if message["role"] in ("user", "assistant"))
+    return messages and [message for message in shown if message["content"] or "attachments" in message]
+
+
+def _said(message: Json) -> Json:
+    said = {"role": message["role"], "content": plain_text(message["content"]), "id": message["id"]}
+    return {**said, "attachments": files} if (files := attached(message)) else said
 
 
 def _without_provider_data(value: Json) -> Json:

@@ -16,6 +16,7 @@ from graphwright.runs.stored_writes import WholeWrites
 from graphwright.runs.tables import EventRow
 from graphwright.triggers.caller_view import plain_text
 from graphwright_nodes.kit import Json
+from graphwright_nodes.support.models.history import attached
 
 _INPUT_ID_PREFIX = "given-"
 _SEPARATOR = "\n\n"
@@ -30,13 +31,19 @@ class ChatWorkflow:
     def field(self) -> str:
         return chat_field(self.pinned.document)
 
-    def input(self, messages: list[dict[str, str]]) -> dict[str, Json]:
+    def input(self, messages: list[dict[str, Json]]) -> dict[str, Json]:
         return {
             self.field: [{**message, "id": f"{_INPUT_ID_PREFIX}{n}"} for n, message in enumerate(messages)]
         }
 
     def reply(self, output: dict[str, Json] | None) -> str:
         return _SEPARATOR.join(_added_texts((output or {}).get(self.field)).values())
+
+    def reply_files(self, output: dict[str, Json] | None) -> dict[str, Json]:
+        """The key that a reply with files has. OpenAI's form has no place for them."""
+        added = filter(_is_added, (output or {}).get(self.field) or ())
+        files = [file for message in added for file in attached(message)]
+        return {"attachments": files} if files else {}
 
     def was_cut(self, session: Session, run: str) -> bool:
         """Whether a model reached its limit of tokens while it wrote to the conversation."""
@@ -46,14 +53,16 @@ class ChatWorkflow:
         return any(self.field in whole.data("node.finished", step)["writes"] for step in cut)
 
 
+def _is_added(message: Json) -> bool:
+    return message["role"] == "assistant" and not message["id"].startswith(_INPUT_ID_PREFIX)
+
+
 def _added_texts(messages: list[Json] | None) -> dict[str, str]:
     """By id, the texts of the new assistant messages in a messages field, or in a write to one."""
     return {
         message["id"]: text
         for message in messages or ()
-        if message["role"] == "assistant"
-        and not message["id"].startswith(_INPUT_ID_PREFIX)
-        and (text := plain_text(message["content"]))
+        if _is_added(message) and (text := plain_text(message["content"]))
     }
 
 

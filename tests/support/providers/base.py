@@ -4,6 +4,7 @@ import json
 import re
 import threading
 from dataclasses import dataclass, field
+from email import message_from_bytes, policy
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -205,6 +206,20 @@ class StandIn(ThreadingHTTPServer):
         raise Refusal(f"Not found: {method} {request.path}", 404)
 
 
+def _body(headers, raw):
+    """A form's file is given as its name and its bytes."""
+    if headers.get_content_type() != "multipart/form-data":
+        return json.loads(raw or "{}")
+    form = message_from_bytes(
+        f"Content-Type: {headers['Content-Type']}\r\n\r\n".encode() + raw, policy=policy.HTTP
+    )
+    fields = {}
+    for part in form.iter_parts():
+        name, data = part.get_param("name", header="Content-Disposition"), part.get_payload(decode=True)
+        fields[name] = (part.get_filename(), data) if part.get_filename() else data.decode()
+    return fields
+
+
 class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
@@ -214,7 +229,7 @@ class _Handler(BaseHTTPRequestHandler):
         raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         try:
             request = Request(
-                unquote(url.path), dict(parse_qsl(url.query)), self.headers, json.loads(raw or "{}")
+                unquote(url.path), dict(parse_qsl(url.query)), self.headers, _body(self.headers, raw)
             )
             status, answer = 200, service.answer(self.command, request)
         except Exception as error:

@@ -20,7 +20,7 @@ def _is_stopped(reply):
 class DashScope(Compatible):
     provider = "dashscope"
     base_path = "/compatible-mode/v1"
-    models = ("qwen3.8-max", "qwen-plus", "qwen3-32b")
+    models = ("qwen3.8-max", "qwen-plus", "qwen3-32b", "qwen3-asr-flash")
     embedding_model = "text-embedding-v4"
     reasoning_key = "reasoning_content"
     part_types = ("text", "image_url", "input_audio")
@@ -47,6 +47,9 @@ class DashScope(Compatible):
             format_type(request) in (None, "text") or not thinks or request.model == "qwen3.8-max",
             "Json mode response is not supported when enable_thinking is true",
         )
+        if request.model == "qwen3-asr-flash":  # "Audio file recognition (Qwen-ASR) API reference"
+            kinds = [part["type"] for part in messages[-1]["content"]]
+            require(kinds == ["input_audio"], "The dedicated task `asr` does not support this input.")
         # "Structured output"
         require_json_word(request)
         if format_type(request) == "json_schema" and request.model != "qwen3-32b":

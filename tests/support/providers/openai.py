@@ -1,9 +1,11 @@
 """OpenAI: Chat Completions, and the Responses API."""
 
+from openai.types.audio.transcription_create_params import TranscriptionCreateParamsBase
 from openai.types.chat.completion_create_params import CompletionCreateParamsStreaming
 
-from .base import require
+from .base import INPUT_TOKENS, OUTPUT_TOKENS, require
 from .compatible import Compatible, calls_of, format_type, require_json_word, require_paired_calls
+from .media import MB, Media
 from .openai_responses import Responses
 from .openai_rules import check_definition, check_effort, require_known, require_supported
 
@@ -14,7 +16,28 @@ class OpenAI(Responses, Compatible):
     embedding_model = "text-embedding-3-small"
 
     def routes(self):
-        return {**super().routes(), f"POST {self.base_path}/responses": self.responses}
+        return {
+            **super().routes(),
+            f"POST {self.base_path}/responses": self.responses,
+            f"POST {self.base_path}/audio/transcriptions": self.transcriptions,
+        }
+
+    def transcriptions(self, request):
+        """openai/types/audio: transcription_create_params.py and transcription.py"""
+        self.requests.append(request)
+        self.require_model(request.model, ("gpt-transcribe", "whisper-1"))
+        fields, (name, data) = [key.removesuffix("[]") for key in request.json], request.json["file"]
+        require_known(fields, TranscriptionCreateParamsBase)
+        by_tokens = request.model == "gpt-transcribe"
+        require_supported(("language" if by_tokens else "languages") not in fields, "language")
+        format = name.rpartition(".")[2]
+        formats = ("flac", "mp3", "mp4", "mpeg", "mpga", "m4a", "ogg", "wav", "webm")
+        require(format in formats, f"Invalid file format. Supported formats: {formats}")
+        require(len(data) <= 25 * MB, "Maximum content size limit (26214400) exceeded", 413)  # reported
+        request.media = [Media(f"audio/{format}", data)]
+        tokens = {"type": "tokens", "input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS}
+        usage = tokens if by_tokens else {"type": "duration", "seconds": 60}
+        return {"text": self.next_reply(request).text, "usage": usage}
 
     def reasons(self, request):
         return request.model not in ("gpt-4.1-mini", "gpt-audio")

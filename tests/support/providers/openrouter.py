@@ -1,6 +1,6 @@
 """OpenRouter. The shapes are those of its SDK's components, and of "Errors and Debugging"."""
 
-from .base import Failure, new_id, pieces, require, text_of
+from .base import INPUT_TOKENS, OUTPUT_TOKENS, Failure, new_id, pieces, require, text_of
 from .compatible import Compatible, calls_of, format_type, require_paired_calls
 from .openai_rules import check_definition
 
@@ -18,7 +18,19 @@ class OpenRouter(Compatible):
     audio_formats = ("wav", "mp3", "flac", "m4a", "ogg", "aiff", "aac")  # chatcontentaudio.py
 
     def routes(self):
-        return {**super().routes(), "GET /api/v1/key": lambda _: {"data": {"label": "stand-in", "usage": 0}}}
+        return {
+            **super().routes(),
+            "GET /api/v1/key": lambda _: {"data": {"label": "stand-in", "usage": 0}},
+            "POST /api/v1/audio/transcriptions": self.transcriptions,
+        }
+
+    def transcriptions(self, request):
+        """sttrequest.py and sttusage.py. It takes JSON, not a form."""
+        self.requests.append(request)
+        self.require_model(request.model, ["openai/whisper-1"])
+        request.media = [self.audio(**request.json["input_audio"])]
+        usage = {"cost": 0.001, "seconds": 1, "input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS}
+        return {"text": self.next_reply(request).text, "usage": usage}
 
     def authorize(self, request):
         require(self.has_key(request) or request.path.endswith("/models"), "User not found.", 401)

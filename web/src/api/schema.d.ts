@@ -2594,6 +2594,36 @@ export interface components {
                 [key: string]: unknown;
             } | null;
         };
+        /** ChatAudio */
+        ChatAudio: {
+            /** Data */
+            data: string;
+            /**
+             * Format
+             * @default
+             */
+            format?: string;
+        };
+        /** ChatFile */
+        ChatFile: {
+            /**
+             * Filename
+             * @default null
+             */
+            filename?: string | null;
+            /**
+             * File Data
+             * @description A `data:` URL, or base64.
+             * @default null
+             */
+            file_data?: string | null;
+            /**
+             * File Id
+             * @description The id of an upload to /api/files.
+             * @default null
+             */
+            file_id?: string | null;
+        };
         /** ChatFunction */
         ChatFunction: {
             /**
@@ -2606,6 +2636,14 @@ export interface components {
              * @default
              */
             arguments?: unknown;
+        };
+        /** ChatImage */
+        ChatImage: {
+            /**
+             * Url
+             * @description A `data:` URL. No other is fetched.
+             */
+            url: string;
         };
         /** ChatMessage */
         ChatMessage: {
@@ -2649,6 +2687,12 @@ export interface components {
              * @default
              */
             refusal?: string;
+            /** @default null */
+            image_url?: components["schemas"]["ChatImage"] | null;
+            /** @default null */
+            file?: components["schemas"]["ChatFile"] | null;
+            /** @default null */
+            input_audio?: components["schemas"]["ChatAudio"] | null;
         };
         /** ChatToolCall */
         ChatToolCall: {

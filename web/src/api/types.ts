@@ -96,6 +96,7 @@ export type Detail = { attempt?: number } & (
       name: string;
       status: "done" | "failed" | "rejected";
       result: string;
+      files?: Json[];
       duration_ms?: number;
     }
   | { kind: "inner_step_started"; id: string; parent: string | null; path: string[] }
@@ -110,6 +111,7 @@ export type Detail = { attempt?: number } & (
   | { kind: "custom"; value: Json }
   | { kind: "warnings"; warnings: string[] }
   | { kind: "fallback"; connection: string; model: string; reason: string }
+  | { kind: "attachment"; name: string; note: string }
   | { kind: "kept_call"; request: JsonObject }
   | { kind: "function"; function: string; arguments: JsonObject }
   | { kind: "print" | "traceback"; text: string }

@@ -20,6 +20,7 @@ _IMAGE_SIDE = 8000
 _MANY_IMAGES = 20
 _SIDE_OF_MANY = 2000
 _LEAST_IMAGE_BYTES = 200_000
+_MOST_UNNEEDED_TEXTS = 20
 _TOOL_FILE_CHARACTERS = 50_000
 _NOT_THE_USERS = "[This is not from the user. These files came with the messages above.]"
 
@@ -46,7 +47,8 @@ class ShownFiles:
         places: dict[str, tuple[int, File]] = {}
         for place, message in enumerate(request.messages):
             for file in attached(message) if message.get("shows_files", True) else ():
-                places.setdefault(short_name(file), (place, file))
+                if not await self._forms.is_quoted(file, message):
+                    places.setdefault(short_name(file), (place, file))
         forms = await self._chosen(
             [file for _, file in places.values()], request, connection, profile, opened
         )
@@ -94,10 +96,7 @@ class ShownFiles:
             name = short_name(file)
             is_shown = name in self._needed or connection.name not in self._refusers
             try:
-                images = sum(form.kind == "image" for form in forms.values())
-                if media_kind(file) == "image" and images >= _MOST_IMAGES:
-                    message = f"A request takes at most {_MOST_IMAGES} images. Send them with a map."
-                    raise NodeError("too-large", message, type=UNSUPPORTED_FILE)
+                self._require_place(file, forms.values())
                 form = await self._forms.form(file, room if is_shown else replace(room, kinds=()), opened)
                 form = form if name in self._needed else _cut(form)
                 size = base64_size(size_of(form.source)) if form.source else len(form.text.encode())
@@ -109,6 +108,14 @@ class ShownFiles:
                     raise
                 forms[name] = FileForm(mark="file-not-shown", note=f"The model got only its name. {error}")
         return forms
+
+    def _require_place(self, file: File, chosen: Collection[FileForm]) -> None:
+        if media_kind(file) == "image" and sum(form.kind == "image" for form in chosen) >= _MOST_IMAGES:
+            message = f"A request takes at most {_MOST_IMAGES} images. Send them with a map."
+            raise NodeError("too-large", message, type=UNSUPPORTED_FILE)
+        is_full = sum(bool(form.text) for form in chosen) >= _MOST_UNNEEDED_TEXTS
+        if is_full and not media_kind(file) and short_name(file) not in self._needed:
+            raise NodeError("too-large", f"It gets the text of the newest {_MOST_UNNEEDED_TEXTS} files.")
 
     def _room(self, files: list[File], connection: Connection, kinds: list[str], left: int) -> FileRoom:
         """The images share what the other files leave."""
@@ -192,8 +199,6 @@ class _MessageWriter:
             # Qwen's speech models refuse any text beside the audio.
             is_bare = form.kind == "audio" and "-asr" in self._connection.model
             return [part] if is_bare else [_text_part(f"[File: {name}]"), part]
-        if form.text and message["role"] == "tool" and form.text in str(message["content"]):
-            return []
         if form.text:
             return [_text_part(f"[File: {name}]\n{form.text}\n[End of {name}]")]
         state = "You can't see what it holds." if form.mark else "It is shown elsewhere in this conversation."

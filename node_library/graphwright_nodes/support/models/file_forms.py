@@ -4,11 +4,11 @@ import asyncio
 import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from graphwright_nodes.kit import Connection, DocumentReader, File, Files, NodeError, ReadOptions
+from graphwright_nodes.kit import Connection, DocumentReader, File, Files, Json, NodeError, ReadOptions
 from graphwright_nodes.support.models.errors import UNSUPPORTED_FILE
 from graphwright_nodes.support.models.file_limits import FILE_LIMITS, audio_format, base64_size, media_kind
 from graphwright_nodes.support.models.history import FILE_TOKENS
@@ -87,16 +87,27 @@ class FileForms:
         pages = await asyncio.to_thread(lambda: len(_PDF_PAGE.findall(path.read_bytes())))
         return FileForm(kind=kind, media_type=file["type"], source=path, tokens=max(1, pages) * FILE_TOKENS)
 
+    async def is_quoted(self, file: File, message: Json) -> bool:
+        """Whether a tool's result holds the file's text already, as it does for an MCP server's resource."""
+        said = str(message["content"]).encode(errors="replace")
+        if message["role"] != "tool" or media_kind(file) or not 0 < file["size"] <= len(said):
+            return False
+        with suppress(NodeError):
+            async with self._files.on_disk(file) as path:
+                return await asyncio.to_thread(path.read_bytes) in said
+        return False
+
     async def _image(self, file: File, path: Path, room: FileRoom) -> FileForm:
         rules = ImageRules(
             FILE_LIMITS[room.connection.provider].image_formats, room.image_bytes, room.image_side
         )
         if self._images.get(file["id"], [None])[0] != rules:
             try:
-                as_is = await asyncio.to_thread(fitting_as_is, path, rules)
-                image = as_is or await asyncio.wrap_future(_IMAGE_THREADS.submit(self._convert, path, rules))
+                if (image := await asyncio.to_thread(fitting_as_is, path, rules)) is None:
+                    image = await asyncio.wrap_future(_IMAGE_THREADS.submit(self._convert, path, rules))
             except UnusableImage as problem:
                 raise NodeError("unreadable", f"`{file['name']}` {problem}", type="Unreadable") from None
+            assert image
             self._images[file["id"]] = rules, image
         media_type, change, data = self._images[file["id"]][1]
         form = FileForm(kind="image", media_type=media_type, source=data or path, tokens=FILE_TOKENS)

@@ -10,9 +10,12 @@ def cost_of(
     """In dollars, or None if the price isn't known. `cached` is LangChain's `input_token_details`."""
     if own := connection.prices.get(connection.model):
         return float(input_tokens * own["input"] + output_tokens * own["output"]) / 1e6
+    return list_price(connection.model, input_tokens, output_tokens, cached, **price_source(connection))
+
+
+def price_source(connection: Connection) -> Json:
     price_list = PROVIDERS[connection.provider].price_list
-    provider = {"provider_id": price_list} if price_list else {"provider_api_url": connection.base_url}
-    return list_price(connection.model, input_tokens, output_tokens, cached, **provider)
+    return {"provider_id": price_list} if price_list else {"provider_api_url": connection.base_url}
 
 
 def list_price(

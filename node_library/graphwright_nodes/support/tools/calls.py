@@ -4,7 +4,7 @@ A turn is a model's reply, as `ask_model` gives it. A call is {id, name, args}, 
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +24,7 @@ class Tool:
     parameters: Json
     run: Callable[[Any], Any]
     needs_approval: bool = False
+    file_schema: Json = None  # If it takes files: `parameters` as they were before `taking_files`.
 
     def offer(self) -> Json:
         shown = offered_schema(self.parameters)
@@ -62,8 +63,9 @@ def turn_message(turn: Json) -> Json:
     return {"role": "assistant", **{k: v for k, v in more.items() if v}, "content": turn["text"]}
 
 
-def result_message(call: Json, text: str) -> Json:
-    return {"role": "tool", "name": call["name"], "tool_call_id": call["id"], "content": text}
+def result_message(call: Json, text: str, files: Sequence[Json] = ()) -> Json:
+    message = {"role": "tool", "name": call["name"], "tool_call_id": call["id"], "content": text}
+    return {**message, "attachments": list(files)} if files else message
 
 
 def arguments_of(call: Json) -> Json:

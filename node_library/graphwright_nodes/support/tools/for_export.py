@@ -44,8 +44,18 @@ class AgentState(TypedDict):
     added: Annotated[list[Json], operator.add]
 
 
+def answer_call(tools: dict[str, Tool], call: Json, approve: Any) -> Json:
+    return result_message(call, shortened(use_tool(tools, call, approve)))
+
+
 def run_agent(
-    model: Model, opening: list[Json], tools: list[Tool], retries: Retries, turns: Turns, approve: Any = None
+    model: Model,
+    opening: list[Json],
+    tools: list[Tool],
+    retries: Retries,
+    turns: Turns,
+    approve: Any = None,
+    answer: Any = answer_call,
 ) -> Json:
     """The messages that an agent adds. The last is its answer."""
     visit, offers = VISIT.get(), [tool.offer() for tool in tools]
@@ -59,13 +69,13 @@ def run_agent(
     def calls_to_make(state: AgentState) -> list[Send]:
         *earlier, last = (turn["calls"] for turn in state["turns"])
         numbered = enumerate(last, sum(map(len, earlier)))
-        return [Send("call", {**call, "number": n}) for n, call in numbered]
+        with_files = [message for message in [*opening, *state["added"]] if message.get("attachments")]
+        return [Send("call", {**call, "number": n, "with_files": with_files}) for n, call in numbered]
 
     def make_call(call: Json) -> Json:
         path = f"{visit.path}.{call['name']}[{call['number']}]"
         VISIT.set(replace(visit, path=path, parent=visit))
-        text = use_tool({tool.name: tool for tool in tools}, call, approve)
-        return {"added": [result_message(call, shortened(text))]}
+        return {"added": [answer({tool.name: tool for tool in tools}, call, approve)]}
 
     # Each turn and call is a step of its own, so an approval repeats none of them.
     loop: Any = StateGraph(AgentState)
@@ -113,11 +123,11 @@ def ask_before_tool(tool: Tool, asked: Json) -> str:
 
 @contextmanager
 def mcp_tools(
-    tools: list[Tool], server: Connection, picks: list[Json], retries: Retries
+    tools: list[Tool], server: Connection, picks: list[Json], retries: Retries, files: Any = None
 ) -> Iterator[list[Tool]]:
     """`tools` and those of an MCP server, for as long as its session lasts."""
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(new_client()) as http:
-        session = McpSession(http, server, VISIT.get().timeout)
+        session = McpSession(http, server, VISIT.get().timeout, files and files.save)
         try:
             listed = retries.run(partial(portal.call, session.tools))
             yield with_server_tools(tools, server.name, listed, picks, partial(portal.call, session.call))

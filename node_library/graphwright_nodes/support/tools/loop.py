@@ -5,14 +5,17 @@ and the results that are already saved. Its keys are stored with waiting runs, s
 """
 
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
 
+from graphwright_nodes.core.files import files_in
 from graphwright_nodes.kit import (
     Answer,
     Deciders,
+    File,
     Json,
     NodeError,
     Question,
@@ -26,6 +29,7 @@ from graphwright_nodes.support.models.request import ModelRequest
 from graphwright_nodes.support.models.turns import Turns
 from graphwright_nodes.support.tools import calls
 from graphwright_nodes.support.tools.calls import Tool
+from graphwright_nodes.support.tools.files import files_met, told_result, with_given_files, with_made_files
 
 _REQUEST_CHARACTERS = 2000
 
@@ -39,6 +43,8 @@ class AgentLoop:
     configs: dict[str, ToolKind]
     turns: Turns
     deciders: Deciders
+    # The files that the model has met, up to the current turn. It can pass on no others.
+    _met: Sequence[File] = ()
 
     async def run(self) -> tuple[list[Json], list[str]]:
         """The messages that the agent added, of which the last is its answer, and the marks of its turns."""
@@ -52,9 +58,12 @@ class AgentLoop:
             added.append(calls.turn_message(turn))
             marks.update(turn.get("marks", ()))
             if not turn["calls"]:
-                return added, sorted(marks)
+                return with_made_files(added), sorted(marks)
+            self._met = files_met([*self.opening.messages, *added])
             results = await self._results(dict(enumerate(turn["calls"], calls_made)))
-            added += map(calls.result_message, turn["calls"], results)
+            for call, result in zip(turn["calls"], results, strict=True):
+                text, *files = result if isinstance(result, list) else [result]
+                added.append(calls.result_message(call, text, files))
             calls_made += len(results)
 
     async def _ask_model(self, added: list[Json], number: int, calls_made: int) -> Json:
@@ -70,23 +79,36 @@ class AgentLoop:
             chat.context.record("tool_call", call=calls_made + place, **facts)
         return turn
 
-    async def _results(self, numbered: dict[int, Json]) -> list[str]:
+    async def _results(self, numbered: dict[int, Json]) -> list[Json]:
         """Makes a turn's calls in parallel. One that waits or fails doesn't stop the others."""
         for number, call in numbered.items():  # The approvals open together, and in order.
-            if not calls.call_fault(self.tools, call) and (tool := self.tools[call["name"]]).needs_approval:
+            if not self._fault(call) and (tool := self.tools[call["name"]]).needs_approval:
                 with suppress(Suspended):
                     await self._ask_person(tool, number, 0, tool.arguments(call))
         once = partial(self.chat.context.once, durable=True)
         works = [partial(once, f"call {n}", partial(self._call, n, call)) for n, call in numbered.items()]
-        return list(map(str, await self.chat.context.all_of(works)))
+        return await self.chat.context.all_of(works)
 
-    async def _call(self, number: int, call: Json) -> str:
-        def finish(status: str, text: str, **facts: Json) -> str:
+    def _fault(self, call: Json) -> str | None:
+        if fault := calls.call_fault(self.tools, call):
+            return fault
+        tool = self.tools[call["name"]]
+        try:
+            with_given_files(tool, tool.arguments(call), self._met)
+        except NodeError as error:
+            return calls.failure_text(error)
+        return None
+
+    async def _call(self, number: int, call: Json) -> Json:
+        """The result's text or, if it has files, a list of the text and those."""
+
+        def finish(status: str, text: str, files: Sequence[File] = (), **facts: Json) -> Json:
+            facts |= {"files": list(files)} if files else {}
             facts = {"name": call["name"], "status": status, "result": calls.shortened(text), **facts}
             self.chat.context.record("tool_result", call=number, **facts)
-            return str(facts["result"])
+            return [facts["result"], *files] if files else facts["result"]
 
-        if fault := calls.call_fault(self.tools, call):
+        if fault := self._fault(call):
             return finish("failed", fault)
         tool = self.tools[call["name"]]
         asked = tool.arguments(call)
@@ -99,12 +121,13 @@ class AgentLoop:
             note = calls.approval_note(asked, arguments, answer.comment)
         began = time.perf_counter()
         try:
-            status, text = "done", calls.result_text(await tool.run(ToolCall(number, arguments)))
+            given = with_given_files(tool, arguments, self._met)
+            status, (text, files) = "done", told_result(await tool.run(ToolCall(number, given)))
         except NodeError as error:
-            status, text = "failed", calls.failure_text(error)
+            status, text, files = "failed", calls.failure_text(error), []
         edited = {"arguments": arguments} if arguments != asked else {}
         return finish(
-            status, note + text, duration_ms=round((time.perf_counter() - began) * 1000, 2), **edited
+            status, note + text, files, duration_ms=round((time.perf_counter() - began) * 1000, 2), **edited
         )
 
     async def _decision(self, tool: Tool, number: int, arguments: Json) -> tuple[Answer, Json, int]:
@@ -146,6 +169,9 @@ class AgentLoop:
                 StateField(type="string"),
                 request[:_REQUEST_CHARACTERS],
             )
+        with suppress(NodeError):  # After a try that was cut short, the arguments may be a person's.
+            if tool.file_schema and (files := list(files_in(with_given_files(tool, arguments, self._met)))):
+                fields["files"], asked["values"]["files"] = StateField(type="files"), files
         about = {"name": tool.name, "description": tool.description, "call": number}
         question = Question(**asked, fields=fields, tool=about, deciders=self.deciders)
         answer = await self.chat.context.ask(question, key=f"call {number} try {tries}")

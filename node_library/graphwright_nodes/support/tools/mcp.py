@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from anyascii import anyascii
 from pydantic import ConfigDict
 
-from graphwright_nodes.kit import Context, Json, NodeError, Role, Settings, ToolCall, setting
+from graphwright_nodes.kit import Context, File, Files, Json, NodeError, Role, Settings, ToolCall, setting
 from graphwright_nodes.support.loading import load
 from graphwright_nodes.support.tools.calls import Tool, as_parameters
 
@@ -64,7 +64,10 @@ async def open_server(
     await load("graphwright_nodes.support.mcp_session")
     from graphwright_nodes.support.mcp_session import McpSession
 
-    session = McpSession(context.http, await context.connection(server, "mcp"), context.timeout)
+    async def save(name: str, data: bytes, type: str | None) -> File:
+        return await context.service(Files).save(name, data, type)
+
+    session = McpSession(context.http, await context.connection(server, "mcp"), context.timeout, save)
     sessions.push_async_callback(session.aclose)
 
     async def run(name: str, call: ToolCall) -> Json:

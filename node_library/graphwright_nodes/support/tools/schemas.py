@@ -37,7 +37,7 @@ def offered_schema(schema: Json) -> Json:
 
 def _with_items(schema: Json) -> Json:
     """OpenAI refuses an array without `items`."""
-    filled = _with_each_part(schema, _with_items)
+    filled = with_each_part(schema, _with_items)
     return {**filled, "items": filled.get("items", {})} if "array" in str(schema.get("type")) else filled
 
 
@@ -83,13 +83,13 @@ def schema_of_properties(properties: Mapping[str, Json]) -> Json:
 def _relocated(schema: Json, name: str) -> Json:
     if "$id" in schema:
         return schema
-    moved = _with_each_part(schema, lambda part: _relocated(part, name))
+    moved = with_each_part(schema, lambda part: _relocated(part, name))
     if isinstance(reference := schema.get("$ref"), str):
         moved["$ref"] = _relocated_reference(reference, quote(name))
     return moved
 
 
-def _with_each_part(schema: Json, change: Callable[[Json], Json]) -> Json:
+def with_each_part(schema: Json, change: Callable[[Json], Json]) -> Json:
     """A copy in which each schema directly inside this one is changed."""
 
     def changed(part: Json) -> Json:

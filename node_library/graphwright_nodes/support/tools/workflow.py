@@ -13,10 +13,12 @@ from graphwright_nodes.kit import (
     ToolKind,
     setting,
 )
+from graphwright_nodes.support.models.history import attached
 from graphwright_nodes.support.tools.schemas import schema_of_properties, usable_schema
 
 # A conversation is started with one message, so a model gives it as text.
-_JSON_TYPES = {"list": "array", "messages": "string"}
+_JSON_TYPES = {"list": "array", "messages": "string", "file": "string", "files": "array"}
+_FILE_TYPES: Json = {"file": {"format": "file"}, "files": {"items": {"type": "string", "format": "file"}}}
 
 
 class WorkflowTool(ToolKind):
@@ -48,9 +50,13 @@ class WorkflowTool(ToolKind):
 
 def workflow_answer(output: Mapping[str, Json], chats: list[str]) -> Json:
     """Of a conversation the model sees the last message, and of one field the value."""
-    last = {name: output[name][-1]["content"] if output[name] else "" for name in chats}
+    last = {name: _last_said(output[name][-1]) if output[name] else "" for name in chats}
     shown = {**output, **last}
     return next(iter(shown.values())) if len(shown) == 1 else shown
+
+
+def _last_said(message: Json) -> Json:
+    return [message["content"], *files] if (files := attached(message)) else message["content"]
 
 
 def _chats(fields: Mapping[str, StateField]) -> list[str]:
@@ -62,4 +68,6 @@ def _parameter(field: StateField) -> Json:
     if field.type != "any":
         kind = _JSON_TYPES.get(field.type, field.type)
         schema["type"] = [kind, "null"] if field.nullable else kind
+    if field.type in _FILE_TYPES:
+        return {**schema, **_FILE_TYPES[field.type]}
     return schema if field.type == "messages" else {**schema, **(field.json_schema or {})}

@@ -13,6 +13,7 @@ import {
 } from "@/ui";
 import styles from "./connections.module.css";
 import type { Draft, FieldsProps } from "./draft";
+import { FileKinds } from "./FileKinds";
 import { HeaderFields } from "./HeaderFields";
 
 const methods = (): Option<Draft["structuredOutput"]>[] => [
@@ -29,8 +30,8 @@ export function ModelOptions({ draft, saved, onChange }: FieldsProps) {
   };
   return (
     <Disclosure
-      title={t`Prices, headers and structured output`}
-      startsOpen={Boolean(saved?.header_names.length)}
+      title={t`Prices, headers, files and structured output`}
+      startsOpen={Boolean(saved?.header_names.length || saved?.accepts)}
     >
       <div className={styles.options}>
         <FormRow
@@ -82,6 +83,7 @@ export function ModelOptions({ draft, saved, onChange }: FieldsProps) {
           </div>
         </FormRow>
         <HeaderFields draft={draft} saved={saved} onChange={onChange} />
+        <FileKinds draft={draft} onChange={onChange} />
         <FormRow
           label={t`Structured output`}
           hint={t`Change this if the service refuses JSON Schema.`}

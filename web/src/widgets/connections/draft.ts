@@ -23,6 +23,8 @@ export interface Draft {
   /** The parameters of the URL that aren't secret. */
   plainQuery: string[];
   structuredOutput: Connection["structured_output"];
+  /** The kinds of file that the model takes. Null leaves that to the provider. */
+  accepts: Connection["accepts"];
   /** A row with no model is for the connection's model. */
   prices: { model: string; input: string; output: string }[];
   /** For a kind that a package adds: the settings that aren't secret. */
@@ -53,6 +55,7 @@ export function draftOf(saved: Connection | undefined, settings: JsonObject): Dr
     })),
     plainQuery: saved?.plain_query ?? [],
     structuredOutput: saved?.structured_output ?? "json_schema",
+    accepts: saved?.accepts ?? null,
     prices: Object.entries(saved?.prices ?? {}).map(([model, { input, output }]) => ({
       model,
       input: String(input),
@@ -115,6 +118,7 @@ export function builtInKindBody(
     model,
     api_key: keepsKey ? undefined : key,
     structured_output: draft.structuredOutput,
+    accepts: draft.accepts,
     prices: Object.fromEntries(prices),
   };
 }

@@ -48,6 +48,12 @@ function DetailView({ detail, suffix }: { detail: Detail; suffix: string }) {
           <Notice tone="warning">{detail.reason}</Notice>
         </Section>
       );
+    case "attachment":
+      return (
+        <Section title={t`Attachment` + suffix} aside={detail.name}>
+          <Notice tone="warning">{detail.note}</Notice>
+        </Section>
+      );
     case "http":
       return (
         <Section
@@ -83,6 +89,7 @@ function DetailView({ detail, suffix }: { detail: Detail; suffix: string }) {
           <div className={styles.code}>
             <ValueView value={detail.result} />
           </div>
+          {detail.files && <ValueView field={{ type: "files" }} value={detail.files} />}
         </Section>
       );
     case "search":

@@ -29,6 +29,26 @@ export function wordsForMark(mark: string): { label: string; about?: string } {
         label: t`warnings`,
         about: t`Reading the file left something out, or assumed something.`,
       };
+    case "pdf-as-text":
+      return {
+        label: t`PDF as text`,
+        about: t`The model takes no PDFs, so it got the text, without pictures or layout.`,
+      };
+    case "image-changed":
+      return {
+        label: t`image converted`,
+        about: t`The model got a copy of an image that was turned, converted or scaled for it.`,
+      };
+    case "file-in-part":
+      return {
+        label: t`file in part`,
+        about: t`The model got only a part of a file. The step’s details say which.`,
+      };
+    case "file-not-shown":
+      return {
+        label: t`file not shown`,
+        about: t`The model got only the name of a file. The step’s details say why.`,
+      };
     default:
       return { label: mark };
   }

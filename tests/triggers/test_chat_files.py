@@ -1,0 +1,83 @@
+"""Files in `/v1/chat/completions`."""
+
+import base64
+
+import pytest
+
+from tests.support.documents import workflow
+from tests.support.media import pdf, picture, sound
+from tests.support.publishing import Published, bearer
+from tests.support.services import call
+
+
+def encoded(data):
+    return base64.b64encode(data).decode()
+
+
+def image(url):
+    return {"type": "image_url", "image_url": {"url": url}}
+
+
+@pytest.fixture
+def flow(server, model):
+    model.script["/chart.png"] = [{"body": picture(colour="green"), "headers": {"Content-Type": "image/png"}}]
+    draw = {"kind": "http", "name": "draw", "url": f"{model.url}/chart.png"}
+    reply = {"agent": {"history": "messages", "output": "messages", "tools": [draw]}}
+    flow = Published(
+        server, workflow("START -> reply -> END", state={"messages": "messages"}, nodes={"reply": reply})
+    )
+    flow.key = bearer(flow.add("keys"))
+    return flow
+
+
+def send(flow, *parts, headers=None, **more):
+    body = {"model": flow.id, "messages": [{"role": "user", "content": list(parts)}], **more}
+    return flow.server.request("POST", "/v1/chat/completions", body, headers={**flow.key, **(headers or {})})
+
+
+def test_parts_become_attachments_and_a_reply_has_the_agents_files(server, model, flow):
+    model.say({"calls": [call("draw")]}, "Drawn.")
+    upload = server.upload("note.txt", b"Uploaded first.", headers=flow.key)
+    answer = send(
+        flow,
+        image(f"data:image/png;base64,{encoded(picture())}"),
+        {"type": "file", "file": {"filename": "../a.pdf", "file_data": encoded(pdf("Due in March."))}},
+        {
+            "type": "input_audio",
+            "input_audio": {"data": base64.encodebytes(sound()).decode(), "format": "wav"},
+        },
+        {"type": "file", "file": {"file_data": "data:text/csv,a%2Cb%0A1%2C2"}},
+        {"type": "file", "file": {"file_id": upload["id"]}},
+    ).json()
+    [chart] = answer["choices"][0]["message"]["attachments"]
+    assert server.download(chart, headers=flow.key) == picture(colour="green")
+    asked, said = server.call("GET", f"/api/runs/{answer['id']}", headers=flow.key)[1]["output"]["messages"]
+    names = ["image-1.png", "a.pdf", "audio-3.wav", "file-4.csv", "note.txt"]
+    assert (asked["content"], [file["name"] for file in asked["attachments"]]) == ("", names)
+    assert said["attachments"] == [chart]
+    body = model.requests["model"][0]["body"].decode()
+    assert all(part in body for part in (encoded(picture()), encoded(sound()), "March", "Uploaded first."))
+    model.say({"calls": [call("draw")]}, "Drawn.")
+    assert chart["id"] in send(flow, {"type": "text", "text": "Draw."}, stream=True).text
+
+
+def test_a_retry_is_known_by_its_files_too(model, flow):
+    model.say("Seen.")
+    blue, green = (image(f"data:image/png;base64,{encoded(picture(colour=c))}") for c in ("blue", "green"))
+    for headers in ({"X-Stainless-Retry-Count": "1"}, {"Idempotency-Key": "one"}):
+        first, again, other = (send(flow, part, headers=headers).json() for part in (blue, blue, green))
+        assert first["id"] == again["id"] != other.get("id")
+
+
+def test_bad_parts_are_refused_and_no_url_is_fetched(server, model, flow):
+    foreign = server.upload("theirs.txt", b"Not the key's.")
+    for part, words in [
+        (image(f"{model.url}/chart.png"), "isn't fetched"),
+        (image("data:image/png;base64,%%%%"), "not valid base64"),
+        ({"type": "file", "file": {"file_id": foreign["id"]}}, "unknown"),
+        ({"type": "image_url"}, "A part must be"),
+        ({"type": "video_url", "video_url": {"url": "data:,a"}}, "A part must be"),
+        (image("data:image/png;base64," + "A" * 11_000_000), "/api/files"),
+    ]:
+        assert words in send(flow, part).json()["error"]["message"]
+    assert not any(model.requests.values())
