@@ -82,7 +82,7 @@ def test_an_answer_that_is_not_text_is_a_file(use, service, tmp_path, monkeypatc
     service.script["/to"] = [{"body": "é".encode("utf-16"), "headers": {"Content-Type": "text/plain"}}]
     assert use(tool, {}, state=state) == "é"
     service.script["/to"] = [{"body": b"PK\0", "headers": {"Content-Type": "application/zip"}}]
-    assert json.loads(use(tool, {}, state=state)).items() >= {"name": "a.zip", "size": 3}.items()
+    assert use(tool, {}, state=state).startswith("a.zip#")
     service.say({"calls": [call("act")]}, "Done.")
     load(agent({"name": "act", **tool})).run({})
     assert "(application/zip) is binary" in told(service)[0]

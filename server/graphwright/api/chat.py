@@ -95,14 +95,15 @@ def complete_chat(query: ChatWait, header: IdempotencyHeader, body: ChatBody) ->
     live = _find(body.model)
     chat = ChatWorkflow(live.workflow, use(PinnedDocuments).get(live.document))
     body.require_answerable()
-    input = {**body.input, **chat.input(body.conversation())}
+    conversation = body.conversation()
+    input = {**body.input, **chat.input(conversation)}
     admit(STREAMING if body.stream else WAITING)
     client = request.environ[CLIENT]
     run_request = RunRequest(chat.id, input, "live")
     chat_request = ChatRequest(
         use(WaitingClients),
         chat.id,
-        request_hash([sender(), chat.id, header.key, input, body.user]),
+        request_hash([sender(), chat.id, header.key, conversation, body.input, body.user]),
         lambda: not client.is_over,
         is_retry=request.headers.get("X-Stainless-Retry-Count", 0, int) > 0,
     )

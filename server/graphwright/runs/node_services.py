@@ -79,5 +79,9 @@ class NodeServices:
         return hmac.new(self.secret_key.encode(), b"cache " + to_json(facts), "sha256").hexdigest()
 
     def _facts(self, name: str) -> Json:
-        connection = self.connections.get(name)
-        return connection and {**asdict(connection), "prices": None}  # A price changes no answer.
+        if (connection := self.connections.get(name)) is None:
+            return None
+        facts = {**asdict(connection), "prices": None}  # A price changes no answer.
+        if connection.accepts is None:  # Stored keys lack it.
+            del facts["accepts"]
+        return facts

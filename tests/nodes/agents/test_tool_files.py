@@ -205,3 +205,21 @@ def test_an_mcp_results_files_on_the_server_and_in_an_export(server, model, tmp_
     assert told(model)[0].startswith("Taken.\n<b>")
     assert b"mcp-secret-key" not in server.download(run["output"]["made"][3])
     assert "iVBOR" not in json.dumps([server.events(run), Saved(server, run).file()])
+
+
+def test_a_python_tool_gets_a_file_by_its_name_and_returns_one(project_server, project, service):
+    module = project.module(
+        "from pathlib import Path\n"
+        "def double(source: Path) -> bytes:\n"
+        "    'Doubles a file.'\n"
+        "    return source.read_bytes() * 2\n"
+    )
+    server = project_server
+    server.ok("PUT", "/api/connections/default", service.connection)
+    service.say(
+        {"calls": [call("double", {"source": "a.txt"}), call("double", {"source": "b.txt"})]}, "Done."
+    )
+    document = helper({"kind": "python", "function": f"{module}:double"})
+    run = server.run(document, {"given": [server.upload("a.txt", b"ab")]})
+    assert list(map(server.download, run["output"]["made"])) == [b"abab"]
+    assert "No file in this conversation is named `b.txt`" in told(service)[1]

@@ -17,7 +17,7 @@ _FILTERED = r"moderation|flagged|content.?(filter|policy|management)|data_?inspe
 _FRAMING = re.compile(r"(event|id|retry)?:|\[DONE]|\{.")
 # Services quote the request, whole or by its start and end.
 _QUOTED_BYTES = re.compile(r"(?<=base64,)[\w+/=\\.-]+|[A-Za-z0-9+/\\]{80,}=*")
-_FILE_KINDS = "(image|vision|audio|multi-?modal|pdf)"
+_FILE_KINDS = r"\b(image|vision|audio|multi-?modal|pdf)"
 _NO_FILES = re.compile(
     rf"(not support|unsupported|not a |unknown variant|no endpoints|missing data).{{0,40}}{_FILE_KINDS}"
     rf"|{_FILE_KINDS}.{{0,40}}(not|only) supported",
@@ -80,7 +80,8 @@ def service_error(connection: Connection, status: int, text: str, headers: Mappi
     with suppress(ValueError):
         words = service_words(parse_json(text))
     is_filter = _is_filter(text)
-    if not is_filter and _NO_FILES.search(words):  # Some local servers answer this with status 500.
+    # Some local servers answer this with status 500.
+    if status in (400, 404, 415, 422, 500, 501) and not is_filter and _NO_FILES.search(words):
         message = (
             f"This model doesn't take such a file. Pick another, or change Files on `{connection.name}`."
         )
