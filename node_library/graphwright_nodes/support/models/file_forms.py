@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from graphwright_nodes.core.file_drafts import pieces_of
 from graphwright_nodes.kit import Connection, DocumentReader, File, Files, Json, NodeError, ReadOptions
 from graphwright_nodes.support.models.errors import UNSUPPORTED_FILE
 from graphwright_nodes.support.models.file_limits import FILE_LIMITS, audio_format, base64_size, media_kind
@@ -15,6 +16,7 @@ from graphwright_nodes.support.models.history import FILE_TOKENS
 from graphwright_nodes.support.models.images import FittedImage, ImageRules, UnusableImage, fitting_as_is
 
 _PLAIN_TEXT_TYPE = re.compile(r"text/(?!html|csv|tab-|markdown).*|.*[/+](xml|yaml|jsonl|javascript|sql)")
+# For an estimate of tokens. It misses the pages in a compressed index.
 _PDF_PAGE = re.compile(rb"/Type\s*/Page\b")
 _AUDIO_BYTES_A_TOKEN = 2000
 # A decoded photo takes hundreds of megabytes, so few are decoded at once.
@@ -84,7 +86,7 @@ class FileForms:
         if kind == "audio":
             tokens = file["size"] // _AUDIO_BYTES_A_TOKEN
             return FileForm(kind=kind, media_type=f"audio/{audio_format(file)}", source=path, tokens=tokens)
-        pages = await asyncio.to_thread(lambda: len(_PDF_PAGE.findall(path.read_bytes())))
+        pages = await asyncio.to_thread(lambda: sum(len(_PDF_PAGE.findall(p)) for p in pieces_of(path)))
         return FileForm(kind=kind, media_type=file["type"], source=path, tokens=max(1, pages) * FILE_TOKENS)
 
     async def is_quoted(self, file: File, message: Json) -> bool:
@@ -132,7 +134,7 @@ class FileForms:
         warnings = list(reading["warnings"])
         if reading["scans"] and not reading["text"].strip():
             raise _unread(NodeError("unreadable", "", type="Scanned"), file, read_as, connection)
-        text = "\n\n".join([reading["text"].strip() or "[It is empty.]", *(f"[{w}]" for w in warnings)])
+        text = "\n\n".join([reading["text"].strip(), *(f"[{w}]" for w in warnings)])
         if is_pdf:
             warnings.insert(0, "The model takes no PDFs, so it got the text, without pictures or layout.")
         mark = "file-in-part" if reading["scans"] else "pdf-as-text" if is_pdf else ""
