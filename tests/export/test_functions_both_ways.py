@@ -112,3 +112,19 @@ def test_the_file_runs_in_the_folder_and_is_tidy(project, module):
     assert json.loads(subprocess.check_output([sys.executable, file])) == {"result": "HI"}
     subprocess.run([sys.executable, "-m", "ruff", "check", "--isolated", file], check=True, cwd=project.path)
     file.unlink()
+
+
+def test_a_model_may_name_a_path_only_where_no_files_are_about(
+    agreed, service, project, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (notes := tmp_path / "notes.txt").write_text("Notes")
+    module = project.module("from pathlib import Path\ndef show(path: Path | None): return path.read_text()")
+    document = agent({"kind": "python", "function": f"{module}:show"})
+    with_files = {**document, "state": {**document["state"], "doc": {"type": "file"}}}
+    for each, result in [(document, "Notes"), (with_files, "Error: No file in this conversation")]:
+        service.say(*[{"calls": [call("show", {"path": str(notes)})]}, "Done."] * 2)
+        agreed(each)
+        for request in service.requests["model"][1::2]:
+            assert request["json"]["messages"][-1]["content"].startswith(result)
+            assert "format" not in json.dumps(request["json"]["tools"])

@@ -117,3 +117,19 @@ def test_the_references_of_a_workflows_inputs_resolve(use, service):
     schema = service.requests["model"][0]["json"]["tools"][0]["function"]["parameters"]
     assert misfit({"树": {"kids": [{"default": 1}]}}, schema).startswith("at 树.kids.0.default")
     assert misfit({"size": 4}, schema).startswith("at size")
+
+
+def test_remaining_arguments_that_hold_a_file_go_as_multipart(agreed, service, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    service.script["/from"] = [{"body": b"PK\0", "headers": {"Content-Type": "application/zip"}}]
+    service.script["/to"] = [{"json": 1}]
+    takes = {"properties": {"doc": {"type": "string", "format": "file"}}}
+    document = agent(
+        {"kind": "http", "name": "get", "url": f"{service.url}/from/a.zip"},
+        {"kind": "http", "name": "put", "url": f"{service.url}/to", "method": "POST", "parameters": takes},
+    )
+    service.say(*[{"calls": [call("get")]}, {"calls": [call("put", {"doc": "a.zip"})]}, "Done."] * 2)
+    agreed({**document, "state": {**document["state"], "doc": {"type": "file"}}})
+    served, exported = (request["body"] for request in service.requests["/to"])
+    assert served == exported
+    assert b'name="doc"; filename="a.zip"\r\nContent-Type: application/zip\r\n\r\nPK\0\r\n' in served

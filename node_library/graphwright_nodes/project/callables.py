@@ -13,7 +13,7 @@ from graphwright_nodes.project.annotations import UnreadableHint, is_langchain, 
 from graphwright_nodes.project.arguments import BadArgument, converted_argument, pydantic_faults
 from graphwright_nodes.project.docstrings import split_docstring
 from graphwright_nodes.project.results import NotJson, result_as_json
-from graphwright_nodes.project.schemas import schema_of_hint, with_files_marked
+from graphwright_nodes.project.schemas import schema_of_hint, with_format
 
 
 def is_langchain_tool(target: Any) -> bool:
@@ -68,7 +68,7 @@ def function_offer(target: Any) -> tuple[str, dict[str, Any]]:
 
         offered = convert_to_openai_tool(target)["function"]
         docstring = offered.get("description", "")
-        schema = with_files_marked(offered["parameters"], ("path", "file-path", "binary"))
+        schema = with_format(offered["parameters"], ("path", "file-path", "binary"))
         schema.setdefault("properties", {})
         schema.setdefault("additionalProperties", "__arg1" in schema["properties"])
     else:

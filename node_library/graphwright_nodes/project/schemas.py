@@ -27,22 +27,22 @@ def schema_of_hint(hint: Any, around: tuple[Any, ...] = ()) -> dict[str, Any]:
     if adapter := pydantic_adapter(hint):
         schema = adapter.json_schema()
         formats = ("path", "file-path", *["binary"] * bool(file_kind(hint)))
-        schema = with_files_marked(_without_references(schema, schema.pop("$defs", {}), ()), formats)
+        schema = with_format(_without_references(schema, schema.pop("$defs", {}), ()), formats)
     else:
         schema = _schema_of_bare_hint(bare_hint(hint), (*around, hint))
     about = " ".join(note for note in hint_notes(hint) if isinstance(note, str))
     return {**schema, **({"description": about} if about else {})}
 
 
-def with_files_marked(schema: Any, formats: tuple[str, ...]) -> Any:
-    """These formats of Pydantic's become `file`."""
+def with_format(schema: Any, formats: tuple[str, ...], new: str | None = "file") -> Any:
+    """A copy, with `new` or no format in the place of these."""
     if isinstance(schema, list):
-        return [with_files_marked(part, formats) for part in schema]
+        return [with_format(part, formats, new) for part in schema]
     if not isinstance(schema, dict):
         return schema
     if schema.get("format") in formats:
-        return {**schema, "format": "file"}
-    return {key: with_files_marked(part, formats) for key, part in schema.items()}
+        return {**schema, "format": new} if new else {k: v for k, v in schema.items() if k != "format"}
+    return {key: with_format(part, formats, new) for key, part in schema.items()}
 
 
 def _schema_of_bare_hint(hint: Any, around: tuple[Any, ...]) -> dict[str, Any]:

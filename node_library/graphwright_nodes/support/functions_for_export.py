@@ -19,6 +19,7 @@ from graphwright_nodes.project.arguments import BadArgument
 from graphwright_nodes.project.call_files import CallFiles
 from graphwright_nodes.project.callables import definition_place, function_offer, function_result
 from graphwright_nodes.project.results import NotJson
+from graphwright_nodes.project.schemas import with_format
 from graphwright_nodes.support.files_for_export import FILES
 from graphwright_nodes.support.function_files import name_for_bytes
 
@@ -127,7 +128,10 @@ def awaited(awaitable: Any) -> Any:
     return asyncio.run_coroutine_threadsafe(outcome(), loop).result()
 
 
-def tool_offer(function: Any, description: str = "", parameters: Any = None) -> tuple[str, Any]:
+def tool_offer(
+    function: Any, description: str = "", parameters: Any = None, takes_files: bool = False
+) -> tuple[str, Any]:
     """What the model is told of the function, unless the workflow says otherwise."""
     own_description, schema = function_offer(function)
+    schema = schema if takes_files else with_format(schema, ("file",), None)
     return description or own_description, parameters or schema
