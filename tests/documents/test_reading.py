@@ -65,6 +65,12 @@ def test_a_named_encoding_never_garbles_unicode():
         assert passages("a.txt", TEXT.encode(encoding), "windows-1252").pieces == [TextPart(TEXT)]
 
 
+def test_a_stray_nul_does_not_make_a_text_utf_16():
+    data = "Die Größe der Tür: 2 m.\0\nDanke.".encode()
+    with pytest.raises(Unreadable, match="which encoding"):
+        passages("a.txt", data)
+
+
 def test_html_keeps_its_prose_and_its_declared_encoding():
     page = """<html><head><meta charset="gbk"><style>p {}</style></head><body><nav>Home</nav>
         <h1>退款</h1><script>steal()</script><p>Re<b>funds</b> &amp; <a href="/x">returns_2</a>
@@ -134,6 +140,8 @@ def test_splitting_loses_no_sentence_and_leaves_no_heading_alone(sentence):
         ("a.docx", lambda: docx("Title")[:9000], "cut short"),
         ("a.pptx", lambda: understated(bomb()), "unpacks to over 200 MB"),
         ("a.txt", lambda: pdf("Misnamed"), "but PDF"),
+        ("a.html", lambda: "<p>" * 1_000_001, "over 1,000,000 tags"),
+        ("a.html", lambda: "<script>show()</script>", "added by scripts"),
         ("a.md", lambda: " \n\n", "no text"),
         ("a.csv", lambda: 'a,b\n1,2\n3,"4\n5,6\n', "line 3 is never closed"),
         ("a.ods", bytes, "Save it as XLSX"),
@@ -170,7 +178,7 @@ def test_a_step_is_told_which_setting_helps(tmp_path, data, media_type, kind, ad
 
 
 def test_a_cancelled_read_kills_its_child(tmp_path):
-    (path := tmp_path / "long").write_text("<p>It takes a minute to read all of these." * 10**6)
+    (path := tmp_path / "long").write_text("<p>It takes a minute to read all of these." * 900_000)
 
     async def cancel():
         before = set(psutil.Process().children())

@@ -39,6 +39,7 @@ def test_hidden_text_is_left_out_and_named(hiding):
         ("<title>T</title><main>a</main><aside>b</aside></html>c", "# T\n\na\n\nb\n\nc"),
         ('10<sup>6</sup> H<sub>2</sub>O m<span style="vertical-align:super">-1</span>', "10⁶ H₂O m⁻¹"),
         ('<ol type="a" start="3"><li>x<ul><li>y</ul><li value="26">z<li>w</ol>', "c. x\n   - y\nz. z\naa. w"),
+        pytest.param("<font size=2>a " * 900, " ".join("a" * 900), id="never closed"),
         ("<ol reversed type=I><li>x<li>y</ol>", "II. x\nI. y"),
         ("<math><mfrac><msup><mi>x</mi><mn>2</mn></msup><mn>3</mn></mfrac></math>", r"$\frac{{x}^{2}}{3}$"),
         ('<span style="display:none"><math><mi>x</mi></math></span><img aria-hidden="true">', "$x$"),

@@ -22,7 +22,11 @@ def decode_text(data: bytes, encoding: str | None = None) -> str:
         compat_names=False,
         exclude_encodings=_LOOK_LIKE_ASCII,
     )
-    detected, is_sure = found["encoding"] or "", found["confidence"] >= _SURE_OF_ENCODING
+    # Windows writes Shift JIS as cp932, where a backslash is no yen sign.
+    detected = (found["encoding"] or "").replace("shift_jis_2004", "cp932")
+    is_sure = found["confidence"] >= _SURE_OF_ENCODING
+    if detected in ("utf-16-le", "utf-16-be") and data.count(0) < len(data) / 10:
+        is_sure = False  # With no byte order mark, one stray NUL in a short text is enough for the detector.
     if not encoding or (is_sure and detected.startswith("utf")):
         if detected and not is_sure:
             raise UnknownEncoding("This file isn't UTF-8, and doesn't say which encoding it has.")

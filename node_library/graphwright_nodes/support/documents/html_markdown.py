@@ -29,7 +29,7 @@ def parsed_html(html: str) -> Any:
 def spell_out_html(page: Any) -> None:
     """Turns into text what only markup says: equations, raised text, filled fields and list numbers."""
     for element in page.find_all(attrs={"data-shown-as": True}):
-        if element.name == "span":
+        if element.name in ("span", "font", "b", "i"):
             element.name = element["data-shown-as"]
     for equation in page.find_all("math"):
         tex = equation.find("annotation", encoding="application/x-tex")

@@ -74,6 +74,9 @@ def visible_html(html: str, left_out: Counter[str]) -> tuple[str, str]:
                 ahead.append((node, _hiding_text(style, hiding) if style else hiding))
                 if tag := next((tag for pair, tag in _CSS_AS_TAGS.items() if pair in style.items()), None):
                     node.attrs["data-shown-as"] = tag
+    # Old pages never close these, and so nest them thousands deep.
+    for node in page.css(":is(b, em, font, i, span, strong, u):not([data-shown-as])"):
+        node.unwrap(delete_empty=True)
     return title.text() if title else "", page.body.html or ""
 
 

@@ -20,6 +20,8 @@ _NOT_TEXT = {
     **dict.fromkeys(("img", "svg", "canvas"), "picture"),
     **dict.fromkeys(("iframe", "object", "embed", "video", "audio"), "embedded object"),
 }
+# More would take minutes.
+_MAX_HTML_TAGS = 1_000_000
 _KEPT_BLOCK = re.compile("\ue000(\\d+)\ue001[^\ue000\ue002]*\ue002?")
 
 
@@ -43,6 +45,8 @@ def html_text(data: bytes, options: ReadOptions) -> DocumentText:
 
 def shown_page(html: str, left_out: Counter[str]) -> tuple[str, Any]:
     """The page's title, and the text that it shows, in Beautiful Soup."""
+    if html.count("<") > _MAX_HTML_TAGS:
+        raise Unreadable(f"This page has over {_MAX_HTML_TAGS:,} tags. Split it up.")
     title, body = visible_html(html, left_out)
     page = parsed_html(body)
     for element in page.find_all(list(_NOT_TEXT)):

@@ -6,6 +6,10 @@ import zipfile
 from collections.abc import Iterator
 from typing import Any
 
+from graphwright_nodes.support.documents.results import Unreadable
+
+# More would take minutes.
+_MAX_WORD_TAGS = 3_000_000
 WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _STRICT_WORD = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
 
@@ -41,6 +45,8 @@ class WordPackage:
             return etree.Element("missing")
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
         data = self._archive.read(str(part)).replace(_STRICT_WORD, WORD[1:-1].encode())
+        if data.count(b"<") > _MAX_WORD_TAGS:
+            raise Unreadable(f"This document is too long: it has over {_MAX_WORD_TAGS:,} tags. Split it up.")
         return etree.fromstring(data, parser)
 
     def relations(self, part: str) -> dict[str, tuple[str, str]]:
