@@ -33,6 +33,8 @@ def html_text(data: bytes, options: ReadOptions) -> DocumentText:
         for menu in page.find_all("nav"):
             menu.extract()
     if options.main_text and (main := _main_part(page)):
+        if (share := _letter_count(main) / (_letter_count(page) or 1)) < 0.5:
+            warnings.append(f"The main text is only {share:.0%} of this page. The rest was left out.")
         page = main
     elif options.main_text:
         warnings.append("No main text stands out on this page, so all of it was read.")
@@ -53,6 +55,10 @@ def shown_page(html: str, left_out: Counter[str]) -> tuple[str, Any]:
         left_out[_NOT_TEXT[element.extract().name]] += 1
     spell_out_html(page)
     return " ".join(title.split()), page
+
+
+def _letter_count(page: Any) -> int:
+    return sum(map(len, page.get_text().split()))
 
 
 def _main_part(page: Any) -> Any:
