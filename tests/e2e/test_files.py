@@ -16,6 +16,12 @@ PASTE = """(target, name) => {
     target.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
 }"""
 
+# As if the server had removed a file that the form remembers.
+FORGET = """id => {
+    for (const [key, kept] of Object.entries(sessionStorage))
+        sessionStorage[key] = kept.replace(id, "0".repeat(64));
+}"""
+
 
 @pytest.fixture
 def saved(tmp_path):
@@ -90,10 +96,7 @@ def test_the_run_form_takes_files_and_waits_for_them(page, server, saved, tmp_pa
     )
     assert download(page.get_by_role("region", name="Output"), "März #1 & _b_.pdf") == pdf("Total 20")
 
-    page.evaluate(
-        "id => Object.keys(sessionStorage).forEach(k => sessionStorage[k] = sessionStorage[k].replace(id, '0'.repeat(64)))",
-        sent["invoice"]["id"],
-    )
+    page.evaluate(FORGET, sent["invoice"]["id"])
     editor.button("New run and past runs").click()
     expect(editor.panel.get_by_role("alert")).to_contain_text("no longer on the server")
 
@@ -165,7 +168,7 @@ def test_previews_run_nothing_and_load_only_what_is_seen(page, server):
     script = "<script>document.title = 'ran'</script>"
     files = {
         "page.html": f"<h1>Offer</h1>{script}<img src=x onerror=\"document.title='ran'\">",
-        "logo.svg": f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9">{script}<circle r="5"/></svg>',
+        "logo.svg": f'<svg xmlns="http://www.w3.org/2000/svg">{script}<circle r="5"/></svg>',
         "rows.csv": "item,price\nPen,2\n",
     }
     rows = [{"file": server.upload(name, text.encode()), "n": 1} for name, text in files.items()]

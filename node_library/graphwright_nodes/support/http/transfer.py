@@ -24,4 +24,5 @@ async def transfer(
 ) -> HttpReply:
     read = Download(files, saved, request.url) if saved else read_reply
     async with with_upload(request, upload, files) if upload else nullcontext(request) as sent:
+        request.headers = sent.headers  # The step shows them, with the body's type and length.
         return await exchange(client, sent, connection, timeout, read=read)

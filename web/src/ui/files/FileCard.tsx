@@ -4,7 +4,7 @@ import { fileKey, fileKind, type StoredFile } from "@/model/files";
 import { preloadable, Unseen } from "../preloadable";
 import { usePaged } from "../usePaged";
 import styles from "./files.module.css";
-import { AudioPlayer, DownloadLink, fileFacts, FileName, Thumbnail } from "./parts";
+import { AudioPlayer, DownloadLink, fileFacts, FileName, IconTile, Thumbnail } from "./parts";
 
 const ViewerDialog = preloadable(async () => (await import("./ViewerDialog")).default, Unseen);
 const Glimpse = preloadable(
@@ -46,9 +46,14 @@ export function FileCard({ file, among = [file], hasGlimpse, problem, actions }:
       {isLarge && <Glimpse file={file} onClick={open} />}
       <div className={styles.line}>
         <div className={styles.about}>
-          {!isLarge && <Thumbnail file={file} />}
+          {isLarge ? <IconTile file={file} /> : <Thumbnail file={file} />}
           <span className={styles.words}>
-            <button type="button" aria-label={t`Preview ${{ name: file.name }}`} title={file.name} onClick={open}>
+            <button
+              type="button"
+              aria-label={t`Preview ${{ name: file.name }}`}
+              title={file.name}
+              onClick={open}
+            >
               <FileName name={file.name} />
             </button>
             <small>{fileFacts(file)}</small>

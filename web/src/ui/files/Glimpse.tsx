@@ -7,10 +7,10 @@ import { useFileServer } from "./server";
 import { useIsNear } from "./useIsNear";
 
 const WIDTH = 800;
-const ROWS = 5;
+const ROWS = 6;
 const CHARACTERS = 800;
 
-/** The top of a file's content. Its height is fixed, so that nothing moves when it has loaded. */
+/** The top of a file's content. */
 export default function Glimpse({ file, onClick }: { file: StoredFile; onClick: () => void }) {
   const [ref, isNear] = useIsNear();
   const server = useFileServer();

@@ -9,7 +9,7 @@ import { Ticks } from "../Notice";
 import { usePaged } from "../usePaged";
 import { FileCard } from "./FileCard";
 import styles from "./files.module.css";
-import { FileIcon, FileName } from "./parts";
+import { FileName, IconTile } from "./parts";
 import { useFileServer } from "./server";
 import type { Upload, Uploads } from "./uploads";
 
@@ -87,9 +87,7 @@ function UploadCard({ upload: { file, sentBytes, failure }, onRetry, onCancel }:
     <div className={styles.card} data-failed={failure && true}>
       <div className={styles.line}>
         <div className={styles.about}>
-          <span className={styles.thumbnail}>
-            <FileIcon file={file} />
-          </span>
+          <IconTile file={file} />
           <span className={styles.words}>
             <FileName name={name} />
             <small>

@@ -40,6 +40,14 @@ export function FileIcon({ file, size = 18 }: { file: { type: string }; size?: n
   );
 }
 
+export function IconTile({ file }: { file: { type: string } }) {
+  return (
+    <span className={styles.thumbnail}>
+      <FileIcon file={file} />
+    </span>
+  );
+}
+
 /** A small picture of the first page once it is on screen, and until then the icon. */
 export function Thumbnail({ file }: { file: StoredFile }) {
   const [ref, isNear] = useIsNear();
@@ -89,7 +97,7 @@ export function AudioPlayer({ file }: { file: StoredFile }) {
     <audio
       className={styles.audio}
       controls
-      preload="none"
+      preload="metadata"
       src={downloadUrl(file)}
       aria-label={file.name}
     />

@@ -1,6 +1,7 @@
 import { plural, t } from "@lingui/core/macro";
 import type { Outlook, Repeats } from "@/api/types";
-import { stringifyJson } from "@/json";
+import { withFileNames } from "@/model/files";
+import { plainText } from "@/model/values";
 import { graphTitle } from "@/model/runDocument";
 import { useRun } from "@/stores/run";
 import { Badge, Button, Dialog, Notice } from "@/ui";
@@ -81,14 +82,14 @@ const SHOWN_CHARACTERS = 400;
 
 function describeRequest(kind: string, request: Repeats["calls"][number]["request"]): string {
   const text = (part: (typeof request)[string] | undefined) =>
-    part === undefined ? "" : typeof part === "string" ? part : stringifyJson(part);
-  const { method, connection, url, body, program, node, input } = request;
+    part === undefined ? "" : plainText(withFileNames(part));
+  const { method, connection, url, body, file, multipart, program, node, input } = request;
   // The rest of a program's request is a hash of its state.
   const shown =
     kind === "program" ? [program, node, input].map(text).filter(Boolean).join(" · ") : request;
   const whole =
     kind === "http"
-      ? `${text(method)} ${connection ? `${text(connection)}: ` : ""}${text(url)}\n${text(body)}`.trim()
+      ? `${text(method)} ${connection ? `${text(connection)}: ` : ""}${text(url)}\n${text(multipart ?? file ?? body)}`.trim()
       : text(shown);
   return whole.length > SHOWN_CHARACTERS ? `${whole.slice(0, SHOWN_CHARACTERS)}…` : whole;
 }

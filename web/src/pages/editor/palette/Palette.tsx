@@ -66,7 +66,7 @@ function TypeButton({ info, isLocked }: { info: NodeTypeInfo; isLocked: boolean 
         camera()?.focus();
       }}
     >
-      <TypeIcon type={info.type} size={26} />
+      <TypeIcon type={info.type} size={24} />
       {info.title}
     </Toolbar.Button>
   );
