@@ -6,7 +6,9 @@ import { filesIn, isFile, splitName } from "@/model/files";
 import { proposedInput } from "@/model/runInput";
 import { ANY, rowShape } from "@/model/values";
 import { keySnippets, webhookSnippets } from "@/pages/editor/publish/snippets";
+import { warningsOf } from "@/widgets/steps/marks";
 import { valueSummary } from "@/widgets/steps/valueSummary";
+import { fold } from "./runEvents";
 
 const scan = { id: "a".repeat(64), name: "scan.pdf", type: "application/pdf", size: 3 };
 const copy = { ...scan, name: "copy.pdf" };
@@ -41,6 +43,19 @@ test("a name's ending is short, and never the whole name", () => {
     [".env", ""],
     ["v1. final", ""],
   ]);
+});
+
+test("a step says once which file the model got as text, and keeps a tool's files", () => {
+  const note = ["node.detail", "a", { kind: "attachment", name: "scan.pdf", note: "As text." }];
+  const visit = fold([
+    ["node.started", "a"],
+    note,
+    ["node.detail", "a", { kind: "tool_call", call: 0, name: "draw", arguments: {} }],
+    ["node.detail", "a", { kind: "tool_result", call: 0, status: "done", files: [copy] }],
+    note,
+  ]).visits.get("a");
+  expect(warningsOf({ ...visit, marks: ["pdf-as-text"] })).toEqual(["`scan.pdf`: As text."]);
+  expect(visit.calls[0].end.files).toEqual([copy]);
 });
 
 test("a required file starts with no value", () => {

@@ -1,5 +1,6 @@
 /** An agent's calls of its tools, within one visit. */
 import type { JsonObject } from "./document";
+import { filesOf } from "./files";
 import type { ChatMessage } from "./runChat";
 import type { ToolCall, Visit, VisitStatus } from "./runVisit";
 import { isObject } from "./values";
@@ -26,7 +27,9 @@ export function messagesSoFar({ calls, text }: Visit): ChatMessage[] {
   const reply = (said: string) => (said ? [{ role: "assistant", text: said }] : []);
   const turns = calls.flatMap(({ said, name, end }) => [
     ...reply(said),
-    ...(end ? [{ role: "tool", name, text: end.result }] : []),
+    ...(end
+      ? [{ role: "tool", name, text: end.result, attachments: end.files && filesOf(end.files) }]
+      : []),
   ]);
   return [...turns, ...reply(text)];
 }

@@ -1,5 +1,5 @@
 import type { Answer, NodeEvent, RunError, RunStatus, Usage } from "@/api/types";
-import { ERROR_PORT, type JsonObject, type WorkflowDocument } from "./document";
+import { ERROR_PORT, type Json, type JsonObject, type WorkflowDocument } from "./document";
 import { advanceInner, type InnerEntry } from "./innerSteps";
 
 export interface ToolCall {
@@ -12,7 +12,13 @@ export interface ToolCall {
   /** The id of its latest approval, which is open until there is an `answer`. */
   approval?: string;
   answer?: Answer;
-  end?: { seq: number; status: "done" | "failed" | "rejected"; result: string; ms?: number };
+  end?: {
+    seq: number;
+    status: "done" | "failed" | "rejected";
+    result: string;
+    files?: Json[];
+    ms?: number;
+  };
 }
 
 /** A `handled` visit failed, and left by its error port. */
@@ -43,7 +49,7 @@ export interface Visit {
   thinking: boolean;
   /** What to know about its result, such as `cut`. */
   marks: readonly string[];
-  /** What reading a file left out or assumed. */
+  /** What was left out, assumed or changed when a file was read, or shown to a model. */
   warnings: readonly string[];
   writes: JsonObject;
   /** The fields among `writes` that skipped their reducer. */
@@ -133,6 +139,10 @@ export function advanceVisit(visit: Visit, event: NodeEvent): Visit {
     case "node.detail": {
       if (event.data.kind === "items") return { ...visit, itemCount: event.data.count };
       if (event.data.kind === "warnings") return { ...visit, warnings: event.data.warnings };
+      if (event.data.kind === "attachment") {
+        const warning = `\`${event.data.name}\`: ${event.data.note}`;
+        return { ...visit, warnings: [...new Set([...visit.warnings, warning])] };
+      }
       if (event.data.kind === "graph") {
         const document = event.data.document as unknown as WorkflowDocument;
         return { ...visit, planned: { document, scopeKey: event.data.inner } };
@@ -216,8 +226,8 @@ function advanceCalls(visit: Visit, event: NodeEvent): Visit | undefined {
   }
   if (type !== "node.detail") return undefined;
   if (data.kind === "tool_result") {
-    const { call, status, result, duration_ms } = data;
-    return changed(call, { end: { seq, status, result, ms: duration_ms } });
+    const { call, status, result, files, duration_ms } = data;
+    return changed(call, { end: { seq, status, result, files, ms: duration_ms } });
   }
   if (data.kind !== "tool_call") return undefined;
   const { call: number, name, said } = data;

@@ -44,7 +44,7 @@ export function StateFields({ state, fields, values, onChange }: StateFieldsProp
             {edit === undefined ? (
               <>
                 <div className={styles.stored}>
-                  <ValueView field={field} value={stored} />
+                  <ValueView field={field} value={stored} isCompact />
                 </div>
                 <IconButton
                   icon={PencilLine}

@@ -144,7 +144,9 @@ function Happened({ visit, step }: { visit: Visit; step: StepReport }) {
           <InnerEntries visit={visit} />
         </Section>
       )}
-      <Details details={step.details.filter(({ kind }) => kind !== "warnings")} />
+      <Details
+        details={step.details.filter(({ kind }) => kind !== "warnings" && kind !== "attachment")}
+      />
       <Reasoning visit={visit} />
       {(isProgram || !step.after) && visit.text && (
         <Section title={isProgram ? t`Latest text from a model` : t`Reply so far`}>

@@ -68,7 +68,11 @@ function Call({ visit, call, steps }: ToolCallsProps & { call: ToolCall }) {
           <FieldsView values={used} />
           {answer && <AnswerLine answer={answer} />}
           {inner.length > 0 && steps(inner)}
-          {end && <FieldsView values={{ [t`Result`]: end.result }} />}
+          {end && (
+            <FieldsView
+              values={{ [t`Result`]: end.result, ...(end.files && { [t`Files`]: end.files }) }}
+            />
+          )}
         </div>
       )}
     </li>

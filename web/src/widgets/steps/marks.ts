@@ -42,20 +42,22 @@ export function wordsForMark(mark: string): { label: string; about?: string } {
     case "file-in-part":
       return {
         label: t`file in part`,
-        about: t`The model got only a part of a file. The step’s details say which.`,
+        about: t`The model got only a part of a file.`,
       };
     case "file-not-shown":
       return {
         label: t`file not shown`,
-        about: t`The model got only the name of a file. The step’s details say why.`,
+        about: t`The model got only the name of a file.`,
       };
     default:
       return { label: mark };
   }
 }
 
+const FILE_MARKS = ["warnings", "pdf-as-text", "image-changed", "file-in-part", "file-not-shown"];
+
 /** A visit's own warnings say more than their mark does. A cache hit has only the mark. */
 export function warningsOf({ marks, warnings }: Visit): string[] {
-  const others = marks.filter((mark) => mark !== "warnings" || !warnings.length);
+  const others = marks.filter((mark) => !FILE_MARKS.includes(mark) || !warnings.length);
   return [...others.flatMap((mark) => wordsForMark(mark).about ?? []), ...warnings];
 }

@@ -5,6 +5,7 @@ import { ApiError } from "@/api";
 import { publishing, type Schedule } from "@/api/publishing";
 import { objectFrom, withKey } from "@/json";
 import type { JsonObject, WorkflowDocument } from "@/model/document";
+import { needsFile } from "@/model/runInput";
 import { inputNames, isRequired } from "@/model/runDocument";
 import { emptyValue, sameValue } from "@/model/values";
 import { Button, Dialog, FormRow, Input, Notice, Section, Select, Ticks } from "@/ui";
@@ -69,7 +70,12 @@ export function ScheduleDialog({ workflow, document, schedule, onClose }: Schedu
   // A new schedule starts without the other inputs, so that a later version's defaults apply.
   const required = names.filter((name) => isRequired(document, name));
   const initial =
-    schedule?.input ?? objectFrom(required.map((name) => [name, emptyValue(fields[name]!)]));
+    schedule?.input ??
+    objectFrom(
+      required
+        .filter((name) => !needsFile(document, name))
+        .map((name) => [name, emptyValue(fields[name]!)]),
+    );
   const [input, setInput] = useState<JsonObject>(initial);
   const leftovers = Object.entries(input).filter(([name]) => !names.includes(name));
   const move = (from: string, to: string | null) => {
