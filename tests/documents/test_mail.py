@@ -4,16 +4,7 @@ import pytest
 
 from graphwright_nodes.support.documents.results import UnknownEncoding, Unreadable
 from tests.support.reading import reading
-
-
-def invoice():
-    message = EmailMessage()
-    message["Subject"], message["From"] = "Grüße " * 12 + "10 €", '"Müller, Jo" <jo@example.com>'
-    message.set_content("Open this in a mail program.")
-    html = "<p>Größe 10<sup>6</sup></p><p style='display:none'>secret</p>"
-    message.add_alternative(html, subtype="html", charset="iso-8859-1", cte="quoted-printable")
-    message.add_attachment(b"%PDF-", "application", "pdf", filename="Rechnung März.pdf")
-    return message
+from tests.support.sample_documents import invoice
 
 
 def test_an_email_gives_its_headers_its_best_body_and_the_names_of_its_attachments():

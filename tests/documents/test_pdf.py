@@ -1,13 +1,13 @@
 import io
 
 import pytest
-from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
+from reportlab.platypus import Paragraph, Table
 
 from tests.support.knowledge import picture
 from tests.support.reading import passages, reading
+from tests.support.sample_documents import laid_out
 
 GRID = ("GRID", (0, 0), (-1, -1), 0.5, "black")
 ITEMS = [["Item", "Qty", "Price"], ["Steel bolt", "", "1.50"], ["Nut", "12", "0.20"], ["Washer", "3", ""]]
@@ -16,13 +16,6 @@ MARKDOWN = """| Item | Qty | Price |
 | Steel bolt |  | 1.50 |
 | Nut | 12 | 0.20 |
 | Washer | 3 |  |"""
-
-
-def laid_out(*blocks):
-    plain = getSampleStyleSheet()["Normal"]
-    story = [Paragraph(block, plain) if isinstance(block, str) else block for block in blocks]
-    SimpleDocTemplate(file := io.BytesIO()).build(story)
-    return file.getvalue()
 
 
 def drawn(draw):

@@ -109,11 +109,14 @@ def table_rows(table: Any) -> list[list[Any]]:
 
 def is_layout_table(table: Any) -> bool:
     """E-mails and old pages place their blocks with tables."""
-    cells = [cell for row in table_rows(table) for cell in row]
+    rows = table_rows(table)
+    cells = [cell for row in rows for cell in row]
     if len(cells) < 2 or table.get("role") in ("presentation", "none"):
         return True
-    is_marked = table.get("role") == "table" or any(cell.name == "th" for cell in cells)
-    return not is_marked and table.find(["table", "h1", "h2"]) is not None
+    if table.get("role") == "table":
+        return False
+    has_header = any(cell.name == "th" for cell in cells)
+    return max(map(len, rows)) == 1 or (not has_header and table.find(["table", "h1", "h2"]) is not None)
 
 
 def _table_as_markdown(table: Any, convert: Callable[[Any], str]) -> str:

@@ -76,10 +76,10 @@ class MailReader:
         text = decode_text(part.get_payload(decode=True), self._options.encoding or declared)
         if part.get_content_subtype() == "html":
             return html_as_markdown(shown_page(text, self.left_out)[1], links=not self._options.for_search)
-        text = text.replace("\r\n", "\n")
+        text = "\n".join(text.splitlines())
         if str(part.get_param("format")).lower() == "flowed":
             text = text.replace(" \n", "" if str(part.get_param("delsp")).lower() == "yes" else " ")
-        return text.strip()
+        return "\n".join(map(str.rstrip, text.strip().splitlines()))
 
 
 def _mail_headers(message: Any) -> list[tuple[str, str]]:

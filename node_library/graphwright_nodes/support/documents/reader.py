@@ -1,6 +1,7 @@
 """Reads a file in this process. The server calls this in a child, and an export calls it directly."""
 
 import asyncio
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -72,6 +73,7 @@ def _reading_of(format: DocumentFormat, data: bytes, options: ReadOptions) -> Re
         if not options.rows:
             pages, warnings, scans = format.text(data, options)
             text = "\n\n".join(page.text for page in pages if page.text.strip())
+            text = unicodedata.normalize("NFC", text)
             if not text:
                 raise Unreadable(" ".join(["This file holds no text.", *warnings]))
             return {"text": text, "rows": [], "warnings": list(warnings), "scans": list(scans)}

@@ -72,6 +72,8 @@ def _main_part(page: Any) -> Any:
         if is_in_draft and not (block.name == "table" and is_layout_table(block)):
             stand_in = draft.new_tag("p", string=f"\ue000{len(kept)}\ue001{block.get_text(' ')}\ue002")
             kept.append(str(block.replace_with(stand_in)))
+    for layout in draft.find_all(["table", "thead", "tbody", "tfoot", "tr", "td", "th"]):
+        layout.name = "div"
     main = trafilatura.extract(
         f"<html><body>{draft}</body></html>",
         output_format="html",
@@ -81,7 +83,6 @@ def _main_part(page: Any) -> Any:
     )
     if not main:
         return None
-    # What it now writes as `pre` is inline code, and its tables are those that only place blocks.
+    # What it now writes as `pre` is inline code.
     main = re.sub(r"<(/?)pre\b", r"<\1code", main)
-    main = re.sub(r"<(/?)(table|tr|td|th)\b", r"<\1div", main)
     return parsed_html(_KEPT_BLOCK.sub(lambda found: "".join(kept[int(found[1]) :][:1]), main))
