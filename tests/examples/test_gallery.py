@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -7,7 +9,10 @@ import pytest
 from graphwright.examples import gallery
 from graphwright.language.checks import check
 from graphwright.reference import node_reference
+from tests.support import invoices
+from tests.support.exports import python_of
 from tests.support.people import Colleague
+from tests.support.server import clean_environment
 
 EXAMPLES = gallery()
 
@@ -144,3 +149,30 @@ def test_chat(server, model):
     assert [
         len(server.run(saved, {"messages": "Hi"}, thread="t")["output"]["messages"]) for _ in range(2)
     ] == [2, 4]
+
+
+def test_the_invoice_example_as_a_saved_test_and_an_export(server, model, tmp_path):
+    model.say(invoices.REPLY)
+    example = EXAMPLES["invoice"]
+    waiting = server.run(example, {"invoice": server.upload("R-2041.pdf", invoices.invoice())})
+    run = server.answer(waiting["approvals"][0], values={"lines": invoices.APPROVED})
+    workbook = server.download(run["output"]["sheet"])
+    assert invoices.rows_of(workbook) == invoices.APPROVED
+    tests = f"/api/workflows/{run['workflow']}/tests"
+    server.ok("POST", tests, {"name": "Invoice", "run": run["id"]})
+    assert [result["passed"] for result in server.ok("POST", f"{tests}/run", {})["items"]] == [True]
+
+    (tmp_path / "R-2041.pdf").write_bytes(invoices.invoice())
+    (tmp_path / "flow.py").write_text(python_of(example), encoding="utf-8")
+    done = subprocess.run(
+        [sys.executable, "flow.py", '{"invoice": "R-2041.pdf"}'],
+        input=f"approved\n{json.dumps(invoices.APPROVED)}\n",
+        env=clean_environment(OPENAI_BASE_URL=f"{model.url}/v1", OPENAI_API_KEY="key", OPENAI_MODEL="scripted"),
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert Path(json.loads(done.stdout)["sheet"]).read_bytes() == workbook
+    on_server, exported = (request["json"]["messages"] for request in model.requests["model"])
+    assert exported == on_server

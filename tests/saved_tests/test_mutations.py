@@ -108,7 +108,7 @@ CASES = {
 
 
 def drawn_examples():
-    return {name: example for name, example in gallery().items() if name != "planned-steps"}
+    return {name: example for name, example in gallery().items() if name not in ("planned-steps", "invoice")}
 
 
 def paying_examples():
