@@ -7,6 +7,7 @@ from tests.e2e.editor_page import Editor, download, file_card, shown_page
 from tests.support import invoices
 from tests.support.cluster import Cluster
 from tests.support.people import PASSWORD, Colleague
+from tests.support.saved_tests import changed
 
 
 @pytest.fixture(params=["SQLite and a folder", "PostgreSQL and S3"])
@@ -32,6 +33,12 @@ def test_two_documents_become_an_approved_spreadsheet(open_page, deployment, ser
     page.get_by_role("button", name="Invoice to spreadsheet").click()
     page.wait_for_url("**/workflows/*")
     editor = Editor(page, deployment, page.url.rpartition("/")[2])
+    approver, path = Colleague(deployment, "approver"), f"/api/workflows/{editor.id}"
+    saved = deployment.ok("GET", path)
+    assigned = changed(saved["document"], "review", assignees=[approver.name])
+    deployment.ok("PUT", path, {"document": assigned, "revision": saved["revision"]})
+    page.reload()
+    editor.expect_sound()
     editor.run()
     editor.attach("invoice", invoice)
     editor.attach("receipt", receipt)
@@ -41,16 +48,21 @@ def test_two_documents_become_an_approved_spreadsheet(open_page, deployment, ser
     [asked] = service.requests["model"]
     parts = asked["json"]["messages"][-1]["content"]
     assert "| Toner, black | 2 | 184.00 |" in "".join(part.get("text", "") for part in parts)
-    assert [part["image_url"]["url"][:22] for part in parts if "image_url" in part] == ["data:image/jpeg;base64"]
+    assert [part["image_url"]["url"][:22] for part in parts if "image_url" in part] == [
+        "data:image/jpeg;base64"
+    ]
 
     deployment.kill()
     deployment.start()
     inbox = open_page(deployment, signed_in=False)
     inbox.goto("/inbox")
-    inbox.get_by_label("Name").fill(Colleague(deployment, "approver").name)
+    inbox.get_by_label("Name").fill(approver.name)
     inbox.get_by_label("Password").fill(PASSWORD)
     inbox.get_by_role("button", name="Sign in", exact=True).click()
-    form, sheet = inbox.get_by_role("form", name="Check the lines"), shown_page(inbox, invoice.name).bounding_box()
+    form, sheet = (
+        inbox.get_by_role("form", name="Check the lines"),
+        shown_page(inbox, invoice.name).bounding_box(),
+    )
     assert sheet["x"] + sheet["width"] < form.bounding_box()["x"]
     file_card(form, receipt.name).click()
     photo = shown_page(inbox, receipt.name).bounding_box()

@@ -167,7 +167,9 @@ def test_the_invoice_example_as_a_saved_test_and_an_export(server, model, tmp_pa
     done = subprocess.run(
         [sys.executable, "flow.py", '{"invoice": "R-2041.pdf"}'],
         input=f"approved\n{json.dumps(invoices.APPROVED)}\n",
-        env=clean_environment(OPENAI_BASE_URL=f"{model.url}/v1", OPENAI_API_KEY="key", OPENAI_MODEL="scripted"),
+        env=clean_environment(
+            OPENAI_BASE_URL=f"{model.url}/v1", OPENAI_API_KEY="key", OPENAI_MODEL="scripted"
+        ),
         cwd=tmp_path,
         capture_output=True,
         text=True,

@@ -5,10 +5,13 @@ import re
 import subprocess
 import sys
 import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from ruff import find_ruff_bin
 
 from graphwright.cli import main
@@ -43,7 +46,16 @@ def test_every_built_in_type_exports():
     assert [name for name, kind in node_types().items() if kind.export is NodeType.export] == []
 
 
+def imported_packages(text, indent, providers):
+    """For each imported module, the packages that install it."""
+    modules = (
+        set(re.findall(rf"(?m)^{indent}(?:import|from) (\w+)\b[\w. ,(]*$", text)) - sys.stdlib_module_names
+    )
+    return [set(map(canonicalize_name, providers.get(module, ()))) for module in modules]
+
+
 def test_the_gallery_exports_clean_files_that_stand_alone(tmp_path):
+    providers = packages_distributions()
     documents = {**gallery(), **{f"random{seed}": sound_graph(seed)[0] for seed in range(5)}}
     documents["branches"] = {**sound_graph(0)[0], "branches": "independent"}
     del documents["planned-steps"]  # It needs a server.
@@ -51,9 +63,11 @@ def test_the_gallery_exports_clean_files_that_stand_alone(tmp_path):
         text = python_of(document)
         (tmp_path / f"{name.replace('-', '_')}.py").write_text(text, encoding="utf-8")
         header = tomllib.loads(re.sub(r"(?m)^# ", "", text.split("# ///")[1].removeprefix(" script")))
-        imported = set(re.findall(r"(?m)^(?:import|from) (\w+)\b[\w. ,(]*$", text)) - sys.stdlib_module_names
-        needed = {re.split("[>=]", need)[0].replace("-", "_") for need in header["dependencies"]}
-        assert needed == {{"Stemmer": "PyStemmer"}.get(package, package) for package in imported}
+        needed = {canonicalize_name(Requirement(need).name) for need in header["dependencies"]}
+        at_top, anywhere = (imported_packages(text, indent, providers) for indent in ("", " *"))
+        assert all(needed & choices for choices in at_top)
+        assert needed <= set().union(*anywhere)
+        assert ("pypdfium2" in needed, "langchain-ollama" in needed) == (name == "invoice", False)
         assert not re.search(r"\b(eval|exec)\(|import graphwright|from graphwright", text)
         exec(compile(text, name, "exec"), scope := {"__name__": name})
         assert {node["id"] for node in document["nodes"]} <= scope["builder"].nodes.keys()

@@ -5,8 +5,8 @@ import json
 
 import openpyxl
 from PIL import ExifTags, Image, ImageDraw
-from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 from reportlab.lib.styles import getSampleStyleSheet
+from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 from werkzeug.formparser import FormDataParser
 from werkzeug.http import parse_options_header
 

@@ -31,7 +31,7 @@ from graphwright_nodes.support.tools.loop import AgentLoop
 from graphwright_nodes.support.tools.mcp import McpTools, open_server
 from graphwright_nodes.support.tools.workflow import WorkflowTool
 
-_AGENT_HELPERS = tuple(
+AGENT_HELPERS = tuple(
     f"graphwright_nodes.support.{name}"
     for name in ("tools.for_export", "tools.files", "tools.files_for_export", "files_for_export")
 )
@@ -84,7 +84,7 @@ class Agent(NodeType[AgentConfig]):
     def __init__(self, config: AgentConfig) -> None:
         super().__init__(config)
         of_tools = [module for tool in self._own_tools().values() for module in tool.export_helpers]
-        self.export_helpers = (*MODEL_HELPERS, *_AGENT_HELPERS, *of_tools)
+        self.export_helpers = (*MODEL_HELPERS, *AGENT_HELPERS, *of_tools)
 
     async def run(self, context: Context) -> Outcome:
         config, schema = self.config, self.config.shape(context.fields)
