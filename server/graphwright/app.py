@@ -28,7 +28,7 @@ from graphwright.debugging.preview import Previewer
 from graphwright.debugging.resuming import Resumer
 from graphwright.debugging.trial import NodeTrials
 from graphwright.dependents.effects import Dependents
-from graphwright.documents.previews import Previews
+from graphwright.documents.previews.turns import Previews
 from graphwright.knowledge.bases import KnowledgeBases
 from graphwright.notifications.announcer import Announcer
 from graphwright.parts import Parts

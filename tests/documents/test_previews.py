@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
 
-from graphwright.documents.previews import MAX_AT_ONCE, MAX_IN_LINE, Previews
 from graphwright.documents.previews.excerpts import excerpt
 from graphwright.documents.previews.pages import MAX_PIXELS, page_picture, page_sizes
+from graphwright.documents.previews.turns import MAX_AT_ONCE, MAX_IN_LINE, Previews
 from graphwright.errors import Unavailable
 from graphwright_nodes.support.documents.results import Unreadable
 from tests.support.documents import workflow

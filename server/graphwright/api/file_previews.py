@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from graphwright.api.file_access import require_readable
 from graphwright.api.files import using_the_store
 from graphwright.api.shapes import ById, Query, blueprint, use
-from graphwright.documents.previews import Previews, Task
+from graphwright.documents.previews.turns import Previews, Task
 from graphwright_nodes.core.files import plain_name
 from graphwright_nodes.kit import File
 

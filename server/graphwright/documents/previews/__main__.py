@@ -1,7 +1,6 @@
 """The child process. It reads a file on stdin, and prints its preview."""
 
 import json
-import os
 import sys
 from contextlib import redirect_stdout
 from typing import Any
@@ -24,8 +23,6 @@ def _preview(task: str, options: dict[str, Any]) -> bytes:
 
 
 limit_resources(MAX_SECONDS)
-if sys.platform != "win32":
-    os.nice(5)
 try:
     # Some parsers print their complaints.
     with redirect_stdout(sys.stderr):
