@@ -45,9 +45,9 @@ def _chart_points(series: Any, names: tuple[str, str], from_1904: bool) -> dict[
         for level in axis.findall(".//{*}lvl") or [axis]:
             own = {int(each.get("idx")): each.findtext("{*}v") or "" for each in level.iter("{*}pt")}
             label = ""
-            for at in points:
+            for at, inner in points.items():
                 label = own.get(at, label)
-                points[at] = f"{label} / {points[at]}"
+                points[at] = f"{label} / {inner}"
             points = points or {at: _chart_value(text, code, from_1904) for at, text in own.items()}
     return points
 

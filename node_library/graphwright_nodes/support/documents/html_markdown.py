@@ -38,8 +38,8 @@ def spell_out_html(page: Any) -> None:
         element.replace_with((superscript if element.name == "sup" else subscript)(element.get_text()))
     for reading in page.find_all("rt"):
         reading.replace_with(f"({reading.get_text()})")
-    for field in page.find_all(["input", "select"]):
-        field.replace_with(f" {_field_value(field)} ")
+    for control in page.find_all(["input", "select"]):
+        control.replace_with(f" {_field_value(control)} ")
     for numbered in page.find_all("ol"):
         _number_items(numbered)
     for element in page.find_all("strike"):
