@@ -1,19 +1,8 @@
 from playwright.sync_api import expect
 
 from tests.e2e.editor_page import Editor
+from tests.e2e.inbox_page import PHONE, asking, open_approval
 from tests.support.documents import workflow
-
-PHONE = {"viewport": {"width": 390, "height": 780}, "is_mobile": True, "has_touch": True}
-
-
-def asking(state, name="Test", **approval):
-    nodes = {"review": {"approval": {"message": "Is this right?", **approval}}}
-    return workflow("START -> review.approved -> END", name=name, state=state, nodes=nodes)
-
-
-def open_approval(page, run):
-    page.goto(f"/inbox/{run['approvals'][0]['id']}")
-    return page.get_by_role("form", name="Approval")
 
 
 def test_an_approval_and_its_edits_outlast_a_kill_and_a_reload(open_page, fresh_server, service):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.e2e.axe import faults
 from tests.e2e.editor_page import Editor, download, drop_files, file_card, shown_page
-from tests.e2e.test_approvals import PHONE, asking, open_approval
+from tests.e2e.inbox_page import PHONE, asking, open_approval
 from tests.support.documents import workflow
 from tests.support.media import pdf, picture
 

@@ -4,11 +4,10 @@ from playwright.sync_api import expect
 
 from graphwright.examples import gallery
 from tests.e2e.axe import faults
+from tests.e2e.inbox_page import PHONE
 from tests.support.documents import workflow
 from tests.support.people import PASSWORD
 from tests.support.saved_tests import changed
-
-PHONE = {"viewport": {"width": 390, "height": 780}, "is_mobile": True, "has_touch": True}
 
 
 def press(scope, name):
