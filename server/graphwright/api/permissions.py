@@ -12,6 +12,7 @@ from graphwright.api.json_app import refuse
 from graphwright.api.rules import ROUTES, SIGNED_IN, Rule
 from graphwright.api.shapes import database
 from graphwright.api.wsgi_bridge import HAS_SMALL_BODY, SMALL_BODY_BYTES
+from graphwright.audit.log import acting_account
 from graphwright.errors import Forbidden, NotSignedIn, OverLimit, not_found
 from graphwright.runs.views import require_brief_run
 from graphwright.storage.database import Database
@@ -58,6 +59,7 @@ def _require_permission() -> None:
         _require_same_account(person)
         require_role(person, rule)
         g.person = person
+        acting_account.set(person.id)
     else:
         g.caller = _require_caller(rule or Rule())
 
