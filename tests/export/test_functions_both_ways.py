@@ -1,6 +1,7 @@
 """The team's functions give the same result on the server and in an exported file."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -114,17 +115,20 @@ def test_the_file_runs_in_the_folder_and_is_tidy(project, module):
     file.unlink()
 
 
-def test_a_model_may_name_a_path_only_where_no_files_are_about(
-    agreed, service, project, tmp_path, monkeypatch
-):
+def test_a_model_never_gives_a_path(agreed, service, project, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (notes := tmp_path / "notes.txt").write_text("Notes")
-    module = project.module("from pathlib import Path\ndef show(path: Path | None): return path.read_text()")
-    document = agent({"kind": "python", "function": f"{module}:show"})
-    with_files = {**document, "state": {**document["state"], "doc": {"type": "file"}}}
-    for each, result in [(document, "Notes"), (with_files, "Error: No file in this conversation")]:
-        service.say(*[{"calls": [call("show", {"path": str(notes)})]}, "Done."] * 2)
-        agreed(each)
+    module = project.module(
+        "from pathlib import Path\ndef show(paths: list[Path | None]): return paths[0].read_text()"
+    )
+    tool = {"kind": "python", "function": f"{module}:show"}
+    with_files = {**agent(tool), "state": {**agent(tool)["state"], "doc": {"type": "file"}}}
+    reworded = agent({**tool, "parameters": {"properties": {"paths": {"type": "array"}}}})
+    for document in agent(tool), with_files, reworded:
+        service.say(*[{"calls": [call("show", {"paths": [str(notes)]})]}, "Done."] * 2)
+        agreed(document)
         for request in service.requests["model"][1::2]:
-            assert request["json"]["messages"][-1]["content"].startswith(result)
+            assert re.match(
+                "Error: .*file (in|of) this conversation", request["json"]["messages"][-1]["content"]
+            )
             assert "format" not in json.dumps(request["json"]["tools"])

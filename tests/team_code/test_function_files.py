@@ -5,8 +5,11 @@ import time
 from pathlib import Path
 
 import pytest
+from pydantic import BaseModel, DirectoryPath
 
 from graphwright_nodes.core.file_paths import replace_files
+from graphwright_nodes.project.arguments import BadArgument
+from graphwright_nodes.project.callables import function_result
 from tests.support.exports import load
 from tests.support.project import calling
 from tests.support.server import Server, eventually
@@ -169,3 +172,16 @@ def test_copies_are_removed_after_a_kill(project, module, tmp_path):
             assert copy.exists()
             stop(run)
             eventually(lambda copy=copy: not copy.parents[1].exists())
+
+
+def test_no_annotation_lets_a_model_give_a_path():
+    class Options(BaseModel):
+        folder: DirectoryPath = Path("/")
+
+    def tool(pair: tuple[str, Path] = (), options: Options = None, either: str | Path = "", **more: Path):
+        return "called"
+
+    for given in {"pair": ["a", "/"]}, {"options": {"folder": "."}}, {"other": "/"}:
+        with pytest.raises(BadArgument, match="never a path"):
+            function_result(tool, given, None, by_model=True)
+    assert function_result(tool, {"either": "a", "options": {"folder": "/"}}, None, by_model=True) == "called"

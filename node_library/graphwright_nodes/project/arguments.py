@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
 from enum import Enum
@@ -54,7 +55,7 @@ def converted_argument(value: Any, hint: Any, path: str) -> Any:
     if form and hasattr(form, "read"):
         raise wrong_argument(path, "a file", value)
     if adapter := pydantic_adapter(hint):
-        value = _with_paths(value, [schema_of_hint(hint)]) if _holds_file(value) else value
+        value = _at_files(value, [schema_of_hint(hint)], _as_path) if _holds_file(value) else value
         return _converted_by_pydantic(adapter, value, path)
     hint = bare_hint(hint)
     kind = get_origin(hint) or hint
@@ -101,23 +102,41 @@ def _holds_file(value: Any) -> bool:
     return hasattr(value, "given_as") or any(map(_holds_file, items))
 
 
-def _with_paths(value: Any, schemas: list[Any]) -> Any:
-    """Pydantic reads JSON, so a file becomes text wherever one of the schemas takes a path."""
+def _at_files(value: Any, schemas: list[Any], change: Callable[[Any, list[Any]], Any]) -> Any:
+    """A copy, with `change(part, its schemas)` in the place of each part that may be a file."""
     schemas = [each for each in schemas if isinstance(each, dict)]
     for each in schemas:
-        schemas += each.get("anyOf", each.get("oneOf", []))
-    if hasattr(value, "given_as"):
-        return os.fspath(value) if any(each.get("format") == "file" for each in schemas) else value
+        schemas += [*each.get("anyOf", ()), *each.get("oneOf", ()), *each.get("allOf", ())]
+    if hasattr(value, "given_as") or not isinstance(value, dict | list):
+        return change(value, schemas) if any(each.get("format") == "file" for each in schemas) else value
     if isinstance(value, list):
-        return [_with_paths(item, [each.get("items") for each in schemas]) for item in value]
-    if not isinstance(value, dict):
-        return value
+        by_place = [(dict(enumerate(each.get("prefixItems", ()))), each.get("items")) for each in schemas]
+        return [
+            _at_files(item, [first.get(n, rest) for first, rest in by_place], change)
+            for n, item in enumerate(value)
+        ]
+    by_name = [(each.get("properties", {}), each.get("additionalProperties")) for each in schemas]
     return {
-        key: _with_paths(
-            item, [s.get("properties", {}).get(key, s.get("additionalProperties")) for s in schemas]
-        )
+        key: _at_files(item, [named.get(key, rest) for named, rest in by_name], change)
         for key, item in value.items()
     }
+
+
+def _as_path(value: Any, _: list[Any]) -> Any:
+    """Pydantic reads JSON, so a file becomes text wherever it takes a path."""
+    return os.fspath(value) if hasattr(value, "given_as") else value
+
+
+def refuse_paths(arguments: dict[str, Any], schema: dict[str, Any]) -> None:
+    """For a model's arguments. Where the function takes a file, text must not open one of the machine's."""
+
+    def check(value: Any, schemas: list[Any]) -> None:
+        takes_text = any(each.get("type") == "string" and each.get("format") != "file" for each in schemas)
+        is_default = any(each.get("default") == value for each in schemas)
+        if isinstance(value, str) and not (takes_text or is_default):
+            raise BadArgument(f"it takes a file of this conversation, and never a path such as {value!r:.80}")
+
+    _at_files(arguments, [schema], check)
 
 
 def _converted_by_pydantic(adapter: Any, value: Any, path: str) -> Any:

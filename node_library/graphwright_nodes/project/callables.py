@@ -10,10 +10,10 @@ from functools import partial
 from typing import Annotated, Any
 
 from graphwright_nodes.project.annotations import UnreadableHint, is_langchain, resolved_hint
-from graphwright_nodes.project.arguments import BadArgument, converted_argument, pydantic_faults
+from graphwright_nodes.project.arguments import BadArgument, converted_argument, pydantic_faults, refuse_paths
 from graphwright_nodes.project.docstrings import split_docstring
 from graphwright_nodes.project.results import NotJson, result_as_json
-from graphwright_nodes.project.schemas import schema_of_hint, with_format
+from graphwright_nodes.project.schemas import PATH_FORMATS, schema_of_hint, with_format
 
 
 def is_langchain_tool(target: Any) -> bool:
@@ -68,7 +68,7 @@ def function_offer(target: Any) -> tuple[str, dict[str, Any]]:
 
         offered = convert_to_openai_tool(target)["function"]
         docstring = offered.get("description", "")
-        schema = with_format(offered["parameters"], ("path", "file-path", "binary"))
+        schema = with_format(offered["parameters"], (*PATH_FORMATS, "binary"))
         schema.setdefault("properties", {})
         schema.setdefault("additionalProperties", "__arg1" in schema["properties"])
     else:
@@ -79,7 +79,7 @@ def function_offer(target: Any) -> tuple[str, dict[str, Any]]:
             "type": "object",
             "properties": {name: _parameter_schema(each) for name, each in parameters.items()},
             "required": [name for name, each in parameters.items() if each.default is each.empty],
-            "additionalProperties": others is not None,
+            "additionalProperties": others is not None and (schema_of_hint(others.annotation) or True),
         }
     description, described = split_docstring(docstring, schema["properties"])
     for name, about in described.items():
@@ -116,9 +116,15 @@ def _require_names(given: dict[str, Any], known: list[str], required: list[str],
 
 
 def function_result(
-    target: Any, given: dict[str, Any], wait_for: Callable[[Any], Any], keep: Any = None
+    target: Any,
+    given: dict[str, Any],
+    wait_for: Callable[[Any], Any],
+    keep: Any = None,
+    by_model: bool = False,
 ) -> Any:
     """As JSON. What the call sets in a context variable, such as the `decimal` context, ends with it."""
+    if by_model:
+        refuse_paths(given, function_offer(target)[1])
 
     def run() -> Any:
         with localcontext():

@@ -50,7 +50,8 @@ def call(
     fetch, store = partial(link.ask, "fetch"), lambda *made: link.ask("store", made)
     try:
         with CallFiles(fetch, store, result_to, link.scratch) as files:
-            result = function_result(target, files.given(arguments, set(file_ids)), finish, files.kept)
+            given = files.given(arguments, set(file_ids))
+            result = function_result(target, given, finish, files.kept, by_model=result_to == "model")
     except BadArgument as fault:
         message = f"`{function}` can't be called: {fault}{_place(target)}"
         raise Refusal("code-error", message, "TypeError") from None

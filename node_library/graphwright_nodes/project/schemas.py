@@ -17,6 +17,8 @@ from graphwright_nodes.project.annotations import (
     union_members,
 )
 
+PATH_FORMATS = ("path", "file-path", "directory-path")  # Pydantic's
+
 
 def schema_of_hint(hint: Any, around: tuple[Any, ...] = ()) -> dict[str, Any]:
     """It has no `$ref`, which some models refuse. Where a type holds itself, any value is allowed."""
@@ -26,7 +28,7 @@ def schema_of_hint(hint: Any, around: tuple[Any, ...] = ()) -> dict[str, Any]:
         return {"type": "object"}
     if adapter := pydantic_adapter(hint):
         schema = adapter.json_schema()
-        formats = ("path", "file-path", *["binary"] * bool(file_kind(hint)))
+        formats = (*PATH_FORMATS, *["binary"] * bool(file_kind(hint)))
         schema = with_format(_without_references(schema, schema.pop("$defs", {}), ()), formats)
     else:
         schema = _schema_of_bare_hint(bare_hint(hint), (*around, hint))
@@ -74,6 +76,8 @@ def _schema_of_bare_hint(hint: Any, around: tuple[Any, ...]) -> dict[str, Any]:
     if kind is tuple and inner and ... not in inner:
         items = [schema_of_hint(each, around) for each in dict.fromkeys(inner)]
         sizes = {"minItems": len(inner), "maxItems": len(inner)}
+        if with_format(items, ("file",), None) != items:  # Text must not pass in a file's place.
+            return {"type": "array", "prefixItems": [schema_of_hint(each, around) for each in inner], **sizes}
         return {"type": "array", "items": items[0] if len(items) == 1 else {"anyOf": items}, **sizes}
     if kind in LIST_TYPES:
         return {"type": "array", "items": schema_of_hint(inner[0], around) if inner else {}}

@@ -56,6 +56,7 @@ def exported_call(
 ) -> str:
     parts = [code.imported(function), code.literal(function), arguments]
     parts += [repr(result_to)] * code.has_files + ["needs_result=False"] * (not needs_result)
+    parts += ["by_model=True"] * (result_to == "model")
     return f"{'call_with_files' if code.has_files else 'call_function'}({', '.join(parts)})"
 
 

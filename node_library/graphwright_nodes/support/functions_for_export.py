@@ -30,14 +30,20 @@ _SPARE_LOOPS: list[asyncio.AbstractEventLoop] = []
 
 
 def call_function(
-    function: Any, reference: str, arguments: Any, *, needs_result: bool = True, files: Any = None
+    function: Any,
+    reference: str,
+    arguments: Any,
+    *,
+    needs_result: bool = True,
+    by_model: bool = False,
+    files: Any = None,
 ) -> Any:
     """Converts the arguments by their annotations, awaits an async function, and gives the result as JSON."""
     defined = [place] if (place := definition_place(function)) else []
     try:
         with _as_in_a_child():
             given = arguments if files else json.loads(json.dumps(arguments))
-            return function_result(function, given, awaited, files and files.kept)
+            return function_result(function, given, awaited, files and files.kept, by_model=by_model)
     except NodeError:
         raise
     except BadArgument as fault:

@@ -10,11 +10,7 @@ from graphwright_nodes.support.models.history import attached
 from graphwright_nodes.support.tools.calls import Tool, result_text
 from graphwright_nodes.support.tools.schemas import resolved, with_each_part
 
-# What the model is told of a parameter, by its format.
-_FILE_FORMATS = {
-    "file": "The name of a file in this conversation, as you were given it.",
-    "path-or-file": "A path, or the name of a file in this conversation.",
-}
+_ABOUT_A_FILE = "The name of a file in this conversation, as you were given it."
 
 
 def taking_files(tool: Tool) -> Tool:
@@ -26,9 +22,9 @@ def taking_files(tool: Tool) -> Tool:
 
 
 def _with_file_names(schema: Json) -> Json:
-    if schema.get("format") not in _FILE_FORMATS:
+    if schema.get("format") != "file":
         return with_each_part(schema, _with_file_names)
-    about = f"{schema.get('description', '')} {_FILE_FORMATS[schema['format']]}".strip()
+    about = f"{schema.get('description', '')} {_ABOUT_A_FILE}".strip()
     return {"type": "string", **{k: v for k, v in schema.items() if k != "format"}, "description": about}
 
 
@@ -55,7 +51,7 @@ def with_given_files(tool: Tool, arguments: Json, met: Sequence[File]) -> Json:
             named = {key: part for rule in rules for key, part in rule.get("properties", {}).items()}
             rest = next(filter(None, (rule.get("additionalProperties") for rule in rules)), None)
             return {key: filled(item, named.get(key, rest)) for key, item in value.items()}
-        if not (isinstance(value, str) and any(rule.get("format") in _FILE_FORMATS for rule in rules)):
+        if not (isinstance(value, str) and any(rule.get("format") == "file" for rule in rules)):
             return value
         may_be_text = any(rule.get("type") == "string" and rule.get("format") != "file" for rule in rules)
         if value == schema.get("default") or (may_be_text and not _files_named(value, met)):

@@ -4,9 +4,7 @@ from typing import Annotated, Any, Literal
 from anyascii import anyascii
 from pydantic import ConfigDict, model_validator
 
-from graphwright_nodes.core.files import files_in
 from graphwright_nodes.kit import Context, Exporter, Json, JsonSchema, Problem, Role, ToolCall, setting
-from graphwright_nodes.project.schemas import with_format
 from graphwright_nodes.support.functions import (
     FUNCTION_HELPERS,
     call_in_project,
@@ -41,9 +39,6 @@ class PythonTool(ToolWithParameters):
         request = {"function": self.function}
         read = partial(context.outside, "tools", request, partial(run_in_project, context, "offer", request))
         description, schema = await context.once(f"function {self.name}", read)
-        # A `Path` parameter also takes a path. Where files are about, a model may name only those.
-        if "'file'" in repr(schema) and not _deals_in_files(context):
-            schema = with_format(schema, ("file",), "path-or-file")
         return self.description or description, self.parameters or schema
 
     async def run(self, context: Context, call: ToolCall) -> Json:
@@ -63,8 +58,3 @@ class PythonTool(ToolWithParameters):
 
     def problems(self) -> list[Problem]:
         return [*reference_problems(self.function), *super().problems()]
-
-
-def _deals_in_files(context: Context) -> bool:
-    has_field = any(field.type in ("file", "files") for field in context.fields.values())
-    return has_field or any(files_in(dict(context.state)))
