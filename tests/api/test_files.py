@@ -146,6 +146,13 @@ def test_the_parts_of_a_form_are_a_webhooks_inputs(server):
     assert (output["one"]["name"], output["one"]["type"]) == ("Größe.png", "image/png")
     assert [server.download(file, headers=hook[2]) for file in output["many"]] == [b"a", b"b"]
 
+    for one, tags in ("1", ["1"]), ("[1]", [1]):
+        assert post_form(hook, data={"tags": one}, files=files)[1]["tags"] == tags
+    old = "Größe".encode("cp1252")
+    assert post_form(hook, files={"note": (None, old, "text/plain; charset=latin1")})[1]["note"] == "Größe"
+    assert "`note` isn't UTF-8" in post_form(hook, files={"note": (None, old)})[1]["message"]
+    assert post_form(hook, files=[("tags", (None, bytes(6 * 1024**2)))] * 2)[0] == 413
+
     for wrong in {"count": "seven"}, {"unknown": "1"}, {"one": "a.png"}:
         status, error = post_form(hook, data=wrong, files={"many": ("a.txt", b"a")})
         assert (status, error["field"]) == (422, *wrong)
@@ -169,4 +176,23 @@ def test_a_webhooks_field_takes_a_whole_form_or_a_bare_file(server):
     hook = webhook(server, document, field="scan")
     assert post_form(hook, {"Content-Type": "text/csv"}, content=b"a,b")[1]["scan"]["name"] == "body.csv"
     assert post_form(hook, files={"any": ("a.png", PNG)})[1]["scan"]["name"] == "a.png"
+    earlier = server.upload("a.png", PNG, headers=hook[2])
+    assert post_form(hook, json=earlier)[1]["scan"] == earlier
+    assert server.download(post_form(hook, json=[1])[1]["scan"]) == b"[1]"
+    assert post_form(hook, content=b"")[0] == 422
     assert "`to` is text" in json.dumps(post_form(hook, data={"to": "a"}, files={"any": ("a.png", PNG)}))
+
+
+def test_a_repeated_form_gets_its_run_after_the_workflow_went_offline(server):
+    published = Published(server, ECHO)
+    made = published.add("webhooks")
+    hook = (
+        server,
+        f"{server.url}/api/hooks/{made['id']}?wait=60",
+        {"Authorization": f"Bearer {made['secret']}"},
+    )
+    form = {"files": {"one": ("a.png", PNG)}}
+    first = post_form(hook, {"Idempotency-Key": "1"}, **form)[1]
+    server.ok("PUT", f"{published.path}/live", {"version": None})
+    assert post_form(hook, {"Idempotency-Key": "1"}, **form) == (200, first)
+    assert post_form(hook, **form)[1]["code"] == "not-published"
