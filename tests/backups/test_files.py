@@ -1,4 +1,3 @@
-import shutil
 import zipfile
 
 from tests.support.documents import workflow
@@ -50,6 +49,10 @@ def test_a_missing_or_damaged_file_is_never_passed_over(tmp_path, fresh_server):
     refused = Server(tmp_path / "new").command_line("restore", damaged)
     assert (refused.returncode, "is damaged" in refused.stderr) == (1, True)
 
-    shutil.rmtree(fresh_server.data / "files")
+    whole, rotten = fresh_server.upload("whole.txt", b"whole"), next(fresh_server.data.glob("files/*/2c/*"))
+    rotten.write_bytes(b"jello")
+    next(fresh_server.data.glob(f"files/*/*/{fresh_server.upload('gone.txt', b'gone')['id']}")).unlink()
     lacking = fresh_server.command_line("backup", archive)
-    assert (lacking.returncode, "lacks files" in lacking.stderr) == (1, True)
+    assert (lacking.returncode, ": 2, such as" in lacking.stderr) == (1, True)
+    assert (new := Server(tmp_path / "newer")).command_line("restore", archive).returncode == 0
+    assert new.stored_ids() == [whole["id"]]

@@ -1,7 +1,9 @@
+import resource
 import secrets
 
 import pytest
 
+from graphwright_nodes.core.file_drafts import FileDraft
 from tests.support.cluster import Cluster
 from tests.support.documents import workflow
 from tests.support.server import Server, eventually
@@ -52,3 +54,14 @@ def test_a_bucket_that_refuses_gives_a_clear_error(tmp_path, s3, wrong):
         assert server.refusal("POST", "/api/files?name=a.txt", b"a") == (503, "storage")
         assert "The file store failed" in server.log
         assert s3.secret not in server.log
+
+
+def test_a_full_disk_leaves_no_draft(tmp_path):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large"), FileDraft(tmp_path, "a", 10**9) as draft:
+            draft.add([bytes(100)] * 10_000)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert list(tmp_path.iterdir()) == []

@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import re
 from collections.abc import AsyncIterable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Self, TypeAlias
@@ -74,7 +75,8 @@ class FileDraft:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._target.close()
+        with suppress(OSError):  # On a full disk, the last bytes can't be written either.
+            self._target.close()
         self.path.unlink(missing_ok=True)
 
     def add(self, pieces: Iterable[bytes]) -> None:

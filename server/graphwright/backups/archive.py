@@ -35,8 +35,8 @@ Result = TypeVar("Result")
 _USER_DATA_TABLES = (WorkflowRow, RunRow, ConnectionRow, BaseRow, AccountTokenRow)
 
 
-def back_up(folder: Path, url: str | None, key: str | None, backend: Backend, archive: Path) -> int:
-    """Copies a snapshot of the database, without blocking writers. Returns how many files are missing."""
+def back_up(folder: Path, url: str | None, key: str | None, backend: Backend, archive: Path) -> set[str]:
+    """Copies a snapshot of the database, without blocking writers. Returns the files that it lacks."""
     if not url and not (folder / DATABASE_FILE).exists():
         raise UnusableDatabase(f"There is no Graphwright data in {folder}. Name its folder with --data-dir.")
     live = Database(url).engine if url else _unmigrated(folder / DATABASE_FILE)
@@ -60,7 +60,7 @@ def back_up(folder: Path, url: str | None, key: str | None, backend: Backend, ar
             )
         replace_durably(unfinished, archive)
     # One that was removed since the snapshot is no loss.
-    return len(missing & _read(live, files.sizes_of_files).keys()) if missing else 0
+    return missing and missing & _read(live, files.sizes_of_files).keys()
 
 
 def restore(

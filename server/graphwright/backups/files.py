@@ -12,6 +12,7 @@ from graphwright.files.backends import Backend, key_of
 from graphwright.files.tables import FileRow, FileSpaceRow, RunFileRow, UploadRow, WorkflowFileRow
 
 _FOLDER = "files/"
+_DAMAGED = b"Damaged in the file store"
 # Any other row is of a file that is still being stored, or is about to be removed.
 _IN_USE = union(*(select(col(table.file)) for table in (RunFileRow, UploadRow, WorkflowFileRow)))
 
@@ -28,7 +29,7 @@ def space_of(database: Connection) -> str:
 
 
 def pack_files(packed: ZipFile, backend: Backend, space: str, sizes: dict[str, int]) -> set[str]:
-    """Returns the ids that the store doesn't have."""
+    """Returns the ids that the store doesn't have, or has other bytes for."""
     missing = set()
     for id, size in sizes.items():
         try:
@@ -38,15 +39,24 @@ def pack_files(packed: ZipFile, backend: Backend, space: str, sizes: dict[str, i
             continue
         entry = ZipInfo(_FOLDER + id)
         entry.compress_type, entry.file_size = ZIP_STORED, size  # Most files are compressed already.
+        digest = hashlib.sha256()
         with packed.open(entry, "w") as target:
-            target.writelines(pieces)
+            for piece in pieces:
+                digest.update(piece)
+                target.write(piece)
+        if digest.hexdigest() != id:
+            missing.add(id)
+            entry.comment = _DAMAGED  # It can't be taken out again, and must not stop a restore.
     return missing
 
 
 def unpack_files(packed: ZipFile, backend: Backend, space: str, scratch: Path) -> None:
     draft = scratch / "file"
-    for id in (name.removeprefix(_FOLDER) for name in packed.namelist() if name.startswith(_FOLDER)):
-        with packed.open(_FOLDER + id) as source, draft.open("w+b") as target:
+    for entry in packed.infolist():
+        if not entry.filename.startswith(_FOLDER) or entry.is_dir() or entry.comment == _DAMAGED:
+            continue
+        id = entry.filename.removeprefix(_FOLDER)
+        with packed.open(entry) as source, draft.open("w+b") as target:
             shutil.copyfileobj(source, target)
             target.seek(0)
             if hashlib.file_digest(target, "sha256").hexdigest() != id:

@@ -51,8 +51,8 @@ def back_up(settings: Settings, file: Path) -> None:
     click.echo(f"Wrote {file}. It holds the key to your connections' secrets, so keep it private.")
     if missing:
         raise click.ClickException(
-            f"The backup lacks files that aren't in {backend}: {missing}. "
-            "Give this command the server's GRAPHWRIGHT_FILE_STORE and --data-dir."
+            f"The backup lacks files that are missing or damaged in {backend}: {len(missing)}, "
+            f"such as {min(missing)}. Give this command the server's GRAPHWRIGHT_FILE_STORE and --data-dir."
         )
 
 

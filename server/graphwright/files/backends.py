@@ -34,7 +34,7 @@ class Folder:
         target = self.path_of(key)
         target.parent.mkdir(parents=True, exist_ok=True)
         # The draft may be on another disk, and then the move is a copy.
-        beside = target.with_name(f"{uuid4().hex}.part")
+        beside = target.with_name(f"{target.name}.{uuid4().hex}.part")
         try:
             shutil.move(draft, beside)
             replace_durably(beside, target)
@@ -45,7 +45,10 @@ class Folder:
         return _pieces_between(self.path_of(key).open("rb"), start, stop)
 
     def delete(self, key: str) -> None:
-        self.path_of(key).unlink(missing_ok=True)
+        """Also what a killed `put` left of it."""
+        target = self.path_of(key)
+        for path in [target, *target.parent.glob(f"{target.name}.*.part")]:
+            path.unlink(missing_ok=True)
 
 
 def _pieces_between(source: IO[bytes], start: int, stop: int) -> Iterator[bytes]:

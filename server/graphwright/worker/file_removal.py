@@ -42,6 +42,7 @@ def remove_unused_files(store: FileStore, wanted_before: datetime) -> int:
         if not rows:
             return count
         for id in (row.id for row in rows):
+            store.has(id)  # A store that is down must fail here, and not while every writer waits.
             with store.database.write() as transaction:
                 # The second query sees a run that took the file while we waited for its lock.
                 transaction.exec(to_remove(select(FileRow.id).filter_by(id=id))).all()
