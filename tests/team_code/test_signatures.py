@@ -163,7 +163,7 @@ def test_every_kind_of_parameter_is_offered_and_passed():
             "d": {"type": "string"},
         },
         "required": ["a"],
-        "additionalProperties": True,
+        "additionalProperties": {"type": "integer"},
     }
     assert start_function(f, {"a": 1, "c": "l", "d": None, "e": 5.0}) == (1, 2, Size.LARGE, None, {"e": 5})
 
