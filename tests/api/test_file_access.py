@@ -120,3 +120,14 @@ def test_an_approver_reads_what_their_approvals_show(team, hire):
     text = team.download(replacement, headers=second.headers).decode()
     second.answer(run["approvals"][0], revision=1)
     assert team.ended(run)["output"]["text"].strip() == text
+
+
+def test_a_cached_reading_is_only_for_runs_that_hold_the_file(team):
+    nodes = {
+        "name": {"set": {"values": {"doc": "doc or json.loads(text)"}}},
+        "read": {**READ, "cache": {"ttl": 600}},
+    }
+    saved, file = team.create(workflow("START -> name -> read", state=STATE, nodes=nodes)), upload(team)
+    team.run(saved, {"doc": file})
+    assert team.events(team.run(saved, {"doc": file}), "node.finished", "read")[0]["data"]["cached"]
+    assert team.run(saved, {"text": json.dumps(file)})["error"]["code"] == "no-file"

@@ -26,6 +26,7 @@ from graphwright.runtime.share import Slot
 from graphwright.runtime.time_limit import TimeLimit
 from graphwright_nodes.core.budget import Usage, add_usage
 from graphwright_nodes.core.fields import UNSET
+from graphwright_nodes.core.files import files_in
 from graphwright_nodes.core.messages import without_made_up_ids
 from graphwright_nodes.core.retry import Retries
 from graphwright_nodes.core.steps import expiry_error, timeout_error
@@ -271,6 +272,8 @@ class Visit:
             return outcome
         if any(mention.role == "knowledge" for mention in mentions_of(self.node.spec)):
             entry["searches"] = (await self._citations()).by_visit[self.key]
+        if files := await self.scope.share.compute(lambda _: list(files_in(reads)), reads):
+            entry["read_files"] = files
         # After a change in mid-call, nobody knows which side of it the answer is from.
         if "expired" not in given.ports and stamp == await self._stamp():
             self.host.cache(key, {**entry, "made_by": [self.host.run_id, self.key]}, cache.ttl)
