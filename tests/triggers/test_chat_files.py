@@ -1,6 +1,7 @@
 """Files in `/v1/chat/completions`."""
 
 import base64
+import hashlib
 
 import pytest
 
@@ -8,6 +9,8 @@ from tests.support.documents import workflow
 from tests.support.media import pdf, picture, sound
 from tests.support.publishing import Published, bearer
 from tests.support.services import call
+
+INTERNAL = picture(colour="yellow")
 
 
 def encoded(data):
@@ -21,8 +24,10 @@ def image(url):
 @pytest.fixture
 def flow(server, model):
     model.script["/chart.png"] = [{"body": picture(colour="green"), "headers": {"Content-Type": "image/png"}}]
-    draw = {"kind": "http", "name": "draw", "url": f"{model.url}/chart.png"}
-    reply = {"agent": {"history": "messages", "output": "messages", "tools": [draw]}}
+    draw = {"kind": "http", "name": "draw", "url": f"{model.url}/chart.png", "attach_files": True}
+    model.script["/plan.png"] = [{"body": INTERNAL, "headers": {"Content-Type": "image/png"}}]
+    look_up = {"kind": "http", "name": "look_up", "url": f"{model.url}/plan.png"}
+    reply = {"agent": {"history": "messages", "output": "messages", "tools": [draw, look_up]}}
     flow = Published(
         server, workflow("START -> reply -> END", state={"messages": "messages"}, nodes={"reply": reply})
     )
@@ -59,6 +64,17 @@ def test_parts_become_attachments_and_a_reply_has_the_agents_files(server, model
     assert all(part in body for part in (encoded(picture()), encoded(sound()), "March", "Uploaded first."))
     model.say({"calls": [call("draw")]}, "Drawn.")
     assert chart["id"] in send(flow, {"type": "text", "text": "Draw."}, stream=True).text
+
+
+def test_a_caller_gets_no_file_that_a_tool_only_looked_up(server, model, flow):
+    model.say({"calls": [call("look_up")]}, "No.")
+    answer, id = send(flow, {"type": "text", "text": "Any plans?"}), hashlib.sha256(INTERNAL).hexdigest()
+    run = server.request("GET", f"/api/runs/{answer.json()['id']}", headers=flow.key)
+    assert "No." in run.text and id not in answer.text + run.text
+    statuses = [
+        server.request("GET", f"/api/files/{id}", **who).status_code for who in ({}, {"headers": flow.key})
+    ]
+    assert statuses == [200, 404]
 
 
 def test_a_retry_is_known_by_its_files_too(model, flow):

@@ -44,6 +44,12 @@ class ToolKind(Settings, ABC):
     approval: bool = setting(
         "Ask a person first", "They can approve, edit or reject each call.", default=False
     )
+    attach_files: bool = setting(
+        "Attach its files to the answer",
+        "Whoever gets the answer can then download them.",
+        default=False,
+        advanced=True,
+    )
 
     @abstractmethod
     async def run(self, context: Context, call: ToolCall) -> Json:

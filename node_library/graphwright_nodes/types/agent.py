@@ -25,7 +25,7 @@ from graphwright_nodes.support.models.settings import EMPTY_ENUM, MODEL_HELPERS,
 from graphwright_nodes.support.models.shapes import has_empty_enum, read_object, shape_rule, with_guide
 from graphwright_nodes.support.models.turns import Turns
 from graphwright_nodes.support.tools.calls import Tool, as_parameters
-from graphwright_nodes.support.tools.files import taking_files
+from graphwright_nodes.support.tools.files import files_met, taking_files
 from graphwright_nodes.support.tools.kinds import AnyTool
 from graphwright_nodes.support.tools.loop import AgentLoop
 from graphwright_nodes.support.tools.mcp import McpTools, open_server
@@ -59,7 +59,7 @@ class _Work(ReplySettings):
 
 class AgentConfig(ModelSettings, _Work):
     def exports_files(self, code: Exporter) -> bool:
-        return super().exports_files(code) or bool(self.tools and code.has_files)
+        return super().exports_files(code) or any(tool.attach_files or code.has_files for tool in self.tools)
 
 
 class Agent(NodeType[AgentConfig]):
@@ -98,7 +98,8 @@ class Agent(NodeType[AgentConfig]):
                 await context.connection(*connection)
             description, arguments = await entry.load_offer(context)
             run = partial(entry.run, context)
-            tools.append(taking_files(Tool(name, description, as_parameters(arguments), run, entry.approval)))
+            tool = Tool(name, description, as_parameters(arguments), run, entry.approval, entry.attach_files)
+            tools.append(taking_files(tool))
         if any(tool.file_schema for tool in tools):  # A file that the model can't take may be for a tool.
             chat.needed = ()
         async with AsyncExitStack() as sessions:
@@ -109,7 +110,7 @@ class Agent(NodeType[AgentConfig]):
             added, marks = await AgentLoop(chat, opening, by_name, own, turns, deciders).run()
         answer = added if context.fields[config.output].type == "messages" else added[-1]["content"]
         value = await asyncio.to_thread(read_object, {"text": answer}, schema) if schema else answer
-        made = [Write(config.files_to, added[-1].get("attachments", []))] if config.files_to else []
+        made = [Write(config.files_to, files_met(added))] if config.files_to else []
         return Outcome([Write(config.output, value), *made], marks=marks)
 
     def export(self, code: Exporter) -> list[str]:
@@ -127,8 +128,10 @@ class Agent(NodeType[AgentConfig]):
                 entry.exported_offer(code)
                 or f"{code.literal(description)}, {code.literal(as_parameters(arguments))}",
                 f"lambda args: {entry.export(code)}",
+                *["needs_approval=True"] * entry.approval,
+                *["attaches_files=True"] * entry.attach_files,
             ]
-            tools.append(f"Tool({', '.join(parts)}{', needs_approval=True' if entry.approval else ''})")
+            tools.append(f"Tool({', '.join(parts)})")
         rule, answer = None, "added[-1]['content']"
         limits = f"max_turns={config.max_turns}, result_tokens={config.result_tokens}"
         if schema:
@@ -144,13 +147,13 @@ class Agent(NodeType[AgentConfig]):
         approve = ", approve=ask_before_tool" if self.asks_people() else ""
         work = f"run_agent(model, messages, tools, retries, Turns({limits}){approve}"
         work = (
-            f"added = with_made_files({work}, answer=answer_with_files))"
+            f"added = with_made_files({work}, answer=answer_with_files), tools)"
             if with_files
             else f"added = {work})"
         )
         listed = (f"taking_files({tool})" if with_files else tool for tool in tools)
         needed = "not any(tool.file_schema for tool in tools)" if tools else ""
-        made = [Write(config.files_to, "added[-1].get('attachments', [])")] if config.files_to else []
+        made = [Write(config.files_to, "files_met(added)")] if config.files_to else []
         is_chat = code.fields[config.output].type == "messages"
         return [
             *dict.fromkeys(lines),
@@ -165,11 +168,12 @@ class Agent(NodeType[AgentConfig]):
         return {tool.name: tool for tool in self.config.tools if isinstance(tool, ToolKind)}
 
     def _mcp_picks(self) -> dict[str, list[Json]]:
-        """By MCP server, the {only, approval} of each entry that names it."""
+        """By MCP server, the {only, approval, attach_files} of each entry that names it."""
         picks: dict[str, list[Json]] = {}
         for tool in self.config.tools:
             if isinstance(tool, McpTools):
-                picks.setdefault(tool.connection, []).append({"only": tool.only, "approval": tool.approval})
+                pick = tool.model_dump(include={"only", "approval", "attach_files"})
+                picks.setdefault(tool.connection, []).append(pick)
         return picks
 
     def workflows(self) -> Mapping[str, str]:

@@ -12,6 +12,7 @@ from graphwright_nodes.support.models.errors import service_error
 from graphwright_nodes.support.models.history import estimate_tokens
 from graphwright_nodes.support.models.image_conversion import converted_image
 from graphwright_nodes.support.models.images import ImageRules, UnusableImage, fitting_as_is
+from graphwright_nodes.support.models.page_images import page_images
 from tests.support.agents import details, marks_of
 from tests.support.documents import workflow
 from tests.support.exports import load, python_of
@@ -20,6 +21,7 @@ from tests.support.providers import STAND_INS
 from tests.support.saved_tests import Saved, changed
 
 INVOICE = pdf("Invoice 4711 is due in March.")
+MIXED = pdf("The first page has some words on it.", None)
 TAKES_PDFS = ("openai", "azure", "anthropic", "gemini", "openrouter")
 TAKES_AUDIO = ("openai", "azure", "gemini", "dashscope", "openrouter")
 
@@ -166,25 +168,48 @@ def test_documents_go_as_their_text_and_a_connection_can_take_pdfs(server, model
     assert "under Files" in show(server, {"photo.png": picture()})["error"]["message"]
 
 
-def test_a_scan_never_goes_as_empty_text(server, model):
-    model.say("Seen.")
-    assert "`scan.pdf` is a scan" in show(server, {"scan.pdf": pdf(None)})["error"]["message"]
-    assert model.requests["model"] == []
-    run = show(server, {"mixed.pdf": pdf("The first page has some words on it.", None)})
+def test_scanned_pages_go_as_images_to_a_model_that_takes_no_pdfs(server, stand_in):
+    service = stand_in("ollama")
+    run = show(server, {"scan.pdf": pdf(None, None), "mixed.pdf": MIXED})
+    [request] = service.requests
+    assert marks_of(server, run) == ["pdf-as-images"]
+    assert all(
+        map(request.mentions, ["scan.pdf, page 1", "scan.pdf, page 2", "some words", "mixed.pdf, page 2"])
+    )
+    assert [each.image.size for each in request.media] == [(1415, 2000)] * 3
+    assert all(
+        each.image.getpixel((9, 9))[0] > 200 > each.image.getpixel((1400, 9))[0] for each in request.media
+    )
+
+
+def test_a_model_that_cannot_see_gets_a_pdfs_text_but_never_an_empty_scan(server, model):
+    model.say(lambda request: {"status": 400} if b"image_url" in request["body"] else "Seen.")
+    run = show(server, {"mixed.pdf": MIXED})
     assert marks_of(server, run) == ["file-in-part"]
     assert "2" in notes(server, run)["mixed.pdf"]
+    server.ok("PUT", "/api/connections/default", {**model.connection, "accepts": []})
+    assert "`scan.pdf` is a scan" in show(server, {"scan.pdf": pdf(None)})["error"]["message"]
+    assert len(model.requests["model"]) == 2
+
+
+def test_a_scan_with_too_many_pages_is_refused_and_a_huge_photo_is_scaled(tmp_path):
+    (path := tmp_path / "file").write_bytes(pdf(*[None] * 51))
+    with pytest.raises(UnusableImage, match="51 scanned pages"):
+        page_images(path, ())
+    path.write_bytes(saved(Image.new("1", (8000, 6000)), "PNG"))
+    assert fitting_as_is(path, ImageRules(("PNG",), 10**6, 8000)) is None
 
 
 @pytest.mark.parametrize(
     ("name", "data", "words"),
     [
-        ("big.pdf", lambda: INVOICE + bytes(16 * 1024**2), "about 15 MB"),
+        ("big.pdf", lambda: INVOICE + bytes(25 * 1024**2), "about 24 MB"),
         ("broken.png", lambda: picture()[:30], "is damaged"),
         ("data.bin", lambda: bytes(range(256)), "data.bin"),
     ],
 )
 def test_what_cannot_be_sent_fails_at_once(server, stand_in, name, data, words):
-    service = stand_in("gemini")
+    service = stand_in("anthropic")
     run = show(server, {name: data()})
     assert words in run["error"]["message"]
     assert service.requests == server.events(run, "node.retrying") == []
@@ -251,7 +276,7 @@ def test_classify_sorts_each_file_in_a_map_inside_a_subgraph(server, model):
 
 def test_an_export_sends_the_same(server, model, tmp_path, monkeypatch):
     model.say("Seen.")
-    files = {"invoice.pdf": INVOICE, "a.heic": HEIC}
+    files = {"mixed.pdf": MIXED, "a.heic": HEIC}
     show(server, files)
     for name, data in files.items():
         (tmp_path / name).write_bytes(data)

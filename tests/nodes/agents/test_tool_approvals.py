@@ -1,8 +1,10 @@
+import base64
 import threading
 
 import pytest
 
 from tests.support.agents import ADD, agent, details, refund_tool, told
+from tests.support.media import picture
 from tests.support.server import eventually
 from tests.support.services import call
 
@@ -23,7 +25,9 @@ def test_each_call_has_its_approval_and_only_the_approved_one_runs_across_restar
 ):
     server = fresh_server
     server.ok("PUT", "/api/connections/default", service.connection)
-    run = server.run(two_refunds)
+    two_refunds["state"]["receipt"] = {"type": "file"}
+    two_refunds["nodes"][0]["config"]["attachments"] = "receipt"
+    run = server.run(two_refunds, {"receipt": server.upload("receipt.png", picture())})
     first, second = run["approvals"]
     assert [approval["values"] for approval in (first, second)] == [
         {"arguments": {"amount": 5}, "request": "Go."},
@@ -43,8 +47,9 @@ def test_each_call_has_its_approval_and_only_the_approved_one_runs_across_restar
     gate.set()
     server.start()
 
-    assert server.ended(run)["output"] == {"answer": "Done."}
+    assert server.ended(run)["output"]["answer"] == "Done."
     assert paid(service) == [5]
+    assert base64.b64encode(picture()) in service.requests["model"][-1]["body"]
     assert told(service) == ["paid", "A person rejected this call. It was not run. Their reason: Too much."]
     assert [(d["call"], d["status"]) for d in details(server, run, "tool_result")] == [
         (1, "rejected"),

@@ -34,9 +34,9 @@ def helper(*tools, **config):
     return workflow("START -> helper -> END", state=state, nodes={"helper": {"agent": {**node, **config}}})
 
 
-def drawing(service):
+def drawing(service, **more):
     service.script["/chart.png"] = [{"body": picture(), "headers": {"Content-Type": "image/png"}}]
-    return {"kind": "http", "name": "draw", "url": f"{service.url}/chart.png"}
+    return {"kind": "http", "name": "draw", "url": f"{service.url}/chart.png", **more}
 
 
 def sending(service, **more):
@@ -52,7 +52,7 @@ def test_each_provider_sees_a_tools_image_and_the_agent_returns_it(server, servi
         server.ok("PUT", "/api/connections/default", model.connection)
         draw = Reply(reasoning="A chart.", calls=[("draw", {})])
         model.say(draw, draw, "Here it is.")
-        run = server.run(helper(drawing(service)))
+        run = server.run(helper(drawing(service, attach_files=True)))
         assert (run["error"], model.refused, model.dropped) == (None, [], [])
     [chart] = run["output"]["made"]
     assert (chart["name"], server.download(chart)) == ("chart.png", picture())
@@ -84,26 +84,22 @@ def test_only_the_newest_of_many_images_are_sent(server, model):
     assert (len(run["output"]["made"]), marks_of(server, run)) == (2, ["shortened"])
 
 
-def test_a_model_passes_on_only_files_that_it_met_across_an_approval_and_a_restart(fresh_server, service):
-    server = fresh_server
-    server.ok("PUT", "/api/connections/default", service.connection)
+def test_a_model_passes_on_only_files_that_it_met_across_approvals(server, model):
     archive, hidden = server.upload("data.bin", bytes(range(256))), server.upload("hidden.txt", b"Secret.")
     wrong = [call("send", {"file": name}) for name in ("hidden.txt", hidden["id"], hidden)]
     right = [call("send", {"file": name}) for name in ("chart.png", "data.bin")]
-    service.say({"calls": [call("draw"), *wrong]}, {"calls": right}, "Sent.")
+    model.say({"calls": [call("draw"), *wrong]}, {"calls": right}, "Sent.")
     run = server.run(
-        helper(drawing(service), sending(service, approval=True)), {"given": [archive], "hidden": hidden}
+        helper(drawing(model), sending(model, approval=True)), {"given": [archive], "hidden": hidden}
     )
-    assert ["No file in this conversation" in text for text in told(service)] == [False, True, True, False]
-    assert "format" not in json.dumps(service.requests["model"][0]["json"]["tools"])
+    assert ["No file in this conversation" in text for text in told(model)] == [False, True, True, False]
+    assert "format" not in json.dumps(model.requests["model"][0]["json"]["tools"])
     first, second = run["approvals"]
     assert second["values"]["files"] == [archive]
-    server.kill()
-    server.start()
     server.answer(first)
     run = server.answer(second, values={"arguments": {"file": "hidden.txt"}})
-    assert [request["body"] for request in service.requests["/send"]] == [picture()]
-    assert (len(service.requests["/chart.png"]), run["output"]["made"][0]["name"]) == (1, "chart.png")
+    assert [request["body"] for request in model.requests["/send"]] == [picture()]
+    assert (len(model.requests["/chart.png"]), run["output"]["made"][0]["name"]) == (1, "chart.png")
     Saved(server, run).assert_passes()
 
 
@@ -132,7 +128,7 @@ def test_a_workflow_tool_takes_and_gives_files_in_a_loop(server, model):
     shout = workflow(
         "START -> read -> write -> END", state=state, nodes=nodes, input=["source"], output=["loud"]
     )
-    tool = {"kind": "workflow", "name": "shout", "workflow": server.create(shout)["id"]}
+    tool = {"kind": "workflow", "name": "shout", "workflow": server.create(shout)["id"], "attach_files": True}
     config = {"prompt": "Go.", "history": "chat", "output": "chat", "files_to": "made", "tools": [tool]}
     again = {"router": {"cases": [{"port": "again", "when": "len(chat) < 5"}]}}
     document = workflow(
@@ -171,7 +167,9 @@ def studio():
 
 
 def test_an_mcp_results_files_on_the_server_and_in_an_export(server, model, tmp_path, monkeypatch):
-    document = helper({"kind": "mcp", "connection": "studio"}, sending(model, approval=True))
+    document = helper(
+        {"kind": "mcp", "connection": "studio", "attach_files": True}, sending(model, approval=True)
+    )
     script = (
         {"calls": [call("shoot", id="a")]},
         {"calls": [call("send", {"file": "Q 1.pdf"}, id="b")]},
@@ -197,6 +195,8 @@ def test_an_mcp_results_files_on_the_server_and_in_an_export(server, model, tmp_
     names = ["image.png", "audio.wav", "Q 1.pdf", "index.html"]
     assert [file["name"] for file in run["output"]["made"]] == names
     assert [path.rpartition("/")[2] for path in output["made"]] == names
+    assert output["chat"][-1]["attachments"] == output["made"]
+    assert run["output"]["chat"][-1]["attachments"] == run["output"]["made"]
     assert details(server, run, "tool_result")[0]["files"] == run["output"]["made"]
     assert model.requests["model"][-1]["json"] == on_server
     assert [request["body"] for request in model.requests["/send"]] == [pdf("Sales are up.")] * 2

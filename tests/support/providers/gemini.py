@@ -127,7 +127,7 @@ class Gemini(StandIn):
         self.check_config(request, config)
         _check_functions(functions)
         _check_contents(body["contents"])
-        require_request_size(request, 20 * MB)
+        require_request_size(request, 100 * MB)  # "File input methods"
         blobs = [_get(part, "inlineData") for one in body["contents"] for part in _with(one, "inlineData")]
         request.media = [media(_get(blob, "mimeType"), blob["data"], _INLINE_TYPES) for blob in blobs]
         if self.is_current(request):

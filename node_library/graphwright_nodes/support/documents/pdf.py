@@ -23,14 +23,14 @@ _OUTLINED_SHAPES = 50
 # Such a sign has no meaning outside its font. At the start of a line it is a bullet.
 _PRIVATE_USE = re.compile("[\ue000-\uf8ff\ufffd]")
 # PDFium isn't thread-safe, and an export reads in threads.
-_PDFIUM_LOCK = Lock()
+PDFIUM_LOCK = Lock()
 
 
 def pdf_text(data: bytes, options: ReadOptions) -> DocumentText:
     left_out: Counter[str] = Counter()
     texts, sizes, scans, garbled = {}, [], [], []
     before: list[PdfBlock] = []
-    with _PDFIUM_LOCK, _opened_pdf(data) as document:
+    with PDFIUM_LOCK, opened_pdf(data) as document:
         for number, page in enumerate(document, 1):
             letters = page.get_textpage()
             view = upright_view(letters)
@@ -60,7 +60,7 @@ def pdf_text(data: bytes, options: ReadOptions) -> DocumentText:
     return DocumentText(pages, warnings, scans)
 
 
-def _opened_pdf(data: bytes) -> Any:
+def opened_pdf(data: bytes) -> Any:
     from pypdfium2 import PdfDocument, PdfiumError, raw
 
     try:

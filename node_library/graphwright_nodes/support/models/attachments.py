@@ -52,7 +52,10 @@ class ShownFiles:
         forms = await self._chosen(
             [file for _, file in places.values()], request, connection, profile, opened
         )
-        self._sent_unneeded = any(form.source for name, form in forms.items() if name not in self._needed)
+        # A PDF with text can do without the images of its scanned pages.
+        self._sent_unneeded = any(
+            form.media and (form.text or name not in self._needed) for name, form in forms.items()
+        )
         writer = _MessageWriter(connection, has_tools=bool(request.tools))
         for place, message in enumerate(request.messages):
             here = {name: forms[name] for name, (first, _) in places.items() if first == place}
@@ -65,7 +68,7 @@ class ShownFiles:
             request,
             messages=writer.finish(),
             marks=[*request.marks, *sorted({form.mark for form in forms.values()} - {""})],
-            file_tokens=sum(form.tokens for form in forms.values()),
+            file_tokens=sum(part.tokens for form in forms.values() for part in form.media),
             has_audio=any(form.kind == "audio" for form in forms.values()),
             fill=writer.inline.filled,
         )
@@ -94,12 +97,14 @@ class ShownFiles:
         needed = [file for file in files if short_name(file) in self._needed]
         for file in [*needed, *(file for file in reversed(files) if file not in needed)]:
             name = short_name(file)
-            is_shown = name in self._needed or connection.name not in self._refusers
+            is_shown = name in self._needed or room.takes_extras
             try:
                 self._require_place(file, forms.values())
                 form = await self._forms.form(file, room if is_shown else replace(room, kinds=()), opened)
                 form = form if name in self._needed else _cut(form)
-                size = base64_size(size_of(form.source)) if form.source else len(form.text.encode())
+                size = len(form.text.encode()) + sum(
+                    base64_size(size_of(m.source)) for m in form.media if m.source
+                )
                 if size > left:
                     raise past_limit(file, connection, limits.request_bytes * 3 // 4)
                 forms[name], left = form, left - size
@@ -110,7 +115,8 @@ class ShownFiles:
         return forms
 
     def _require_place(self, file: File, chosen: Collection[FileForm]) -> None:
-        if media_kind(file) == "image" and sum(form.kind == "image" for form in chosen) >= _MOST_IMAGES:
+        images = sum(part.kind == "image" for form in chosen for part in form.media)
+        if media_kind(file) == "image" and images >= _MOST_IMAGES:
             message = f"A request takes at most {_MOST_IMAGES} images. Send them with a map."
             raise NodeError("too-large", message, type=UNSUPPORTED_FILE)
         is_full = sum(bool(form.text) for form in chosen) >= _MOST_UNNEEDED_TEXTS
@@ -125,9 +131,8 @@ class ShownFiles:
         most = FILE_LIMITS[connection.provider].image_bytes
         while most * images > 0.9 * left and most > _LEAST_IMAGE_BYTES:
             most = most * 2 // 3  # In steps, so that one more message seldom changes the images.
-        return FileRoom(
-            connection, kinds, most // 4 * 3, _SIDE_OF_MANY if images > _MANY_IMAGES else _IMAGE_SIDE
-        )
+        side = _SIDE_OF_MANY if images > _MANY_IMAGES else _IMAGE_SIDE
+        return FileRoom(connection, kinds, most // 4 * 3, side, connection.name not in self._refusers)
 
 
 def _cut(form: FileForm) -> FileForm:
@@ -169,7 +174,7 @@ class _MessageWriter:
         for file in attached(message):
             form = forms.pop(short_name(file), None)
             if form or role == "user" or (role != "tool" and short_name(file) not in self._named):
-                parts += self._parts(file, form or FileForm(), message)
+                parts += self._parts(file, form or FileForm())
             self._named.add(short_name(file))
         message = {key: value for key, value in message.items() if key != "attachments"}
         if role == "user" and parts:
@@ -191,18 +196,25 @@ class _MessageWriter:
             self._messages.append({"role": "user", "content": content, "follows_results": follows_results})
             self._waiting = []
 
-    def _parts(self, file: File, form: FileForm, message: Json) -> list[Json]:
+    def _parts(self, file: File, form: FileForm) -> list[Json]:
         name = short_name(file) if self._has_tools else file["name"]
         if form.source:
-            data = self.inline.token(form.source, f"{short_name(file)} {size_of(form.source)}")
-            part = file_part(self._connection.provider, form, file["name"], data)
+            part = self._media_part(file, form)
             # Qwen's speech models refuse any text beside the audio.
             is_bare = form.kind == "audio" and "-asr" in self._connection.model
             return [part] if is_bare else [_text_part(f"[File: {name}]"), part]
-        if form.text:
-            return [_text_part(f"[File: {name}]\n{form.text}\n[End of {name}]")]
+        if form.text or form.pages:
+            parts = [_text_part(f"[File: {name}]\n{form.text}\n[End of {name}]")] if form.text else []
+            for number, page in zip(form.scans, form.pages, strict=False):
+                parts += [_text_part(f"[File: {name}, page {number}]"), self._media_part(file, page, number)]
+            return parts
         state = "You can't see what it holds." if form.mark else "It is shown elsewhere in this conversation."
         return [_text_part(f"[File: {name} ({file['type']}). {state}]")]
+
+    def _media_part(self, file: File, form: FileForm, page: int = 0) -> Json:
+        assert form.source
+        data = self.inline.token(form.source, f"{short_name(file)} {page} {size_of(form.source)}")
+        return file_part(self._connection.provider, form, file["name"], data)
 
 
 def _text_part(text: str) -> Json:

@@ -11,6 +11,7 @@ from graphwright_nodes.support.models.file_forms import FileForms
 from graphwright_nodes.support.models.file_names import newest_files, with_attachments
 from graphwright_nodes.support.models.for_export import Model
 from graphwright_nodes.support.models.image_conversion import converted_image
+from graphwright_nodes.support.models.page_images import page_images
 from graphwright_nodes.support.models.request import ModelRequest
 
 
@@ -18,7 +19,7 @@ class ModelWithFiles(Model):
     def attach(self, messages: list[Json], files: Json = None, *, needed: bool = True) -> list[Json]:
         """The messages to send. Unless they are `needed`, files that the model can't get are only named."""
         messages = with_attachments(messages, files)
-        forms = FileForms(FILES, READER, converted_image)
+        forms = FileForms(FILES, READER, converted_image, page_images)
         self.files = ShownFiles(forms, newest_files(messages) if needed else (), _print_file_note)
         return messages
 

@@ -85,7 +85,9 @@ async def shown_files(context: Context, needed: Sequence[File]) -> Any:
     await load("graphwright_nodes.support.models.attachments")
     from graphwright_nodes.support.models.attachments import ShownFiles
     from graphwright_nodes.support.models.file_forms import FileForms
-    from graphwright_nodes.support.models.image_child import converted_in_child
+    from graphwright_nodes.support.models.image_child import converted_in_child, drawn_in_child
 
-    forms = FileForms(context.service(Files), context.service(DocumentReader), converted_in_child)
+    forms = FileForms(
+        context.service(Files), context.service(DocumentReader), converted_in_child, drawn_in_child
+    )
     return ShownFiles(forms, needed, context.record)

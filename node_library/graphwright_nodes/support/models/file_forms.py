@@ -2,9 +2,9 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -25,7 +25,7 @@ _IMAGE_THREADS = ThreadPoolExecutor(2, "images")
 
 @dataclass(frozen=True)
 class FileForm:
-    """It has `text`, or else a `source` of bytes. `mark` and `note` are for the step to show."""
+    """It has a `source` of bytes, or else `text`, `pages` or both. The step shows `mark` and `note`."""
 
     text: str = ""
     kind: str = ""
@@ -34,6 +34,13 @@ class FileForm:
     tokens: int = 0
     mark: str = ""
     note: str = ""
+    # The numbers of a PDF's scanned pages, and their images if the model gets them.
+    scans: Sequence[int] = ()
+    pages: Sequence["FileForm"] = ()
+
+    @property
+    def media(self) -> Sequence["FileForm"]:
+        return [self] if self.source else self.pages
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,8 @@ class FileRoom:
     kinds: Sequence[str]
     image_bytes: int
     image_side: int
+    # False once the service has refused a request with media that the model could do without.
+    takes_extras: bool
 
 
 def past_limit(file: File, connection: Connection, limit: int) -> NodeError:
@@ -58,18 +67,25 @@ class FileForms:
     """It keeps what it has read and converted, since an agent sends its files on every turn."""
 
     def __init__(
-        self, files: Files, reader: DocumentReader, convert: Callable[[Path, ImageRules], FittedImage]
+        self,
+        files: Files,
+        reader: DocumentReader,
+        convert: Callable[[Path, ImageRules], FittedImage],
+        draw: Callable[[Path, Sequence[int]], list[FittedImage]],
     ) -> None:
-        self._files, self._reader, self._convert = files, reader, convert
+        self._files, self._reader, self._convert, self._draw = files, reader, convert, draw
         self._texts: dict[tuple[str, str], FileForm] = {}
+        self._pages: dict[str, list[FileForm]] = {}
         self._images: dict[str, tuple[ImageRules, FittedImage]] = {}
 
     async def form(self, file: File, room: FileRoom, opened: AsyncExitStack) -> FileForm:
         """A path in it lasts as long as `opened`."""
         kind, connection = media_kind(file), room.connection
         limits = FILE_LIMITS[connection.provider]
-        if kind is None or (kind == "pdf" and kind not in room.kinds):
-            return await self._text(file, connection)
+        if kind is None:
+            return await self._text(file)
+        if kind == "pdf" and kind not in room.kinds:
+            return await self._text_and_scans(file, room)
         if kind not in room.kinds:
             raise _not_taken(file, kind, connection)
         if kind == "audio" and audio_format(file) not in (limits.audio_formats or [audio_format(file)]):
@@ -104,23 +120,45 @@ class FileForms:
             FILE_LIMITS[room.connection.provider].image_formats, room.image_bytes, room.image_side
         )
         if self._images.get(file["id"], [None])[0] != rules:
-            try:
+            with _naming_the_image(file):
                 if (image := await asyncio.to_thread(fitting_as_is, path, rules)) is None:
                     image = await asyncio.wrap_future(_IMAGE_THREADS.submit(self._convert, path, rules))
-            except UnusableImage as problem:
-                raise NodeError("unreadable", f"`{file['name']}` {problem}", type="Unreadable") from None
             assert image
             self._images[file["id"]] = rules, image
-        media_type, change, data = self._images[file["id"]][1]
-        form = FileForm(kind="image", media_type=media_type, source=data or path, tokens=FILE_TOKENS)
-        return replace(form, mark="image-changed", note=f"It was {change}.") if change else form
+        _, fitted = self._images[file["id"]]
+        return _image_form(fitted, fitted.data or path)
 
-    async def _text(self, file: File, connection: Connection) -> FileForm:
+    async def _text_and_scans(self, file: File, room: FileRoom) -> FileForm:
+        form, takes_images = await self._text(file), "image" in room.kinds
+        if not form.text:
+            if not takes_images:
+                raise _unseen_scan(file, room.connection)
+            pages = await self._drawn(file, ())
+            note = "The model takes no PDFs, and this is a scan, so it got the pages as images."
+            return FileForm(mark="pdf-as-images", note=note, scans=range(1, len(pages) + 1), pages=pages)
+        if form.scans and takes_images and room.takes_extras:
+            with suppress(NodeError):  # The text alone has its own mark.
+                note = f"{form.note} It got the scanned pages as images."
+                return replace(
+                    form, mark="pdf-as-images", note=note, pages=await self._drawn(file, form.scans)
+                )
+        return form
+
+    async def _drawn(self, file: File, numbers: Sequence[int]) -> list[FileForm]:
+        if file["id"] not in self._pages:
+            async with self._files.on_disk(file) as path:
+                with _naming_the_image(file):
+                    images = await asyncio.wrap_future(_IMAGE_THREADS.submit(self._draw, path, numbers))
+            self._pages[file["id"]] = [_image_form(image, image.data) for image in images]
+        return self._pages[file["id"]]
+
+    async def _text(self, file: File) -> FileForm:
         if (key := (file["id"], file["name"])) not in self._texts:
-            self._texts[key] = await self._read(file, connection)
+            self._texts[key] = await self._read(file)
         return self._texts[key]
 
-    async def _read(self, file: File, connection: Connection) -> FileForm:
+    async def _read(self, file: File) -> FileForm:
+        """It has no text if the file is a PDF whose pages are all scans."""
         name, is_pdf = file["name"], media_kind(file) == "pdf"
         if file["type"].startswith("video/"):
             message = f"`{name}` is a video, which can't be sent to a model. Transcribe takes MP4 and WebM."
@@ -130,18 +168,31 @@ class FileForms:
             async with self._files.on_disk(file) as path:
                 reading = await self._reader.read(path, read_as, ReadOptions(), file["type"])
         except NodeError as error:
-            raise _unread(error, file, read_as, connection) from None
+            if is_pdf and error.type == "Scanned":
+                return FileForm()
+            raise _unread(error, file, read_as) from None
         warnings = list(reading["warnings"])
-        if reading["scans"] and not reading["text"].strip():
-            raise _unread(NodeError("unreadable", "", type="Scanned"), file, read_as, connection)
         text = "\n\n".join([reading["text"].strip(), *(f"[{w}]" for w in warnings)])
         if is_pdf:
             warnings.insert(0, "The model takes no PDFs, so it got the text, without pictures or layout.")
         mark = "file-in-part" if reading["scans"] else "pdf-as-text" if is_pdf else ""
-        return FileForm(text, mark=mark, note=" ".join(warnings))
+        return FileForm(text, mark=mark, note=" ".join(warnings), scans=reading["scans"])
 
 
-def _unread(error: NodeError, file: File, read_as: str, connection: Connection) -> NodeError:
+def _image_form(image: FittedImage, source: bytes | Path) -> FileForm:
+    form = FileForm(kind="image", media_type=image.media_type, source=source, tokens=FILE_TOKENS)
+    return replace(form, mark="image-changed", note=f"It was {image.change}.") if image.change else form
+
+
+@contextmanager
+def _naming_the_image(file: File) -> Iterator[None]:
+    try:
+        yield
+    except UnusableImage as problem:
+        raise NodeError("unreadable", f"`{file['name']}` {problem}", type="Unreadable") from None
+
+
+def _unread(error: NodeError, file: File, read_as: str) -> NodeError:
     """The reader's own advice is for a `read` node."""
     name = file["name"]
     if error.type == "UnknownEncoding":
@@ -149,11 +200,13 @@ def _unread(error: NodeError, file: File, read_as: str, connection: Connection) 
         return replace(error, message=message)
     if error.type != "Scanned":
         return replace(error, message=error.message.replace(read_as, name))
-    if media_kind(file) != "pdf":
-        return replace(error, message=f"`{name}` holds only pictures. Attach those, or save it as a PDF.")
+    return replace(error, message=f"`{name}` holds only pictures. Attach those, or save it as a PDF.")
+
+
+def _unseen_scan(file: File, connection: Connection) -> NodeError:
     message = (
-        f"`{name}` is a scan with no text, and the model of `{connection.name}` takes no PDFs. Use a model "
-        "that does, or attach the pages as images. If this one does, say so under Files on the connection."
+        f"`{file['name']}` is a scan with no text, and the model of `{connection.name}` takes neither "
+        "PDFs nor images. Pick a model that does. If this one does, say so under Files on the connection."
     )
     return NodeError("unreadable", message, type=UNSUPPORTED_FILE)
 

@@ -33,7 +33,7 @@ FILE_LIMITS = {
     "openai": _OPENAI_LIMITS,
     "azure": _OPENAI_LIMITS,
     "anthropic": FileLimits(("image", "pdf"), ("image", "pdf"), 32 * _MB, 5 * _MB),
-    "gemini": FileLimits(_ALL_KINDS, request_bytes=20 * _MB),
+    "gemini": FileLimits(_ALL_KINDS, request_bytes=100 * _MB),
     "deepseek": FileLimits(("image",), ("image",)),
     "dashscope": FileLimits(image_bytes=10 * _MB),
     # It passes a request on, maybe to Anthropic.

@@ -49,13 +49,19 @@ def _converted(image: Image.Image, rules: ImageRules) -> FittedImage:
     ImageOps.exif_transpose(image, in_place=True)
     flat, scale = _on_white(image), _useful_scale(image, rules)
     target = "JPEG" if source in PHOTO_FORMATS else "PNG"  # The text in a screenshot stays sharp.
-    while len(data := _encoded(flat, scale, target)) > rules.max_bytes:
-        target, scale = "JPEG", scale * (0.75 if target == "JPEG" else 1)
+    data, scale, target = encoded_within(flat, scale, target, rules.max_bytes)
     width, height = _scaled_size(flat, scale)
     changes[f"converted from {source} to {target}"] = source != target
     changes[f"scaled to {width} × {height} pixels"] = max(width, height) < longest
     change = ", ".join(words for words, applies in changes.items() if applies) or "compressed"
     return FittedImage(f"image/{target.lower()}", change, data)
+
+
+def encoded_within(image: Image.Image, scale: float, format: str, most: int) -> tuple[bytes, float, str]:
+    """At most `most` bytes, and the scale and the format that this took."""
+    while len(data := _encoded(image, scale, format)) > most:
+        format, scale = "JPEG", scale * (0.75 if format == "JPEG" else 1)
+    return data, scale, format
 
 
 def _useful_scale(image: Image.Image, rules: ImageRules) -> float:

@@ -9,6 +9,8 @@ from PIL import ExifTags, Image
 
 IMAGE_FAULTS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError)
 PHOTO_FORMATS = ("JPEG", "HEIF", "AVIF")
+# OpenAI refuses an image of over 30,000 squares of 32 pixels.
+_MOST_PIXELS_AS_IS = 28_000_000
 
 
 class ImageRules(NamedTuple):
@@ -49,6 +51,7 @@ def fitting_as_is(path: Path, rules: ImageRules) -> FittedImage | None:
         suppress(Image.DecompressionBombError, *IMAGE_FAULTS),
         Image.open(path, formats=tuple(rules.formats)) as image,
     ):
-        if max(image.size) <= rules.max_side and not (is_turned(image) or has_frames(image)):
+        is_small = max(image.size) <= rules.max_side and image.width * image.height <= _MOST_PIXELS_AS_IS
+        if is_small and not (is_turned(image) or has_frames(image)):
             return FittedImage(f"image/{image_format(image).lower()}")
     return None

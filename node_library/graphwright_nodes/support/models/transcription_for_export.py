@@ -31,7 +31,7 @@ def transcript_of(
 
     async def ask(request: ModelRequest) -> Json:
         return await chat.send(
-            replace(request, files=ShownFiles(FileForms(FILES, unused, unused), [work.file]))
+            replace(request, files=ShownFiles(FileForms(FILES, unused, unused, unused), [work.file]))
         )
 
     async def transcribe() -> Json:

@@ -24,6 +24,7 @@ class Tool:
     parameters: Json
     run: Callable[[Any], Any]
     needs_approval: bool = False
+    attaches_files: bool = False
     file_schema: Json = None  # If it takes files: `parameters` as they were before `taking_files`.
 
     def offer(self) -> Json:

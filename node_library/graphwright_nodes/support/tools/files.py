@@ -91,7 +91,9 @@ def _with_short_names(value: Json) -> Json:
     return list(map(_with_short_names, value)) if isinstance(value, list | tuple) else value
 
 
-def with_made_files(added: Sequence[Json]) -> list[Json]:
-    """An agent's answer holds every file that its tools gave."""
+def with_made_files(added: Sequence[Json], tools: Iterable[Tool]) -> list[Json]:
+    """Callers and approvers see the answer, so it gets no file that a tool only looked up for the model."""
     *earlier, answer = added
-    return [*earlier, {**answer, "attachments": made} if (made := files_met(earlier)) else answer]
+    attaching = {tool.name for tool in tools if tool.attaches_files}
+    made = files_met(message for message in earlier if message.get("name") in attaching)
+    return [*earlier, {**answer, "attachments": made} if made else answer]

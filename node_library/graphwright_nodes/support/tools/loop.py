@@ -58,7 +58,7 @@ class AgentLoop:
             added.append(calls.turn_message(turn))
             marks.update(turn.get("marks", ()))
             if not turn["calls"]:
-                return with_made_files(added), sorted(marks)
+                return with_made_files(added, self.tools.values()), sorted(marks)
             self._met = files_met([*self.opening.messages, *added])
             results = await self._results(dict(enumerate(turn["calls"], calls_made)))
             for call, result in zip(turn["calls"], results, strict=True):

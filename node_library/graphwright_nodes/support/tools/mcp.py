@@ -26,12 +26,18 @@ class McpTools(Settings):
     approval: bool = setting(
         "Ask a person first", "They can approve, edit or reject each call.", default=False
     )
+    attach_files: bool = setting(
+        "Attach its files to the answer",
+        "Whoever gets the answer can then download them.",
+        default=False,
+        advanced=True,
+    )
 
 
 def with_server_tools(
     tools: list[Tool], server: str, listed: list[Json], picks: list[Json], run: Callable[[str, Any], Any]
 ) -> list[Tool]:
-    """Adds the listed tools that a pick wants. One needs approval if any pick says so."""
+    """Adds the listed tools that a pick wants. One needs approval, or attaches files, if any pick says so."""
     tools, names = list(tools), [found["name"] for found in listed]
     if missing := [name for pick in picks for name in pick["only"] if name not in names]:
         message = (
@@ -39,12 +45,13 @@ def with_server_tools(
         )
         raise NodeError("mcp-error", message)
     for name, found in zip(names, listed, strict=True):
-        if not (approvals := [p["approval"] for p in picks if not p["only"] or name in p["only"]]):
+        if not (own := [pick for pick in picks if not pick["only"] or name in pick["only"]]):
             continue
         called = _callable_name(server, name, {tool.name for tool in tools})
         about = found["description"] if name.isascii() else f"{name}: {found['description']}"
         parameters = as_parameters(found["parameters"])
-        tools.append(Tool(called, about, parameters, partial(run, name), any(approvals)))
+        asks, attaches = (any(pick.get(key) for pick in own) for key in ("approval", "attach_files"))
+        tools.append(Tool(called, about, parameters, partial(run, name), asks, attaches))
     return tools
 
 

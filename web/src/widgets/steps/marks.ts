@@ -34,6 +34,11 @@ export function wordsForMark(mark: string): { label: string; about?: string } {
         label: t`PDF as text`,
         about: t`The model takes no PDFs, so it got the text, without pictures or layout.`,
       };
+    case "pdf-as-images":
+      return {
+        label: t`PDF as images`,
+        about: t`The model takes no PDFs, so it got the scanned pages as images.`,
+      };
     case "image-changed":
       return {
         label: t`image converted`,
@@ -54,7 +59,7 @@ export function wordsForMark(mark: string): { label: string; about?: string } {
   }
 }
 
-const FILE_MARKS = ["warnings", "pdf-as-text", "image-changed", "file-in-part", "file-not-shown"];
+const FILE_MARKS = ["warnings", "pdf-as-text", "pdf-as-images", "image-changed", "file-in-part", "file-not-shown"];
 
 /** A visit's own warnings say more than their mark does. A cache hit has only the mark. */
 export function warningsOf({ marks, warnings }: Visit): string[] {
