@@ -77,6 +77,26 @@ def test_a_caller_gets_no_file_that_a_tool_only_looked_up(server, model, flow):
     assert statuses == [200, 404]
 
 
+@pytest.mark.parametrize(("choice", "status"), [("approved", 200), ("rejected", 404)])
+def test_the_files_of_a_rejected_answer_are_withheld(server, model, choice, status):
+    chart = picture(colour="green")
+    model.script["/chart.png"] = [{"body": chart, "headers": {"Content-Type": "image/png"}}]
+    draw = {"kind": "http", "name": "draw", "url": f"{model.url}/chart.png", "attach_files": True}
+    nodes = {
+        "reply": {"agent": {"prompt": "Draw.", "output": "chat", "files_to": "made", "tools": [draw]}},
+        "check": {"approval": {"message": "Send it?", "show": ["chat"]}},
+    }
+    edges = "START -> reply -> check.approved -> END", "check.rejected -> END"
+    state = {"chat": "messages", "made": "files"}
+    flow = Published(server, workflow(*edges, state=state, nodes=nodes, input=[], output=["chat", "made"]))
+    key = bearer(flow.add("keys"))
+    model.say({"calls": [call("draw")]}, "Drawn.")
+    run = flow.start(headers=key)
+    server.answer(server.settled(run)["approvals"][0], choice)
+    id = hashlib.sha256(chart).hexdigest()
+    assert server.request("GET", f"/api/files/{id}", headers=key).status_code == status
+
+
 def test_a_retry_is_known_by_its_files_too(model, flow):
     model.say("Seen.")
     blue, green = (image(f"data:image/png;base64,{encoded(picture(colour=c))}") for c in ("blue", "green"))

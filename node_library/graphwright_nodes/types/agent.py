@@ -35,6 +35,7 @@ AGENT_HELPERS = tuple(
     f"graphwright_nodes.support.{name}"
     for name in ("tools.for_export", "tools.files", "tools.files_for_export", "files_for_export")
 )
+_NO_PLACE_FOR_FILES = "Only a message has attachments. Save the reply to a messages field, or use `files_to`."
 
 
 class _Work(ReplySettings):
@@ -198,7 +199,10 @@ class Agent(NodeType[AgentConfig]):
     def problems(self, fields: Mapping[str, StateField]) -> list[Problem]:
         found = self.config.reply_problems(fields, self.config) + self.config.model_problems()
         names = set()
+        output = fields.get(self.config.output)
         for index, tool in enumerate(self.config.tools):
+            if tool.attach_files and output and output.type != "messages":
+                found.append(Problem(_NO_PLACE_FOR_FILES, ("tools", index, "attach_files")))
             if isinstance(tool, ToolKind):
                 twice = Problem(f"Another tool is named `{tool.name}`. Rename one.", ("name",))
                 own = [*tool.problems(), *([twice] if tool.name in names else [])]

@@ -208,6 +208,8 @@ class _Trail:
                 sources = before.among([name]) if overwrite else []
             else:
                 sources = self._sources(node, inside, before, name) if node else []
+            if node and is_model(node):  # An agent's files belong to the reply that it wrote first.
+                sources = [*sources, *(text for _, text in written if text)]
             # A model may have written the very settings of a planned node.
             is_planned = not (is_approval or sources) and self._graphs.plan.is_planned(event.node or "")
             if is_author or is_planned or (is_approval and sources):

@@ -90,7 +90,7 @@ def test_an_azure_deployment_gets_a_pdfs_text(server, stand_in):
     service = stand_in("azure")
     url = f"{service.url}/openai/deployments/support?api-version=2024-10-21"
     server.ok("PUT", "/api/connections/default", {**service.connection, "base_url": url})
-    run = show(server, {"invoice.pdf": INVOICE, "photo.png": picture()})
+    run = show(server, {"invoice.pdf": b"\r\n" + INVOICE, "photo.png": picture()})
     assert (service.requests[0].media, marks_of(server, run)) == ([("image/png", picture())], ["pdf-as-text"])
 
 
@@ -154,10 +154,10 @@ def test_odd_images(tmp_path, data, change, corner):
 
 def test_documents_go_as_their_text_and_a_connection_can_take_pdfs(server, model):
     model.say("Seen.")
-    show(server, {"stock.csv": b"item,count\nTea,3\n", "app.yaml": b"port: 80\n"})
+    show(server, {"stock.csv": b"item,count\nTea,3\n", "app.go": b"port: 80\n"})
     [message] = sent(model)
     assert message["content"].startswith("[File: stock.csv]") and message["content"].endswith("\n\nLook.")
-    assert "Tea" in message["content"] and "[File: app.yaml]\nport: 80\n" in message["content"]
+    assert "Tea" in message["content"] and "[File: app.go]\nport: 80\n" in message["content"]
     saved = server.ok("PUT", "/api/connections/default", {**model.connection, "accepts": ["pdf"]})
     assert saved["accepts"] == ["pdf"]
     show(server, {"invoice.pdf": INVOICE})

@@ -103,6 +103,12 @@ def test_a_model_passes_on_only_files_that_it_met_across_approvals(server, model
     Saved(server, run).assert_passes()
 
 
+def test_only_a_message_can_have_a_tools_files_attached(server, service):
+    document = helper(drawing(service, attach_files=True), output="text")
+    document["state"]["text"] = {"type": "string"}
+    assert "Only a message has attachments" in json.dumps(server.create(document))
+
+
 def test_names_are_found_at_any_depth_and_never_guessed():
     one, other = ({"id": digit * 64, "name": "a.png", "type": "image/png", "size": 1} for digit in "12")
     properties = {

@@ -15,7 +15,10 @@ from graphwright_nodes.support.models.file_limits import FILE_LIMITS, audio_form
 from graphwright_nodes.support.models.history import FILE_TOKENS
 from graphwright_nodes.support.models.images import FittedImage, ImageRules, UnusableImage, fitting_as_is
 
-_PLAIN_TEXT_TYPE = re.compile(r"text/(?!html|csv|tab-|markdown).*|.*[/+](xml|yaml|jsonl|javascript|sql)")
+# Source code often comes with no type at all. The reader refuses what is really binary.
+_PLAIN_TEXT_TYPE = re.compile(
+    r"text/(?!html|csv|tab-|markdown).*|.*[/+](xml|yaml|toml|jsonl|javascript|sql|x-sh|octet-stream)"
+)
 # For an estimate of tokens. It misses the pages in a compressed index.
 _PDF_PAGE = re.compile(rb"/Type\s*/Page\b")
 _AUDIO_BYTES_A_TOKEN = 2000
@@ -103,7 +106,8 @@ class FileForms:
             tokens = file["size"] // _AUDIO_BYTES_A_TOKEN
             return FileForm(kind=kind, media_type=f"audio/{audio_format(file)}", source=path, tokens=tokens)
         pages = await asyncio.to_thread(lambda: sum(len(_PDF_PAGE.findall(p)) for p in pieces_of(path)))
-        return FileForm(kind=kind, media_type=file["type"], source=path, tokens=max(1, pages) * FILE_TOKENS)
+        tokens = max(1, pages) * FILE_TOKENS
+        return FileForm(kind=kind, media_type="application/pdf", source=path, tokens=tokens)
 
     async def is_quoted(self, file: File, message: Json) -> bool:
         """Whether a tool's result holds the file's text already, as it does for an MCP server's resource."""
@@ -163,7 +167,7 @@ class FileForms:
         if file["type"].startswith("video/"):
             message = f"`{name}` is a video, which can't be sent to a model. Transcribe takes MP4 and WebM."
             raise NodeError("model-error", message, type=UNSUPPORTED_FILE)
-        read_as = f"{name}.txt" if _PLAIN_TEXT_TYPE.fullmatch(file["type"]) else name
+        read_as = f"{name}.txt" if _PLAIN_TEXT_TYPE.fullmatch(file["type"]) and not is_pdf else name
         try:
             async with self._files.on_disk(file) as path:
                 reading = await self._reader.read(path, read_as, ReadOptions(), file["type"])

@@ -59,7 +59,9 @@ def media_kind(file: File) -> str | None:
     family, _, format = file["type"].partition("/")
     if family == "audio" or (family == "image" and not format.endswith("+xml")):
         return str(family)
-    return "pdf" if file["type"] == "application/pdf" else None
+    # A PDF may have other bytes before its header, and then it gets no type.
+    is_untyped_pdf = format == "octet-stream" and file["name"].lower().endswith(".pdf")
+    return "pdf" if file["type"] == "application/pdf" or is_untyped_pdf else None
 
 
 def audio_format(file: File) -> str:
