@@ -106,7 +106,10 @@ def test_a_model_passes_on_only_files_that_it_met_across_approvals(server, model
 def test_only_a_message_can_have_a_tools_files_attached(server, service):
     document = helper(drawing(service, attach_files=True), output="text")
     document["state"]["text"] = {"type": "string"}
-    assert "Only a message has attachments" in json.dumps(server.create(document))
+    status, refusal = server.call(
+        "POST", f"/api/workflows/{server.create(document)['id']}/runs", {"input": {}}
+    )
+    assert status == 422 and "Only a message has attachments" in json.dumps(refusal)
 
 
 def test_names_are_found_at_any_depth_and_never_guessed():
