@@ -3,12 +3,14 @@
 import datetime
 import io
 import json
+import random
 
 import openpyxl
 import pytest
 import xlwt
 
 from graphwright_nodes.support.documents.results import TooMuchContent, Unreadable
+from graphwright_nodes.support.writing.csv_file import csv_bytes
 from tests.support.reading import passages, reading
 
 ROWS = [
@@ -58,7 +60,7 @@ def test_the_way_a_csv_file_is_saved_makes_no_difference(text):
         (f"Shop, Berlin\nPrices, net\n\n{HEADER}{BODY}", "So was row 2."),
         (f"Account;12\nFrom;2026-01-01\nTo;2026-02-01\nOwner;Ann\n\n{HEADER}{BODY}", "So were rows 2, 3, 4."),
         (f"{HEADER};;EUR\n{BODY}", "Row 2 (`EUR`) was left out as the units"),
-        (f"{HEADER}-;-;-\n{BODY}", "the units"),
+        (f"{HEADER}---;---;---\n{BODY}", "the units"),
         (f"Report;;2026-01-01\n\n{HEADER}{BODY}", "a title"),
         (f"# Made: today; by me; at home\n{HEADER}{BODY}", "a title"),
         (f"{HEADER}{BODY};;18,5\n", "the totals"),
@@ -88,12 +90,25 @@ def test_what_stands_around_a_table_is_left_out_and_named(text, said):
         ("Our list\n\nemail\na@b.c\n", [{"email": "a@b.c"}], "a title"),
         ("id,tags\n007,a;b\n1.234,c;d\n", [{"id": "007", "tags": "a;b"}, {"id": "1.234", "tags": "c;d"}], ""),
         ('Our list\n""\nemail\na@b.c\n', [{"email": "a@b.c"}], "a title"),
-        ('email\n""\na@b.c\nd@e.f\n', [{"email": "a@b.c"}, {"email": "d@e.f"}], "taken as the header"),
+        ('email\n""\na@b.c\nd@e.f\n', [{"email": "a@b.c"}, {"email": "d@e.f"}], ""),
+        ("first name\n\nAnn\nBo\n", [{"first name": "Ann"}, {"first name": "Bo"}], ""),
+        ("Our list\nemail\na@b.c\n", [{"Our list": "email"}, {"Our list": "a@b.c"}], "`header_row` to 2"),
+        ("# Made: today\n# By: me\nemail\na@b.c\n", [{"email": "a@b.c"}], "a title"),
+        ("tags\nred;blue\nblue;tan\nx;y\n", [{"tags": tags} for tags in ("red;blue", "blue;tan", "x;y")], ""),
+        ("a,n\nx,1\n\nz,\n", [{"a": "x", "n": "1"}, {"a": "z", "n": ""}], "may be a note"),
+        (
+            "a,b,n\nx,y,1\nTotal,,7\n",
+            [{"a": "x", "b": "y", "n": "1"}, {"a": "Total", "b": "", "n": "7"}],
+            "kept",
+        ),
+        (",n\nx,open\ny,1\n", [{"A": "x", "n": "open"}, {"A": "y", "n": "1"}], "`A`"),
         ("Account,12\nOwner,Ann\n\nday,n\nMon,1\n", [{"day": "Mon", "n": "1"}], "a title"),
         ("time,heat\ns,degC\n1,2\n", [{"time": "1", "heat": "2"}], "the units"),
         ('"a,b"\n"1,x"\n', [{"a,b": "1,x"}], "read as one column"),
         ("# of items,a\n1,x\n", [{"# of items": "1", "a": "x"}], ""),
         ("a,b\n", [], ""),
+        ("Miles\nto;A\nA;0\n", [{"to": "A", "A": "0"}], "a title"),
+        ("a,b\n-,-\n1,2\n", [{"a": "-", "b": "-"}, {"a": "1", "b": "2"}], "may stand for units"),
         ("Title\n\na,b\n", [], "a title"),
         ("land,2025,2026\nDE,1,2\n", [{"land": "DE", "2025": "1", "2026": "2"}], ""),
         (",n\nx,1\ny,2\n", [{"A": "x", "n": "1"}, {"A": "y", "n": "2"}], "has its letter as its key: `A`"),
@@ -124,6 +139,28 @@ def test_a_table_of_an_unusual_shape_keeps_all_its_data(text, rows, said):
     assert said in warnings if said else not warnings
 
 
+def test_a_header_and_full_rows_come_back_whole():
+    chance = random.Random(19)
+    names = ["name", "min", "m", "kg", "Our list", "# of items", "Total", "price (EUR)", "id"]
+    numbers, words = (
+        ["1", "2", "3", "1,5"],
+        ["Total", "open", "-", "n/a", "(none)", "# 3", "Source: us", "a@b.c"],
+    )
+    for _ in range(1000):
+        keys = chance.sample(names, chance.randint(1, 4))
+        pools = {key: chance.choice([numbers, words, numbers * 3 + words]) for key in keys}
+        rows = [{key: chance.choice(pools[key]) for key in keys} for _ in range(chance.randint(1, 6))]
+        assert rows_and_warnings("a.csv", csv_bytes(rows))[0] == rows
+
+
+def test_a_workbooks_header_may_be_digits_that_are_text():
+    assert rows_and_warnings("a.xlsx", workbook([["38", "40"], [1, 2]])) == ([{"38": 1, "40": 2}], "")
+
+
+def test_json_lines_of_one_line_are_one_row():
+    assert rows_and_warnings("a.jsonl", '{"id": 1, "to": [{}]}') == ([{"id": 1, "to": [{}]}], "")
+
+
 def test_with_a_header_row_nothing_is_guessed():
     text = "Title\na,n\n,kg\nx,1\nTotal,1\n"
     assert [row["n"] for row in rows_and_warnings("a.csv", text, header_row=2)[0]] == ["kg", "1", "1"]
@@ -136,6 +173,10 @@ def test_with_a_header_row_nothing_is_guessed():
     ("name", "content", "cause"),
     [
         ("a.csv", "a,b\nx,1\nSmith, Ann,2\ny,3\n", r"Row 3 \(`Smith Ann 2`\) has 3 cells"),
+        ("a.csv", "Ann,1990\nBob,1985\n", "Row 1 .* looks like data"),
+        ("a.csv", "Ann,a@b.c\nBob,d@e.f\n", "Row 1 .* looks like data"),
+        ("a.csv", "Our list\n\ncolour\nred\n", "may be a title or the header"),
+        ("a.csv", "a,n\n\nx,open\ny,1\nz,2\n", "may be a title or the header"),
         ("a.csv", "Ann,31\nBob,45\n", "Row 1 .* looks like data"),
         ("a.csv", "a,n\nx,1\nw,2\n\nOther\nb,c,m\ny,z,2\n", "second table has its header in row 6"),
         ("a.tsv", 'a\tb\n"5 pipe\t1\n"7 pipe\t2\n', "line 2 is never closed"),

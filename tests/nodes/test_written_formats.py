@@ -68,6 +68,16 @@ def test_text_is_no_formula_and_negative_numbers_stay_numbers():
     assert sheet["B2"].value == -1.5
 
 
+def test_text_is_no_formula_where_excel_splits_at_semicolons():
+    texts = ["a;=1+1", "a\n=1", 'a;"=1', "a; -SUM(1;2)", "a;+cmd|x", "a;'=1", "\n=1"]
+    data = csv_bytes(rows := [{"n": "1", "text": text} for text in texts])
+    cells = [cell for row in csv.reader(data.decode().splitlines(), delimiter=";") for cell in row]
+    assert not any(cell.lstrip('" ').startswith(tuple("=+-@")) for cell in cells)
+    assert reading("a.csv", data, rows=True)["rows"] == rows
+    harmless = "To do:\n- call (soon); +49 30 1"
+    assert csv_cells([[harmless]]) == [[harmless]]
+
+
 def test_reading_gives_the_written_rows_back():
     chance = random.Random(19)
     words = [

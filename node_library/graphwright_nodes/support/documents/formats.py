@@ -17,7 +17,7 @@ from graphwright_nodes.support.documents.results import (
     Unreadable,
 )
 from graphwright_nodes.support.documents.slides import pptx_text
-from graphwright_nodes.support.documents.tables.json_rows import json_rows, json_text
+from graphwright_nodes.support.documents.tables.json_rows import json_lines_rows, json_rows, json_text
 from graphwright_nodes.support.documents.tables.spreadsheets import spreadsheet_rows, spreadsheet_text
 from graphwright_nodes.support.documents.web_pages import html_text
 from graphwright_nodes.support.documents.word import docx_text
@@ -41,7 +41,8 @@ TABLE_FORMATS = (
     DocumentFormat("CSV", (".csv", ".tsv"), spreadsheet_text, spreadsheet_rows, marks_headings=False),
     DocumentFormat("XLSX", (".xlsx", ".xlsm"), spreadsheet_text, spreadsheet_rows, marks_headings=False),
     DocumentFormat("XLS", (".xls",), spreadsheet_text, spreadsheet_rows, marks_headings=False),
-    DocumentFormat("JSON", (".json", ".jsonl", ".ndjson"), json_text, json_rows, marks_headings=False),
+    DocumentFormat("JSON", (".json",), json_text, json_rows, marks_headings=False),
+    DocumentFormat("JSON Lines", (".jsonl", ".ndjson"), json_text, json_lines_rows, marks_headings=False),
 )
 DOCUMENT_FORMATS = (
     DocumentFormat("text", (".txt", ".text", ".log", ".xml", ".yaml", ".yml"), plain_text),

@@ -9,10 +9,14 @@ from graphwright_nodes.support.documents.results import DocumentRows, Unreadable
 from graphwright_nodes.support.documents.tables.cell_kinds import (
     cell_kind,
     has_total_label,
-    is_all_words,
     typed_columns,
 )
-from graphwright_nodes.support.documents.tables.layout import SheetTable, looks_like_data, tables_in
+from graphwright_nodes.support.documents.tables.layout import (
+    SheetTable,
+    looks_like_data,
+    may_be_title,
+    tables_in,
+)
 from graphwright_nodes.support.documents.tables.sheets import (
     NumberWithUnit,
     Sheet,
@@ -37,11 +41,8 @@ def sheet_rows(sheet: Sheet, header_row: int | None) -> DocumentRows:
             f"A second table has its header in row {later[0].header_number}. "
             "Give it a sheet or a file of its own. If it is all one table, set `header_row`."
         )
-    if header_row is None and table.header and looks_like_data(table.header, table.data):
-        raise Unreadable(
-            f"{_row_named(table.header)} looks like data, not like a header. "
-            f"Set `header_row` to 0 if there is no header, or to {table.header.number} if this is one."
-        )
+    if header_row is None and table.header:
+        _require_clear_header(table, table.header)
     _require_cells_under_header(table)
     names = column_names(table)
     require_few_cells(len(names) * len(table.data))
@@ -50,9 +51,9 @@ def sheet_rows(sheet: Sheet, header_row: int | None) -> DocumentRows:
         {key: _row_value(row.cells.get(column, sheet.blank)) for column, key in keys.items()}
         for row in table.data
     ]
-    left_out = _left_out_rows(table) if header_row is None else ()
-    odd = [*_odd_rows(table), *_odd_cells(table, keys, has_types=sheet.blank is None)]
-    return DocumentRows(rows, [*sheet.warnings, *left_out, *_made_up_keys(table, keys), *odd])
+    guessed = [*_left_out_rows(table), *_doubtful_rows(table)] if header_row is None else ()
+    odd = [*_short_rows(table), *_odd_cells(table, keys, has_types=sheet.blank is None)]
+    return DocumentRows(rows, [*sheet.warnings, *guessed, *_made_up_keys(table, keys), *odd])
 
 
 def _row_value(cell: Json) -> Json:
@@ -62,6 +63,19 @@ def _row_value(cell: Json) -> Json:
 def _row_named(row: SheetRow) -> str:
     text = " ".join(row_text(row).split())
     return f"Row {row.number} (`{text[:60]}{'…' * (len(text) > 60)}`)"
+
+
+def _require_clear_header(table: SheetTable, header: SheetRow) -> None:
+    if looks_like_data(header, table.data):
+        raise Unreadable(
+            f"{_row_named(header)} looks like data, not like a header. "
+            f"Set `header_row` to 0 if there is no header, or to {header.number} if this is one."
+        )
+    if may_be_title(table) and (first := table.data[0]).after_gap:
+        raise Unreadable(
+            f"{_row_named(header)} may be a title or the header. "
+            f"Set `header_row` to {first.number} if it is a title, or else to {header.number}."
+        )
 
 
 def _require_cells_under_header(table: SheetTable) -> None:
@@ -130,16 +144,36 @@ def _made_up_keys(table: SheetTable, keys: dict[int, str]) -> Iterator[str]:
         yield f"A column whose name is taken has a number in its key: {first_few(numbered)}."
 
 
-def _odd_rows(table: SheetTable) -> Iterator[str]:
+def _doubtful_rows(table: SheetTable) -> Iterator[str]:
     """What was kept, though it may not be data."""
+    if not (header := table.header):
+        return
+    if may_be_title(table):
+        yield (
+            f"{_row_named(header)} was taken as the header. "
+            f"If it is a title or names groups, set `header_row` to {table.data[0].number}."
+        )
+    last = [row for row in table.data[-1:] if row.after_gap and len(row.cells) == 1 < len(header.cells)]
+    doubts = {
+        "may hold totals": filter(has_total_label, table.data),
+        "may be the header again": (row for row in table.data if row.cells == header.cells),
+        "may stand for units": (row for row in table.data[:1] if not row_text(row).strip("- ")),
+        "may be a note": iter(last),
+    }
+    for doubt, rows in doubts.items():
+        if row := next(rows, None):
+            yield f"{_row_named(row)} {doubt}, and was kept."
+
+
+def _short_rows(table: SheetTable) -> Iterator[str]:
     length = max(table.header.cells) + 1 if table.header else 0
     if short := [row.number for row in table.data if row.length and row.length < length]:
         yield f"Rows with fewer cells than the header were filled up at the end: {first_few(short)}."
-    if total := next(filter(has_total_label, table.data), None):
-        yield f"{_row_named(total)} may hold totals, and was kept."
-    gaps = [row.after_gap for row in table.data[:2]]
-    if table.header and gaps == [True, False] and is_all_words(table.data[0]):
-        yield f"{_row_named(table.header)} was taken as the header. If it is a title, set `header_row`."
+
+
+def _is_no_value(text: str) -> bool:
+    """Words, or an error such as #DIV/0! that a spreadsheet program left in a CSV file."""
+    return cell_kind(text) == "text" or text.startswith("#")
 
 
 def _odd_cells(table: SheetTable, keys: dict[int, str], *, has_types: bool) -> Iterator[str]:
@@ -148,7 +182,7 @@ def _odd_cells(table: SheetTable, keys: dict[int, str], *, has_types: bool) -> I
         filled = {row.number: row.cells[column] for row in table.data if column in row.cells}
         texts = {number: cell for number, cell in filled.items() if isinstance(cell, str)}
         is_mixed = kind == "number" and len(texts) < len(filled)
-        if odd := next((row for row, text in texts.items() if is_mixed or cell_kind(text) == "text"), None):
+        if odd := next((row for row, text in texts.items() if is_mixed or _is_no_value(text)), None):
             yield f"`{keys[column]}` holds {kind}s, but row {odd} has the text `{texts[odd]:.40}`."
         elif has_types and kind == "number" and texts and not any(map(_LIKE_A_CODE.match, texts.values())):
             yield f"The numbers in `{keys[column]}` are stored as text, and stay text."

@@ -9,16 +9,22 @@ from typing import Literal
 from graphwright_nodes.core.values import Json
 from graphwright_nodes.support.documents.tables.sheets import SheetRow
 
-CellKind = Literal["number", "date", "missing", "text"]
+CellKind = Literal["number", "date", "link", "missing", "text"]
 
 _LIKE_A_DATE = re.compile(
     r"(\d{4}[-/]\d\d?([-/]\d\d?)?|\d\d?([-/.])\d\d?\3\d{2,4}|\d+:\d\d)([T :][\d:.+Z APM-]*)?"
 )
 _LIKE_A_NUMBER = re.compile(r"[-+−(]?[$€£¥]? ?[-−]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?[%$€£¥]?[-)]?")
 _LIKE_NO_VALUE = re.compile(r"[-–—?.]+|n/?a|nan|null|none|tbd|#.+", re.IGNORECASE)
-_LIKE_A_UNIT = re.compile(
-    r"[(\[].{1,20}[)\]]|[%‰$€£¥]|°[CF]?|[a-zA-Zµ$€£]{1,4}[²³23]?/[a-zA-Zµ]{1,4}[²³23]?|USD|EUR|GBP|CHF|JPY|CNY"
+_LIKE_A_LINK = re.compile(r"https?://\S+|[\w.+-]+@[\w-]+\.[\w.-]+")
+_KNOWN_UNIT = (
+    r"[%‰$€£¥]|°[CF]?|deg[CF]?|[a-zA-Zµ$€£]{1,4}[²³23]?/[a-zA-Zµ]{1,4}[²³23]?|USD|EUR|GBP|CHF|JPY|CNY"
     r"|[kMGhcdmµn]?(m[²³23]?|g|s|l|L|Pa|Hz|Wh?|V|bar|mol)|h|min|sec|pcs|lbs?|oz|ft|psi|rpm|ppm|days|years"
+)
+_LIKE_A_UNIT = re.compile(rf"\[.{{1,20}}\]|\(?({_KNOWN_UNIT})\)?")
+_USUAL_NAME = re.compile(
+    r"(\w+[ _])?(name|e-?mail|id|url|title|text|question|prompt|address|city|country|product|item)s?",
+    re.IGNORECASE,
 )
 _LIKE_A_TOTAL = re.compile(
     r"((grand |sub-?)?totals?|sum|(zwischen)?summe|gesamt(summe|betrag|ergebnis)?"
@@ -31,6 +37,8 @@ _LIKE_A_TOTAL = re.compile(
 def cell_kind(cell: Json) -> CellKind:
     if not isinstance(cell, str):
         return "number" if isinstance(cell, int | float) and not isinstance(cell, bool) else "text"
+    if _LIKE_A_LINK.fullmatch(cell):
+        return "link"
     if len(cell) > 40:
         return "text"
     if _LIKE_A_DATE.fullmatch(cell):
@@ -51,7 +59,7 @@ def is_all_words(row: SheetRow) -> bool:
 
 
 def typed_columns(rows: Sequence[SheetRow]) -> dict[int, CellKind]:
-    """The columns in which most values of the first rows are numbers, or dates."""
+    """The columns in which most values of the first rows are numbers, dates or links."""
     kinds: defaultdict[int, Counter[CellKind]] = defaultdict(Counter)
     for row in rows[:50]:
         for column, cell in row.cells.items():
@@ -66,15 +74,26 @@ def typed_columns(rows: Sequence[SheetRow]) -> dict[int, CellKind]:
 
 
 def names_typed_columns(row: SheetRow, below: Sequence[SheetRow]) -> bool:
-    """Whether it has only words, and some of them above numbers or dates."""
+    """Whether it has only words, and some of them above numbers, dates or links."""
     return is_all_words(row) and any(
         cell_kind(row.cells[column]) == "text" for column in typed_columns(below) if column in row.cells
     )
 
 
-def is_all_units(row: SheetRow) -> bool:
-    units = [cell for cell in row.cells.values() if cell_kind(cell) != "missing"]
-    return bool(units) and all(isinstance(cell, str) and _LIKE_A_UNIT.fullmatch(cell) for cell in units)
+def has_usual_names(row: SheetRow) -> bool:
+    return all(isinstance(cell, str) and _USUAL_NAME.fullmatch(cell) for cell in row.cells.values())
+
+
+def gives_units(row: SheetRow, below: Sequence[SheetRow]) -> bool:
+    """Only words, with a unit above numbers. Above text, `m` may be a size, so it takes brackets there."""
+    if not is_all_words(row):
+        return False
+    typed = typed_columns(below)
+    words = {column: cell for column, cell in row.cells.items() if cell_kind(cell) != "missing"}
+    units = [column for column, cell in words.items() if _LIKE_A_UNIT.fullmatch(cell)]
+    return any(typed.get(column) == "number" for column in units) and all(
+        column in typed or cell.startswith(("[", "(")) for column, cell in words.items()
+    )
 
 
 def has_total_label(row: SheetRow) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from graphwright_nodes.support.documents.results import Unreadable
+from graphwright_nodes.support.documents.tables.cell_kinds import cell_kind
 from graphwright_nodes.support.documents.tables.sheets import Sheet, SheetRow, require_few_cells, tidy_cell
 from graphwright_nodes.support.formulas import unescape_formula
 
@@ -97,10 +98,20 @@ def _delimiter_score(lines: list[str], delimiter: str) -> tuple[int, ...]:
     split = [index for index, row in enumerate(rows) if len(row) > 1]
     if not split or (split[0] and _is_one_column(lines, delimiter, len(split), len(rows) - split[0])):
         return ()
+    if split[0] == 1 and _holds_values(rows[1], rows[2:]):
+        return ()
     unsplit = split[-1] - split[0] + 1 - len(split)
     fits_quotes = _has_sound_quotes("".join(lines[: reader.line_num]), delimiter)
     alike = max(Counter(len(rows[index]) for index in split).values())
     return fits_quotes, len(split) - 3 * unsplit, alike
+
+
+def _holds_values(row: list[str], below: list[list[str]]) -> bool:
+    """As `red;blue` above `blue;green`, in a single column of tags. A header's names don't come again."""
+    later = {cell for each in below if each != row for cell in each}
+    # Those of a matrix do, beside its numbers.
+    has_numbers = any(cell_kind(cell) == "number" for cell in later)
+    return all(row) and not has_numbers and 2 * len(later.intersection(row)) >= len(row)
 
 
 def _is_one_column(lines: list[str], delimiter: str, split: int, rows: int) -> bool:

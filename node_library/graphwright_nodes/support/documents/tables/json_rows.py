@@ -29,11 +29,17 @@ def json_text(data: bytes, options: ReadOptions) -> DocumentText:
     )
 
 
-def json_rows(data: bytes, options: ReadOptions) -> DocumentRows:
+def json_lines_rows(data: bytes, options: ReadOptions) -> DocumentRows:
+    return json_rows(data, options, is_lines=True)
+
+
+def json_rows(data: bytes, options: ReadOptions, *, is_lines: bool = False) -> DocumentRows:
     values = list(_json_values(_json_source(data, options)))
     if not values:
         raise Unreadable("This file is empty.")
-    whole = values[0] if len(values) == 1 else values
+    # A file that happens to have one line gives one row, whatever lists that holds.
+    is_one_row = is_lines and isinstance(values[0], dict)
+    whole = values[0] if len(values) == 1 and not is_one_row else values
     items, warnings = _rows_within(whole, options.sheet) if isinstance(whole, dict) else (whole, [])
     if isinstance(items, list) and all(isinstance(item, dict) for item in items):
         return DocumentRows(items, warnings)
