@@ -67,6 +67,11 @@ def test_a_workflow_is_imported_renamed_copied_exported_and_deleted(page, tmp_pa
     with page.expect_download() as download:
         act("Renamed (copy)", "Export JSON")
     assert json.loads(download.value.path().read_text()) == {**document, "name": "Renamed (copy)"}
+    with page.expect_download() as download:
+        act("Renamed (copy)", "Export YAML")
+    assert download.value.suggested_filename == "Renamed (copy).yaml"
+    upload(download.value.path().read_text().replace("name: Renamed (copy)", "name: From YAML"))
+    expect(page.get_by_role("link", name="From YAML")).to_be_visible()
 
     act("Renamed", "Delete")
     button(page.get_by_role("dialog"), "Delete").click()

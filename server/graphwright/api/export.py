@@ -16,7 +16,7 @@ from graphwright.workflows.store import Workflows
 
 routes = blueprint("export")
 
-_TESTS = "Put the saved tests into a JSON file. They hold their runs' input, prompts and replies."
+_TESTS = "Put the saved tests into a JSON or YAML file. They hold their runs' input, prompts and replies."
 _SPLIT = "Leave the helpers out of a Python file. It then imports the file that `as=helpers` gives."
 _TEXT = {
     "content": {
@@ -50,7 +50,7 @@ def _export(document: dict[str, Any], workflow: str | None, asked: ExportAs | Ex
     checked = workflows.check(document, workflow)
     if not asked.tests:
         checked = replace(checked, standalone=without_any_tests(checked.standalone))
-    elif workflow and asked.form == "json":
+    elif workflow and asked.form in ("json", "yaml"):
         checked = replace(checked, standalone=_with_tests(workflow, checked.standalone))
     return export(checked, asked.form, partial(all_passages, database()), split=asked.split)
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from graphwright.api.file_access import keep_for_workflow
 from graphwright.api.json_app import request_body
 from graphwright.api.shapes import Body, ById, Page, Paging, blueprint, database, use
-from graphwright.language.document import read_json
+from graphwright.language.spelling import read_spelled
 from graphwright.runs import listing
 from graphwright.workflows.store import Workflow, Workflows
 from graphwright_nodes.kit import Json
@@ -63,8 +63,8 @@ def create_workflow(body: NewWorkflow) -> tuple[Workflow, int]:
 
 @routes.post("/workflows/import", responses={201: Workflow}, openapi_extensions={"requestBody": _FILE})
 def import_workflow() -> tuple[Workflow, int]:
-    """Save a new workflow from the bytes of a file"""
-    return _create(read_json(request_body())), 201
+    """Save a new workflow from the bytes of a JSON or YAML file"""
+    return _create(read_spelled(request_body()).document()), 201
 
 
 @routes.get("/workflows", responses={200: WorkflowPage})

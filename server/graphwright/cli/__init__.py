@@ -15,6 +15,8 @@ from pydantic import ValidationError
 from graphwright.cli.environment import ignore_library_settings
 from graphwright.settings import Settings
 
+_FORMS = ["python", "json", "yaml", "mermaid", "ascii", "passages", "helpers"]
+
 _file: Callable[[Any], Any] = click.argument("file", type=click.File("rb"))
 _paths: Callable[[Any], Any] = click.argument(
     "paths", nargs=-1, required=True, type=click.Path(exists=True, allow_dash=True, path_type=Path)
@@ -183,14 +185,12 @@ def check(paths: tuple[Path, ...], project: Path | None) -> None:
 
 @main.command()
 @_file
-@click.option(
-    "--as", "form", type=click.Choice(["python", "mermaid", "ascii", "passages", "helpers"]), default="python"
-)
+@click.option("--as", "form", type=click.Choice(_FORMS), default="python")
 @click.option("--split", is_flag=True, help="Import the helpers from the file that --as helpers prints.")
 @_data_dir
 @_unused_project
 def export(file: IO[bytes], form: Any, split: bool, data_dir: Path | None) -> None:
-    """Print a workflow file as plain LangGraph Python, as a diagram, or as the passages that it searches."""
+    """Print a workflow file as plain LangGraph Python, JSON, YAML or a diagram, or print its passages."""
     from graphwright.cli.exporting import export_file
 
     export_file(file, form, _settings(data_dir=data_dir), split=split)

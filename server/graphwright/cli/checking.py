@@ -14,9 +14,10 @@ from graphwright.team_code.checks import with_project_checks
 
 def check_paths(paths: Sequence[Path], settings: Settings) -> None:
     has_errors, catalog = False, Catalog(open_project(settings))
-    for path in workflow_files(paths):
+    files = workflow_files(paths)
+    for path in files:
         try:
-            checked = with_project_checks(check_path(path), catalog)
+            checked = with_project_checks(check_path(path, files), catalog)
         except click.ClickException as error:
             error.show()
             has_errors = True

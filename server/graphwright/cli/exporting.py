@@ -5,7 +5,7 @@ from typing import IO
 import click
 
 from graphwright.cli.errors import explain_errors
-from graphwright.cli.files import check_file
+from graphwright.cli.folders import check_file
 from graphwright.errors import Refusal
 from graphwright.export.forms import Form, export
 from graphwright.knowledge.search import all_passages

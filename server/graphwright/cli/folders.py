@@ -1,16 +1,34 @@
-"""The workflow files that a command's paths name."""
+"""The workflow files that a command's paths name, and the files that those link to."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from typing import IO
 
 import click
 
-from graphwright.cli.files import check_file
-from graphwright.language.checks import Checked
-from graphwright.language.document import BadDocument, read_json
+from graphwright.cli.lock_file import locked_folder
+from graphwright.cli.workflow_file import (
+    ID_LINE,
+    TESTS_SUFFIX,
+    WorkflowFile,
+    has_suffix,
+    id_of,
+    naming,
+    read_bytes,
+    read_file,
+    read_path,
+)
+from graphwright.language.checks import Checked, check
+from graphwright.language.document import BadDocument, read_json, without_tests
+from graphwright.language.spelling import decoded
 from graphwright_nodes.core.errors import TooLarge
-from graphwright_nodes.core.values import MAX_VALUE_BYTES
+from graphwright_nodes.kit import Json
+
+_YAML_WORKFLOW = re.compile(rf"""^({ID_LINE}|(format|nodes) *:)|\bformat["']? *: *1\b""", re.MULTILINE)
 
 
 def is_one_file(paths: Sequence[Path]) -> bool:
@@ -21,7 +39,7 @@ def workflow_files(paths: Sequence[Path]) -> list[Path]:
     """Each file once. A folder without any is refused, since its name is probably wrong."""
     found: dict[Path, Path] = {}
     for path in paths:
-        files = sorted(filter(_may_be_workflow, _json_files(path))) if path.is_dir() else [path]
+        files = workflows_in(path) if path.is_dir() else [path]
         if not files:
             raise click.UsageError(f"There is no workflow file in {path}.")
         for file in files:
@@ -29,28 +47,80 @@ def workflow_files(paths: Sequence[Path]) -> list[Path]:
     return list(found.values())
 
 
-def check_path(path: Path) -> Checked:
-    try:
-        with click.open_file(path, "rb") as file:
-            return check_file(file)
-    except OSError as error:
-        raise click.ClickException(f"{path}: {error.strerror}") from None
+def workflows_in(folder: Path) -> list[Path]:
+    return sorted(filter(_may_be_workflow, _data_files(folder)))
 
 
-def _json_files(folder: Path) -> Iterator[Path]:
+def check_path(path: Path, others: Sequence[Path] = ()) -> Checked:
+    """`others` are more files that its links may lead to."""
+    return _check(read_path(path), others)
+
+
+def check_file(file: IO[bytes]) -> Checked:
+    return _check(read_file(file), ())
+
+
+def _check(file: WorkflowFile, others: Sequence[Path]) -> Checked:
+    @cache
+    def near() -> dict[str, list[Path]]:
+        return files_by_id([*neighbours(file.path), *others])
+
+    def linked(id: str) -> Json:
+        # A copy is what runs, so no file is read for it.
+        if id in file.own.get("workflows", {}) or id not in near():
+            return None
+        return without_tests(read_path(only_file(near()[id])).own)
+
+    with naming(file.path):
+        return check(file.document, linked, file.id)
+
+
+def neighbours(path: Path) -> list[Path]:
+    """The files of the folder that it was pulled to, or else those right beside it."""
+    if not path.is_file():
+        return []
+    folder = locked_folder(path.parent)
+    return sorted(_data_files(folder) if folder else filter(has_suffix, path.parent.iterdir()))
+
+
+def files_by_id(paths: Sequence[Path]) -> dict[str, list[Path]]:
+    found: dict[str, list[Path]] = {}
+    for path in {path.resolve(): path for path in paths if path.is_file()}.values():
+        with suppress(OSError, BadDocument, TooLarge), path.open("rb") as file:
+            if id := id_of(path, read_bytes(file)):
+                found.setdefault(id, []).append(path)
+    return found
+
+
+def only_file(with_one_id: list[Path]) -> Path:
+    if len(with_one_id) > 1:
+        raise click.ClickException(
+            f"{with_one_id[0]} and {with_one_id[1]} have the same id. "
+            f"In the copy, delete or change the line that begins with `{ID_LINE.strip()}`."
+        )
+    return with_one_id[0]
+
+
+def _data_files(folder: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise click.UsageError(f"{error.filename}: {error.strerror}")
 
     for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
-        yield from (Path(parent, n) for n in names if n.lower().endswith(".json") and not n.startswith("."))
+        files = list(filter(has_suffix, (Path(parent, name) for name in names)))
+        skipped = {"node_modules", *(file.stem + TESTS_SUFFIX for file in files)}
+        folders[:] = [name for name in folders if not name.startswith(".") and name not in skipped]
+        yield from files
 
 
 def _may_be_workflow(path: Path) -> bool:
     """A file that can't be read counts, so that a broken workflow is never passed over."""
     try:
         with path.open("rb") as file:
-            content = read_json(file.read(MAX_VALUE_BYTES + 1))
+            data = read_bytes(file)
+        if path.suffix.lower() != ".json":
+            # Other tools' YAML has tags and templates that we refuse, so only its keys are looked for.
+            return bool(_YAML_WORKFLOW.search(decoded(data)))
+        content = read_json(data)
     except (OSError, BadDocument, TooLarge):
         return True
     return isinstance(content, dict) and not content.keys().isdisjoint(("format", "nodes"))

@@ -13,7 +13,8 @@ import click
 
 from graphwright.approvals import voting
 from graphwright.cli.errors import explain_errors
-from graphwright.cli.files import check_file, describe, mcp_programs, open_project, printable
+from graphwright.cli.files import describe, mcp_programs, open_project, printable
+from graphwright.cli.folders import check_file
 from graphwright.cli.interrupts import is_interrupt, read_answer
 from graphwright.cli.run_files import RunFiles
 from graphwright.connections.addresses import AddressRule

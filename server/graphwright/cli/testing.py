@@ -67,7 +67,7 @@ async def _test_files(files: list[Path], sandbox: Sandbox, *, is_alone: bool, co
     for path in files:
         name = printable(str(path))
         try:
-            plan = _runnable_plan(path)
+            plan = _runnable_plan(path, files)
         except click.ClickException as error:
             suites.append(_Suite(name, name, error=printable(error.message)))
             continue
@@ -79,8 +79,8 @@ async def _test_files(files: list[Path], sandbox: Sandbox, *, is_alone: bool, co
     return suites
 
 
-def _runnable_plan(path: Path) -> GraphPlan:
-    checked = check_path(path)
+def _runnable_plan(path: Path, others: list[Path]) -> GraphPlan:
+    checked = check_path(path, others)
     if checked.errors:
         raise click.ClickException("\n".join([f"{path} can't run.", *map(describe, checked.errors)]))
     return checked.plan

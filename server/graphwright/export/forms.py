@@ -13,9 +13,10 @@ from graphwright.export.module import file_stem, helpers_module, passages_file
 from graphwright.export.python import to_python
 from graphwright.language.checks import Checked, require_runnable
 from graphwright.language.document import write_document
+from graphwright.language.spelling import write_yaml
 from graphwright_nodes.kit import Json, NotExportable
 
-Form = Literal["json", "python", "mermaid", "ascii", "passages", "helpers"]
+Form = Literal["json", "yaml", "python", "mermaid", "ascii", "passages", "helpers"]
 
 
 class Export(BaseModel):
@@ -35,6 +36,8 @@ def export(
     match form:
         case "json":
             return Export(text=write_document(checked.standalone), filename=f"{stem}.json")
+        case "yaml":
+            return Export(text=write_yaml(checked.standalone), filename=f"{stem}.yaml")
         case "mermaid":
             return Export(text=to_mermaid(checked.plan), filename=f"{stem}.mmd")
         case "ascii":

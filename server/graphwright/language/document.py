@@ -75,7 +75,7 @@ class Document(Graph):
 class BadDocument(ValueError):
     def __init__(self, message: str, path: str = "") -> None:
         super().__init__(f"{path}: {message}" if path else message)
-        self.path = path
+        self.reason, self.path = message, path
 
 
 def read_json(data: bytes | str) -> Json:
@@ -124,7 +124,9 @@ def _without_repeats(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
 def parse_document(raw: Json) -> Document:
     """The model of a document whose shape is right, whatever its nodes' configs hold."""
     if not isinstance(raw, dict):
-        raise BadDocument("A workflow file is a JSON object, with `format`, `nodes` and `edges`.")
+        raise BadDocument(
+            "A workflow file is a JSON object, or its YAML, with `format`, `nodes` and `edges`."
+        )
     if isinstance(raw.get("format"), int) and raw["format"] > FORMAT:
         message = f"this file is format {raw['format']}, and this Graphwright reads {FORMAT}. Upgrade it."
         raise BadDocument(message, "format")

@@ -46,8 +46,8 @@ export const api = {
   // The file is sent as bytes, so that the server detects its encoding.
   importWorkflow: (file: Blob) =>
     unwrap(POST("/api/workflows/import", { body: {}, bodySerializer: () => file })),
-  exportUrl: (id: string, tests: boolean) =>
-    `/api/workflows/${encodeURIComponent(id)}/export?as=json&tests=${tests}`,
+  exportUrl: (id: string, form: "json" | "yaml", tests: boolean) =>
+    `/api/workflows/${encodeURIComponent(id)}/export?as=${form}&tests=${tests}`,
   threads: (id: string, query: Query<"/api/workflows/{id}/threads">) =>
     unwrap(GET("/api/workflows/{id}/threads", { params: { path: { id }, query } })),
 

@@ -2,6 +2,7 @@ import { msg, t } from "@lingui/core/macro";
 import {
   Braces,
   FileCode,
+  FileDiff,
   FileImage,
   Files,
   FileText,
@@ -81,6 +82,12 @@ export const EXPORTING = {
     detail: TESTS_IN_FILE,
     icon: FlaskConical,
     run: () => void saveExport("json", { tests: true }),
+  },
+  exportYaml: {
+    title: msg`Export as YAML`,
+    detail: msg`The same workflow, easier to review.`,
+    icon: FileDiff,
+    run: asText("yaml"),
   },
   exportMermaid: { title: msg`Export as Mermaid`, icon: Workflow, run: asText("mermaid") },
   exportAscii: { title: msg`Export as ASCII`, icon: FileText, run: asText("ascii") },

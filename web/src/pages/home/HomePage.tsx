@@ -60,7 +60,7 @@ export default function HomePage() {
       <input
         ref={picker}
         type="file"
-        accept=".json,application/json"
+        accept=".json,.yaml,.yml,application/json,application/yaml"
         hidden
         onChange={({ target }) => {
           const file = target.files?.[0];

@@ -1,7 +1,7 @@
 import { ph, plural, t } from "@lingui/core/macro";
 import { Trans } from "@lingui/react/macro";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { Copy, Download, Ellipsis, FlaskConical, History, PencilLine, Trash2 } from "lucide-react";
+import { Copy, Download, Ellipsis, FileDiff, FlaskConical, History, PencilLine, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { api } from "@/api";
@@ -26,10 +26,10 @@ async function latest(id: string): Promise<Workflow> {
   return api.workflow(id);
 }
 
-async function download(id: string, withTests: boolean): Promise<void> {
+async function download(id: string, form: "json" | "yaml", withTests: boolean): Promise<void> {
   const { name } = (await latest(id)).document;
-  const href = api.exportUrl(id, withTests);
-  Object.assign(document.createElement("a"), { href, download: `${name}.json` }).click();
+  const href = api.exportUrl(id, form, withTests);
+  Object.assign(document.createElement("a"), { href, download: `${name}.${form}` }).click();
 }
 
 export function WorkflowRow({ workflow }: { workflow: Workflow }) {
@@ -74,15 +74,18 @@ export function WorkflowRow({ workflow }: { workflow: Workflow }) {
         <MenuItem icon={Copy} onSelect={() => duplicate.mutate()}>
           {t`Duplicate`}
         </MenuItem>
-        <MenuItem icon={Download} onSelect={() => void download(id, false).catch(toastError)}>
+        <MenuItem icon={Download} onSelect={() => void download(id, "json", false).catch(toastError)}>
           {t`Export JSON`}
         </MenuItem>
         <MenuItem
           icon={FlaskConical}
           detail={t(TESTS_IN_FILE)}
-          onSelect={() => void download(id, true).catch(toastError)}
+          onSelect={() => void download(id, "json", true).catch(toastError)}
         >
           {t`Export JSON with tests`}
+        </MenuItem>
+        <MenuItem icon={FileDiff} onSelect={() => void download(id, "yaml", false).catch(toastError)}>
+          {t`Export YAML`}
         </MenuItem>
         <MenuItem icon={History} onSelect={() => navigate(`/runs?workflow=${id}`)}>
           {t`See its runs`}

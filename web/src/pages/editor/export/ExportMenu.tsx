@@ -10,6 +10,7 @@ export function ExportMenu() {
       <CommandItem id="exportPythonSplit" />
       <CommandItem id="export" />
       <CommandItem id="exportWithTests" />
+      <CommandItem id="exportYaml" />
       <MenuSeparator />
       <CommandItem id="exportMermaid" />
       <CommandItem id="exportAscii" />
