@@ -1706,7 +1706,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Save a new workflow from the bytes of a file */
+        /** Save a new workflow from the bytes of a JSON or YAML file */
         post: operations["import_workflow"];
         delete?: never;
         options?: never;
@@ -3739,10 +3739,10 @@ export interface components {
              * As
              * @enum {string}
              */
-            as: "json" | "python" | "mermaid" | "ascii" | "passages" | "helpers";
+            as: "json" | "yaml" | "python" | "mermaid" | "ascii" | "passages" | "helpers";
             /**
              * Tests
-             * @description Put the saved tests into a JSON file. They hold their runs' input, prompts and replies.
+             * @description Put the saved tests into a JSON or YAML file. They hold their runs' input, prompts and replies.
              * @default false
              */
             tests?: boolean;
@@ -7870,8 +7870,8 @@ export interface operations {
     export_workflow: {
         parameters: {
             query?: {
-                as?: "json" | "python" | "mermaid" | "ascii" | "passages" | "helpers";
-                /** @description Put the saved tests into a JSON file. They hold their runs' input, prompts and replies. */
+                as?: "json" | "yaml" | "python" | "mermaid" | "ascii" | "passages" | "helpers";
+                /** @description Put the saved tests into a JSON or YAML file. They hold their runs' input, prompts and replies. */
                 tests?: boolean;
                 /** @description Leave the helpers out of a Python file. It then imports the file that `as=helpers` gives. */
                 split?: boolean;

@@ -105,7 +105,7 @@ class _Reader:
     def _value(self, event: Any, path: Path) -> Json:
         row = event.start_mark.line
         if isinstance(event, yaml.AliasEvent):
-            return self._repeat(event.anchor, path, row)
+            return self._repeat(str(event.anchor), path, row)
         is_scalar = isinstance(event, yaml.ScalarEvent)
         if event.tag and not (is_scalar and event.tag == _TEXT_TAG):
             raise _fault("take out the tag, or put text that begins with ! in quotes", row)

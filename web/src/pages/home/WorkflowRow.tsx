@@ -1,7 +1,16 @@
 import { ph, plural, t } from "@lingui/core/macro";
 import { Trans } from "@lingui/react/macro";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { Copy, Download, Ellipsis, FileDiff, FlaskConical, History, PencilLine, Trash2 } from "lucide-react";
+import {
+  Copy,
+  Download,
+  Ellipsis,
+  FileDiff,
+  FlaskConical,
+  History,
+  PencilLine,
+  Trash2,
+} from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { api } from "@/api";
@@ -74,7 +83,10 @@ export function WorkflowRow({ workflow }: { workflow: Workflow }) {
         <MenuItem icon={Copy} onSelect={() => duplicate.mutate()}>
           {t`Duplicate`}
         </MenuItem>
-        <MenuItem icon={Download} onSelect={() => void download(id, "json", false).catch(toastError)}>
+        <MenuItem
+          icon={Download}
+          onSelect={() => void download(id, "json", false).catch(toastError)}
+        >
           {t`Export JSON`}
         </MenuItem>
         <MenuItem
@@ -84,7 +96,10 @@ export function WorkflowRow({ workflow }: { workflow: Workflow }) {
         >
           {t`Export JSON with tests`}
         </MenuItem>
-        <MenuItem icon={FileDiff} onSelect={() => void download(id, "yaml", false).catch(toastError)}>
+        <MenuItem
+          icon={FileDiff}
+          onSelect={() => void download(id, "yaml", false).catch(toastError)}
+        >
           {t`Export YAML`}
         </MenuItem>
         <MenuItem icon={History} onSelect={() => navigate(`/runs?workflow=${id}`)}>
