@@ -12,7 +12,7 @@ from graphwright.api import access, metrics
 from graphwright.api.capacity import Capacity, admit_if_waiting
 from graphwright.api.editor import serve_editor
 from graphwright.api.gateway import Gateway
-from graphwright.api.json_app import JsonApp, handle_error, refuse_invalid
+from graphwright.api.json_app import AnyText, JsonApp, handle_error, refuse_invalid
 from graphwright.api.permissions import guard_routes
 from graphwright.api.proxy import trust_proxies
 from graphwright.api.refused_calls import RefusedCalls
@@ -29,6 +29,7 @@ from graphwright.debugging.resuming import Resumer
 from graphwright.debugging.trial import NodeTrials
 from graphwright.dependents.effects import Dependents
 from graphwright.documents.previews.turns import Previews
+from graphwright.erasure.eraser import Eraser
 from graphwright.knowledge.bases import KnowledgeBases
 from graphwright.notifications.announcer import Announcer
 from graphwright.parts import Parts
@@ -51,6 +52,7 @@ def describe_api() -> JsonApp:
         doc_ui=False,
         static_folder=None,
     )
+    app.url_map.converters["text"] = AnyText
     for module in iter_modules(api.__path__, f"{api.__name__}."):
         if routes := getattr(import_module(module.name), "routes", None):
             app.register_api(routes)
@@ -97,6 +99,7 @@ def _parts_for_routes(parts: Parts) -> list[object]:
         Dependents(database, documents, services),
         CallerView(database, documents),
         WaitingClients(database),
+        Eraser(database, documents, services.files),
         WriteCheck(database),
         Previews(),
         Voting(database, sandbox, loop),

@@ -13,6 +13,7 @@ from sqlmodel import Session
 from graphwright.accounts import accounts, throttle, tokens
 from graphwright.accounts.person import Person
 from graphwright.accounts.tables import AccountRow
+from graphwright.audit.log import audit
 from graphwright.errors import NotSignedIn, Refusal, bad_input
 from graphwright.storage.columns import now
 from graphwright.storage.database import Database, Transaction
@@ -91,6 +92,9 @@ def accept_invitation(database: Database, code: str, password: str) -> tuple[str
         tokens.lock_account(transaction, name)
         invited_account(transaction, code, refuse)
         _store_hash(transaction, name, hashed)
+        audit(
+            transaction, "person.invitation_accepted", name, by=accounts.require_account(transaction, name).id
+        )
         tokens.mark_used(transaction, code)
         tokens.revoke_all(transaction, name, "session", "token", "invitation")
         return name, tokens.issue(transaction, name, "session")[1]
@@ -106,6 +110,7 @@ def change(database: Database, person: Person, current: str, new: str, address: 
         if not (is_right and _is_unchanged(transaction, account)):
             raise bad_input("That isn't your current password.", field="current")
         _store_hash(transaction, person.name, hashed)
+        audit(transaction, "person.password_changed", person.name)
         tokens.revoke_all(transaction, person.name, "session", "invitation", keep=person.token_id)
 
 

@@ -11,6 +11,7 @@ from sqlmodel import Session, col, delete, select, update
 
 from graphwright.accounts.person import SIGN_OUTS, Person, Role
 from graphwright.accounts.tables import AccountRow, AccountTokenRow
+from graphwright.audit.log import audit
 from graphwright.errors import Conflict, NotSignedIn, Refusal, not_found
 from graphwright.hashing import hash_secret
 from graphwright.storage.columns import now
@@ -140,12 +141,14 @@ def create_token(database: Database, person: Person, name: str) -> NewToken:
         if len(tokens(transaction, person.name)) >= MAX_TOKENS:
             raise Conflict("too-many", f"An account has {MAX_TOKENS} tokens at most. Revoke one first.")
         row, secret = issue(transaction, person.name, "token", label=name)
+        audit(transaction, "token.created", person.name, name=name, token=row.id)
     return NewToken(**vars(_token(row)), secret=secret)
 
 
 def revoke_token(database: Database, account: str, id: str) -> None:
     with database.write() as transaction:
-        if id not in [token.id for token in tokens(transaction, account)]:
+        if (token := next((token for token in tokens(transaction, account) if token.id == id), None)) is None:
             raise not_found("token")
+        audit(transaction, "token.revoked", account, name=token.name, token=id)
         transaction.exec(delete(AccountTokenRow).where(col(AccountTokenRow.id) == id))
         transaction.changed.add(SIGN_OUTS)

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 from sqlalchemy.exc import DBAPIError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.routing import BaseConverter
 
 from graphwright.api import openai_errors
 from graphwright.api.blueprints import LazyBlueprint
@@ -46,6 +47,13 @@ def json_object(data: bytes) -> dict[str, Any]:
 class JsonRequest(Request):
     def get_json(self, force: bool = False, silent: bool = False, cache: bool = True) -> Any:
         return json_object(request_body())
+
+
+class AnyText(BaseConverter):
+    """`<text:name>` takes the rest of a path, with any slashes and line breaks, and may be empty."""
+
+    regex = r"[\s\S]*"
+    part_isolating = False
 
 
 class JsonApp(OpenAPI):

@@ -1,6 +1,7 @@
 """Starting, reading and cancelling runs."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, Literal
 
 from flask import Response
@@ -14,7 +15,7 @@ from graphwright.api.run_reader import RunReader, run_reader
 from graphwright.api.shapes import Body, ById, Count, Page, Paging, Query, Waits, blueprint, database, use
 from graphwright.api.streams import EVENT_STREAM, KEEP_ALIVE, event_stream, message
 from graphwright.api.versions import VersionNumber
-from graphwright.errors import Forbidden
+from graphwright.errors import Forbidden, NotFound
 from graphwright.language.document import completed
 from graphwright.publishing.versions import Versions
 from graphwright.runs import events, listing, pauses
@@ -150,12 +151,13 @@ def stream_events(path: ById, query: After, header: LastEventHeader) -> Response
 
 
 def _messages(reader: RunReader, id: str, after: int) -> Iterator[bytes]:
-    for run, page in reader.follow(id, after):
-        shown = reader.events(run, page)
-        sent = b"".join(message(event, event=event.type, id=event.seq) for event in shown)
-        if run.finished_at and page and page[-1].seq == run.last_seq:
-            sent += message(reader.run(id), event="run")
-        yield sent or KEEP_ALIVE
+    with suppress(NotFound):  # The run was erased meanwhile.
+        for run, page in reader.follow(id, after):
+            shown = reader.events(run, page)
+            sent = b"".join(message(event, event=event.type, id=event.seq) for event in shown)
+            if run.finished_at and page and page[-1].seq == run.last_seq:
+                sent += message(reader.run(id), event="run")
+            yield sent or KEEP_ALIVE
 
 
 @routes.post("/runs/<id>/events", responses={200: Run})

@@ -5,13 +5,14 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 
-from sqlmodel import Session
+from sqlmodel import Session, select
 
 from graphwright.accounts import tokens
 from graphwright.accounts.person import SIGN_OUTS, Person
 from graphwright.api.socket_link import Link, event_packet
 from graphwright.approvals import inbox
 from graphwright.runs import events, listing
+from graphwright.runs.tables import RunRow
 from graphwright.storage.changes import EVERYTHING
 from graphwright.storage.database import Database
 
@@ -141,6 +142,10 @@ class Watchers:
                         cursors[client][0] = page[-1].seq
                     if has_more:
                         self.refresh({run})
+                    elif not page and not session.exec(select(RunRow.id).filter_by(id=run)).first():
+                        for client in clients:
+                            client.send([event_packet("erased", {"run": run})])
+                            self.unwatch(client, run)
 
 
 def _signed_in(session: Session, clients: Iterable[Link]) -> dict[Link, Person]:

@@ -6,11 +6,13 @@ from sqlmodel import Session, select
 
 from graphwright.accounts.person import Person
 from graphwright.approvals import inbox
+from graphwright.audit.log import audit
 from graphwright.errors import Conflict, Forbidden
 from graphwright.event_loop import EventLoop
 from graphwright.files.references import hold
 from graphwright.language.state import rules_of
 from graphwright.runs import events, later_edits, status
+from graphwright.runs.approval_records import update_record
 from graphwright.runs.approval_view import Approval, approval_view
 from graphwright.runs.deciders import barred_from, is_assignee, kept_team
 from graphwright.runs.event_types import ApprovalAnswered, ApprovalVoted
@@ -64,6 +66,10 @@ class Voting:
                 events.append(transaction, run, [events.of_pause(pause, ApprovalVoted(id, given))])
                 if edits and any(vote.counts for vote in before.votes):
                     _report_voided(transaction, approval)
+            update_record(transaction, run, pause)
+            facts = {"approval": id, "run": run.id, "choice": ballot.choice, "edited": list(edits)}
+            action = "approval.voted" if pause.status == "pending" else "approval.decided"
+            audit(transaction, action, run.workflow_name, by=person.id, workflow=run.workflow, **facts)
         return run.id
 
     def preview(self, person: Person, id: str, values: dict[str, Json], revision: int) -> Wording:

@@ -20,3 +20,29 @@ class AuditEntryRow(SQLModel, table=True):
     workflow: str | None = Field(default=None, index=True)
     workspace: str | None = None
     details: dict[str, Any] = Field(sa_type=JsonText)
+
+
+class ApprovalRecordRow(SQLModel, table=True):
+    """Who was asked and who decided what. The question, the values and the comments stay with the run."""
+
+    __tablename__ = "approval_record"
+
+    number: int | None = Field(default=None, primary_key=True)
+    # The approval's id.
+    id: str = Field(unique=True)
+    run: str = Field(index=True)
+    workflow: str = Field(index=True)
+    workflow_name: str = Field(sa_type=JsonText)
+    version: int | None = None
+    node: str
+    title: str | None = Field(default=None, sa_type=JsonText)
+    # Everybody who has been an assignee.
+    asked: list[str] = Field(default_factory=list, sa_type=JsonText)
+    required: int
+    status: str = "pending"
+    choice: str | None = Field(default=None, sa_type=JsonText)
+    # Each is {account, choice, at, edited}.
+    votes: list[dict[str, Any]] = Field(default_factory=list, sa_type=JsonText)
+    asked_at: datetime = Field(sa_type=UtcDateTime, index=True)
+    ended_at: datetime | None = Field(default=None, sa_type=UtcDateTime)
+    erased_at: datetime | None = Field(default=None, sa_type=UtcDateTime)

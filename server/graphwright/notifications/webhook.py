@@ -8,6 +8,7 @@ from pydantic import BaseModel, HttpUrl
 from sqlalchemy import func
 from sqlmodel import Session, delete, select
 
+from graphwright.audit.log import audit
 from graphwright.connections.vault import Vault
 from graphwright.errors import bad_input
 from graphwright.hooks import Job
@@ -92,6 +93,7 @@ def save(
                 encrypted=encrypted, host=url.host or "", site=site.rstrip("/"), service=service
             )
         )
+        audit(transaction, "approval_webhook.set", url.host or "", service=service)
         retry_now(transaction)
         return NewApprovalWebhook(**vars(view(transaction)), secret=secret)
 
@@ -105,6 +107,8 @@ def retry_now(transaction: Transaction) -> None:
 def remove(database: Database) -> None:
     with database.write() as transaction:
         lock(transaction, _LOCK)
+        if row := current(transaction):
+            audit(transaction, "approval_webhook.removed", row.host)
         transaction.exec(delete(ApprovalWebhookRow))
         transaction.exec(delete(AnnouncementRow))
 

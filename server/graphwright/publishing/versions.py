@@ -17,7 +17,13 @@ from graphwright.publishing.tables import VersionRow
 from graphwright.runs.pinning import PinnedDocument, PinnedDocuments
 from graphwright.storage.database import Database, Transaction
 from graphwright.workflows.copies import saved_document, without_workflows
-from graphwright.workflows.store import Workflows, lock_workflow, require_revision, require_workflow
+from graphwright.workflows.store import (
+    Workflows,
+    audit_workflow,
+    lock_workflow,
+    require_revision,
+    require_workflow,
+)
 from graphwright.workflows.tables import WorkflowRow
 
 
@@ -70,6 +76,12 @@ def _require_unchanged_live(saved: WorkflowRow, seen: Seen) -> None:
         raise Conflict("live-changed", message, live=saved.live)
 
 
+def _note_live(transaction: Transaction, saved: WorkflowRow, number: int | None) -> None:
+    if number != saved.live:
+        audit_workflow(transaction, "version.live_changed", saved.id, version=number, before=saved.live)
+    saved.live = number
+
+
 class Versions:
     def __init__(self, database: Database, workflows: Workflows, documents: PinnedDocuments) -> None:
         self._database = database
@@ -100,6 +112,7 @@ class Versions:
             name_if_chat(row, pinned.document)
             pinned.store(transaction)
             transaction.add(row)
+            audit_workflow(transaction, "version.published", workflow, version=number)
             if live:
                 _require_unchanged_live(saved, seen)
                 self._make_live(transaction, saved, number, pinned)
@@ -131,7 +144,7 @@ class Versions:
             saved = lock_workflow(transaction, workflow)
             _require_unchanged_live(saved, seen)
             if number is None:
-                saved.live = None
+                _note_live(transaction, saved, None)
             else:
                 self._make_live(transaction, saved, number, self._pinned(transaction, workflow, number))
 
@@ -141,7 +154,8 @@ class Versions:
         if saved.last_live is not None:
             earlier = self._pinned(transaction, saved.id, saved.last_live).document
             transaction.hooks.version_made_live(transaction, saved.id, Renaming(earlier.renames, pinned.plan))
-        saved.live = saved.last_live = number
+        _note_live(transaction, saved, number)
+        saved.last_live = number
 
     def _pinned(self, session: Session, workflow: str, number: int) -> PinnedDocument:
         return self._documents.get(_require(session, workflow, number).document)

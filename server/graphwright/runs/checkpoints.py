@@ -13,7 +13,7 @@ from typing import Any
 from cachetools import LRUCache
 from pydantic_core import to_json
 from sqlalchemy import bindparam, text
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, select, update
 
 from graphwright.runs.tables import CheckpointRow
 from graphwright.runtime.keys import TOP
@@ -71,6 +71,11 @@ def _as_stored(data: dict[str, Any]) -> dict[str, Any]:
     return {**data, "log": [[w[0], w[2]] if w[1] and w[1] is values.get(w[0]) else w for w in log]}
 
 
+def _whole(stored: dict[str, Any]) -> tuple[bytes, int]:
+    body = to_json(["=", stored])
+    return body, max(len(body), _MIN_BUDGET)
+
+
 def encode(
     run: str, scope: str, data: dict[str, Any], base: Checkpoint | None
 ) -> tuple[Checkpoint, dict[str, Any]]:
@@ -81,11 +86,26 @@ def encode(
         body = to_json(diff(base.stored, data))
         budget = base.budget - len(body) - _ROW_COST
     if budget < 0:
-        body, base = to_json(["=", data]), None
-        budget = max(len(body), _MIN_BUDGET)
+        (body, budget), base = _whole(data), None
     place = {"id": new_id(), "run": run, "scope": scope, "number": number, "budget": budget}
     row: dict[str, Any] = {**place, "base": base and base.id, "body": zlib.compress(body, 1)}
     return Checkpoint(row["id"], run, scope, number, budget, data), row
+
+
+def store_whole(session: Session, id: str) -> None:
+    """Afterwards the checkpoint needs no other."""
+    _rewrite(session, id, _load(session, id, None).stored)
+
+
+def keep_as_start(session: Session, id: str, stored: dict[str, Any] | None = None) -> None:
+    """Lets the checkpoint outlast its run. Give it other content only if no checkpoint is a diff from it."""
+    _rewrite(session, id, stored or _load(session, id, None).stored, run=NO_RUN, scope=id, number=1)
+
+
+def _rewrite(session: Session, id: str, stored: dict[str, Any], **place: str | int) -> None:
+    body, budget = _whole(stored)
+    columns = {"base": None, "body": zlib.compress(body, 1), "budget": budget, **place}
+    session.exec(update(CheckpointRow).filter_by(id=id).values(columns))
 
 
 def latest_id(session: Session, run: str, scope: str, before: int | None = None) -> str | None:

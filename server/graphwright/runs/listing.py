@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Annotated, get_args
+from typing import get_args
 
 from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, Text, bindparam, exists, func, type_coerce
@@ -16,6 +16,7 @@ from graphwright.runs.events import Event
 from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.tables import EventRow, PauseRow, RunRow
 from graphwright.runs.views import WITHOUT_INPUT, Run, Status, current_values, view_with_values
+from graphwright.storage.columns import Date
 from graphwright.storage.database import Database
 from graphwright.storage.paging import (
     PAGE_BYTES,
@@ -26,9 +27,6 @@ from graphwright.storage.paging import (
     read_rows,
     stored_bytes,
 )
-
-# Bounded, because a time zone conversion overflows near the years 1 and 9999.
-Date = Annotated[datetime, Field(gt=datetime(1900, 1, 1), lt=datetime(9000, 1, 1))]
 
 # The end of a generated thread id, which is all that the editor shows of it.
 _SHORT_ID = re.compile(r"[0-9a-f-]{6}")

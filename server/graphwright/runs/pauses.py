@@ -8,6 +8,7 @@ from graphwright.errors import Conflict
 from graphwright.files.references import hold
 from graphwright.hooks import Job
 from graphwright.runs import events, status
+from graphwright.runs.approval_records import update_record
 from graphwright.runs.approval_view import approval_view
 from graphwright.runs.deciders import kept_team
 from graphwright.runs.event_types import ApprovalRequested, NodeWaiting, RunSignalled
@@ -32,6 +33,7 @@ def open_pause(transaction: Transaction, run: RunRow, pause: Pause) -> None:
     if pause.kind == "approval":
         row.assignees, row.bar_starter = pause.request["assignees"], pause.request["bar_starter"]
         row.request = {**pause.request, "asked_again": reason_to_ask_again(transaction, run, row)}
+        update_record(transaction, run, row)
         approval = approval_view(transaction, row, run, kept_team(transaction)).model_dump(mode="json")
         transaction.hooks.approval_needs_people(transaction, "requested", approval)
         drafts = [events.of_pause(row, ApprovalRequested(approval))]

@@ -10,6 +10,7 @@ from sqlmodel import col, delete, select
 
 from graphwright.hooks import Job
 from graphwright.runs import events
+from graphwright.runs.approval_records import update_record
 from graphwright.runs.event_types import (
     ApprovalClosed,
     RunCancelled,
@@ -107,6 +108,7 @@ def close_pauses(
     for pause in pauses:
         pause.status = status
         if pause.kind == "approval":
+            update_record(transaction, run, pause)
             closed.append(events.of_pause(pause, ApprovalClosed(pause.id, status)))
     events.append(transaction, run, closed)
 

@@ -13,6 +13,7 @@ from graphwright.event_loop import EventLoop
 from graphwright.files.references import distinct_files, held_by, note_in_workflow
 from graphwright.language.checks import require_runnable
 from graphwright.language.saved_test import Ending, SavedTest
+from graphwright.runs.locking import keep_run
 from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.tables import RunRow
 from graphwright.runs.views import require_run
@@ -97,6 +98,7 @@ class SavedTests:
             raise Conflict("needs-a-run", message)
         with self.database.write() as transaction:
             lock_workflow(transaction, workflow)
+            keep_run(transaction, run_id)  # An erasure must either see this test, or prevent it.
             store.put(transaction, row, test)
             store.require_exportable(transaction, workflow)
             held = held_by(transaction, run_id)

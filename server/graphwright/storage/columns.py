@@ -2,10 +2,14 @@
 
 import uuid
 from datetime import UTC, datetime
-from typing import Any
+from typing import Annotated, Any
 
+from pydantic import Field
 from pydantic_core import from_json, to_json
 from sqlalchemy import DateTime, Dialect, ForeignKey, Text, TypeDecorator
+
+# Bounded, because a time zone conversion overflows near the years 1 and 9999.
+Date = Annotated[datetime, Field(gt=datetime(1900, 1, 1), lt=datetime(9000, 1, 1))]
 
 
 def new_id() -> str:

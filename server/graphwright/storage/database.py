@@ -207,6 +207,13 @@ class Database:
                 # The commit succeeded, so the calling code must not get an error.
                 log.exception("An action after a commit failed")
 
+    @contextmanager
+    def outside_transactions(self) -> Iterator[Connection]:
+        """For SQLite's maintenance. Writers wait meanwhile, and the connection isn't used again."""
+        with self._writers, self.engine.connect() as connection:
+            connection.detach()
+            yield connection
+
     def clock(self) -> datetime:
         """The time that all processes agree on."""
         if not self.postgres:

@@ -1,6 +1,7 @@
 """Pages are limited in bytes as well as in items. A page ends with the item that passes its budget."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import Any, TypeVar
 
 from pydantic_core import to_json
@@ -15,6 +16,7 @@ PAGE_BYTES = 2 * 2**20
 STREAM_BYTES = 256 * 2**10
 # For a query that reads through a run's log. Without it, all rows are loaded before the first is used.
 A_FEW_AT_A_TIME = {"yield_per": 16}
+_PARAMETERS = 5000
 
 Item = TypeVar("Item")
 
@@ -40,6 +42,13 @@ class Budget:
     def spend(self, value: Item) -> Item:
         self.left -= len(to_json(value))
         return value
+
+
+def in_batches(values: Iterable[Item]) -> Iterator[list[Item]]:
+    """For `IN`, since a statement takes a limited number of parameters."""
+    rest = iter(values)
+    while batch := list(islice(rest, _PARAMETERS)):
+        yield batch
 
 
 def count_fitting(sizes: Iterable[int], limit: int, budget: int) -> tuple[int, bool]:

@@ -20,7 +20,8 @@ from graphwright.storage.database import Database, Transaction
 from graphwright.storage.locks import to_change, to_keep, to_remove
 from graphwright.triggers.health import Health, health_of
 from graphwright.triggers.tables import CredentialRow
-from graphwright.workflows.store import lock_workflow, require_workflow
+from graphwright.workflows.store import audit_workflow, lock_workflow, require_workflow
+from graphwright_nodes.kit import Json
 
 Kind = Literal["key", "webhook"]
 
@@ -109,6 +110,12 @@ def _lock(transaction: Transaction, workflow: str, kind: Kind, id: str) -> Crede
     return row
 
 
+def _audit(transaction: Transaction, what: str, row: CredentialRow, **details: Json) -> None:
+    audit_workflow(
+        transaction, f"{row.kind}.{what}", row.workflow, name=row.name, credential=row.id, **details
+    )
+
+
 def _issue_secret(transaction: Transaction, row: CredentialRow, to: Person) -> NewCredential:
     secret = _PREFIXES[row.kind] + secrets.token_hex(32)
     row.secret_hash, row.hint, row.created_by, row.stopped = hash_secret(secret), secret[-4:], to.id, False
@@ -123,6 +130,7 @@ def create(
     with database.write() as transaction:
         tokens.require_current(transaction, by)  # A person who is being removed must not get a new key.
         lock_workflow(transaction, workflow)
+        _audit(transaction, "created", row)
         return _issue_secret(transaction, row, by)
 
 
@@ -130,19 +138,23 @@ def rotate(database: Database, by: Person, workflow: str, kind: Kind, id: str) -
     """Replaces the secret. The credential keeps its runs and threads."""
     with database.write() as transaction:
         tokens.require_current(transaction, by)
-        return _issue_secret(transaction, _lock(transaction, workflow, kind, id), by)
+        _audit(transaction, "rotated", row := _lock(transaction, workflow, kind, id))
+        return _issue_secret(transaction, row, by)
 
 
 def set_rate_limit(database: Database, workflow: str, kind: Kind, id: str, limit: int | None) -> Credential:
     with database.write() as transaction:
         row = _lock(transaction, workflow, kind, id)
+        if limit != row.rate_limit:
+            _audit(transaction, "limited", row, rate_limit=limit, before=row.rate_limit)
         row.rate_limit = limit
         return _view(transaction, row)
 
 
 def revoke(database: Database, workflow: str, kind: Kind, id: str) -> None:
     with database.write() as transaction:
-        transaction.delete(_lock(transaction, workflow, kind, id))
+        _audit(transaction, "revoked", row := _lock(transaction, workflow, kind, id))
+        transaction.delete(row)
 
 
 def of_workflow(database: Database, workflow: str, kind: Kind) -> list[Credential]:
@@ -170,6 +182,7 @@ def transfer_or_stop(transaction: Transaction, account: str, new_owner: str | No
     """Moves the account's API keys and webhooks to `new_owner`. If that is None, stops them."""
     for row in transaction.exec(to_remove(_created_by(account))).all():
         row.created_by, row.stopped = new_owner or account, new_owner is None
+        _audit(transaction, "taken_over" if new_owner else "stopped", row)
 
 
 def find_caller(session: Session, secret: str) -> Caller | None:

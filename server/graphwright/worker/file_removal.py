@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Text, exists, type_coerce
 from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from graphwright.files.store import FileStore
 from graphwright.files.tables import FileRow, RunFileRow, WorkflowFileRow
@@ -31,28 +32,36 @@ _WORKFLOW_PARTS = (
 )
 
 
+def _unused(wanted_before: datetime) -> SelectOfScalar[FileRow]:
+    return select(FileRow).where(FileRow.wanted_at < wanted_before, ~_IS_HELD)
+
+
 def remove_unused_files(store: FileStore, wanted_before: datetime) -> int:
-    """One file in each transaction, since the store may be slow."""
-    unused = select(FileRow).where(FileRow.wanted_at < wanted_before, ~_IS_HELD)
     count = 0
     while True:
         with store.database.read() as session:
-            rows = [] if held_since(session) else session.exec(unused.limit(_BATCH_SIZE)).all()
-            in_workflows = {row.id for row in rows if _is_in_a_workflow(session, row.id)}
+            rows = (
+                [] if held_since(session) else session.exec(_unused(wanted_before).limit(_BATCH_SIZE)).all()
+            )
         if not rows:
             return count
-        for id in (row.id for row in rows):
-            store.has(id)  # A store that is down must fail here, and not while every writer waits.
-            with store.database.write() as transaction:
-                # The second query sees a run that took the file while we waited for its lock.
-                transaction.exec(to_remove(select(FileRow.id).filter_by(id=id))).all()
-                if (row := transaction.exec(unused.filter_by(id=id)).first()) is None:
-                    continue
-                if id in in_workflows:
-                    row.wanted_at = max(now(), wanted_before)
-                else:
-                    store.remove(transaction, row)
-                    count += 1
+        count += sum(remove_if_unused(store, row.id, wanted_before) for row in rows)
+
+
+def remove_if_unused(store: FileStore, id: str, wanted_before: datetime) -> bool:
+    """One file in each transaction, since the store may be slow."""
+    is_in_a_workflow = store.database.fetch(_is_in_a_workflow, id)
+    store.has(id)  # A store that is down must fail here, and not while every writer waits.
+    with store.database.write() as transaction:
+        # The second query sees a run that took the file while we waited for its lock.
+        transaction.exec(to_remove(select(FileRow.id).filter_by(id=id))).all()
+        if (row := transaction.exec(_unused(wanted_before).filter_by(id=id)).first()) is None:
+            return False
+        if is_in_a_workflow:
+            row.wanted_at = max(now(), wanted_before)
+        else:
+            store.remove(transaction, row)
+        return not is_in_a_workflow
 
 
 def _is_in_a_workflow(session: Session, id: str) -> bool:

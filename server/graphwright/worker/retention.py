@@ -25,6 +25,7 @@ from graphwright.runtime.keys import TOP
 from graphwright.storage.columns import now
 from graphwright.storage.database import Database, Transaction
 from graphwright.storage.locks import delete_unlocked, lock, to_remove
+from graphwright.storage.scrubbing import scrub
 from graphwright.worker.file_removal import UNUSED_FILES_KEPT, remove_unused_files
 
 _BATCH_SIZE = 100
@@ -51,6 +52,7 @@ def keep_pruning(database: Database, files: FileStore, days: float | None) -> No
     def serve() -> None:
         while True:
             try:
+                scrub(database)  # An erasure may have been cut short.
                 if kept:
                     log.info("Pruned old runs", extra={"runs": prune_runs(database, now() - kept)})
                 files.clear_scratch()
@@ -83,15 +85,11 @@ def prune_runs(database: Database, ended_before: datetime) -> int:
 
 def _delete(transaction: Transaction, runs: list[str]) -> None:
     transaction.exec(delete(RunRow).where(col(RunRow.id).in_(runs)))
-    needed = select(CheckpointRow).where(
+    needed = select(CheckpointRow.id).where(
         col(CheckpointRow.run).in_(runs), col(CheckpointRow.id).in_(_STARTING_CHECKPOINTS)
     )
-    for row in transaction.exec(needed).all():
-        kept = checkpoints.load(transaction, row.id)
-        assert kept
-        _, whole = checkpoints.encode(checkpoints.NO_RUN, row.id, kept.data, None)
-        row.sqlmodel_update({**whole, "id": row.id})
-    transaction.flush()
+    for id in transaction.exec(needed).all():
+        checkpoints.keep_as_start(transaction, id)
     transaction.exec(delete(CheckpointRow).where(col(CheckpointRow.run).in_(runs)))
 
 

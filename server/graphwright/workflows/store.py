@@ -10,6 +10,7 @@ from sqlalchemy import bindparam
 from sqlalchemy.orm.attributes import flag_modified
 from sqlmodel import Session, col, select
 
+from graphwright.audit.log import audit
 from graphwright.errors import Conflict, not_found
 from graphwright.language.checks import Checked, check
 from graphwright.language.document import completed, parse_document, without_tests
@@ -60,6 +61,17 @@ def keep_workflow(transaction: Transaction, id: str) -> None:
     """Nobody can delete it until the transaction ends."""
     if transaction.exec(_KEPT, params={"id": id}).first() is None:
         raise not_found("workflow")
+
+
+def audit_workflow(transaction: Transaction, action: str, id: str, **details: Json) -> None:
+    """An audit entry about a workflow, or about something that belongs to it."""
+    audit(
+        transaction,
+        action,
+        require_workflow(transaction, id).document.get("name", "Untitled"),
+        workflow=id,
+        **details,
+    )
 
 
 def require_revision(current: int, given: int) -> None:
@@ -117,7 +129,9 @@ class Workflows:
 
     def delete(self, id: str) -> None:
         with self._database.write() as transaction:
-            transaction.delete(lock_workflow(transaction, id))
+            row = lock_workflow(transaction, id)
+            audit_workflow(transaction, "workflow.deleted", id)
+            transaction.delete(row)
 
     def edit(self, document: Json, edit: Edit, graph: str, id: str | None = None) -> Edited:
         with self._database.read() as session:

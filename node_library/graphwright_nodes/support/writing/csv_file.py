@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterable
 
 from graphwright_nodes.core.values import as_text
 from graphwright_nodes.kit import Json
@@ -17,12 +18,17 @@ _NEEDS_QUOTES = re.compile(r"\A\s|\s\Z|[;|\t]")
 
 
 def csv_bytes(content: Json) -> bytes:
+    rows = _records_of(content) if isinstance(content, str) else rows_to_write(content)
+    return csv_lines(rows).encode("utf-8-sig")
+
+
+def csv_lines(rows: Iterable[Iterable[Json]]) -> str:
     target = io.StringIO()
     plain, quoted = csv.writer(target), csv.writer(target, quoting=csv.QUOTE_ALL)
-    for row in _records_of(content) if isinstance(content, str) else rows_to_write(content):
+    for row in rows:
         cells = [escape_formula(as_text(cell)) for cell in row]
         (quoted if any(map(_NEEDS_QUOTES.search, cells)) else plain).writerow(cells)
-    return target.getvalue().encode("utf-8-sig")
+    return target.getvalue()
 
 
 def _records_of(text: str) -> list[list[str]]:

@@ -1,0 +1,1 @@
+"""Erasing runs and threads for good."""
