@@ -28,6 +28,9 @@ def test_a_releases_data_opens_and_its_runs_finish(tmp_path, service, archive):
             "names": ["edited", "b"],
             "log": ["early", "last"],
         }
+        records = server.ok("GET", "/api/audit/approvals")["items"]
+        assert len(records) == len(server.ok("GET", "/api/approvals")["items"])
+        assert [(r["choice"], len(r["votes"])) for r in records if r["ended_at"]] == [("approved", 1)] * 2
         assert server.act(runs["event"], "events", name="paid", data=1)["output"] == {"data": 1}
         assert server.answer(*runs["expense"]["approvals"])["output"]["total"] == 636.5
         thread = server.act(runs["thread"], "resume")["output"]

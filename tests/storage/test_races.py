@@ -12,6 +12,8 @@ from graphwright.debugging.changes import Changes
 from graphwright.debugging.forking import Forker
 from graphwright.debugging.history import History
 from graphwright.debugging.resuming import Resumer
+from graphwright.erasure import selection
+from graphwright.erasure.eraser import Eraser
 from graphwright.knowledge import documents
 from graphwright.knowledge.bases import KnowledgeBases
 from graphwright.publishing.versions import Seen
@@ -253,6 +255,41 @@ def test_pruning_leaves_a_run_that_is_being_resumed(rivals, one, two):
     one.runs.cancel(run := start(one, one.workflows.create(NOTE).id))
     assert rivals.overlap(partial(resume, one, run), partial(prune_runs, two.database, now()))[1] == 0
     assert execute(two, run).status == "succeeded"
+
+
+def erase(process, run, whole_thread=False):
+    selected = process.database.fetch(selection.by_run, run, whole_thread=whole_thread)
+    return Eraser(process.database, process.documents, process.services.files).erase(selected)
+
+
+@pytest.mark.parametrize("whole_thread", [False, True])
+def test_an_erasure_sees_a_run_that_is_just_starting(rivals, one, two, whole_thread):
+    first = finished(one, id := one.workflows.create(NOTE).id, thread="t").id
+    run, erasure = rivals.overlap(
+        partial(start, one, id, thread="t"), partial(erase, two, first, whole_thread)
+    )
+    assert erasure == "not-ended" if whole_thread else erasure.later_runs == [run]
+    assert execute(two, run).output["log"] == ["note"] * 2
+
+
+def test_a_thread_that_is_being_erased_starts_empty(rivals, one, two):
+    first = finished(one, id := one.workflows.create(NOTE).id, thread="t").id
+    _, run = rivals.overlap(partial(erase, one, first, True), partial(start, two, id, thread="t"))
+    assert execute(two, run).output["log"] == ["note"]
+
+
+def test_an_erasure_reports_a_fork_or_prevents_it(rivals, one, two):
+    first, second = (finished(one, one.workflows.create(NOTE).id).id for _ in range(2))
+    run, erasure = rivals.overlap(partial(fork, one, first), partial(erase, two, first))
+    assert (erasure.forks, execute(two, run).output["log"]) == ([run], ["note"])
+    assert rivals.overlap(partial(erase, one, second), partial(fork, two, second))[1] == "not-found"
+
+
+def test_a_run_is_resumed_or_erased_and_never_both(rivals, one, two):
+    one.runs.cancel(run := start(one, one.workflows.create(NOTE).id))
+    assert rivals.overlap(partial(resume, one, run), partial(erase, two, run))[1] == "not-ended"
+    one.runs.cancel(run)
+    assert rivals.overlap(partial(erase, one, run), partial(resume, two, run))[1] == "not-found"
 
 
 def test_pruning_keeps_a_document_that_is_being_used_again(rivals, one, two):

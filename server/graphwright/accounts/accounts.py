@@ -9,6 +9,7 @@ from sqlmodel import Session, col, func, select
 from graphwright.accounts import throttle, tokens
 from graphwright.accounts.person import OWNER, Role, new_account_id
 from graphwright.accounts.tables import AccountRow, AccountTokenRow
+from graphwright.audit.log import audit
 from graphwright.errors import Conflict, not_found
 from graphwright.storage.database import Database, Transaction
 from graphwright.storage.locks import lock
@@ -110,13 +111,16 @@ def invite(database: Database, name: str, role: Role) -> tuple[Account, str]:
         if find(transaction, name):
             raise Conflict("name-taken", f"There is already an account named `{name}`.", field="name")
         transaction.add(AccountRow(id=new_account_id(name), name=name, role=role))
+        audit(transaction, "person.invited", name, role=role)
         return _new_invitation(transaction, name)
 
 
 def invite_again(database: Database, name: str) -> tuple[Account, str]:
     """For a lost link or a forgotten password. The old password works until the link is used."""
     with database.write() as transaction:
-        return _new_invitation(transaction, _lock_non_owner(transaction, name).name)
+        name = _lock_non_owner(transaction, name).name
+        audit(transaction, "person.link_created", name)
+        return _new_invitation(transaction, name)
 
 
 def recover_owner(database: Database) -> str:
@@ -125,6 +129,7 @@ def recover_owner(database: Database) -> str:
         ensure_owner(transaction).password_hash = None
         tokens.revoke_all(transaction, OWNER, "session", "token")
         throttle.clear_attempts(transaction, OWNER)
+        audit(transaction, "person.owner_recovered", OWNER)
         return _new_invitation(transaction, OWNER)[1]
 
 
@@ -134,6 +139,7 @@ def set_role(database: Database, name: str, role: Role, new_owner: str | None) -
         row = _lock_non_owner(transaction, name)
         if row.role != role:
             old_role, row.role = row.role, role
+            audit(transaction, "person.role_changed", row.name, role=role, before=old_role)
             transaction.hooks.role_ended(transaction, row.id, row.name, old_role)
             tokens.revoke_all(transaction, row.name, "session")
         if role == "approver":
@@ -147,5 +153,6 @@ def remove(database: Database, name: str, new_owner: str | None) -> None:
         row = _lock_non_owner(transaction, name)
         tokens.revoke_all(transaction, row.name, "session", "token", "invitation", "used_invitation")
         transaction.hooks.builder_removed(transaction, row.id, new_owner)
+        audit(transaction, "person.removed", row.name, role=row.role)
         transaction.delete(row)
         transaction.hooks.role_ended(transaction, row.id, row.name, row.role)

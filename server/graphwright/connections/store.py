@@ -5,16 +5,18 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal, NamedTuple, get_args
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 from sqlmodel import select
 
+from graphwright.audit.log import audit
 from graphwright.connections.tables import ConnectionRow
 from graphwright.connections.urls import unmasked_query, web_address
 from graphwright.connections.vault import Vault
 from graphwright.errors import BadInput, Conflict, bad_input, not_found
 from graphwright.language.document import dotted, plain_words
-from graphwright.storage.database import Database
+from graphwright.storage.database import Database, Transaction
 from graphwright.storage.locks import lock
 from graphwright_nodes.kit import Connection, ConnectionKind, Json, MediaKind, NodeError, StructuredOutput
 from graphwright_nodes.registry import connection_kinds
@@ -183,6 +185,8 @@ class Connections:
         public = values("name", "kind", "base_url", "model")
         with self._database.write() as transaction:
             lock(transaction, "connection", connection.name)
+            old = transaction.get(ConnectionRow, connection.name)
+            _audit_saving(transaction, connection, self._open(old).connection if old else None)
             transaction.merge(ConnectionRow(**public, sealed=sealed, options=options))
 
     def delete(self, name: str) -> None:
@@ -190,6 +194,7 @@ class Connections:
             lock(transaction, "connection", name)
             if (row := transaction.get(ConnectionRow, name)) is None:
                 raise not_found("saved connection")
+            audit(transaction, "connection.deleted", name, kind=row.kind)
             transaction.delete(row)
 
     def _open(self, row: ConnectionRow) -> Listed:
@@ -201,6 +206,15 @@ class Connections:
         return Listed(
             Connection(row.name, row.kind, row.base_url, row.model, **rest), "saved", secrets is None
         )
+
+
+def _audit_saving(transaction: Transaction, new: Connection, old: Connection | None) -> None:
+    """It names the settings that changed, and gives no values. Even a URL's path may be a secret."""
+    facts = {"kind": new.kind, "host": urlsplit(new.base_url).hostname}
+    if old is None:
+        audit(transaction, "connection.created", new.name, **facts)
+    elif changed := [name for name, value in vars(new).items() if value != getattr(old, name)]:
+        audit(transaction, "connection.changed", new.name, changed=changed, **facts)
 
 
 def split_headers(connection: Connection) -> tuple[dict[str, str], dict[str, str]]:

@@ -1,4 +1,4 @@
-"""Erases runs in one transaction, and then removes their bytes from the file store and the database's file."""
+"""Erases runs in one transaction, and then removes their bytes from the file store and the database."""
 
 import logging
 from collections.abc import Sequence
@@ -94,7 +94,7 @@ class Eraser:
 
 
 def _lock(transaction: Transaction, selection: Selection) -> Sequence[RunRow]:
-    """A start has the thread's lock when it keeps a run. So we may lock against that only after the thread."""
+    """A start locks the thread and then keeps a run. So `to_remove` must come after the thread's lock."""
     lock(transaction, "pruning")
     selection.require_ended(transaction.exec(selection.query).all())
     selection.require_ended(transaction.exec(to_change(selection.query)).all())

@@ -22,9 +22,9 @@ def erase_state(transaction: Transaction, documents: PinnedDocuments, runs: Sequ
     ids = {run.id for run in runs}
     erased = set(_checkpoints_of(transaction, runs))
     kept: dict[str, dict[str, Json]] = {}
-    if (later := later_runs(transaction, runs[-1])) and (
-        start := checkpoints.load(transaction, later[0].follows)
-    ):
+    later = later_runs(transaction, runs[-1])
+    start = checkpoints.load(transaction, later[0].follows) if later else None
+    if start and start.run in (*ids, checkpoints.NO_RUN):
         erased.add(start.id)
         kept[start.id] = _what_they_need(transaction, documents, start, later)
     # Only now: a run that is just starting may have stored its first difference meanwhile.
@@ -63,13 +63,13 @@ def _what_they_need(
     """The state that the next run started from, without the values that it replaced before its first step."""
     followers = transaction.exec(RUNS.filter_by(workflow=later[0].workflow, follows=start.id)).all()
     # A run that has no checkpoint yet shows this one's values, or is about to store a difference from it.
-    if not all(checkpoints.latest_id(transaction, run.id, TOP) for run in followers):
+    if len(followers) > 1 or not checkpoints.latest_id(transaction, later[0].id, TOP):
         return start.stored
-    values, [run] = start.stored["values"], followers
+    values, run = start.stored["values"], later[0]
     replaced = {
         name
         for name, field in documents.get(run.document).plan.fields.items()
-        if field.reset or (field.reducer == "replace" and name in run.input)
+        if field.reset or (field.combine == "replace" and name in run.input)
     }
     needed = {name: value for name, value in values.items() if name not in replaced}
     if run.finished_at:
