@@ -28,6 +28,7 @@ def test_no_file_of_a_running_server_holds_an_erased_thread(server, model):
     model.script["/hook"] = [{"status": 503, "headers": {"Retry-After": "3600"}}]
     server.ok("PUT", "/api/approval-webhook", {"url": f"{model.url}/hook"})
     word, saved = private("customer"), server.create(REVIEW)
+    model.script["model"] = [f"Hello, {word}"]
     input = {"question": f"I am {word}", "scan": server.upload(f"{word}.txt", word.encode())}
     headers = {"Authorization": f"Bearer {server.token}", "Idempotency-Key": word}
     start = ("POST", f"/api/workflows/{saved['id']}/runs?wait=60", {"input": input, "thread": word})
