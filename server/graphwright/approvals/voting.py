@@ -67,7 +67,12 @@ class Voting:
                 if edits and any(vote.counts for vote in before.votes):
                     _report_voided(transaction, approval)
             update_record(transaction, run, pause)
-            facts = {"approval": id, "run": run.id, "choice": ballot.choice, "edited": list(edits)}
+            facts: dict[str, Json] = {
+                "approval": id,
+                "run": run.id,
+                "choice": ballot.choice,
+                "edited": list(edits),
+            }
             action = "approval.voted" if pause.status == "pending" else "approval.decided"
             audit(transaction, action, run.workflow_name, by=person.id, workflow=run.workflow, **facts)
         return run.id

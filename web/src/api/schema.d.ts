@@ -161,6 +161,74 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The audit log, the newest entry first */
+        get: operations["list_audit_entries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/audit/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The same entries, all in one file */
+        get: operations["export_audit_entries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/audit/approvals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Who was asked and who decided, also for runs that are gone */
+        get: operations["list_approval_records"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/audit/approvals/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The same records, all in one file */
+        get: operations["export_approval_records"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/health": {
         parameters: {
             query?: never;
@@ -616,6 +684,57 @@ export interface paths {
         /** What a change would do to callers, schedules, threads, saved tests and other workflows */
         post: operations["list_effects"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/erasure": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What erasing would remove, and what would still hold a copy */
+        get: operations["preview_erasure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One run */
+        get: operations["get_run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workflows/{id}/threads/{thread}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Erase every run of a thread, for good */
+        delete: operations["erase_thread"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1199,23 +1318,6 @@ export interface paths {
         };
         /** Runs, the newest first; `brief` leaves out their input and output */
         get: operations["list_runs"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/runs/{id}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** One run */
-        get: operations["get_run"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2407,6 +2509,110 @@ export interface components {
              * @default 0
              */
             revision?: number;
+        };
+        /** AuditEntryPage */
+        AuditEntryPage: {
+            /** Items */
+            items: components["schemas"]["AuditEntry"][];
+            /** Next */
+            next: string | null;
+        };
+        /**
+         * AuditEntry
+         * @description `by` and `account` are null if the server acted, or a command on its machine.
+         */
+        AuditEntry: {
+            /** Number */
+            number: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** By */
+            by: string | null;
+            /** Account */
+            account: string | null;
+            /** Action */
+            action: string;
+            /** Subject */
+            subject: string;
+            /** Workflow */
+            workflow: string | null;
+            /** Workspace */
+            workspace: string | null;
+            /** Details */
+            details: {
+                [key: string]: unknown;
+            };
+        };
+        /** ApprovalRecordPage */
+        ApprovalRecordPage: {
+            /** Items */
+            items: components["schemas"]["ApprovalRecord"][];
+            /** Next */
+            next: string | null;
+        };
+        /**
+         * ApprovalRecord
+         * @description With nobody in `asked`, any builder could answer. `choice` is the one that decided it.
+         */
+        ApprovalRecord: {
+            /** Id */
+            id: string;
+            /**
+             * Asked At
+             * Format: date-time
+             */
+            asked_at: string;
+            /** Workflow Name */
+            workflow_name: string;
+            /** Title */
+            title: string | null;
+            /** Asked */
+            asked: string[];
+            /** Required */
+            required: number;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "pending" | "answered" | "expired" | "closed";
+            /** Choice */
+            choice: string | null;
+            /** Votes */
+            votes: components["schemas"]["RecordedVote"][];
+            /** Ended At */
+            ended_at: string | null;
+            /** Workflow */
+            workflow: string;
+            /** Version */
+            version: number | null;
+            /** Run */
+            run: string;
+            /** Node */
+            node: string;
+            /** Erased At */
+            erased_at: string | null;
+        };
+        /** RecordedVote */
+        RecordedVote: {
+            /** By */
+            by: string;
+            /** Account */
+            account: string;
+            /** Choice */
+            choice: string;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Edited
+             * @description The names of the values that this person changed.
+             */
+            edited: string[];
         };
         /**
          * Health
@@ -3693,6 +3899,73 @@ export interface components {
             before?: {
                 [key: string]: unknown;
             } | null;
+        };
+        /** ErasurePreview */
+        ErasurePreview: {
+            /**
+             * Later Runs
+             * @description The thread's runs that started from the erased state.
+             */
+            later_runs: string[];
+            /**
+             * Forks
+             * @description Forks of any of these runs, and the runs that followed a fork.
+             */
+            forks: string[];
+            /**
+             * Tests
+             * @description The tests that were saved from any of these runs.
+             */
+            tests: components["schemas"]["TestWithCopy"][];
+            /**
+             * Runs
+             * @description The runs to erase. The other lists name what holds a copy.
+             */
+            runs: string[];
+        };
+        /** TestWithCopy */
+        TestWithCopy: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Workflow */
+            workflow: string;
+        };
+        /** Erasure */
+        Erasure: {
+            /**
+             * Later Runs
+             * @description The thread's runs that started from the erased state.
+             */
+            later_runs: string[];
+            /**
+             * Forks
+             * @description Forks of any of these runs, and the runs that followed a fork.
+             */
+            forks: string[];
+            /**
+             * Tests
+             * @description The tests that were saved from any of these runs.
+             */
+            tests: components["schemas"]["TestWithCopy"][];
+            /**
+             * Runs
+             * @description The erased runs. The other lists name what still holds a copy.
+             */
+            runs: string[];
+            /** Files Removed */
+            files_removed: number;
+            /**
+             * Files Kept
+             * @description Files that something else refers to.
+             */
+            files_kept: number;
+            /**
+             * Unfinished
+             * @description `files` or `database-file`, if deleted bytes are left there. This is retried each hour.
+             */
+            unfinished: string[];
         };
         /** Export */
         Export: {
@@ -6723,6 +6996,196 @@ export interface operations {
             };
         };
     };
+    list_audit_entries: {
+        parameters: {
+            query?: {
+                /** @description An account's name, also that of a removed one. */
+                person?: string | null;
+                workflow?: string | null;
+                since?: string | null;
+                until?: string | null;
+                /** @description An action, or its first part, such as `key`. */
+                action?: string | null;
+                /** @description The `next` value of the previous page. */
+                cursor?: number | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditEntryPage"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    export_audit_entries: {
+        parameters: {
+            query?: {
+                /** @description An account's name, also that of a removed one. */
+                person?: string | null;
+                workflow?: string | null;
+                since?: string | null;
+                until?: string | null;
+                /** @description An action, or its first part, such as `key`. */
+                action?: string | null;
+                format?: "csv" | "jsonl";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A file */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": unknown;
+                    "application/jsonl": unknown;
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    list_approval_records: {
+        parameters: {
+            query?: {
+                /** @description An account's name, also that of a removed one. */
+                person?: string | null;
+                workflow?: string | null;
+                since?: string | null;
+                until?: string | null;
+                status?: ("pending" | "answered" | "expired" | "closed") | null;
+                run?: string | null;
+                /** @description The `next` value of the previous page. */
+                cursor?: number | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApprovalRecordPage"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    export_approval_records: {
+        parameters: {
+            query?: {
+                /** @description An account's name, also that of a removed one. */
+                person?: string | null;
+                workflow?: string | null;
+                since?: string | null;
+                until?: string | null;
+                status?: ("pending" | "answered" | "expired" | "closed") | null;
+                run?: string | null;
+                format?: "csv" | "jsonl";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A file */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": unknown;
+                    "application/jsonl": unknown;
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
     health: {
         parameters: {
             query?: never;
@@ -7846,6 +8309,133 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["EffectPage"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    preview_erasure: {
+        parameters: {
+            query?: {
+                /** @description Every run of this run's thread. */
+                whole_thread?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErasurePreview"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    get_run: {
+        parameters: {
+            query?: {
+                /** @description Wait up to this many seconds while the run is queued or running. */
+                wait?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    erase_thread: {
+        parameters: {
+            query?: {
+                /** @description Needed if several owners use the thread's name. */
+                thread_owner?: string | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+                thread: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Erasure"];
                 };
             };
             /** @description Unprocessable Entity */
@@ -9631,48 +10221,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RunPage"];
-                };
-            };
-            /** @description Unprocessable Entity */
-            422: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ErrorAnswer"];
-                };
-            };
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["ErrorAnswer"];
-                };
-            };
-        };
-    };
-    get_run: {
-        parameters: {
-            query?: {
-                /** @description Wait up to this many seconds while the run is queued or running. */
-                wait?: number;
-            };
-            header?: never;
-            path: {
-                id: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description OK */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Run"];
                 };
             };
             /** @description Unprocessable Entity */
