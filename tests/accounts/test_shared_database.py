@@ -27,3 +27,10 @@ def test_two_web_processes_on_postgresql_share_accounts_votes_and_announcements(
             eventually(lambda: not client.connected)
         eventually(lambda: one.ok("GET", "/api/approval-webhook")["waiting"] == 0)
         assert len(service.requests["/hook"]) == 2
+
+        id = one.create(payment())["id"]
+        with socket_of(other, {"Authorization": f"Bearer {other.token}"}) as (client, seen):
+            client.call("watch_workflow", {"workflow": id})
+            eventually(lambda: seen)
+            one.ok("PUT", f"/api/workflows/{id}", {"document": payment(), "revision": 1})
+            eventually(lambda: ("workflow", {"id": id, "revision": 2}) in seen)

@@ -17,6 +17,8 @@ from graphwright.api.capacity import STREAMING, Capacity
 from graphwright.errors import Unavailable
 from tests.support import rude_clients as rude
 from tests.support.documents import workflow
+from tests.support.mcp_client import message
+from tests.support.people import payment
 from tests.support.publishing import Published, stream
 from tests.support.server import Server, eventually
 from tests.support.watching import Watcher
@@ -125,6 +127,19 @@ def test_a_client_that_hangs_up_frees_its_place(strict, service, end):
     eventually(lambda: strict.call("GET", f"/api/runs/{ended['id']}{end}")[0] == 200)
     assert strict.ok("GET", f"/api/runs/{running['id']}")["status"] == "running"
     gate.set()
+
+
+def test_an_mcp_client_takes_a_place_until_it_hangs_up(strict):
+    run = strict.run(payment())
+
+    def asking(wait):
+        return message("tools/call", name="get_run", arguments={"id": run["id"], "wait": wait})
+
+    with ExitStack() as stack:
+        links = [stack.enter_context(rude.request(strict, "POST", "/mcp", asking(300))) for _ in range(5)]
+        assert eventually(lambda: any(b" 200 " in rude.peek(link) for link in links))
+        assert "too-many-connections" in str(strict.ok("POST", "/mcp", asking(0.01)))
+    eventually(lambda: not strict.ok("POST", "/mcp", asking(0.01))["result"]["isError"])
 
 
 def test_a_stranger_may_send_only_a_small_body(server):

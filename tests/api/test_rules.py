@@ -58,10 +58,11 @@ FOR_KEYS_TOO = {
     "GET /v1/models",
     "GET /v1/models/*",
     "POST /v1/chat/completions",
+    *(f"{method} /mcp" for method in ("GET", "POST", "DELETE")),
 }
 FOR_WEBHOOKS_ONLY = {"POST /api/hooks/*"}
 
-EVENTS = {"watch", "unwatch", "watch_inbox"}
+EVENTS = {"watch", "unwatch", "watch_inbox", "watch_workflow"}
 EVENTS_FOR_APPROVERS = {"watch_inbox"}
 
 

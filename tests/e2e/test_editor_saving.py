@@ -29,7 +29,7 @@ def two_tabs_in_conflict(page, server):
     first = Editor.create(page, server, workflow("START -> a -> b", empty=["a", "b"]))
     second = Editor(page.context.new_page(), server, first.id)
     second.page.route(SAVES, lambda route: route.abort())
-    retitle(second, "b", "Second")
+    retitle(second, "a", "Second")
     expect(second.save_status).to_contain_text("Offline")
     retitle(first, "a", "First")
     first.saved()
@@ -74,7 +74,7 @@ def test_a_conflict_outlives_a_reload_and_ends_in_a_copy(page, server):
     second.page.get_by_role("button", name="Save mine as a copy").dblclick()
     expect(second.page.get_by_label("Workflow name")).to_have_value("Test (copy)")
     second.id = second.page.url.rsplit("/", 1)[1]
-    assert (titles(first.saved()), titles(second.saved())) == (["First", None], [None, "Second"])
+    assert (titles(first.saved()), titles(second.saved())) == (["First", None], ["Second", None])
     assert [test["name"] for test in server.ok("GET", f"/api/workflows/{second.id}/tests")["items"]] == [
         "Kept"
     ]

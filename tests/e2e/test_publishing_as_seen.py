@@ -27,6 +27,7 @@ def test_a_stale_tab_publishes_nothing_unseen_and_make_it_live_stays_off(page, s
         )
 
     flow = Published(server, outer("Ann"))
+    page.route_web_socket("**/socket.io/**", lambda _: None)  # Without news of saves, the tab goes stale.
     editor = Editor(page, server, flow.id)
     flow.edit(outer("Bo", ask={"llm": {"connection": "gone", "prompt": "Hi", "output": "text"}}))
     toolbar, dialog = page.get_by_role("banner"), page.get_by_role("dialog", name="Publish")

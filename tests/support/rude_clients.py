@@ -23,6 +23,7 @@ def request(server, method, path, body=None, token=None):
     """Sends a request, and reads nothing."""
     content = b"" if body is None else json.dumps(body).encode()
     head = f"{method} {path} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token or server.token}\r\n"
+    head += "Content-Type: application/json\r\nAccept: */*\r\n"
     return connect(server, f"{head}Content-Length: {len(content)}\r\n\r\n".encode() + content)
 
 

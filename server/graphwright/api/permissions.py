@@ -19,7 +19,7 @@ from graphwright.storage.database import Database
 from graphwright.triggers import caller_view, credentials
 from graphwright.triggers.credentials import Caller
 
-API_PREFIXES = ("/api/", "/v1/")
+API_PREFIXES = ("/api/", "/v1/", "/mcp")
 
 
 def guard_routes(app: Flask) -> None:

@@ -65,6 +65,8 @@ ROUTES: dict[str, Rule] = {
     "chat.list_chat_models": _CHAT_CLIENTS,
     "chat.get_chat_model": _CHAT_CLIENTS,
     "chat.complete_chat": _CHAT_CLIENTS,
+    # Its tools call the routes here, each under its own rule.
+    "mcp.serve_mcp": Rule(BUILDERS.roles, {"key": None}),
     "triggers.call_webhook": Rule(credentials={"webhook": "webhook"}),
     "runs.start_run": Rule(BUILDERS.roles, {"key": "workflow"}),
     "runs.cancel_run": Rule(BUILDERS.roles, {"key": "run"}),
@@ -175,4 +177,5 @@ SOCKET_EVENTS: dict[str, Rule] = {
     "watch": BUILDERS,
     "unwatch": BUILDERS,
     "watch_inbox": SIGNED_IN,
+    "watch_workflow": BUILDERS,
 }

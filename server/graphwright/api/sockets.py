@@ -29,6 +29,7 @@ from graphwright.api.wsgi_bridge import Message, Receive, Send, answer
 from graphwright.errors import NotFound, Refusal, Unavailable, bad_input
 from graphwright.runs.views import require_brief_run
 from graphwright.storage.database import Database
+from graphwright.workflows.store import require_workflow
 
 Handler = Callable[[Link, Any], None]
 
@@ -57,8 +58,21 @@ def _event_handlers(database: Database, watchers: Watchers) -> dict[str, Handler
     def unwatch(link: Link, message: Any) -> None:
         if isinstance(message, dict) and isinstance(message.get("run"), str):
             watchers.unwatch(link, message["run"])
+        if isinstance(message, dict) and isinstance(message.get("workflow"), str):
+            watchers.unwatch_workflow(link, message["workflow"])
 
-    return {"watch": watch, "unwatch": unwatch, "watch_inbox": lambda link, _: watchers.watch_inbox(link)}
+    def watch_workflow(link: Link, message: Any) -> None:
+        if not (isinstance(message, dict) and isinstance(message.get("workflow"), str)):
+            raise bad_input("Send {workflow}.")
+        database.fetch(require_workflow, message["workflow"])
+        watchers.watch_workflow(link, message["workflow"])
+
+    return {
+        "watch": watch,
+        "unwatch": unwatch,
+        "watch_inbox": lambda link, _: watchers.watch_inbox(link),
+        "watch_workflow": watch_workflow,
+    }
 
 
 class Sockets:

@@ -15,6 +15,7 @@ from graphwright.runs import events, listing
 from graphwright.runs.tables import RunRow
 from graphwright.storage.changes import EVERYTHING
 from graphwright.storage.database import Database
+from graphwright.workflows.store import revisions, saves_topic
 
 # An expiring session causes no commit, so we also poll.
 _RECHECK_SECONDS = 60
@@ -36,6 +37,8 @@ class Watchers:
         self._cursors: dict[str, dict[Link, list[int]]] = {}
         # Client -> [the inbox state that it was last sent].
         self._inboxes: dict[Link, list[object]] = {}
+        # Client -> the workflow whose saves it follows.
+        self._workflows: dict[Link, str] = {}
         self._stale: set[str] = set()
         self._changed = threading.Condition()
         database.listeners.append(self.refresh)
@@ -43,7 +46,12 @@ class Watchers:
 
     def refresh(self, topics: set[str]) -> None:
         with self._changed:
-            watched = {events.APPROVALS, SIGN_OUTS, *self._cursors}
+            watched = {
+                events.APPROVALS,
+                SIGN_OUTS,
+                *self._cursors,
+                *map(saves_topic, self._workflows.values()),
+            }
             self._stale |= watched if EVERYTHING in topics else watched & topics
             if self._stale:
                 self._changed.notify()
@@ -57,6 +65,7 @@ class Watchers:
         with self._changed:
             self._missed.pop(client, None)
             self._inboxes.pop(client, None)
+            self._workflows.pop(client, None)
             self.unwatch(client)
 
     def watch(self, client: Link, run: str, after: int) -> None:
@@ -77,6 +86,18 @@ class Watchers:
             if client in self._missed:
                 self._inboxes[client] = [None]
         self.refresh({events.APPROVALS})
+
+    def watch_workflow(self, client: Link, workflow: str) -> None:
+        """A client follows one workflow at a time, as an editor shows one."""
+        with self._changed:
+            if client in self._missed:
+                self._workflows[client] = workflow
+        self.refresh({saves_topic(workflow)})
+
+    def unwatch_workflow(self, client: Link, workflow: str) -> None:
+        with self._changed:
+            if self._workflows.get(client) == workflow:
+                del self._workflows[client]
 
     def catch_up(self, client: Link) -> None:
         with self._changed:
@@ -100,6 +121,7 @@ class Watchers:
                     recheck_at = time.monotonic() + _RECHECK_SECONDS
                 topics, self._stale = self._stale, set()
                 runs = {run: dict(self._cursors[run]) for run in topics & self._cursors.keys()}
+                saved = {client: id for client, id in self._workflows.items() if saves_topic(id) in topics}
             try:
                 if SIGN_OUTS in topics:
                     self._disconnect_signed_out()
@@ -107,6 +129,8 @@ class Watchers:
                     self._send_counts()
                 if runs:
                     self._send_events(runs)
+                if saved:
+                    self._send_revisions(saved)
             except Exception:
                 log.exception("Sending to watchers failed, and will be tried again")
                 threading.Timer(1, self.refresh, [topics]).start()
@@ -125,6 +149,13 @@ class Watchers:
             if inboxes[client] != [states[person]]:
                 inboxes[client][0] = states[person]
                 client.send([event_packet("inbox", {"pending": states[person][0]})])
+
+    def _send_revisions(self, workflows: dict[Link, str]) -> None:
+        with self._database.read() as session:
+            people, current = _signed_in(session, workflows), revisions(session, set(workflows.values()))
+        for client in people:
+            if (id := workflows[client]) in current and self._has_room(client, saves_topic(id)):
+                client.send([event_packet("workflow", {"id": id, "revision": current[id]})])
 
     def _send_events(self, runs: dict[str, dict[Link, list[int]]]) -> None:
         with self._database.read() as session:

@@ -84,6 +84,10 @@ def revisions(session: Session, ids: Iterable[str]) -> dict[str, int]:
     return dict(session.exec(_REVISIONS, params={"ids": list(ids)}).all())
 
 
+def saves_topic(workflow: str) -> str:
+    return f"saves:{workflow}"
+
+
 class Workflows:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -123,6 +127,7 @@ class Workflows:
             transaction.merge(PastDraftRow(workflow=id, hash=content_hash(row.document)))
             row.document, row.revision, row.updated_at = without_tests(document), revision + 1, now()
             transaction.hooks.tests_imported(transaction, id, tests)
+            transaction.changed.add(saves_topic(id))
             # SQLAlchemy sees no change from 1 to True, or in the order of keys.
             flag_modified(row, "document")
         return Workflow.model_validate(row)

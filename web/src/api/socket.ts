@@ -60,6 +60,22 @@ export function watchRun(run: string, onEvent: (event: RunEvent) => void): () =>
   };
 }
 
+/** Tells the workflow's revision at once, after each save, and after a reconnection. One at a time. */
+export function watchWorkflow(
+  workflow: string,
+  onRevision: (revision: number) => void,
+): () => void {
+  const receive = ({ id, revision }: { id: string; revision: number }) =>
+    id === workflow && onRevision(revision);
+  socket.on("workflow", receive);
+  const stop = whileConnected(() => socket.emit("watch_workflow", { workflow }));
+  return () => {
+    stop();
+    socket.off("workflow", receive);
+    if (socket.connected) socket.emit("unwatch", { workflow });
+  };
+}
+
 export function watchInbox(onCount: (pending: number) => void): void {
   socket.on("inbox", ({ pending }: { pending: number }) => onCount(pending));
   whileConnected(() => socket.emit("watch_inbox"));

@@ -1,32 +1,25 @@
-import { sameJson } from "@/json";
+import { sameJson, shareUnchanged } from "@/json";
 import { api, ApiError, isRefusal } from "@/api";
 import { refresh } from "@/api/queries";
 import type { Workflow } from "@/api/types";
 import type { WorkflowDocument } from "@/model/document";
+import { mergeDocuments } from "@/model/merge";
 import { dropDraft, keepDraft } from "./drafts";
 
 export type SaveState =
   | { status: "saved" | "saving" | "offline" | "deleted" }
   | { status: "refused"; message: string }
-  /** Someone else saved first. Nothing is sent until the user has chosen. */
+  /** Someone else changed the same thing first. Nothing is sent until the user has chosen. */
   | { status: "conflict"; theirs: Workflow };
 
 interface Listener {
   onState: (state: SaveState) => void;
-  /** A newer version was saved elsewhere, and there are no edits here to lose. */
-  onNewer: (document: WorkflowDocument) => void;
+  /** A newer version was saved elsewhere. `document` is that one, with any unsaved edits merged in. */
+  onNewer: (document: WorkflowDocument, isMerged: boolean) => void;
 }
 
 const PAUSE_MS = 500;
 export const RETRY_MS = 2000;
-const SAVES = "graphwright.saves";
-
-/** Tells the workflow's editors, in every tab, that it was saved. */
-export function announceSave(workflow: string): void {
-  const channel = new BroadcastChannel(SAVES);
-  channel.postMessage(workflow);
-  channel.close();
-}
 
 /** Whether the same request may work later. */
 export const isOutage = (error: unknown): boolean =>
@@ -37,6 +30,8 @@ export class Autosave {
   private readonly id: string;
   private revision: number;
   private saved: WorkflowDocument;
+  /** False if the edits began from an earlier revision than `saved`. They can't be merged then. */
+  private isBasedOnSaved = true;
   private current: WorkflowDocument;
   private state: SaveState = { status: "saved" };
   /** Documents that the server may have: sent with no response, or stored for any tab to send. */
@@ -44,7 +39,6 @@ export class Autosave {
   private queue: Promise<unknown> = Promise.resolve();
   private timer?: number;
   private isOpen = true;
-  private readonly tabs = new BroadcastChannel(SAVES);
 
   constructor(
     workflow: Workflow,
@@ -53,12 +47,12 @@ export class Autosave {
     this.id = workflow.id;
     this.revision = workflow.revision;
     this.saved = this.current = workflow.document;
-    this.tabs.onmessage = ({ data }) => data === this.id && this.pull();
   }
 
   /** `revision` is for edits that began from an earlier one, as a restored draft did. */
   change(document: WorkflowDocument, revision = this.revision): void {
     this.current = document;
+    this.isBasedOnSaved &&= revision === this.revision;
     this.revision = revision;
     if (this.state.status === "saved" || this.state.status === "refused")
       this.report({ status: "saving" });
@@ -91,22 +85,20 @@ export class Autosave {
     keepDraft(this.id, { revision: this.revision, document: this.current });
   }
 
-  /** Loads a newer revision that was saved elsewhere, unless there are unsaved edits. */
-  pull(): void {
+  /** Loads what was saved elsewhere. `announced` is the server's revision, if that is known. */
+  pull(announced?: number): void {
     void this.enqueue(async () => {
+      if (announced === this.revision || this.state.status === "conflict") return;
       const latest = await api.workflow(this.id).catch(() => undefined);
-      if (!latest || latest.revision === this.revision || this.current !== this.saved) return;
-      this.revision = latest.revision;
-      this.saved = this.current = latest.document;
-      if (this.isOpen) this.listener.onNewer(latest.document);
+      if (this.isOpen && latest && latest.revision !== this.revision) this.catchUp(latest);
     });
   }
 
   /** Ends a conflict: saves `document` on top of the revision that was saved elsewhere. */
   rebase(theirs: Workflow, document: WorkflowDocument): Promise<boolean> {
-    this.saved = theirs.document;
+    this.confirm(theirs.revision, theirs.document);
     this.report({ status: "saving" });
-    this.change(document, theirs.revision);
+    this.change(document);
     return this.flush();
   }
 
@@ -119,31 +111,50 @@ export class Autosave {
   async close(): Promise<void> {
     this.isOpen = false;
     await this.flush();
-    this.tabs.close();
   }
 
   private async send(document: WorkflowDocument): Promise<boolean> {
     this.unconfirmed.add(document);
     try {
-      this.revision = (await api.saveWorkflow(this.id, document, this.revision)).revision;
-      this.saved = document;
-      this.tabs.postMessage(this.id);
+      this.confirm((await api.saveWorkflow(this.id, document, this.revision)).revision, document);
       refresh("workflows");
+      return true;
     } catch (error) {
       if (!isRefusal(error, "stale-revision")) throw error;
       const theirs = await api.workflow(this.id);
-      const ours = [...this.unconfirmed].find((sent) => sameJson(sent, theirs.document));
-      if (!ours) {
-        this.report({ status: "conflict", theirs });
-        return false;
-      }
-      this.revision = theirs.revision;
-      this.saved = ours;
+      if (this.catchUp(theirs)) return true;
+      this.report({ status: "conflict", theirs });
+      return false;
     }
-    this.unconfirmed.clear();
-    // Later edits are stored again, now as edits of the new revision.
-    this.keepLocally();
+  }
+
+  /** Moves the unsaved edits onto the server's revision. False if the two conflict. */
+  private catchUp({ revision, document }: Workflow): boolean {
+    const ours = [...this.unconfirmed].find((sent) => sameJson(sent, document));
+    if (ours) {
+      this.confirm(revision, ours);
+      return true;
+    }
+    const hasEdits = this.current !== this.saved;
+    const theirs = shareUnchanged(this.saved, document) as WorkflowDocument;
+    const merged = hasEdits
+      ? this.isBasedOnSaved && mergeDocuments(this.saved, this.current, theirs)
+      : theirs;
+    if (!merged) return false;
+    const isNews = merged !== this.current;
+    this.current = merged;
+    this.confirm(revision, theirs);
+    if (this.isOpen && isNews) this.listener.onNewer(merged, hasEdits);
     return true;
+  }
+
+  /** Notes what the server has. Later edits are stored again, now as edits of that revision. */
+  private confirm(revision: number, document: WorkflowDocument): void {
+    this.revision = revision;
+    this.saved = document;
+    this.isBasedOnSaved = true;
+    this.unconfirmed.clear();
+    this.keepLocally();
   }
 
   private fail(error: unknown): void {

@@ -15,6 +15,8 @@ interface DocumentState {
   document: WorkflowDocument | null;
   history: History.History<WorkflowDocument> | null;
   save: SaveState;
+  /** The last document that came from a save elsewhere, and whether edits from here were merged in. */
+  received: { document: WorkflowDocument; isMerged: boolean } | null;
 }
 
 const CLOSED: DocumentState = {
@@ -22,6 +24,7 @@ const CLOSED: DocumentState = {
   document: null,
   history: null,
   save: { status: "saved" },
+  received: null,
 };
 
 export const useDocument = create<DocumentState>(() => CLOSED);
@@ -33,13 +36,18 @@ function show(history: History.History<WorkflowDocument>): void {
   useDocument.setState({ history, document: history.present });
 }
 
+function receive(document: WorkflowDocument, isMerged: boolean): void {
+  // Undoing past someone else's save would overwrite it, so the history starts again.
+  const history = History.startHistory(document);
+  useDocument.setState({ history, document, received: { document, isMerged } });
+}
+
 export function openDocument(workflow: Workflow): void {
   closeDocument();
   returnToOutbox = leaveToEditor(workflow.id);
   autosave = new Autosave(workflow, {
     onState: (save) => useDocument.setState({ save }),
-    // Undoing past someone else's save would overwrite it, so the history starts again.
-    onNewer: (document) => show(History.startHistory(document)),
+    onNewer: receive,
   });
   useDocument.setState({ id: workflow.id });
   const history = History.startHistory(workflow.document);
@@ -87,7 +95,7 @@ export async function flushSave(): Promise<boolean> {
   return (await autosave?.flush()) ?? false;
 }
 
-export const pullNewer = (): void => autosave?.pull();
+export const pullNewer = (announced?: number): void => autosave?.pull(announced);
 
 /** False if closing the page would lose edits. */
 export function keepLocally(): boolean {

@@ -4,7 +4,7 @@ import { create } from "zustand";
 import { api, ApiError, isRefusal } from "@/api";
 import { refresh } from "@/api/queries";
 import { sameJson } from "@/json";
-import { announceSave, isOutage, RETRY_MS } from "./autosave";
+import { isOutage, RETRY_MS } from "./autosave";
 import { hasUnstoredDrafts, ownDraft, storedDrafts, type StoredDraft } from "./drafts";
 
 export interface UnsentDraft extends StoredDraft {
@@ -27,7 +27,6 @@ async function send({ workflow, document, revision }: StoredDraft): Promise<void
       sameJson((await api.workflow(workflow)).document, document);
     if (!isThereAlready) throw error;
   }
-  announceSave(workflow);
   refresh("workflows");
 }
 

@@ -150,14 +150,16 @@ export function startView(): () => void {
     const outlines = lock ? outlinesOf(location.owner) : checked;
     if (!outlines) return;
     const isSame = location.graph === old.location?.graph && outlines === old.outlines;
+    // In a graph that wasn't drawn here, cards without a position are placed afresh.
+    const isForeign = location.isPlanned
+      ? location.graph !== old.location?.graph
+      : root === useDocument.getState().received?.document;
     const scene = isSame
       ? old.scene
       : buildScene(
           location.graph,
           (node) => outlineOf(node, { location, outlines }),
-          location.isPlanned && location.graph !== old.location?.graph
-            ? undefined
-            : scenes.get(path),
+          isForeign ? undefined : scenes.get(path),
         );
     scenes.set(path, scene);
     const fields = fieldsAt(location.owner, location.ownPath);

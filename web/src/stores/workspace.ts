@@ -1,4 +1,5 @@
 /** Opening a workflow for editing: everything that runs for as long as it is open. */
+import { watchWorkflow } from "@/api/socket";
 import type { Workflow } from "@/api/types";
 import { graphAt, holderNamed, savedWorkflowId, splitPath } from "@/model/graphs";
 import { rectOf } from "@/model/scene";
@@ -65,7 +66,7 @@ function followPage(): () => void {
   const { signal } = listening;
   addEventListener("beforeunload", (event) => keepLocally() || event.preventDefault(), { signal });
   document.addEventListener("visibilitychange", () => void flushSave(), { signal });
-  addEventListener("focus", pullNewer, { signal });
+  addEventListener("focus", () => pullNewer(), { signal });
   return () => listening.abort();
 }
 
@@ -79,6 +80,7 @@ export function openWorkspace(workflow: Workflow): () => void {
     startChecking(),
     startView(),
     followPage(),
+    watchWorkflow(workflow.id, pullNewer),
   ];
   return () => {
     stops.reverse().forEach((stop) => stop());

@@ -47,7 +47,7 @@ export function CopyLine({ text, what }: CopyProps) {
 }
 
 export function SnippetTabs({ snippets }: { snippets: Record<string, string> }) {
-  const [chosen, choose] = useState("curl");
+  const [chosen, choose] = useState(Object.keys(snippets)[0] ?? "");
   const text = snippets[chosen] ?? "";
   return (
     <Tabs

@@ -7,6 +7,7 @@ import { PasswordRow } from "@/widgets/accounts/PasswordRow";
 import rows from "@/ui/rows.module.css";
 import { FormDialog } from "@/widgets/accounts/FormDialog";
 import { roleDescription, roleName } from "@/widgets/accounts/roles";
+import { CodingAgents } from "./CodingAgents";
 import { Tokens } from "./Tokens";
 
 export default function AccountPage() {
@@ -29,6 +30,7 @@ export default function AccountPage() {
               </div>
             </div>
             <Tokens />
+            {["admin", "builder"].includes(account.role) && <CodingAgents />}
             {changing && <PasswordDialog account={account} onClose={() => setChanging(false)} />}
           </>
         )}

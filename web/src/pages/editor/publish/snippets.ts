@@ -5,6 +5,7 @@ import { stringifyJson as json } from "@/json";
 import { sample } from "openapi-sampler";
 import type { FieldDefinition, Json, JsonObject, WorkflowDocument } from "@/model/document";
 import { holdsFiles } from "@/model/fields";
+import { mcpConfig } from "@/model/mcp";
 import { chatField } from "@/model/runChat";
 import { inputNames } from "@/model/runDocument";
 import { emptyValue, isObject, own, plainText } from "@/model/values";
@@ -155,6 +156,7 @@ print(run["status"], run["output"])`,
   body: JSON.stringify({ input: ${withUploads(json(input), uploads, (one) => `await ${upload(one)}`)} }),
 });
 console.log(await response.json());`,
+    MCP: mcpConfig(origin, `workflow-${workflow.slice(0, 8)}`, "GRAPHWRIGHT_KEY"),
     [t`Events`]: `curl -N "${origin}/api/runs/$RUN_ID/stream" \\\n  -H "Authorization: Bearer $GRAPHWRIGHT_KEY"`,
   };
   const field = chatField(document ?? null);

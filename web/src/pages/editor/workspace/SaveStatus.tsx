@@ -1,10 +1,11 @@
 import { msg, t } from "@lingui/core/macro";
 import { useMutation } from "@tanstack/react-query";
 import { Check, CircleAlert, CloudOff } from "lucide-react";
+import { useEffect } from "react";
 import { useLocation } from "wouter";
 import { saveAsCopy, settleConflict, undo, useDocument } from "@/stores/document";
 import { useServerEdits } from "@/stores/serverEdits";
-import { Button, Notice, Spinner, toastError } from "@/ui";
+import { Button, Notice, Spinner, toast, toastError } from "@/ui";
 import styles from "./workspace.module.css";
 
 const STATUSES = {
@@ -21,6 +22,10 @@ const STATUSES = {
 export function SaveStatus() {
   const saved = useDocument((state) => state.save.status);
   const isEditing = useServerEdits(({ underWay, question }) => underWay.length > 0 && !question);
+  const received = useDocument((state) => state.received);
+  useEffect(() => {
+    if (received?.isMerged) toast(t`Your edits were merged with a newer save.`);
+  }, [received]);
   const status = saved === "saved" && isEditing ? "saving" : saved;
   const { text, tone, icon } =
     STATUSES[
