@@ -121,6 +121,14 @@ def hire(team):
     return lambda role, name=None: Colleague(team, role, name)
 
 
+@pytest.fixture(scope="session")
+def company(tmp_path_factory):
+    """The server on which tests add workspaces. The others have only the default one."""
+    environment = {"OPENAI_API_KEY": "sk-of-the-operator"}
+    with Server(tmp_path_factory.mktemp("company"), environment=environment) as running:
+        yield running
+
+
 # Playwright keeps an event loop running in this thread, which would break other packages' asyncio.run.
 @pytest.fixture(scope="module")
 def browser():

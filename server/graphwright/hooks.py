@@ -41,11 +41,11 @@ class Hooks(Generic[Transaction]):
         self.run_cancelled: Hook[Transaction, str, int, str | None] = Hook()
         # (why, approval): the approval, as the API shows it, is "requested", "edited" or "stuck".
         self.approval_needs_people: Hook[Transaction, str, dict[str, Json]] = Hook()
-        # (account, name, role): the account had this role, and now has another or is removed.
-        self.role_ended: Hook[Transaction, str, str, str] = Hook()
+        # (account, name, workspace, role): the account had this role there, and now has another or none.
+        self.role_ended: Hook[Transaction, str, str, str, str] = Hook()
         # (workflow, tests): a document was saved with these saved tests in it.
         self.tests_imported: Hook[Transaction, str, list[Json]] = Hook()
         # (workflow, renaming): the `Renaming` leads from the names of the version that was live before.
         self.version_made_live: Hook[Transaction, str, Any] = Hook()
-        # (account, new_owner): the account may no longer build. `new_owner` gets its keys, or is None.
-        self.builder_removed: Hook[Transaction, str, str | None] = Hook()
+        # (account, workspace, new_owner): it may no longer build there. `new_owner`, if any, gets its keys.
+        self.builder_removed: Hook[Transaction, str, str, str | None] = Hook()

@@ -108,14 +108,15 @@ def loaded(monkeypatch):
 
 
 def test_no_more_than_a_page_is_loaded(own, loaded):
-    echo, gated = own.workflows.create(ECHO), own.workflows.create(GATED)
+    echo, gated = own.workflows.create("default", ECHO), own.workflows.create("default", GATED)
     for _ in range(8):
         run_saved(own, echo, {"text": TEXT}), run_saved(own, gated, {"text": TEXT})
-        own.workflows.create(workflow(description=TEXT))
-    long = run_saved(own, own.workflows.create(rude.long_log(6)))
+        own.workflows.create("default", workflow(description=TEXT))
+    long = run_saved(own, own.workflows.create("default", rude.long_log(6)))
 
     def runs(**filters):
-        return listing.runs(own.database, own.documents, listing.RunFilter(**filters), None, 500)
+        among = listing.of_workspace("default")
+        return listing.runs(own.database, own.documents, among, listing.RunFilter(**filters), None, 500)
 
     def size_of(read):
         loaded.clear()
@@ -124,7 +125,7 @@ def test_no_more_than_a_page_is_loaded(own, loaded):
 
     for read in [
         runs,
-        lambda: own.workflows.page(0, 500),
+        lambda: own.workflows.page("default", 0, 500),
         lambda: own.database.fetch(inbox.approvals, ADMIN, None, None, 500),
         lambda: own.database.fetch(listing.events_after, long.id, 0, 5000),
     ]:
@@ -137,7 +138,7 @@ def test_no_more_than_a_page_is_loaded(own, loaded):
 class Reader:
     """Takes what a socket's client would, when the test says so."""
 
-    person = ADMIN
+    person, roles = ADMIN, frozenset()
 
     def __init__(self):
         self.taken, self.waiting = [], []
@@ -156,7 +157,7 @@ class Reader:
 
 
 def test_little_waits_for_a_socket_that_does_not_read(own):
-    run = run_saved(own, own.workflows.create(rude.long_log(3)))
+    run = run_saved(own, own.workflows.create("default", rude.long_log(3)))
     watchers, stalled, other = Watchers(own.database, None), Reader(), Reader()
     for reader in (stalled, other):
         watchers.join(reader)
@@ -186,21 +187,21 @@ def counting_steps(database):
 def test_finding_a_chat_by_name_costs_the_same_among_many(own, loaded):
     def publish_and_find(names):
         for name in names:
-            saved = own.workflows.create({**rude.long_reply(0), "name": name})
+            saved = own.workflows.create("default", {**rude.long_reply(0), "name": name})
             own.versions.publish(saved.id, "", OWNER, live=True, seen=Seen())
         with counting_steps(own.database) as steps:
-            assert [chat.name for chat in own.database.fetch(live_chats, name="Help")] == ["Help"]
+            assert [chat.name for chat in own.database.fetch(live_chats, "default", name="Help")] == ["Help"]
         return len(steps)
 
     among_few = publish_and_find(["Help", "Sales"])
     assert publish_and_find(map(str, range(40))) < among_few + 20
     loaded.clear()
-    assert len(own.database.fetch(live_chats)) == len(loaded) == 42
+    assert len(own.database.fetch(live_chats, "default")) == len(loaded) == 42
     assert sum(loaded) < 400
 
 
 def test_the_sources_of_a_long_thread_take_no_query_for_each_turn(own):
-    saved, statements = own.workflows.create(ECHO), []
+    saved, statements = own.workflows.create("default", ECHO), []
     last = [run_saved(own, saved, {"text": "Hi"}, "long") for _ in range(12)][-1]
     with own.database.read() as session:
         event.listen(session.connection(), "before_execute", lambda *_: statements.append(1))

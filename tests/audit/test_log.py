@@ -102,7 +102,9 @@ def test_a_record_has_each_vote_and_a_name_stays_text_in_a_spreadsheet(team, hir
 
 def test_a_record_says_how_an_unanswered_approval_ended_and_outlives_retention(tmp_path, monkeypatch):
     parts = open_parts(tmp_path)
-    late, cancelled = (run_saved(parts, parts.workflows.create(payment(deadline=600))) for _ in range(2))
+    late, cancelled = (
+        run_saved(parts, parts.workflows.create("default", payment(deadline=600))) for _ in range(2)
+    )
     monkeypatch.setattr(pauses, "now", lambda: now() + timedelta(hours=1))
     pauses.expire(parts.database, late.approvals[0].id)
     parts.runs.cancel(cancelled.id)

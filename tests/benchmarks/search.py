@@ -15,7 +15,7 @@ from sqlalchemy import insert
 
 from graphwright.knowledge import word_index
 from graphwright.knowledge.search import Search
-from graphwright.knowledge.tables import READY, BaseRow, ChunkRow, EditionRow
+from graphwright.knowledge.tables import READY, BaseName, BaseRow, ChunkRow, EditionRow
 from graphwright.knowledge.vectors import pack
 from graphwright.knowledge.word_index import WordIndex
 from graphwright.storage.database import Database
@@ -42,7 +42,7 @@ def language(letters, lengths, space):
 
 def fill(database, name, write, dimensions, documents=DOCUMENTS):
     with database.write() as transaction:
-        transaction.add(base := BaseRow(name=name))
+        transaction.add(base := BaseRow(workspace="default", name=name))
         WordIndex(transaction, base.id).create()
     for number in range(documents):
         texts = [write(WORDS_EACH) for _ in range(CHUNKS_EACH)]
@@ -70,7 +70,7 @@ def search(parts, name, queries, dimensions=0):
     for query in queries:
         meaning = [noise.normal(size=dimensions).tolist()] if dimensions else []
         started = time.process_time()
-        passages = parts.services.search.rank(name, query, 4, EMBEDDINGS, meaning)
+        passages = parts.services.search.rank(BaseName("default", name), query, 4, EMBEDDINGS, meaning)
         times.append(time.process_time() - started)
         found |= {(query, passage.text) for passage in passages}
     return found, times
@@ -93,11 +93,11 @@ def figures(parts, name, queries, dimensions):
 def search_by_meaning(url, dimensions):
     """In a new process: the passages, each search's time on the clock, and the megabytes that it grew by."""
     searcher, process = Search(Database(url), None), psutil.Process()
-    searcher.rank("Vectors", "absent", 4, EMBEDDINGS, [])
+    searcher.rank(BaseName("default", "Vectors"), "absent", 4, EMBEDDINGS, [])
     before, found, times = process.memory_info().rss, [], []
     for meaning in np.random.default_rng(2).normal(size=(PGVECTOR_QUERIES, 1, dimensions)).tolist():
         started = time.perf_counter()
-        found.append(searcher.rank("Vectors", "absent", 4, EMBEDDINGS, meaning))
+        found.append(searcher.rank(BaseName("default", "Vectors"), "absent", 4, EMBEDDINGS, meaning))
         times.append(time.perf_counter() - started)
         if len(times) == 1:
             # Autovacuum would do this within a minute or so.

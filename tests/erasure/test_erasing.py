@@ -94,7 +94,7 @@ def shared(request, tmp_path_factory):
 
 @pytest.fixture
 def desk(shared):
-    shared.workflow = shared.parts.workflows.create(ECHO).id
+    shared.workflow = shared.parts.workflows.create("default", ECHO).id
     return shared
 
 
@@ -225,7 +225,7 @@ def test_a_reader_that_goes_on_to_write_is_not_locked_out(desk):
         (erasing := threading.Thread(target=lambda: erasures.append(desk.erase(run)))).start()
         erasing.join(0.3)
         with desk.database.write() as transaction:
-            transaction.add(WorkflowRow(document={}))
+            transaction.add(WorkflowRow(workspace="default", document={}))
     erasing.join()
     assert erasures[0].unfinished == []
     assert desk.places_of(question) == set()

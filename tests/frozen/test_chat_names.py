@@ -36,5 +36,5 @@ def test_only_the_stored_chats_get_a_name(tmp_path):
             for row in ROWS:
                 connection.execute(text(row), values)
     database = Database(tmp_path / DATABASE_FILE)
-    assert [chat[:2] for chat in database.fetch(live_chats, name="Hélp")] == [("chat", "Hélp")]
-    assert len(database.fetch(live_chats)) == 1
+    assert [chat[:2] for chat in database.fetch(live_chats, "default", name="Hélp")] == [("chat", "Hélp")]
+    assert len(database.fetch(live_chats, "default")) == 1

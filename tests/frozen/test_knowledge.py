@@ -11,7 +11,7 @@ from sqlmodel import func, select, update
 from graphwright.knowledge import rereading, upgrading, word_index
 from graphwright.knowledge.documents import listed
 from graphwright.knowledge.search import Search, all_passages
-from graphwright.knowledge.tables import EditionRow
+from graphwright.knowledge.tables import BaseName, EditionRow
 from graphwright.storage.database import DATABASE_FILE, Database
 from tests.support.knowledge import connect_embeddings
 from tests.support.released import move_to_postgres
@@ -69,12 +69,14 @@ def test_an_upgrade_goes_on_after_a_crash_and_several_workers_do_it_once(release
         stages = session.exec(select(EditionRow.stage, func.count()).group_by(EditionRow.stage)).all()
     assert dict(stages) == {"ready": 6, "queued": 3}
     for base in ("free", "paid"):
-        [best] = Search(database, None).rank(base, "toaster warranty", 1, None, [])
+        [best] = Search(database, None).rank(BaseName("default", base), "toaster warranty", 1, None, [])
         assert "six months" in best.text
 
 
 def test_an_export_from_data_that_no_server_has_opened_has_headings(released):
-    assert ["Kitchen manual", "Toaster"] in [p["headings"] for p in all_passages(Database(released), "paid")]
+    assert ["Kitchen manual", "Toaster"] in [
+        p["headings"] for p in all_passages(Database(released), BaseName("default", "paid"))
+    ]
 
 
 def test_a_document_that_costs_money_to_read_again_says_that_it_may_be_misread(released):
@@ -83,7 +85,10 @@ def test_a_document_that_costs_money_to_read_again_says_that_it_may_be_misread(r
         guessed = "This file isn't UTF-8, and was read as windows-1255."
         transaction.exec(update(EditionRow).filter_by(name="thai.txt").values(warning=guessed))
     rereading.read_outdated_again(database)
-    found = {document.name.rpartition(".")[2]: document for document in listed(database, "paid")}
+    found = {
+        document.name.rpartition(".")[2]: document
+        for document in listed(database, BaseName("default", "paid"))
+    }
     assert (found["txt"].status, found["txt"].needs_encoding, found["txt"].chunks) == ("failed", True, 1)
     assert (found["html"].status, "Index it again" in found["html"].warning) == ("ready", True)
     assert (found["md"].status, found["md"].warning) == ("ready", None)

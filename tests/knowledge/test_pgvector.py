@@ -11,7 +11,7 @@ from sqlmodel import select
 
 from graphwright.knowledge import vectors
 from graphwright.knowledge.search import Search
-from graphwright.knowledge.tables import READY, BaseRow, ChunkRow, EditionRow
+from graphwright.knowledge.tables import READY, BaseName, BaseRow, ChunkRow, EditionRow
 from graphwright.knowledge.word_index import WordIndex
 from graphwright.storage.copying import copy_rows
 from graphwright.storage.database import Database
@@ -53,7 +53,8 @@ class Library:
         texts = [f"{' '.join(self._noise.choice(WORDS, 3))} {n}" for n in range(chunks)]
         terms = [chunk_terms("", [], text) for text in texts]
         with self.database.write() as transaction:
-            base = transaction.exec(select(BaseRow).where(BaseRow.name == name)).first() or BaseRow(name=name)
+            base = transaction.exec(select(BaseRow).where(BaseRow.name == name)).first()
+            base = base or BaseRow(workspace="default", name=name)
             transaction.add(base)
             transaction.flush()
             edition = EditionRow(base=base.id, name="a.txt", upload="", size=0, embeddings=MODEL, stage=READY)
@@ -73,7 +74,9 @@ class Library:
         """Of each base: with keywords that match and that don't, and with a query in several parts."""
         noise = np.random.default_rng(2)
         return [
-            (search or self.search).rank(name, query, limit, MODEL, noise.normal(size=(parts, size)).tolist())
+            (search or self.search).rank(
+                BaseName("default", name), query, limit, MODEL, noise.normal(size=(parts, size)).tolist()
+            )
             for name, size in self.dimensions.items()
             for query, limit, parts in (("apple fern", 20, 1), ("zebra", 60, 1), ("drum", 5, 3))
         ]
@@ -149,7 +152,7 @@ def test_vectors_too_long_for_it_stay_in_memory(library, caplog):
 def test_a_query_of_another_length_is_refused(library):
     library.sql("CREATE EXTENSION vector")
     with pytest.raises(NodeError, match="changed in length"):
-        library.search.rank("Small", "apple", 4, MODEL, [[1, 2, 3]])
+        library.search.rank(BaseName("default", "Small"), "apple", 4, MODEL, [[1, 2, 3]])
     assert matrices(library.search) == {}
 
 

@@ -83,9 +83,9 @@ def test_the_stamp_follows_programs_and_the_environment_and_needs_the_vaults_key
     stamps = []
     for changed in (program, replace(program, command=["other"]), replace(program, environment={"KEY": "2"})):
         monkeypatch.setitem(parts.services.connections._programs, "notes", changed)
-        stamps.append(parts.services.cache_stamp(["notes"], []))
+        stamps.append(parts.services.within("default").cache_stamp(["notes"], []))
     for key in ("first", "second"):
         monkeypatch.setenv("OPENAI_API_KEY", key)
-        stamps.append(parts.services.cache_stamp(["default"], []))
-    stamps.append(open_parts(tmp_path).services.cache_stamp(["default"], []))
+        stamps.append(parts.services.within("default").cache_stamp(["default"], []))
+    stamps.append(open_parts(tmp_path).services.within("default").cache_stamp(["default"], []))
     assert len(set(stamps)) == 6

@@ -51,7 +51,7 @@ def test_a_chats_checkpoints_grow_in_step_with_it_and_every_turn_can_be_read(tmp
     chat = workflow(
         "START -> sub", state={"messages": "messages"}, nodes={"sub": {"subgraph": {"graph": inner}}}
     )
-    saved, said, runs = parts.workflows.create(chat), [], []
+    saved, said, runs = parts.workflows.create("default", chat), [], []
     for _ in range(40):
         said.append(chance.randbytes(1024).hex())
         runs.append(run_saved(parts, saved, {"messages": said[-1]}, "one").id)

@@ -24,8 +24,8 @@ def uses(saved):
 
 
 def test_a_run_follows_every_change_to_the_workflows_inside_it(parts):
-    innermost = parts.workflows.create(gives("1"))
-    outer = parts.workflows.create(uses(parts.workflows.create(uses(innermost))))
+    innermost = parts.workflows.create("default", gives("1"))
+    outer = parts.workflows.create("default", uses(parts.workflows.create("default", uses(innermost))))
 
     def run():
         return run_saved(parts, outer).output["n"]

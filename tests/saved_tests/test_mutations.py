@@ -175,7 +175,8 @@ class Judge:
         dispatch_directly(database, self.parts.executor, self.parts.loop)
         forms = {"default": service.connection, "shop": {"kind": "http", "base_url": f"{service.url}/shop"}}
         for name, form in forms.items():
-            services.connections.save(services.connections.complete(name, ConnectionForm(**form)))
+            connection = services.connections.complete("default", name, ConnectionForm(**form))
+            services.connections.save("default", connection)
 
     def watch(self, workflow, case):
         """Runs the workflow. Gives the run, what it did, and what it asked models and searches."""
@@ -252,10 +253,10 @@ def test_a_change_to_a_call_an_approval_or_the_output_fails_its_test(
     parts, recorded = judge.parts, {}
     tests = SavedTests(parts.database, parts.workflows, parts.documents, parts.sandbox, parts.loop)
     for name, example in examples.items():
-        workflow, watched = parts.workflows.create(example), []
+        workflow, watched = parts.workflows.create("default", example), []
         for case in CASES[name]:
             run, *seen = judge.watch(workflow, case)
-            assert judge.watch(parts.workflows.create(example), case)[1:] == tuple(seen), name
+            assert judge.watch(parts.workflows.create("default", example), case)[1:] == tuple(seen), name
             tests.save(workflow.id, run.id, name)
             watched.append(seen)
         recorded[name] = workflow.id, watched
@@ -265,7 +266,11 @@ def test_a_change_to_a_call_an_approval_or_the_output_fails_its_test(
 
     altered, missed = Counter(), []
     for name, document, change in runnable_mutants(examples, count, random.Random(15)):
-        (workflow, watched), changed, effects = recorded[name], parts.workflows.create(document), set()
+        (workflow, watched), changed, effects = (
+            recorded[name],
+            parts.workflows.create("default", document),
+            set(),
+        )
         results = tests.run(workflow, document, None).results
         for case, (did, prompts), result in zip(CASES[name], watched, results, strict=True):
             try:

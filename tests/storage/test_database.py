@@ -22,7 +22,7 @@ def pair(request, tmp_path):
     place = tmp_path / "db.sqlite" if request.param == "sqlite" else request.getfixturevalue("database_url")
     both = Database(place), Database(place)
     with both[0].write() as transaction:
-        transaction.add(WorkflowRow(id="w", document={"text": "a\0b"}))
+        transaction.add(WorkflowRow(id="w", workspace="default", document={"text": "a\0b"}))
     yield both
     for database in both:
         database.engine.dispose()

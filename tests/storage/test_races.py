@@ -16,6 +16,7 @@ from graphwright.erasure import selection
 from graphwright.erasure.eraser import Eraser
 from graphwright.knowledge import documents
 from graphwright.knowledge.bases import KnowledgeBases
+from graphwright.knowledge.tables import BaseName
 from graphwright.publishing.versions import Seen
 from graphwright.runs import events, pauses
 from graphwright.runs.receipts import IdempotencyKey
@@ -29,6 +30,7 @@ from tests.support.documents import workflow
 from tests.support.races import Rivals, outcome
 from tests.support.server import eventually
 
+SHOP = BaseName("default", "Shop")
 ADMIN = Person(OWNER, OWNER, "admin")
 NOTE = workflow("START -> note", marks=["note"], input=[], output=["log"])
 GATE = workflow("START -> gate", nodes={"gate": {"approval": {"message": "Go?"}}})
@@ -42,7 +44,7 @@ CLAIM = 1
 def shared(postgres, tmp_path_factory):
     rivals = Rivals(tmp_path_factory.mktemp("races"), postgres, max_runs=2 * PER_WORKFLOW)
     for process in rivals.one, rivals.two:  # Loads LangGraph and the sandbox.
-        finished(process, process.workflows.create(NOTE).id)
+        finished(process, process.workflows.create("default", NOTE).id)
     yield rivals
     rivals.close()
 
@@ -112,7 +114,7 @@ def key_of(process, workflow, by=ADMIN):
 
 
 def published(process, document=NOTE):
-    id = process.workflows.create(document).id
+    id = process.workflows.create("default", document).id
     process.versions.publish(id, "", OWNER, live=True, seen=Seen())
     return id
 
@@ -121,7 +123,7 @@ def test_a_job_stores_nothing_after_a_cancel(rivals, one, two, service):
     gate = threading.Event()
     service.script = {"/": [{"json": 1, "gate": gate}]}
     calling = workflow("START -> call", nodes={"call": {"http": {"url": f"{service.url}/"}}})
-    run = start(one, one.workflows.create(calling).id)
+    run = start(one, one.workflows.create("default", calling).id)
     job = rivals.threads.submit(execute, two, run)
     eventually(lambda: service.requests["/"])
     rivals.overlap(partial(one.runs.cancel, run), lambda: (gate.set(), job.result()))
@@ -131,7 +133,7 @@ def test_a_job_stores_nothing_after_a_cancel(rivals, one, two, service):
 
 
 def test_a_cancel_leaves_a_run_that_is_just_ending(rivals, one, two):
-    run = start(one, one.workflows.create(NOTE).id)
+    run = start(one, one.workflows.create("default", NOTE).id)
     rivals.overlap(partial(execute, one, run), partial(two.runs.cancel, run), CLAIM)
     assert [type for type in story(two, run) if type in ("run.succeeded", "run.cancelled")] == [
         f"run.{two.runs.get(run).status}"
@@ -139,33 +141,33 @@ def test_a_cancel_leaves_a_run_that_is_just_ending(rivals, one, two):
 
 
 def test_the_last_place_goes_to_one_run(rivals, one, two):
-    id = one.workflows.create(NOTE).id
+    id = one.workflows.create("default", NOTE).id
     for _ in range(PER_WORKFLOW - 1):
         start(one, id)
     assert rivals.overlap(partial(start, one, id), partial(start, two, id))[1] == "queue-full"
 
 
 def test_a_burst_fills_every_place_and_no_more(rivals, one, two):
-    ids = [one.workflows.create(NOTE).id for _ in range(3)]
+    ids = [one.workflows.create("default", NOTE).id for _ in range(3)]
     starts = [partial(start, (one, two)[n % 2], ids[n % 3]) for n in range(4 * PER_WORKFLOW)]
     assert list(rivals.threads.map(outcome, starts)).count("queue-full") == 2 * PER_WORKFLOW
 
 
 def test_a_repeated_request_gets_the_same_run(rivals, one, two):
-    id = one.workflows.create(NOTE).id
+    id = one.workflows.create("default", NOTE).id
     receipt = IdempotencyKey(id, "shop", "order 1", {})
     first, second = rivals.overlap(*(partial(start, each, id, receipt=receipt) for each in (one, two)))
     assert first == second
 
 
 def test_a_new_thread_takes_one_run(rivals, one, two):
-    id = one.workflows.create(NOTE).id
+    id = one.workflows.create("default", NOTE).id
     assert rivals.overlap(*(partial(start, each, id, thread="t") for each in (one, two)))[1] == "thread-busy"
 
 
 @pytest.mark.parametrize("ends_first", [True, False])
 def test_a_run_is_not_left_in_line_behind_one_that_is_ending(rivals, one, two, ends_first):
-    id = one.workflows.create(NOTE).id
+    id = one.workflows.create("default", NOTE).id
     earlier = start(one, id, thread="t")
     join = partial(start, workflow=id, thread="t", queue=True)
     if ends_first:
@@ -177,7 +179,7 @@ def test_a_run_is_not_left_in_line_behind_one_that_is_ending(rivals, one, two, e
 
 
 def test_a_cancelled_run_in_line_is_passed_over(rivals, one, two):
-    id = one.workflows.create(NOTE).id
+    id = one.workflows.create("default", NOTE).id
     first, second, third = (start(one, id, thread="t", queue=True) for _ in range(3))
     rivals.overlap(partial(one.runs.cancel, second), partial(execute, two, first))
     assert story(two, second) == ["run.queued", "run.cancelled"]
@@ -186,7 +188,7 @@ def test_a_cancelled_run_in_line_is_passed_over(rivals, one, two):
 
 @pytest.mark.parametrize("resumes_first", [True, False])
 def test_a_resume_and_a_start_never_share_a_thread(rivals, one, two, resumes_first):
-    id = one.workflows.create(NOTE).id
+    id = one.workflows.create("default", NOTE).id
     one.runs.cancel(run := start(one, id, thread="t"))
     if resumes_first:
         refusal = rivals.overlap(partial(resume, one, run), partial(start, two, id, thread="t"))[1]
@@ -196,31 +198,34 @@ def test_a_resume_and_a_start_never_share_a_thread(rivals, one, two, resumes_fir
 
 
 def test_two_resumes_queue_a_run_once(rivals, one, two):
-    one.runs.cancel(run := start(one, one.workflows.create(NOTE).id))
+    one.runs.cancel(run := start(one, one.workflows.create("default", NOTE).id))
     assert rivals.overlap(partial(resume, one, run), partial(resume, two, run))[1] == "not-resumable"
 
 
 def test_an_approval_takes_one_answer(rivals, one, two):
-    run = finished(one, one.workflows.create(GATE).id)
+    run = finished(one, one.workflows.create("default", GATE).id)
     assert rivals.overlap(partial(vote, one, run), partial(vote, two, run))[1] == "already-answered"
 
 
 def test_two_votes_both_count(rivals, one, two):
     nodes = {"gate": {"approval": {"message": "Go?", "required": 2}}}
-    ann, run = hire(one), finished(one, one.workflows.create(workflow("START -> gate", nodes=nodes)).id)
+    ann, run = (
+        hire(one),
+        finished(one, one.workflows.create("default", workflow("START -> gate", nodes=nodes)).id),
+    )
     rivals.overlap(partial(vote, one, run), partial(vote, two, run, ann))
     assert execute(two, run.id).status == "succeeded"
 
 
 def test_a_deadline_leaves_an_approval_that_is_being_answered(rivals, one, two):
-    run = finished(one, one.workflows.create(GATE).id)
+    run = finished(one, one.workflows.create("default", GATE).id)
     rivals.overlap(partial(vote, one, run), partial(pauses.expire, two.database, run.approvals[0].id))
     assert "approval.closed" not in story(two, run.id)
 
 
 @pytest.mark.parametrize("waits_first", [True, False])
 def test_an_event_reaches_a_run_that_is_just_starting_to_wait(rivals, one, two, waits_first):
-    run = start(one, one.workflows.create(WAIT).id)
+    run = start(one, one.workflows.create("default", WAIT).id)
     if waits_first:
         rivals.overlap(
             partial(execute, one, run), partial(pauses.post_signal, two.database, run, "go", 1), CLAIM
@@ -231,28 +236,28 @@ def test_an_event_reaches_a_run_that_is_just_starting_to_wait(rivals, one, two, 
 
 
 def test_pruning_keeps_what_a_new_run_starts_from(rivals, one, two):
-    id = one.workflows.create(NOTE).id
+    id = one.workflows.create("default", NOTE).id
     finished(one, id, thread="t"), finished(one, id, thread="t")
     run, _ = rivals.overlap(partial(start, one, id, thread="t"), partial(prune_runs, two.database, now()))
     assert execute(two, run).output["log"] == ["note"] * 3
 
 
 def test_a_thread_that_is_being_pruned_starts_empty(rivals, one, two):
-    id = one.workflows.create(NOTE).id
+    id = one.workflows.create("default", NOTE).id
     finished(one, id, thread="t"), finished(one, id, thread="t")
     _, run = rivals.overlap(partial(prune_runs, one.database, now()), partial(start, two, id, thread="t"))
     assert execute(two, run).output["log"] == ["note"]
 
 
 def test_pruning_keeps_what_a_fork_starts_from(rivals, one, two):
-    source = finished(one, one.workflows.create(NOTE).id).id
+    source = finished(one, one.workflows.create("default", NOTE).id).id
     run, _ = rivals.overlap(partial(fork, one, source), partial(prune_runs, two.database, now()))
     assert History(two.database, two.documents, two.sandbox).state(run, None) == {"log": []}
     assert execute(two, run).output["log"] == ["note"]
 
 
 def test_pruning_leaves_a_run_that_is_being_resumed(rivals, one, two):
-    one.runs.cancel(run := start(one, one.workflows.create(NOTE).id))
+    one.runs.cancel(run := start(one, one.workflows.create("default", NOTE).id))
     assert rivals.overlap(partial(resume, one, run), partial(prune_runs, two.database, now()))[1] == 0
     assert execute(two, run).status == "succeeded"
 
@@ -264,7 +269,7 @@ def erase(process, run, whole_thread=False):
 
 @pytest.mark.parametrize("whole_thread", [False, True])
 def test_an_erasure_sees_a_run_that_is_just_starting(rivals, one, two, whole_thread):
-    first = finished(one, id := one.workflows.create(NOTE).id, thread="t").id
+    first = finished(one, id := one.workflows.create("default", NOTE).id, thread="t").id
     run, erasure = rivals.overlap(
         partial(start, one, id, thread="t"), partial(erase, two, first, whole_thread)
     )
@@ -273,27 +278,27 @@ def test_an_erasure_sees_a_run_that_is_just_starting(rivals, one, two, whole_thr
 
 
 def test_a_thread_that_is_being_erased_starts_empty(rivals, one, two):
-    first = finished(one, id := one.workflows.create(NOTE).id, thread="t").id
+    first = finished(one, id := one.workflows.create("default", NOTE).id, thread="t").id
     _, run = rivals.overlap(partial(erase, one, first, True), partial(start, two, id, thread="t"))
     assert execute(two, run).output["log"] == ["note"]
 
 
 def test_an_erasure_reports_a_fork_or_prevents_it(rivals, one, two):
-    first, second = (finished(one, one.workflows.create(NOTE).id).id for _ in range(2))
+    first, second = (finished(one, one.workflows.create("default", NOTE).id).id for _ in range(2))
     run, erasure = rivals.overlap(partial(fork, one, first), partial(erase, two, first))
     assert (erasure.forks, execute(two, run).output["log"]) == ([run], ["note"])
     assert rivals.overlap(partial(erase, one, second), partial(fork, two, second))[1] == "not-found"
 
 
 def test_a_run_is_resumed_or_erased_and_never_both(rivals, one, two):
-    one.runs.cancel(run := start(one, one.workflows.create(NOTE).id))
+    one.runs.cancel(run := start(one, one.workflows.create("default", NOTE).id))
     assert rivals.overlap(partial(resume, one, run), partial(erase, two, run))[1] == "not-ended"
     one.runs.cancel(run)
     assert rivals.overlap(partial(erase, one, run), partial(resume, two, run))[1] == "not-found"
 
 
 def test_pruning_keeps_a_document_that_is_being_used_again(rivals, one, two):
-    id = one.workflows.create({**NOTE, "name": "Used again"}).id
+    id = one.workflows.create("default", {**NOTE, "name": "Used again"}).id
     start(one, id)
     rivals.sql("DELETE FROM run")
     run, _ = rivals.overlap(partial(start, one, id), partial(prune_runs, two.database, now()))
@@ -301,13 +306,13 @@ def test_pruning_keeps_a_document_that_is_being_used_again(rivals, one, two):
 
 
 def test_two_first_runs_share_their_document(rivals, one, two):
-    id = one.workflows.create({**NOTE, "name": "Never run"}).id
+    id = one.workflows.create("default", {**NOTE, "name": "Never run"}).id
     runs = rivals.overlap(partial(start, one, id), partial(start, two, id))
     assert [execute(two, run).status for run in runs] == ["succeeded"] * 2
 
 
 def test_a_revision_is_saved_once(rivals, one, two):
-    id = one.workflows.create(NOTE).id
+    id = one.workflows.create("default", NOTE).id
     saves = (partial(each.workflows.update, id, GATE, 1) for each in (one, two))
     assert rivals.overlap(*saves)[1] == "stale-revision"
 
@@ -380,14 +385,14 @@ def test_a_due_schedule_starts_one_run(rivals, one, two):
 
 def test_a_knowledge_base_and_a_document_take_their_names_once(rivals, one, two):
     bases = (KnowledgeBases(each.database, each.services.search, each.loop) for each in (one, two))
-    assert rivals.overlap(*(partial(each.create, "Shop", None) for each in bases))[1] == "name-taken"
-    uploads = (partial(documents.upload, each.database, "Shop", "a.txt", b"Hi") for each in (one, two))
+    assert rivals.overlap(*(partial(each.create, SHOP, None) for each in bases))[1] == "name-taken"
+    uploads = (partial(documents.upload, each.database, SHOP, "a.txt", b"Hi") for each in (one, two))
     assert rivals.overlap(*uploads)[1] == "name-taken"
 
 
 @pytest.mark.parametrize("write", ["start", "claim", "finish", "answer", "cancel", "save", "prune"])
 def test_other_runs_go_on_while_a_process_is_frozen_in_a_write(rivals, one, two, write):
-    id = one.workflows.create(GATE).id
+    id = one.workflows.create("default", GATE).id
     key, waiting, queued = key_of(one, id), finished(one, id), start(one, id)
     one.runs.cancel(start(one, id))
     action, skip = {
@@ -407,7 +412,7 @@ def test_other_runs_go_on_while_a_process_is_frozen_in_a_write(rivals, one, two,
 
 
 def test_a_locked_run_holds_up_no_other_run_of_its_worker(rivals, one, two):
-    id = one.workflows.create(NOTE).id
+    id = one.workflows.create("default", NOTE).id
     locked = start(one, id)
     with rivals.frozen(partial(pauses.post_signal, one.database, locked, "go", 1)) as frozen:
         held_up = rivals.threads.submit(execute, two, locked)

@@ -33,7 +33,7 @@ def run_unchecked(parts, document, input=None):
     """Runs a document whatever the checker says of it."""
     pinned = PinnedDocument(digest(document), document, check(document).plan, parts.sandbox)
     with parts.database.write() as transaction:
-        add_run(transaction, pinned, run := new_run(pinned, "unsaved", None, input=input or {}))
+        add_run(transaction, pinned, run := new_run(pinned, "default", "unsaved", None, input=input or {}))
         status.enqueue(transaction, run, RunStarted())
     return parts.runs.get(run.id, 120)
 

@@ -23,9 +23,9 @@ def sign_in(server, **proof):
 
 
 class Colleague:
-    def __init__(self, server, role, name=None):
+    def __init__(self, server, role, name=None, **place):
         self.server, self.name = server, name or f"{role}-{secrets.token_hex(3)}"
-        link = server.ok("POST", "/api/people", {"name": self.name, "role": role})["link"]
+        link = server.ok("POST", "/api/people", {"name": self.name, "role": role, **place})["link"]
         self.headers = sign_in(server, invitation=invitation_code(link), password=PASSWORD)
 
     def call(self, method, path, body=None):

@@ -31,14 +31,19 @@ def test_a_time_of_day_comes_once_when_the_clocks_change(cron, after, expected):
 
 def test_a_due_time_starts_one_run_and_none_while_the_last_is_unfinished(parts):
     nodes = {"hold": {"wait": {"event": "go"}}}
-    id = parts.workflows.create(workflow("START -> hold -> END", nodes=nodes, input=[], output=[])).id
+    id = parts.workflows.create(
+        "default", workflow("START -> hold -> END", nodes=nodes, input=[], output=[])
+    ).id
     parts.versions.publish(id, "", "owner", live=True, seen=Seen())
     made = parts.schedules.save(id, None, Cron("* * * * *", "UTC"), {}, enabled=True)
     start = now()
 
     def at(hours):
         parts.schedules.start_due(start + timedelta(hours=hours))
-        runs, _ = listing.runs(parts.database, parts.documents, listing.RunFilter(workflow=id), None, 50)
+        among = listing.of_workspace("default")
+        runs, _ = listing.runs(
+            parts.database, parts.documents, among, listing.RunFilter(workflow=id), None, 50
+        )
         return [parts.runs.get(run.id, 60) for run in runs], parts.schedules.of_workflow(id)[0]
 
     assert at(-1)[0] == []
@@ -79,7 +84,7 @@ def test_a_schedule_tells_its_next_times_and_names_what_is_wrong(server):
 
 
 def test_a_schedule_goes_on_after_the_clock_was_a_day_ahead(parts):
-    id = parts.workflows.create(greeter()).id
+    id = parts.workflows.create("default", greeter()).id
     parts.versions.publish(id, "", "owner", live=True, seen=Seen())
     parts.schedules.save(id, None, Cron("0 * * * *", "UTC"), {"name": "Ann"}, enabled=True)
     hour = now().replace(minute=0, second=0, microsecond=0) + timedelta(hours=1)

@@ -40,7 +40,7 @@ def test_a_finished_node_clears_the_count_and_a_live_worker_adds_nothing(tmp_pat
     parts, gate = open_parts(tmp_path, dispatch=False), threading.Event()
     service.script = {"/": [{"json": 1, "gate": gate}]}
     call = {"call": {"http": {"url": f"{service.url}/"}}}
-    saved = parts.workflows.create(workflow("START -> first -> call", marks=["first"], nodes=call))
+    saved = parts.workflows.create("default", workflow("START -> first -> call", marks=["first"], nodes=call))
     id, _ = parts.starter.start(RunRequest(saved.id, {}), Origin())
 
     def stored(**changes):
@@ -59,7 +59,7 @@ def test_a_finished_node_clears_the_count_and_a_live_worker_adds_nothing(tmp_pat
 
 def test_on_a_busy_server_a_run_is_blamed_only_after_five_crashes(tmp_path):
     parts = open_parts(tmp_path, dispatch=False)
-    saved = parts.workflows.create(workflow("START -> END"))
+    saved = parts.workflows.create("default", workflow("START -> END"))
     id, *_ = [parts.starter.start(RunRequest(saved.id, {}), Origin())[0] for _ in range(11)]
 
     def after_a_crash():

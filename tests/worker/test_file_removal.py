@@ -40,7 +40,7 @@ def bytes_of(parts, file):
 
 
 def test_a_file_goes_with_the_last_run_that_holds_it(own, tmp_path):
-    saved, used, _ = own.workflows.create(PASS), upload(own), upload(own)
+    saved, used, _ = own.workflows.create("default", PASS), upload(own), upload(own)
     run_saved(own, saved, {"doc": used}, thread="t")
     between = now()
     run_saved(own, saved, thread="t")
@@ -54,7 +54,7 @@ def test_a_file_goes_with_the_last_run_that_holds_it(own, tmp_path):
 
 
 def test_a_thread_lets_go_of_a_file_that_left_its_state(own):
-    saved = own.workflows.create(PASS)
+    saved = own.workflows.create("default", PASS)
     run_saved(own, saved, {"doc": upload(own)}, thread="t")
     run_saved(own, saved, {"doc": None}, thread="t")
     between = now()
@@ -64,7 +64,9 @@ def test_a_thread_lets_go_of_a_file_that_left_its_state(own):
 
 
 def test_a_cached_result_whose_file_is_gone_is_made_again(own):
-    saved = own.workflows.create(workflow("START -> write", state={"doc": "file"}, nodes={"write": WRITE}))
+    saved = own.workflows.create(
+        "default", workflow("START -> write", state={"doc": "file"}, nodes={"write": WRITE})
+    )
     run_saved(own, saved)
     prune_runs(own.database, now())
     assert remove(own) == 1
@@ -109,14 +111,14 @@ def test_retention_keeps_the_files_of_drafts_versions_tests_and_schedules(fresh_
 def test_a_removal_and_a_new_use_of_the_file_never_both_win(tmp_path, postgres, monkeypatch):
     monkeypatch.setattr("graphwright.storage.postgres.FROZEN_SECONDS", 3600)
     rivals = Rivals(tmp_path, postgres)
-    one, two, saved = rivals.one, rivals.two, rivals.one.workflows.create(PASS)
+    one, two, saved = rivals.one, rivals.two, rivals.one.workflows.create("default", PASS)
 
     def start(parts, file):
         return parts.starter.start(RunRequest(saved.id, {"doc": file}), Origin())
 
     def save_in_workflow(file):
         with one.database.write() as transaction:
-            note_in_workflow(transaction, [file])
+            note_in_workflow(transaction, "default", [file])
 
     assert rivals.overlap(partial(start, one, upload(one)), partial(remove, two))[1] == 0
     assert rivals.overlap(partial(remove, one), partial(start, two, upload(one))) == (1, "bad-input")

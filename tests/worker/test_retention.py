@@ -25,7 +25,7 @@ NOTES = workflow(
 @pytest.mark.parametrize("kind", ["sqlite", "postgres"])
 def test_old_runs_go_and_what_stands_on_them_stays(tmp_path, request, kind):
     parts = open_parts(tmp_path, url=request.getfixturevalue("database_url") if kind == "postgres" else None)
-    saved = parts.workflows.create(NOTES)
+    saved = parts.workflows.create("default", NOTES)
 
     def run(thread, ask=False):
         return run_saved(parts, saved, {"ask": ask}, thread)

@@ -1,18 +1,21 @@
 """Inviting people, changing their roles and removing them."""
 
+from collections import defaultdict
 from datetime import datetime
 from urllib.parse import urlencode
 
-from pydantic import BaseModel
-from sqlmodel import Session, col, func, select
+from pydantic import BaseModel, Field
+from sqlmodel import Session, col, delete, func, select
 
 from graphwright.accounts import throttle, tokens
-from graphwright.accounts.person import OWNER, Role, new_account_id
-from graphwright.accounts.tables import AccountRow, AccountTokenRow
+from graphwright.accounts.person import BUILDING_ROLES, OWNER, Role, WorkspaceRole, new_account_id
+from graphwright.accounts.roles import roles_of
+from graphwright.accounts.tables import AccountRow, AccountTokenRow, WorkspaceRoleRow
 from graphwright.audit.log import audit
 from graphwright.errors import Conflict, not_found
 from graphwright.storage.database import Database, Transaction
 from graphwright.storage.locks import lock
+from graphwright.storage.workspaces import DEFAULT_WORKSPACE, keep_workspace
 from graphwright_nodes.kit.people import account_name
 
 
@@ -21,7 +24,8 @@ class Account(BaseModel):
 
     id: str
     name: str
-    role: Role
+    role: Role | None = Field(description="`admin`, or the role in the default workspace, if any.")
+    workspaces: dict[str, WorkspaceRole] = Field(description="The roles, by workspace. An admin needs none.")
     has_password: bool
     invited_until: datetime | None
     api_tokens: int
@@ -63,11 +67,16 @@ def views(session: Session, name: str | None = None) -> list[Account]:
     invited = dict(session.exec(invitations).all())
     counts = select(AccountTokenRow.account, func.count()).filter_by(kind="token")
     api_tokens = dict(session.exec(counts.group_by(AccountTokenRow.account)).all())
+    roles: dict[str, dict[str, str]] = defaultdict(dict)
+    for held in session.exec(select(WorkspaceRoleRow).filter_by(**({"account": name} if name else {}))):
+        roles[held.account][held.workspace] = held.role
     query = select(AccountRow).order_by(col(AccountRow.created_at))
     return [
         Account.model_validate(
             {
                 **vars(row),
+                "role": "admin" if row.is_admin else roles[row.name].get(DEFAULT_WORKSPACE),
+                "workspaces": roles[row.name],
                 "has_password": bool(row.password_hash),
                 "invited_until": invited.get(row.name),
                 "api_tokens": api_tokens.get(row.name, 0),
@@ -93,7 +102,7 @@ def invitation_link(site: str, name: str, code: str) -> str:
 
 def ensure_owner(transaction: Transaction) -> AccountRow:
     tokens.lock_account(transaction, OWNER)
-    owner = transaction.get(AccountRow, OWNER) or AccountRow(id=OWNER, name=OWNER, role="admin")
+    owner = transaction.get(AccountRow, OWNER) or AccountRow(id=OWNER, name=OWNER, is_admin=True)
     transaction.add(owner)
     return owner
 
@@ -104,14 +113,23 @@ def _new_invitation(transaction: Transaction, name: str) -> tuple[Account, str]:
     return view(transaction, name), code
 
 
-def invite(database: Database, name: str, role: Role) -> tuple[Account, str]:
+def add_account(transaction: Transaction, name: str) -> AccountRow:
+    """It has no role anywhere, until `set_role` gives it one."""
+    lock_team(transaction)
+    if find(transaction, name):
+        raise Conflict("name-taken", f"There is already an account named `{name}`.", field="name")
+    transaction.add(row := AccountRow(id=new_account_id(name), name=name))
+    return row
+
+
+def invite(
+    database: Database, name: str, role: Role, workspace: str = DEFAULT_WORKSPACE
+) -> tuple[Account, str]:
     """Returns the new account and its invitation code."""
     with database.write() as transaction:
-        lock_team(transaction)
-        if find(transaction, name):
-            raise Conflict("name-taken", f"There is already an account named `{name}`.", field="name")
-        transaction.add(AccountRow(id=new_account_id(name), name=name, role=role))
-        audit(transaction, "person.invited", name, role=role)
+        row = add_account(transaction, name)
+        _store_role(transaction, row, workspace, role)
+        audit(transaction, "person.invited", name, workspace=None if row.is_admin else workspace, role=role)
         return _new_invitation(transaction, name)
 
 
@@ -133,26 +151,71 @@ def recover_owner(database: Database) -> str:
         return _new_invitation(transaction, OWNER)[1]
 
 
-def set_role(database: Database, name: str, role: Role, new_owner: str | None) -> Account:
-    """Approvers can't own API keys or webhooks, so those move to `new_owner`, or stop working."""
+def set_role(
+    transaction: Transaction, name: str, workspace: str, role: Role | None, new_owner: str | None = None
+) -> None:
+    """Gives the account this role in the workspace, or with None takes its role there away.
+
+    `admin` replaces all its roles, and anything else ends being an admin. Where the account can no longer
+    build, its API keys and webhooks move to `new_owner`, or stop working. If a role ends, so do its sessions.
+    """
+    row = _lock_non_owner(transaction, name)
+    before = roles_of(transaction, row.name, is_admin=row.is_admin)
+    if (old := before.get(workspace)) == role:
+        return
+    _store_role(transaction, row, workspace, role)
+    place = None if row.is_admin else workspace
+    audit(transaction, "person.role_changed", row.name, workspace=place, role=role, before=old)
+    _end_roles(transaction, row, before, roles_of(transaction, row.name, is_admin=row.is_admin), new_owner)
+
+
+def _store_role(transaction: Transaction, row: AccountRow, workspace: str, role: Role | None) -> None:
+    keep_workspace(transaction, workspace)
+    row.is_admin = role == "admin"
+    replaced = delete(WorkspaceRoleRow).filter_by(account=row.name)
+    transaction.exec(replaced if row.is_admin else replaced.filter_by(workspace=workspace))
+    if role and not row.is_admin:
+        transaction.add(WorkspaceRoleRow(account=row.name, workspace=workspace, role=role))
+
+
+def _end_roles(
+    transaction: Transaction,
+    row: AccountRow,
+    before: dict[str, Role],
+    after: dict[str, Role],
+    new_owner: str | None,
+) -> None:
+    ended = {workspace: role for workspace, role in before.items() if after.get(workspace) != role}
+    if ended:
+        tokens.revoke_all(transaction, row.name, "session")
+    for workspace in ended:
+        if after.get(workspace) not in BUILDING_ROLES:
+            transaction.hooks.builder_removed(transaction, row.id, workspace, new_owner)
+    for workspace, role in ended.items():
+        transaction.hooks.role_ended(transaction, row.id, row.name, workspace, role)
+
+
+def change_role(
+    database: Database, name: str, workspace: str, role: Role | None, new_owner: str | None
+) -> Account:
     with database.write() as transaction:
-        row = _lock_non_owner(transaction, name)
-        if row.role != role:
-            old_role, row.role = row.role, role
-            audit(transaction, "person.role_changed", row.name, role=role, before=old_role)
-            transaction.hooks.role_ended(transaction, row.id, row.name, old_role)
-            tokens.revoke_all(transaction, row.name, "session")
-        if role == "approver":
-            transaction.hooks.builder_removed(transaction, row.id, new_owner)
-        return view(transaction, row.name)
+        if role is None and _lock_non_owner(transaction, name).is_admin:
+            raise Conflict("admin", "An admin is in every workspace. Give them another role first.")
+        set_role(transaction, name, workspace, role, new_owner)
+        return view(transaction, name)
 
 
 def remove(database: Database, name: str, new_owner: str | None) -> None:
     """The account's API keys and webhooks move to `new_owner`, or stop working."""
     with database.write() as transaction:
         row = _lock_non_owner(transaction, name)
+        roles = roles_of(transaction, row.name, is_admin=row.is_admin)
         tokens.revoke_all(transaction, row.name, "session", "token", "invitation", "used_invitation")
-        transaction.hooks.builder_removed(transaction, row.id, new_owner)
-        audit(transaction, "person.removed", row.name, role=row.role)
+        audit(
+            transaction,
+            "person.removed",
+            row.name,
+            role="admin" if row.is_admin else roles.get(DEFAULT_WORKSPACE),
+        )
         transaction.delete(row)
-        transaction.hooks.role_ended(transaction, row.id, row.name, row.role)
+        _end_roles(transaction, row, roles, {}, new_owner)

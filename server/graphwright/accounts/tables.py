@@ -5,6 +5,7 @@ from datetime import datetime
 from sqlmodel import Field, SQLModel
 
 from graphwright.storage.columns import JsonText, UtcDateTime, new_id, now, refers_to
+from graphwright.storage.workspaces import in_a_workspace
 
 
 class AccountRow(SQLModel, table=True):
@@ -13,10 +14,21 @@ class AccountRow(SQLModel, table=True):
     name: str = Field(primary_key=True)
     # Stored records refer to this id. A name can be used again, but an id can't.
     id: str
-    role: str
+    # An admin has no row in `workspace_role`.
+    is_admin: bool = False
     # None until the invitation is accepted.
     password_hash: str | None = None
     created_at: datetime = Field(default_factory=now, sa_type=UtcDateTime)
+
+
+class WorkspaceRoleRow(SQLModel, table=True):
+    """Change these only with `accounts.set_role`."""
+
+    __tablename__ = "workspace_role"
+
+    account: str = Field(primary_key=True, sa_column_args=refers_to("account.name"))
+    workspace: str = Field(primary_key=True, sa_column_args=in_a_workspace(deleted_with_it=True))
+    role: str
 
 
 class AccountTokenRow(SQLModel, table=True):

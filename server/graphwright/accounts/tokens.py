@@ -3,14 +3,15 @@
 import secrets
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from typing import Literal, cast
+from typing import Literal
 
 from pydantic import BaseModel
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, delete, select, update
 
-from graphwright.accounts.person import SIGN_OUTS, Person, Role
-from graphwright.accounts.tables import AccountRow, AccountTokenRow
+from graphwright.accounts.person import NOWHERE, SIGN_OUTS, Person
+from graphwright.accounts.roles import in_first_workspace
+from graphwright.accounts.tables import AccountRow, AccountTokenRow, WorkspaceRoleRow
 from graphwright.audit.log import audit
 from graphwright.errors import Conflict, NotSignedIn, Refusal, not_found
 from graphwright.hashing import hash_secret
@@ -80,7 +81,7 @@ def find_person(session: Session, kind: Kind, secret: str, owner_token_hash: str
     )
     for row, account in session.exec(query):
         if row.owner_token_hash in (None, owner_token_hash):
-            return Person(account.id, account.name, cast(Role, account.role), row.id)
+            return in_first_workspace(session, account, row.id)
     return None
 
 
@@ -88,12 +89,24 @@ def signed_out_among(session: Session, people: Iterable[Person]) -> set[Person]:
     """Returns the people whose session or token has ended, or whose role has changed."""
     if not (with_token := {person for person in people if person.token_id}):
         return set()
-    query = select(AccountTokenRow.id, AccountRow.role).join(
-        AccountRow, col(AccountRow.name) == AccountTokenRow.account
+    query = (
+        select(AccountTokenRow.id, AccountRow.is_admin, WorkspaceRoleRow.workspace, WorkspaceRoleRow.role)
+        .join(AccountRow, col(AccountRow.name) == AccountTokenRow.account)
+        .outerjoin(WorkspaceRoleRow, col(WorkspaceRoleRow.account) == AccountRow.name)
+        .where(col(AccountTokenRow.id).in_([person.token_id for person in with_token]), unexpired())
     )
-    query = query.where(col(AccountTokenRow.id).in_([person.token_id for person in with_token]), unexpired())
-    roles = dict(session.exec(query).all())
-    return {person for person in with_token if roles.get(person.token_id or "") != person.role}
+    rows = session.exec(query).all()
+    is_admin = {token: admin for token, admin, _, _ in rows}
+    roles = {(token, workspace): role for token, _, workspace, role in rows}
+
+    def is_current(person: Person) -> bool:
+        token = person.token_id or ""
+        if is_admin.get(token) != (person.role == "admin"):
+            return False
+        is_anywhere = is_admin[token] or person.workspace == NOWHERE
+        return is_anywhere or roles.get((token, person.workspace)) == person.role
+
+    return {person for person in with_token if not is_current(person)}
 
 
 def signed_out() -> Refusal:

@@ -74,8 +74,14 @@ def identify(token: object = None) -> Person | None:
 
 
 def person() -> Person:
-    """The signed-in person. Use it only if the route's rule rejects API keys and webhooks."""
+    """The signed-in person, in the request's workspace. Keys and webhooks have none."""
     found: Person = g.person
+    return found
+
+
+def workspace() -> str:
+    """The id of the workspace that this request acts in. Give it to every query that lists or looks up."""
+    found: str = g.workspace
     return found
 
 

@@ -1,8 +1,8 @@
-"""The webhook that is notified of new approvals."""
+"""The webhook that is notified of a workspace's new approvals."""
 
 from pydantic import Field, HttpUrl
 
-from graphwright.api.access import site
+from graphwright.api.access import site, workspace
 from graphwright.api.shapes import Body, blueprint, database, use
 from graphwright.connections.vault import Vault
 from graphwright.notifications import webhook
@@ -23,25 +23,25 @@ class ApprovalWebhookForm(Body):
 @routes.get("/approval-webhook", responses={200: ApprovalWebhook})
 def get_approval_webhook() -> ApprovalWebhook:
     """The approval webhook and its delivery status"""
-    return database().fetch(webhook.view)
+    return database().fetch(webhook.view, workspace())
 
 
 @routes.put("/approval-webhook", responses={200: NewApprovalWebhook})
 def set_approval_webhook(body: ApprovalWebhookForm) -> NewApprovalWebhook:
     """Send new approvals to a URL; only this response has the signing secret"""
     links, secret = str(body.site or site()), (body.signing_secret or "").strip() or None
-    return webhook.save(database(), use(Vault), body.url, links, body.service, secret)
+    return webhook.save(database(), use(Vault), workspace(), body.url, links, body.service, secret)
 
 
 @routes.post("/approval-webhook/test", responses={200: ApprovalWebhook})
 def test_approval_webhook() -> ApprovalWebhook:
     """Send a test message, once; `error` says why it failed, and a success ends a pause or a stop"""
-    use(Announcer).send_test()
-    return database().fetch(webhook.view)
+    use(Announcer).send_test(workspace())
+    return database().fetch(webhook.view, workspace())
 
 
 @routes.delete("/approval-webhook", responses={204: None})
 def remove_approval_webhook() -> tuple[str, int]:
     """Remove the approval webhook and its undelivered messages"""
-    webhook.remove(database())
+    webhook.remove(database(), workspace())
     return "", 204

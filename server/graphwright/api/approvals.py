@@ -36,12 +36,12 @@ class NewAnswer(Edits):
 
 
 class Answered(RootModel[Run | Approval]):
-    """The run. An approver can't see runs, and gets the approval."""
+    """The run. Approvers and members get the approval."""
 
 
 @routes.get("/approvals", responses={200: ApprovalPage})
 def list_approvals(query: ApprovalQuery) -> ApprovalPage:
-    """Approvals: pending ones oldest first, any others newest first. An approver gets only their own"""
+    """Approvals: pending ones oldest first, any others newest first. Only builders get those of others"""
     items, cursor, total = database().fetch(
         inbox.approvals, person(), query.status, query.cursor, query.limit
     )
@@ -60,7 +60,7 @@ def answer_approval(path: ById, query: Waits, body: NewAnswer) -> Run | Approval
     require_sendable(body.values)
     ballot = Ballot(body.choice, body.values or {}, body.comment or "", body.revision)
     run = use(Voting).vote(person(), path.id, ballot)
-    if person().role == "approver":
+    if not person().builds:
         return database().fetch(inbox.approval, person(), path.id)
     return use(Runs).get(run, query.wait)
 

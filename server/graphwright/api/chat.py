@@ -4,11 +4,13 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from flask import Response, request
 from pydantic import BaseModel, Field
 
+from graphwright.api.access import workspace
 from graphwright.api.capacity import STREAMING, WAITING, admit
 from graphwright.api.chat_body import ChatBody
 from graphwright.api.openai_errors import openai_error
@@ -56,7 +58,7 @@ class ChatModels(BaseModel):
 
 def _available_chats() -> list[LiveChat]:
     key = caller()
-    return database().fetch(live_chats, key.workflow if key else None)
+    return database().fetch(live_chats, workspace(), key.workflow if key else None)
 
 
 def _find(model: str) -> LiveChat:
@@ -64,7 +66,8 @@ def _find(model: str) -> LiveChat:
         found = [chat for chat in _available_chats() if model in (chat.workflow, chat.name)]
     else:
         with database().read() as session:
-            found = live_chats(session, workflow=model) or live_chats(session, name=model)
+            here = partial(live_chats, session, workspace())
+            found = here(workflow=model) or here(name=model)
     if len(found) > 1:
         raise bad_input("Several workflows have this name. Give the id of one.", field="model")
     if not found:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from graphwright.api.access import workspace
 from graphwright.api.shapes import Page, Query, blueprint, use
 from graphwright.connections.outbound import Outbound
 from graphwright.connections.store import ConnectionForm, Connections, Price, split_headers
@@ -109,7 +110,7 @@ def _public(connection: kit.Connection, source: str, secrets_lost: bool = False)
 
 def _usable(name: str, kind: str, what: str) -> kit.Connection:
     try:
-        connection = use(Connections).get(name)
+        connection = use(Connections).get(workspace(), name)
     except kit.NodeError as error:
         raise BadInput("key-required", error.message) from None
     if connection is None or connection.kind != kind:
@@ -150,29 +151,29 @@ def list_connection_kinds() -> ConnectionKindPage:
 
 @routes.get("/connections", responses={200: ConnectionPage})
 def list_connections() -> ConnectionPage:
-    """Every connection"""
-    return ConnectionPage(items=[_public(*found) for found in use(Connections).all()], next=None)
+    """The workspace's connections"""
+    return ConnectionPage(items=[_public(*found) for found in use(Connections).all(workspace())], next=None)
 
 
 @routes.put("/connections/<name>", responses={200: Connection})
 def save_connection(path: ByName, body: ConnectionForm) -> Connection:
     """Create or change a connection"""
-    connection = use(Connections).complete(path.name, body)
-    use(Connections).save(connection)
+    connection = use(Connections).complete(workspace(), path.name, body)
+    use(Connections).save(workspace(), connection)
     return _public(connection, "saved")
 
 
 @routes.delete("/connections/<name>", responses={204: None})
 def delete_connection(path: ByName) -> tuple[str, int]:
     """Delete a connection"""
-    use(Connections).delete(path.name)
+    use(Connections).delete(workspace(), path.name)
     return "", 204
 
 
 @routes.post("/connections/<name>/test", responses={200: ConnectionTest})
 def try_connection_form(path: ByName, body: ConnectionForm) -> ConnectionTest:
     """Try a connection without saving it; with a model named, this asks it one short question"""
-    connection = use(Connections).complete(path.name, body)
+    connection = use(Connections).complete(workspace(), path.name, body)
     try:
         test = connection_kinds()[connection.kind]().test(connection, use(Outbound).client)
         result = use(EventLoop).run(asyncio.wait_for(test, _TEST_SECONDS))

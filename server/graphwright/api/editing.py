@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from graphwright.api.access import workspace
+from graphwright.api.placing import WorkflowId
 from graphwright.api.shapes import Body, blueprint, use
 from graphwright.debugging.preview import Preview, Previewer
 from graphwright.dependents.edits import with_dependents
@@ -26,7 +28,7 @@ _MAX_LINE_LENGTH = 300
 
 class CheckRequest(Body):
     document: dict[str, Any]
-    workflow: str | None = None
+    workflow: WorkflowId | None = None
 
 
 class SummaryLine(BaseModel):
@@ -96,7 +98,7 @@ def _check_result(checked: Checked) -> CheckResult:
 
 
 def _edit_result(body: GraphRequest, edit: Edit) -> EditResult:
-    edited = use(Workflows).edit(body.document, edit, body.graph, body.workflow)
+    edited = use(Workflows).edit(workspace(), body.document, edit, body.graph, body.workflow)
     if body.workflow:
         edited = with_dependents(use(Dependents), body.workflow, body.document, edit, body.graph, edited)
     return EditResult(document=edited.document, changes=edited.changes, check=_check_result(edited.checked))
@@ -105,7 +107,7 @@ def _edit_result(body: GraphRequest, edit: Edit) -> EditResult:
 @routes.post("/check", responses={200: CheckResult})
 def check_document(body: CheckRequest) -> CheckResult:
     """Every diagnostic, and each node's ports, reads and writes"""
-    return _check_result(use(Workflows).check(body.document, body.workflow))
+    return _check_result(use(Workflows).check(workspace(), body.document, body.workflow))
 
 
 @routes.post("/edit", responses={200: EditResult})
@@ -127,5 +129,5 @@ def preview_value(body: PreviewRequest) -> Preview:
     """The value of an expression or template on the state of the workflow's last run"""
     inner = body.scope == "inner"
     return use(Previewer).preview(
-        body.document, body.workflow, body.node, body.kind, body.source, inner=inner
+        workspace(), body.document, body.workflow, body.node, body.kind, body.source, inner=inner
     )

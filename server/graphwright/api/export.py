@@ -1,18 +1,21 @@
 """Taking a workflow away."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from flask import Response
 from pydantic import Field
 
+from graphwright.api.access import workspace
+from graphwright.api.placing import WorkflowId
 from graphwright.api.shapes import Body, ById, Query, blueprint, database, use
 from graphwright.export.forms import Export, Form, export
 from graphwright.knowledge.search import all_passages
+from graphwright.knowledge.tables import BaseName
 from graphwright.language.document import without_any_tests
 from graphwright.saved_tests.store import with_tests
 from graphwright.workflows.store import Workflows
+from graphwright_nodes.kit import Json
 
 routes = blueprint("export")
 
@@ -34,7 +37,7 @@ class ExportAs(Query):
 
 class ExportRequest(Body):
     document: dict[str, Any]
-    workflow: str | None = None
+    workflow: WorkflowId | None = None
     form: Form = Field(alias="as")
     tests: bool = Field(False, description=_TESTS)
     split: bool = Field(False, description=_SPLIT)
@@ -45,14 +48,18 @@ def _with_tests(workflow: str, document: dict[str, Any]) -> dict[str, Any]:
         return dict(with_tests(session, workflow, document))
 
 
+def _passages_of(base: str) -> list[Json]:
+    return all_passages(database(), BaseName(workspace(), base))
+
+
 def _export(document: dict[str, Any], workflow: str | None, asked: ExportAs | ExportRequest) -> Export:
     workflows = use(Workflows)
-    checked = workflows.check(document, workflow)
+    checked = workflows.check(workspace(), document, workflow)
     if not asked.tests:
         checked = replace(checked, standalone=without_any_tests(checked.standalone))
     elif workflow and asked.form in ("json", "yaml"):
         checked = replace(checked, standalone=_with_tests(workflow, checked.standalone))
-    return export(checked, asked.form, partial(all_passages, database()), split=asked.split)
+    return export(checked, asked.form, _passages_of, split=asked.split)
 
 
 @routes.get("/workflows/<id>/export", responses={200: _TEXT})

@@ -1,27 +1,42 @@
 """Which files the sender of a request may read, and so may also put in a run or a workflow."""
 
+from collections.abc import Iterable
+from itertools import chain
+
 from sqlmodel import Session
 
-from graphwright.api.access import person
+from graphwright.accounts.person import Person
+from graphwright.accounts.roles import in_each_workspace
+from graphwright.api.access import person, workspace
 from graphwright.api.permissions import caller, sender
 from graphwright.api.shapes import database, use
 from graphwright.approvals import inbox
 from graphwright.errors import not_found
 from graphwright.files import references
+from graphwright.storage.workspaces import keep_workspace
 from graphwright.triggers.caller_view import CallerView
 from graphwright_nodes.core.files import FILE_ID, files_in
 from graphwright_nodes.kit import File, Json
 
 
 def _readable(session: Session, id: str) -> File | None:
+    """Any of a person's workspaces will do: a link to a file names none, and they could upload it anyway."""
     if own := references.uploaded_by(session, sender(), id):
         return own
     if key := caller():
-        shown = use(CallerView).values_with(session, key, id)
-    elif person().role == "approver":
-        shown = inbox.approvals_with(session, person(), id)
-    else:
-        return references.shown_to_builders(session, id)
+        return _find(id, use(CallerView).values_with(session, key, id))
+    found = (_shown_to(session, there, id) for there in in_each_workspace(session, person()))
+    return next(filter(None, found), None)
+
+
+def _shown_to(session: Session, reader: Person, id: str) -> File | None:
+    if reader.builds:
+        return references.shown_to_builders(session, reader.workspace, id)
+    outputs = use(CallerView).values_with(session, reader, id) if reader.role == "member" else ()
+    return _find(id, chain(inbox.approvals_with(session, reader, id), outputs))
+
+
+def _find(id: str, shown: Iterable[Json]) -> File | None:
     return next((file for value in shown for file in files_in(value) if file["id"] == id), None)
 
 
@@ -52,4 +67,6 @@ def keep_for_workflow(value: Json) -> None:
     """Call it before a document, a test or a schedule is saved. It passes over files from another server."""
     if files := references.distinct_files(value):
         with database().write() as transaction:
-            references.note_in_workflow(transaction, [f for f in files if _readable(transaction, f["id"])])
+            keep_workspace(transaction, workspace())
+            readable = [file for file in files if _readable(transaction, file["id"])]
+            references.note_in_workflow(transaction, workspace(), readable)

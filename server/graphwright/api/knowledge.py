@@ -4,6 +4,7 @@ from flask import request
 from pydantic import BaseModel, Field
 from werkzeug.exceptions import RequestEntityTooLarge
 
+from graphwright.api.access import workspace
 from graphwright.api.json_app import request_body
 from graphwright.api.refusals import Malformed
 from graphwright.api.shapes import Body, ById, Page, Paging, Query, blueprint, database, use
@@ -16,6 +17,7 @@ from graphwright.knowledge.documents import Chunk, KnowledgeDocument
 from graphwright.knowledge.embedding import Embeddings
 from graphwright.knowledge.encodings import EncodingPreview, checked_encoding, encoding_preview
 from graphwright.knowledge.search import Passage, Search
+from graphwright.knowledge.tables import BaseName
 from graphwright.runs import sources
 from graphwright_nodes.core.values import MAX_VALUE_BYTES
 from graphwright_nodes.kit import NodeError
@@ -31,6 +33,10 @@ _FILE_BODY = {"requestBody": {"content": _BYTES}}
 
 class InBase(Query):
     base: str
+
+    @property
+    def name(self) -> BaseName:
+        return BaseName(workspace(), self.base)
 
 
 class InDocument(InBase):
@@ -115,37 +121,37 @@ def get_knowledge_options() -> KnowledgeOptions:
 @routes.post("/knowledge-sample", responses={200: KnowledgeBase})
 def add_sample_base() -> KnowledgeBase:
     """Create the gallery's sample knowledge base, if it doesn't exist"""
-    return sample.install(use(KnowledgeBases), database())
+    return sample.install(use(KnowledgeBases), database(), workspace())
 
 
 @routes.get("/knowledge", responses={200: KnowledgeBasePage})
 def list_bases() -> KnowledgeBasePage:
-    """Every knowledge base"""
-    return KnowledgeBasePage(items=use(KnowledgeBases).listed(), next=None)
+    """The workspace's knowledge bases"""
+    return KnowledgeBasePage(items=use(KnowledgeBases).listed(workspace()), next=None)
 
 
 @routes.post("/knowledge", responses={201: KnowledgeBase})
 def create_base(body: NewBase) -> tuple[KnowledgeBase, int]:
     """Create a knowledge base; its embedding model is tested first"""
-    return use(KnowledgeBases).create(body.name, body.embeddings), 201
+    return use(KnowledgeBases).create(BaseName(workspace(), body.name), body.embeddings), 201
 
 
 @routes.get("/knowledge/<base>", responses={200: KnowledgeBase})
 def get_base(path: InBase) -> KnowledgeBase:
     """One knowledge base"""
-    return use(KnowledgeBases).get(path.base)
+    return use(KnowledgeBases).get(path.name)
 
 
 @routes.put("/knowledge/<base>", responses={200: KnowledgeBase})
 def update_base(path: InBase, body: BaseSettings) -> KnowledgeBase:
     """Change a base's embeddings, and index its documents again"""
-    return use(KnowledgeBases).set_embeddings(path.base, body.embeddings)
+    return use(KnowledgeBases).set_embeddings(path.name, body.embeddings)
 
 
 @routes.delete("/knowledge/<base>", responses={204: None})
 def delete_base(path: InBase) -> tuple[str, int]:
     """Delete a knowledge base and its documents"""
-    use(KnowledgeBases).delete(path.base)
+    use(KnowledgeBases).delete(path.name)
     return "", 204
 
 
@@ -153,7 +159,7 @@ def delete_base(path: InBase) -> tuple[str, int]:
 def search_base(path: InBase, body: SearchRequest) -> PassagePage:
     """The best passages for a query, as a retrieve node gets them"""
     try:
-        found = use(EventLoop).run(use(Search).search(path.base, body.query, body.limit, None))
+        found = use(EventLoop).run(use(Search).search(path.name, body.query, body.limit, None))
     except NodeError as error:
         if error.code == "no-knowledge":
             raise NotFound("not-found", error.message) from None
@@ -166,45 +172,45 @@ def search_base(path: InBase, body: SearchRequest) -> PassagePage:
 @routes.get("/knowledge/<base>/documents", responses={200: KnowledgeDocumentPage})
 def list_documents(path: InBase) -> KnowledgeDocumentPage:
     """A base's documents, by name"""
-    return KnowledgeDocumentPage(items=documents.listed(database(), path.base), next=None)
+    return KnowledgeDocumentPage(items=documents.listed(database(), path.name), next=None)
 
 
 @routes.post("/knowledge/<base>/documents", responses={202: KnowledgeDocument}, openapi_extensions=_FILE_BODY)
 def add_document(path: InBase, query: Upload) -> tuple[KnowledgeDocument, int]:
     """Add a document from the bytes of a file"""
-    return _upload(path.base, query, None)
+    return _upload(path.name, query, None)
 
 
 @routes.put(_DOCUMENT, responses={202: KnowledgeDocument}, openapi_extensions=_FILE_BODY)
 def replace_document(path: InDocument, query: Upload) -> tuple[KnowledgeDocument, int]:
     """Replace a document; searches find the old one until the new one is ready"""
-    return _upload(path.base, query, path.id)
+    return _upload(path.name, query, path.id)
 
 
 @routes.get(_DOCUMENT, responses={200: KnowledgeDocument})
 def get_knowledge_document(path: InDocument, query: WaitsForDocument) -> KnowledgeDocument:
     """One document, with its progress"""
-    return documents.wait_until_indexed(database(), path.base, path.id, query.wait)
+    return documents.wait_until_indexed(database(), path.name, path.id, query.wait)
 
 
 @routes.post(f"{_DOCUMENT}/retry", responses={202: KnowledgeDocument})
 def retry_document(path: InDocument, query: Indexing) -> tuple[KnowledgeDocument, int]:
     """Retry a failed document, or index a ready one again"""
-    documents.retry(database(), path.base, path.id, query.encoding and checked_encoding(query.encoding))
-    return documents.wait_until_indexed(database(), path.base, path.id, query.wait), 202
+    documents.retry(database(), path.name, path.id, query.encoding and checked_encoding(query.encoding))
+    return documents.wait_until_indexed(database(), path.name, path.id, query.wait), 202
 
 
 @routes.get(f"{_DOCUMENT}/preview", responses={200: EncodingPreview})
 def preview_encoding(path: InDocument, query: InEncoding) -> EncodingPreview:
     """Some lines of a document's newest file, as they read in an encoding"""
     encoding = checked_encoding(query.encoding)
-    return encoding_preview(documents.newest_file(database(), path.base, path.id), encoding)
+    return encoding_preview(documents.newest_file(database(), path.name, path.id), encoding)
 
 
 @routes.delete(_DOCUMENT, responses={204: None})
 def delete_document(path: InDocument, query: Deletion) -> tuple[str, int]:
     """Delete a document"""
-    documents.delete(database(), path.base, path.id, only_pending=query.pending)
+    documents.delete(database(), path.name, path.id, only_pending=query.pending)
     return "", 204
 
 
@@ -212,7 +218,7 @@ def delete_document(path: InDocument, query: Deletion) -> tuple[str, int]:
 def list_chunks(path: InDocument, query: Paging) -> ChunkPage:
     """The chunks that searches find now, in order"""
     start = min(query.cursor or 0, MAX_CHUNKS)
-    found = documents.chunks(database(), path.base, path.id, start, query.limit + 1)
+    found = documents.chunks(database(), path.name, path.id, start, query.limit + 1)
     more = len(found) > query.limit
     return ChunkPage(items=found[: query.limit], next=str(found[-1].position) if more else None)
 
@@ -223,7 +229,7 @@ def get_sources(path: ById) -> Sources:
     return Sources(messages=database().fetch(sources.by_message, path.id))
 
 
-def _upload(base: str, upload: Upload, replaces: str | None) -> tuple[KnowledgeDocument, int]:
+def _upload(base: BaseName, upload: Upload, replaces: str | None) -> tuple[KnowledgeDocument, int]:
     if request.mimetype == "multipart/form-data":
         raise Malformed("bad-input", "Send the file's bytes as the body, not in a form.")
     try:

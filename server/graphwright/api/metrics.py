@@ -15,6 +15,7 @@ from prometheus_client import (
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from graphwright.api.access import person
 from graphwright.api.shapes import blueprint
 from graphwright.runs import listing
 from graphwright.storage.database import Database
@@ -29,7 +30,7 @@ class _Runs(Collector):
         self._database = database
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        by_status, approvals = self._database.fetch(listing.totals)
+        by_status, approvals = self._database.fetch(listing.totals, listing.counted_for(person()))
         runs = GaugeMetricFamily("graphwright_runs", "Stored runs.", labels=["status"])
         for status, count in by_status.items():
             runs.add_metric([status], count)

@@ -7,9 +7,10 @@ from pydantic import AfterValidator, Field
 from graphwright.accounts import accounts
 from graphwright.accounts.accounts import Account
 from graphwright.accounts.person import Role
-from graphwright.api.access import person, site
+from graphwright.api.access import person, site, workspace
 from graphwright.api.shapes import Body, Page, Query, blueprint, database
 from graphwright.errors import bad_input
+from graphwright.storage.workspaces import DEFAULT_WORKSPACE, require_workspace
 from graphwright.triggers import credentials
 from graphwright.triggers.credentials import WorkflowCredential
 from graphwright_nodes.kit.people import account_name, folded
@@ -28,12 +29,19 @@ class Removal(Query):
     take_over: bool = Field(False, description=_TAKE_OVER)
 
 
-class RoleForm(Body):
-    role: Role
-    take_over: bool = Field(False, description=f"For the role of approver. {_TAKE_OVER}")
+class InWorkspace(Body):
+    workspace: str = Field(DEFAULT_WORKSPACE, description="The id or name of the one that the role is in.")
+
+    def workspace_id(self) -> str:
+        return database().fetch(require_workspace, self.workspace).id
 
 
-class NewPerson(Body):
+class RoleForm(InWorkspace):
+    role: Role | None = Field(description="Null takes the account out of the workspace.")
+    take_over: bool = Field(False, description=f"Where it can no longer build. {_TAKE_OVER}")
+
+
+class NewPerson(InWorkspace):
     role: Role
     name: Annotated[str, AfterValidator(account_name)]
 
@@ -64,14 +72,17 @@ def _invitation(account: Account, code: str) -> tuple[Invitation, int]:
 
 @routes.get("/people", responses={200: AccountPage})
 def list_people() -> AccountPage:
-    """Every account"""
-    return AccountPage(items=database().fetch(accounts.views), next=None)
+    """Every account; only admins see the roles in other workspaces than the request's"""
+    items = database().fetch(accounts.views)
+    for account in items if person().role != "admin" else ():
+        account.workspaces = {id: role for id, role in account.workspaces.items() if id == workspace()}
+    return AccountPage(items=items, next=None)
 
 
 @routes.post("/people", responses={201: Invitation})
 def invite_person(body: NewPerson) -> tuple[Invitation, int]:
     """Create an account; only this response has its invitation link"""
-    return _invitation(*accounts.invite(database(), body.name, body.role))
+    return _invitation(*accounts.invite(database(), body.name, body.role, body.workspace_id()))
 
 
 @routes.post("/people/<name>/invitation", responses={201: Invitation})
@@ -82,8 +93,9 @@ def invite_again(path: ByPerson) -> tuple[Invitation, int]:
 
 @routes.put("/people/<name>", responses={200: Account})
 def set_role(path: ByPerson, body: RoleForm) -> Account:
-    """Change a role, which ends the account's sessions and sockets"""
-    return accounts.set_role(database(), path.name, body.role, _new_owner(path, body.take_over))
+    """Make an admin, or set the role in one workspace; if a role ends, so do the account's sessions"""
+    heir = _new_owner(path, body.take_over)
+    return accounts.change_role(database(), path.name, body.workspace_id(), body.role, heir)
 
 
 @routes.get("/people/<name>/credentials", responses={200: WorkflowCredentialPage})

@@ -6,15 +6,15 @@ from urllib.parse import unquote
 from flask import Flask, Response, g, request
 
 from graphwright.accounts import accounts, tokens
-from graphwright.accounts.person import Person
+from graphwright.accounts.person import NOWHERE, Person
 from graphwright.api.access import identify
 from graphwright.api.json_app import refuse
+from graphwright.api.placing import named_in_header, placed, things_in_path
 from graphwright.api.rules import ROUTES, SIGNED_IN, Rule
 from graphwright.api.shapes import database
 from graphwright.api.wsgi_bridge import HAS_SMALL_BODY, SMALL_BODY_BYTES
 from graphwright.audit.log import acting_account
 from graphwright.errors import Forbidden, NotSignedIn, OverLimit, not_found
-from graphwright.runs.views import require_brief_run
 from graphwright.storage.database import Database
 from graphwright.triggers import caller_view, credentials
 from graphwright.triggers.credentials import Caller
@@ -45,6 +45,8 @@ def require_role(person: Person, rule: Rule | None) -> None:
     if not rule.roles:
         raise NotSignedIn("unauthorized", "A webhook takes only its own secret.")
     if person.role not in rule.roles:
+        if person.workspace == NOWHERE:
+            raise Forbidden("forbidden", "You have no role in any workspace. Ask an admin for one.")
         raise Forbidden("forbidden", f"Your role, {person.role}, doesn't allow this.")
 
 
@@ -57,11 +59,23 @@ def _require_permission() -> None:
         _require_small_body()
     elif person := identify():
         _require_same_account(person)
-        require_role(person, rule)
-        g.person = person
+        g.person = _require_person(person, rule)
+        g.workspace = g.person.workspace
         acting_account.set(person.id)
     else:
         g.caller = _require_caller(rule or Rule())
+        g.workspace = g.caller.workspace
+
+
+def _require_person(person: Person, rule: Rule | None) -> Person:
+    things = things_in_path()
+    if rule and not rule.ignores_workspace:
+        person = placed(database(), person, things, named_in_header())
+    require_role(person, rule)
+    for kind, id in things:
+        if kind == "run" and not person.builds:
+            database().fetch(caller_view.require_own, person, id)
+    return person
 
 
 def _require_small_body() -> None:
@@ -91,11 +105,9 @@ def _require_caller(rule: Rule) -> Caller:
             raise Forbidden("forbidden", message)
         subject, id = rule.credentials[credential.kind], (request.view_args or {}).get("id", "")
         own = {"workflow": credential.workflow, "webhook": credential.id}
-        if subject and not (
-            caller_view.may_see(credential, require_brief_run(session, id))
-            if subject == "run"
-            else id == own[subject]
-        ):
+        if subject == "run":
+            caller_view.require_own(session, credential, id)
+        elif subject and id != own[subject]:
             raise not_found(subject)
     return credential
 

@@ -1,4 +1,7 @@
-"""Who may call each route and send each socket event. Anything without a rule is refused."""
+"""Who may call each route and send each socket event. Anything without a rule is refused.
+
+A role is the one in the workspace that the request acts in, which `placing.py` works out.
+"""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -15,15 +18,20 @@ class Rule:
     roles: tuple[Role, ...] = ()
     credentials: dict[Kind, Subject] = field(default_factory=dict)
     is_open: bool = False
+    # It is about the sender's own account, so a workspace that they have lost mustn't stand in its way.
+    ignores_workspace: bool = False
 
 
 ANYBODY = Rule(is_open=True)
-# Includes approvers, so each such route must filter what it returns.
-SIGNED_IN = Rule(("admin", "builder", "approver"))
+# Includes approvers and members, so each such route must filter what it returns.
+SIGNED_IN = Rule(("admin", "builder", "approver", "member"))
+OWN_ACCOUNT = Rule(SIGNED_IN.roles, ignores_workspace=True)
 BUILDERS = Rule(("admin", "builder"))
 ADMINS = Rule(("admin",))
 
-_RUN_READERS = Rule(BUILDERS.roles, {"key": "run", "webhook": "run"})
+# Each such route reads through `RunReader`. A member may name only a run of their own.
+_RUN_LISTERS = Rule((*BUILDERS.roles, "member"))
+_RUN_READERS = Rule(_RUN_LISTERS.roles, {"key": "run", "webhook": "run"})
 # Each such route asks `file_access.py` which files the sender may read.
 _FILE_USERS = Rule(SIGNED_IN.roles, {"key": None, "webhook": None})
 _CHAT_CLIENTS = Rule(BUILDERS.roles, {"key": None})
@@ -33,13 +41,13 @@ ROUTES: dict[str, Rule] = {
     "catalog.health": ANYBODY,
     "session.sign_in": ANYBODY,
     "session.check_invitation": ANYBODY,
-    "session.get_session": SIGNED_IN,
-    "session.sign_out": SIGNED_IN,
-    "account.get_account": SIGNED_IN,
-    "account.set_password": SIGNED_IN,
-    "account.list_tokens": SIGNED_IN,
-    "account.create_token": SIGNED_IN,
-    "account.revoke_token": SIGNED_IN,
+    "session.get_session": OWN_ACCOUNT,
+    "session.sign_out": OWN_ACCOUNT,
+    "account.get_account": OWN_ACCOUNT,
+    "account.set_password": OWN_ACCOUNT,
+    "account.list_tokens": OWN_ACCOUNT,
+    "account.create_token": OWN_ACCOUNT,
+    "account.revoke_token": OWN_ACCOUNT,
     "approvals.list_approvals": SIGNED_IN,
     "approvals.get_approval": SIGNED_IN,
     "approvals.answer_approval": SIGNED_IN,
@@ -49,6 +57,10 @@ ROUTES: dict[str, Rule] = {
     "file_previews.get_file_pages": SIGNED_IN,
     "file_previews.get_file_page": SIGNED_IN,
     "file_previews.get_file_excerpt": SIGNED_IN,
+    "workspaces.list_workspaces": OWN_ACCOUNT,
+    "workspaces.create_workspace": ADMINS,
+    "workspaces.rename_workspace": ADMINS,
+    "workspaces.delete_workspace": ADMINS,
     "people.list_people": BUILDERS,
     "metrics.get_metrics": BUILDERS,
     "people.invite_person": ADMINS,
@@ -73,7 +85,7 @@ ROUTES: dict[str, Rule] = {
     "runs.get_run": _RUN_READERS,
     "runs.list_events": _RUN_READERS,
     "runs.stream_events": _RUN_READERS,
-    "runs.list_runs": BUILDERS,
+    "runs.list_runs": _RUN_LISTERS,
     "runs.get_run_document": BUILDERS,
     "runs.post_event": BUILDERS,
     "erasure.preview_erasure": BUILDERS,

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any, Literal
 
 from flask import Response
 from pydantic import BaseModel, Field
 
-from graphwright.api.access import person
+from graphwright.api.access import person, workspace
 from graphwright.api.event_schemas import EventPage
 from graphwright.api.file_access import require_sendable
 from graphwright.api.permissions import caller, sender
+from graphwright.api.placing import WorkflowId
 from graphwright.api.run_reader import RunReader, run_reader
 from graphwright.api.shapes import Body, ById, Count, Page, Paging, Query, Waits, blueprint, database, use
 from graphwright.api.streams import EVENT_STREAM, KEEP_ALIVE, event_stream, message
@@ -24,6 +26,7 @@ from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.receipts import IdempotencyKey, Receipt
 from graphwright.runs.starting import Origin, RunRequest, RunStarter
 from graphwright.runs.views import Run, require_brief_run
+from graphwright.triggers.caller_view import CallerView, own_runs
 from graphwright.triggers.rate_limits import RateLimits
 
 routes = blueprint("runs")
@@ -46,7 +49,7 @@ class IdempotencyHeader(Query):
 
 
 class RunQuery(Paging, listing.RunFilter):
-    pass
+    workflow: WorkflowId | None = None
 
 
 class RunPage(Page[Run]):
@@ -111,8 +114,15 @@ def start_run(path: ById, query: Waits, header: IdempotencyHeader, body: NewRun)
 
 @routes.get("/runs", responses={200: RunPage})
 def list_runs(query: RunQuery) -> RunPage:
-    """Runs, the newest first; `brief` leaves out their input and output"""
-    items, cursor = listing.runs(database(), use(PinnedDocuments), query, query.cursor, query.limit)
+    """Runs, the newest first; `brief` leaves out their input and output. A member gets only their own"""
+    page = partial(listing.runs, database(), use(PinnedDocuments), cursor=query.cursor, limit=query.limit)
+    if person().builds:
+        items, cursor = page(listing.of_workspace(workspace()), query)
+    elif query.with_failures or query.thread_owner is not None:
+        raise Forbidden("forbidden", "Only builders can filter by `with_failures` or `thread_owner`.")
+    else:
+        items, cursor = page(own_runs(person()), query)
+        items = [use(CallerView).run_view(run, brief=query.brief) for run in items]
     return RunPage(items=items, next=cursor)
 
 

@@ -42,6 +42,8 @@ class Link:
         # Both are set once the client has signed in.
         self.person: Person | None = None
         self.place: Place | None = None
+        # The person in each workspace that a message has acted in. The link ends with any of these roles.
+        self.roles: frozenset[Person] = frozenset()
 
     @property
     def is_full(self) -> bool:

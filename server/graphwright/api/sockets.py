@@ -15,10 +15,12 @@ from flask import Flask, request
 from flask_socketio import SocketIO
 from pydantic import BaseModel, ValidationError
 
+from graphwright.accounts.person import Person
 from graphwright.accounts.tokens import signed_out
 from graphwright.api.access import identify
 from graphwright.api.capacity import STREAMING, Capacity
 from graphwright.api.permissions import require_role
+from graphwright.api.placing import placed, text_in, things_in_message
 from graphwright.api.rules import SOCKET_EVENTS
 from graphwright.api.shapes import Count
 from graphwright.api.socket_link import MAX_REQUESTS, Link
@@ -31,7 +33,8 @@ from graphwright.runs.views import require_brief_run
 from graphwright.storage.database import Database
 from graphwright.workflows.store import require_workflow
 
-Handler = Callable[[Link, Any], None]
+# It gets the person as they act in the message's workspace.
+Handler = Callable[[Link, Person, Any], None]
 
 MAX_MESSAGE_BYTES = 64 * 1024
 _SIGN_IN_SECONDS = 10
@@ -47,7 +50,7 @@ class Watch(BaseModel):
 def _event_handlers(database: Database, watchers: Watchers) -> dict[str, Handler]:
     """Add a new socket event here, and its rule in `rules.py`."""
 
-    def watch(link: Link, message: Any) -> None:
+    def watch(link: Link, person: Person, message: Any) -> None:
         try:
             wanted = Watch.model_validate(message)
         except ValidationError:
@@ -55,13 +58,13 @@ def _event_handlers(database: Database, watchers: Watchers) -> dict[str, Handler
         database.fetch(require_brief_run, wanted.run)
         watchers.watch(link, wanted.run, wanted.after or 0)
 
-    def unwatch(link: Link, message: Any) -> None:
+    def unwatch(link: Link, person: Person, message: Any) -> None:
         if isinstance(message, dict) and isinstance(message.get("run"), str):
             watchers.unwatch(link, message["run"])
         if isinstance(message, dict) and isinstance(message.get("workflow"), str):
             watchers.unwatch_workflow(link, message["workflow"])
 
-    def watch_workflow(link: Link, message: Any) -> None:
+    def watch_workflow(link: Link, person: Person, message: Any) -> None:
         if not (isinstance(message, dict) and isinstance(message.get("workflow"), str)):
             raise bad_input("Send {workflow}.")
         database.fetch(require_workflow, message["workflow"])
@@ -70,7 +73,7 @@ def _event_handlers(database: Database, watchers: Watchers) -> dict[str, Handler
     return {
         "watch": watch,
         "unwatch": unwatch,
-        "watch_inbox": lambda link, _: watchers.watch_inbox(link),
+        "watch_inbox": lambda link, person, _: watchers.watch_inbox(link, person),
         "watch_workflow": watch_workflow,
     }
 
@@ -79,7 +82,7 @@ class Sockets:
     """A socket takes one of the server's places only once it has signed in."""
 
     def __init__(self, app: Flask, database: Database, capacity: Capacity, client_timeout: float) -> None:
-        self._app, self._capacity = app, capacity
+        self._app, self._database, self._capacity = app, database, capacity
         self._sign_in_seconds = min(_SIGN_IN_SECONDS, client_timeout)
         self._watchers = Watchers(database, self._sign_out)
         self.handlers = _event_handlers(database, self._watchers)
@@ -185,8 +188,13 @@ class Sockets:
                 raise signed_out()
             if event not in self.handlers:
                 raise NotFound("not-found", f"The events are: {', '.join(self.handlers)}.")
-            require_role(link.person, SOCKET_EVENTS.get(event))
-            self.handlers[event](link, message)
+            person = placed(
+                self._database, link.person, things_in_message(message), text_in(message, "workspace")
+            )
+            require_role(person, SOCKET_EVENTS.get(event))
+            with self._lock:
+                link.roles |= {person}
+            self.handlers[event](link, person, message)
         except Refusal as refusal:
             return {"error": {"code": refusal.code, "message": refusal.message}}
         return {}

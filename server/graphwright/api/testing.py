@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import Field
 
+from graphwright.api.placing import RunId
 from graphwright.api.shapes import Body, ById, Page, blueprint, use
 from graphwright.language.saved_test import TestName
 from graphwright.saved_tests import suite
@@ -22,7 +23,7 @@ class NamedTest(Body):
 
 
 class NewTest(NamedTest):
-    run: str
+    run: RunId
 
 
 class TestedDocument(Body):

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from graphwright.api.access import person
+from graphwright.api.access import person, workspace
 from graphwright.api.shapes import Body, ById, Count, Page, Paging, Query, blueprint, use
 from graphwright.debugging.moving import MOST_RUNS, Mover, Moves
 from graphwright.hashing import digest
@@ -34,7 +34,7 @@ class WholeDraft(Workflow):
 
 
 class PublishedVersion(Version):
-    """`warnings` name the connections and knowledge bases that it needs, and that this server lacks."""
+    """`warnings` name the connections and knowledge bases that it needs, and that its workspace lacks."""
 
     warnings: list[str]
 
@@ -76,7 +76,7 @@ class Restore(Body):
 def get_whole_draft(path: ById) -> WholeDraft:
     """The draft as it would be published, with the saved workflows that it uses inside it"""
     draft = use(Workflows).get(path.id)
-    document = use(Workflows).check(draft.document, path.id).standalone
+    document = use(Workflows).check(draft.workspace, draft.document, path.id).standalone
     return WholeDraft(**{**vars(draft), "document": completed(document)}, fingerprint=digest(document))
 
 
@@ -86,7 +86,8 @@ def publish(path: ById, body: NewVersion) -> tuple[PublishedVersion, int]:
     seen = Seen(body.revision, body.fingerprint, body.replaces)
     version = use(Versions).publish(path.id, body.note, person().id, live=body.live, seen=seen)
     pinned, _ = use(Versions).find(path.id, version.number)
-    return PublishedVersion(**vars(version), warnings=missing_services(use(NodeServices), pinned.plan)), 201
+    warnings = missing_services(use(NodeServices).within(workspace()), pinned.plan)
+    return PublishedVersion(**vars(version), warnings=warnings), 201
 
 
 @routes.get("/workflows/<id>/versions", responses={200: VersionPage})

@@ -4,6 +4,8 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import chain
 
 from sqlmodel import Session, select
 
@@ -23,6 +25,13 @@ _RECHECK_SECONDS = 60
 log = logging.getLogger(__name__)
 
 
+@dataclass
+class _Inbox:
+    person: Person
+    # The state that the client was last told of.
+    sent: object = None
+
+
 class Watchers:
     """One thread sends to everyone, which keeps each watcher's events in order.
 
@@ -35,8 +44,7 @@ class Watchers:
         self._missed: dict[Link, set[str]] = {}
         # Run -> client -> [last seq sent]. A new `watch` replaces the list, so it can't be overwritten.
         self._cursors: dict[str, dict[Link, list[int]]] = {}
-        # Client -> [the inbox state that it was last sent].
-        self._inboxes: dict[Link, list[object]] = {}
+        self._inboxes: dict[Link, _Inbox] = {}
         # Client -> the workflow whose saves it follows.
         self._workflows: dict[Link, str] = {}
         self._stale: set[str] = set()
@@ -81,10 +89,10 @@ class Watchers:
                 if not self._cursors[watched]:
                     del self._cursors[watched]
 
-    def watch_inbox(self, client: Link) -> None:
+    def watch_inbox(self, client: Link, person: Person) -> None:
         with self._changed:
             if client in self._missed:
-                self._inboxes[client] = [None]
+                self._inboxes[client] = _Inbox(person)
         self.refresh({events.APPROVALS})
 
     def watch_workflow(self, client: Link, workflow: str) -> None:
@@ -143,12 +151,15 @@ class Watchers:
     def _send_counts(self) -> None:
         inboxes = dict(self._inboxes)
         with self._database.read() as session:
-            people = _signed_in(session, [each for each in inboxes if self._has_room(each, events.APPROVALS)])
-            states = {person: _inbox_state(session, person) for person in set(people.values())}
-        for client, person in people.items():
-            if inboxes[client] != [states[person]]:
-                inboxes[client][0] = states[person]
-                client.send([event_packet("inbox", {"pending": states[person][0]})])
+            clients = _signed_in(
+                session, [each for each in inboxes if self._has_room(each, events.APPROVALS)]
+            )
+            people = {inboxes[client].person for client in clients}
+            states = {person: _inbox_state(session, person) for person in people}
+        for client in clients:
+            if (watched := inboxes[client]).sent != (state := states[watched.person]):
+                watched.sent = state
+                client.send([event_packet("inbox", state[0])])
 
     def _send_revisions(self, workflows: dict[Link, str]) -> None:
         with self._database.read() as session:
@@ -182,11 +193,14 @@ class Watchers:
 def _signed_in(session: Session, clients: Iterable[Link]) -> dict[Link, Person]:
     """Call it in the session that reads the events, so that none is sent after a sign-out."""
     people = {client: client.person for client in clients if client.person}
-    signed_out = tokens.signed_out_among(session, people.values())
-    return {client: person for client, person in people.items() if person not in signed_out}
+    roles = {client: client.roles | {person} for client, person in people.items()}
+    signed_out = tokens.signed_out_among(session, chain(*roles.values()))
+    return {client: person for client, person in people.items() if not roles[client] & signed_out}
 
 
-def _inbox_state(session: Session, person: Person) -> tuple[int, object]:
-    # Approvers are told only of their own changes. Any other message would reveal others' approvals.
-    fingerprint = inbox.pending_fingerprint(session, person) if person.role == "approver" else object()
-    return inbox.count_answerable(session, person), fingerprint
+def _inbox_state(session: Session, person: Person) -> tuple[dict[str, object], object]:
+    """The message, and a value that changes whenever it must be sent again."""
+    counts = inbox.answerable_by_workspace(session, person)
+    message = {"pending": counts.pop(person.workspace, 0), **({"elsewhere": counts} if counts else {})}
+    # Only builders are told of every change. To others, a message would reveal approvals that aren't theirs.
+    return message, object() if person.builds else inbox.pending_fingerprint(session, person)

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from graphwright.api.access import workspace
 from graphwright.api.file_access import keep_for_workflow
 from graphwright.api.json_app import request_body
 from graphwright.api.shapes import Body, ById, Page, Paging, blueprint, database, use
@@ -52,7 +53,7 @@ class ThreadPage(Page[listing.Thread]):
 
 def _create(document: Json) -> Workflow:
     keep_for_workflow(document)
-    return use(Workflows).create(document)
+    return use(Workflows).create(workspace(), document)
 
 
 @routes.post("/workflows", responses={201: Workflow})
@@ -70,14 +71,14 @@ def import_workflow() -> tuple[Workflow, int]:
 @routes.get("/workflows", responses={200: WorkflowPage})
 def list_workflows(query: Paging) -> WorkflowPage:
     """Workflows, the last edited first"""
-    items, cursor = use(Workflows).page(query.cursor or 0, query.limit)
+    items, cursor = use(Workflows).page(workspace(), query.cursor or 0, query.limit)
     return WorkflowPage(items=items, next=cursor)
 
 
 @routes.get("/workflow-names", responses={200: WorkflowNamePage})
 def list_workflow_names(query: Paging) -> WorkflowNamePage:
     """The same workflows, without their documents"""
-    items, cursor = use(Workflows).page(query.cursor or 0, query.limit)
+    items, cursor = use(Workflows).page(workspace(), query.cursor or 0, query.limit)
     names = [WorkflowName(id=item.id, name=item.document["name"]) for item in items]
     return WorkflowNamePage(items=names, next=cursor)
 

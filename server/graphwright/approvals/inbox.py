@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import ColumnElement, Text, func, or_, true, type_coerce
-from sqlalchemy.orm import Mapped
+from sqlalchemy import ColumnElement, Text, exists, false, func, or_, true, type_coerce
+from sqlalchemy.orm import Mapped, aliased
 from sqlmodel import Session, col, select
 
 from graphwright.accounts.person import Person
+from graphwright.accounts.roles import in_each_workspace
 from graphwright.accounts.tables import AccountRow
 from graphwright.errors import not_found
 from graphwright.files.tables import RunFileRow
@@ -19,7 +20,7 @@ from graphwright.storage.paging import read_rows, stored_bytes
 from graphwright_nodes.kit import Json
 from graphwright_nodes.kit.people import APPROVERS
 
-# The keys that an approval form needs. Approvers must not see a field's default or reducer.
+# The keys that an approval form needs. Only builders may see a field's default or reducer.
 _FORM_KEYS = ("type", "schema", "nullable", "description")
 _RUN_OF_PAUSE = col(RunRow.id) == PauseRow.run
 
@@ -32,11 +33,11 @@ def _contains(names: Mapped[Any], name: str) -> ColumnElement[bool]:
 def _assigned_to(person: Person) -> ColumnElement[bool]:
     """`is_assignee` as an SQL condition."""
     named = or_(*(_contains(col(PauseRow.assignees), name) for name in assignee_names(person)))
-    return named if person.role == "approver" else named | (col(PauseRow.assignees) == [])
+    return named | (col(PauseRow.assignees) == []) if person.builds else named
 
 
 def _visible_to(person: Person) -> ColumnElement[bool]:
-    if person.role != "approver":
+    if person.builds:
         return true()
     # Hide closed approvals that were assigned to an earlier account with the same name.
     joined = select(AccountRow.created_at).where(AccountRow.name == person.name).scalar_subquery()
@@ -50,7 +51,9 @@ def _visible_to(person: Person) -> ColumnElement[bool]:
 
 def _listed_for(person: Person, status: ApprovalStatus | None) -> ColumnElement[bool]:
     wanted = col(PauseRow.status) == status if status else true()
-    return (col(PauseRow.kind) == "approval") & wanted & _visible_to(person)
+    run = aliased(RunRow)
+    is_here = exists().where(col(run.id) == PauseRow.run, col(run.workspace) == person.workspace)
+    return (col(PauseRow.kind) == "approval") & wanted & is_here & _visible_to(person)
 
 
 def require_visible(session: Session, person: Person, id: str) -> PauseRow:
@@ -62,7 +65,7 @@ def require_visible(session: Session, person: Person, id: str) -> PauseRow:
 
 def _view(session: Session, person: Person, pause: PauseRow, run: RunRow, team: Team) -> Approval:
     view = approval_view(session, pause, run, team)
-    if person.role != "approver":
+    if person.builds:
         return view
     fields = {
         name: {key: field[key] for key in _FORM_KEYS if key in field} for name, field in view.fields.items()
@@ -73,7 +76,9 @@ def _view(session: Session, person: Person, pause: PauseRow, run: RunRow, team: 
 
 def approval(session: Session, person: Person, id: str) -> Approval:
     pause = require_visible(session, person, id)
-    return _view(session, person, pause, require_brief_run(session, pause.run), team_of(session))
+    return _view(
+        session, person, pause, require_brief_run(session, pause.run), team_of(session, person.workspace)
+    )
 
 
 def approvals(
@@ -91,21 +96,24 @@ def approvals(
     query = select(PauseRow, RunRow).join(RunRow, _RUN_OF_PAUSE).options(WITHOUT_INPUT).order_by(order)
     query = query.where(number.in_(session.exec(numbers.order_by(order).limit(limit + 1)).all()))
     total = session.exec(select(func.count()).select_from(PauseRow).where(_listed_for(person, status))).one()
-    team = team_of(session)
+    team = team_of(session, person.workspace)
     size = stored_bytes(PauseRow.request, PauseRow.answer, PauseRow.votes, RunRow.thread, RunRow.error)
     rows, has_more = read_rows(session, query, size, limit)
     items = [_view(session, person, pause, run, team) for pause, run in rows]
     return items, str(rows[-1][0].number) if has_more else None, total
 
 
-def count_answerable(session: Session, person: Person) -> int:
-    """How many approvals this person can answer now."""
+def answerable_by_workspace(session: Session, person: Person) -> dict[str, int]:
+    """How many approvals this person can answer now, in each of their workspaces that has any."""
     barred = col(PauseRow.bar_starter) & _contains(col(RunRow.started_by), person.id)
-    can_answer = (
-        _assigned_to(person) & ~barred & ~col(RunRow.on_hold) & ~_contains(col(PauseRow.agreed), person.id)
+    is_theirs = (
+        (col(RunRow.workspace) == there.workspace) & _assigned_to(there)
+        for there in in_each_workspace(session, person)
     )
-    query = select(func.count()).select_from(PauseRow).join(RunRow, _RUN_OF_PAUSE)
-    return session.exec(query.where(_listed_for(person, "pending"), can_answer)).one()
+    query = select(RunRow.workspace, func.count()).select_from(PauseRow).join(RunRow, _RUN_OF_PAUSE)
+    query = query.where(PauseRow.kind == "approval", PauseRow.status == "pending", or_(false(), *is_theirs))
+    query = query.where(~barred, ~col(RunRow.on_hold), ~_contains(col(PauseRow.agreed), person.id))
+    return dict(session.exec(query.group_by(RunRow.workspace)).all())
 
 
 def pending_fingerprint(session: Session, person: Person) -> object:

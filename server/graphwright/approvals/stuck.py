@@ -12,11 +12,12 @@ from graphwright.runs.tables import PauseRow, RunRow
 from graphwright.storage.database import Transaction
 
 
-def report_newly_stuck(transaction: Transaction, account: str, name: str, role: str) -> None:
-    """The arguments tell of an account as it was, before it was removed or got another role."""
-    team, former = team_of(transaction), Person(account, name, cast(Role, role))
+def report_newly_stuck(transaction: Transaction, account: str, name: str, workspace: str, role: str) -> None:
+    """The arguments tell of an account as it was, before its role in the workspace ended."""
+    team, former = team_of(transaction, workspace), Person(account, name, cast(Role, role), None, workspace)
     pending = select(PauseRow, RunRow).where(PauseRow.kind == "approval", PauseRow.status == "pending")
-    for pause, run in transaction.exec(pending.where(col(RunRow.id) == PauseRow.run)).all():
+    pending = pending.where(col(RunRow.id) == PauseRow.run, RunRow.workspace == workspace)
+    for pause, run in transaction.exec(pending).all():
         if is_assignee(former, pause):
             transaction.changed.add(events.APPROVALS)
             approval = approval_view(transaction, pause, run, team)

@@ -55,7 +55,7 @@ class Voting:
             lock_run_of(transaction, id)
             pause, run = _open_to(transaction, person, id, ballot.revision)
             hold(transaction, run.id, ballot.values)
-            team = kept_team(transaction)
+            team = kept_team(transaction, run.workspace)
             before = approval_view(transaction, pause, run, team)
             given = _record_vote(pause, ballot, edits, person.name, account=person.id, message=message)
             approval = approval_view(transaction, pause, run, team)
@@ -74,7 +74,15 @@ class Voting:
                 "edited": list(edits),
             }
             action = "approval.voted" if pause.status == "pending" else "approval.decided"
-            audit(transaction, action, run.workflow_name, by=person.id, workflow=run.workflow, **facts)
+            audit(
+                transaction,
+                action,
+                run.workflow_name,
+                by=person.id,
+                workflow=run.workflow,
+                workspace=run.workspace,
+                **facts,
+            )
         return run.id
 
     def preview(self, person: Person, id: str, values: dict[str, Json], revision: int) -> Wording:

@@ -19,5 +19,4 @@ def release_all(database: Database) -> None:
             release_run(transaction, run)
         transaction.exec(delete(HoldRow))
         schedules.skip_missed(transaction, now())
-        if webhook.lock_current(transaction):
-            webhook.retry_now(transaction)
+        webhook.retry_all_now(transaction)

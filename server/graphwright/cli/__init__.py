@@ -29,6 +29,9 @@ _project: Callable[[Any], Any] = click.option(
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="The folder of your own Python, which workflows can call.",
 )
+_workspace: Callable[[Any], Any] = click.option(
+    "--workspace", default="default", help="The id or name of the workspace whose stored data it may use."
+)
 # A replay and an export run none of the project's code. A script may still give every command the same flag.
 _unused_project: Callable[[Any], Any] = click.option("--project", expose_value=False, hidden=True)
 
@@ -101,11 +104,12 @@ def worker(**flags: Any) -> None:
 )
 @_data_dir
 @_project
-def run(file: IO[bytes], given: str, files_dir: Path, **flags: Any) -> None:
+@_workspace
+def run(file: IO[bytes], given: str, files_dir: Path, workspace: str, **flags: Any) -> None:
     """Run a workflow file with no server, and print its output as JSON."""
     from graphwright.cli.running import run_file
 
-    run_file(file, given, files_dir, _settings(**flags))
+    run_file(file, given, files_dir, _settings(**flags), workspace)
 
 
 @main.command()
@@ -189,8 +193,9 @@ def check(paths: tuple[Path, ...], project: Path | None) -> None:
 @click.option("--split", is_flag=True, help="Import the helpers from the file that --as helpers prints.")
 @_data_dir
 @_unused_project
-def export(file: IO[bytes], form: Any, split: bool, data_dir: Path | None) -> None:
+@_workspace
+def export(file: IO[bytes], form: Any, split: bool, workspace: str, data_dir: Path | None) -> None:
     """Print a workflow file as plain LangGraph Python, JSON, YAML or a diagram, or print its passages."""
     from graphwright.cli.exporting import export_file
 
-    export_file(file, form, _settings(data_dir=data_dir), split=split)
+    export_file(file, form, _settings(data_dir=data_dir), workspace, split=split)

@@ -28,12 +28,13 @@ class RunFiles:
 
     store: FileStore
     saved: FileStore
+    workspace: str
 
     def _copy_in(self, path: Path) -> File:
         with self.store.draft(path.name) as draft:
             draft.add(pieces_of(path))
             return self.store.add(
-                draft, None, lambda transaction, file: note_in_workflow(transaction, [file])
+                draft, None, lambda transaction, file: note_in_workflow(transaction, self.workspace, [file])
             )
 
     def take_paths(self, fields: Mapping[str, StateField], typed: Mapping[str, Json]) -> dict[str, Json]:

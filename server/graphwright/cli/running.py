@@ -17,6 +17,7 @@ from graphwright.cli.files import describe, mcp_programs, open_project, printabl
 from graphwright.cli.folders import check_file
 from graphwright.cli.interrupts import is_interrupt, read_answer
 from graphwright.cli.run_files import RunFiles
+from graphwright.cli.workspaces import chosen_workspace
 from graphwright.connections.addresses import AddressRule
 from graphwright.connections.secret_key import open_vault
 from graphwright.errors import Conflict, Refusal
@@ -42,7 +43,7 @@ from graphwright_nodes.kit import Json, StateField
 _HOW_TO_TYPE = {"string": "", "file": ", as a path", "files": ", as a path or a JSON list of them"}
 
 
-def run_file(file: IO[bytes], given: str, files_dir: Path, settings: Settings) -> None:
+def run_file(file: IO[bytes], given: str, files_dir: Path, settings: Settings, workspace: str) -> None:
     project = open_project(settings)
     checked = with_project_checks(check_file(file), Catalog(project))
     for diagnostic in checked.diagnostics:
@@ -50,7 +51,7 @@ def run_file(file: IO[bytes], given: str, files_dir: Path, settings: Settings) -
     if checked.errors:
         raise SystemExit(1)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        parts, files = _scratch_parts(Path(scratch), settings, project)
+        parts, files = _scratch_parts(Path(scratch), settings, project, workspace)
         for own in distinct_files(_without_tests(checked.standalone)):
             if not files.find_own(own, Path(file.name).parent):
                 _print(f"warning: `{own['name']}` is neither beside the workflow nor in the data folder.")
@@ -58,7 +59,7 @@ def run_file(file: IO[bytes], given: str, files_dir: Path, settings: Settings) -
             if not isinstance(values := read_json(given), dict):
                 raise BadDocument("It must be a JSON object.")
             values = files.take_paths(checked.plan.document.input_fields, values)
-            workflow = parts.workflows.create(checked.standalone)
+            workflow = parts.workflows.create(files.workspace, checked.standalone)
             run_id, _ = parts.starter.start(RunRequest(workflow.id, values), Origin())
             run = _follow(
                 parts.database,
@@ -79,7 +80,9 @@ def _without_tests(document: Json) -> Json:
     return {**document, "tests": [], "workflows": inner}
 
 
-def _scratch_parts(scratch: Path, settings: Settings, project: Project) -> tuple[Parts, RunFiles]:
+def _scratch_parts(
+    scratch: Path, settings: Settings, project: Project, workspace: str
+) -> tuple[Parts, RunFiles]:
     """The run is stored in a scratch database. Connections and knowledge come from the user's, if any."""
     with explain_errors(settings):
         database, saved = Database(scratch / DATABASE_FILE), settings.data_dir / DATABASE_FILE
@@ -89,13 +92,16 @@ def _scratch_parts(scratch: Path, settings: Settings, project: Project) -> tuple
             source, folder = database, scratch
         with source.read() as session:
             vault = open_vault(session.connection(), folder, settings.secret_key)
+            chosen = chosen_workspace(session, workspace)
+        with database.write() as transaction:
+            transaction.merge(chosen)
     rule = AddressRule(server_on_loopback=True)
     files = open_store(database, scratch, max_mb=settings.max_file_mb)
     services = node_services(source, vault, rule, mcp_programs(settings), files, project)
     parts = Parts(database, services, settings.max_runs)
     dispatch_directly(database, parts.executor, parts.loop)
     return parts, RunFiles(
-        files, open_store(source, folder, settings.file_store if source is not database else None)
+        files, open_store(source, folder, settings.file_store if source is not database else None), chosen.id
     )
 
 

@@ -18,6 +18,7 @@ from graphwright.errors import BadInput, Conflict, bad_input, not_found
 from graphwright.language.document import dotted, plain_words
 from graphwright.storage.database import Database, Transaction
 from graphwright.storage.locks import lock
+from graphwright.storage.workspaces import DEFAULT_WORKSPACE, keep_workspace
 from graphwright_nodes.kit import Connection, ConnectionKind, Json, MediaKind, NodeError, StructuredOutput
 from graphwright_nodes.registry import connection_kinds
 from graphwright_nodes.support.models.providers import PROVIDERS, default_provider
@@ -121,14 +122,16 @@ class Listed(NamedTuple):
 
 
 class Connections:
+    """The operator's own, from the environment and the MCP file, belong to the default workspace."""
+
     def __init__(self, database: Database, vault: Vault, programs: Mapping[str, Connection]) -> None:
         self._database, self._vault = database, vault
         # The MCP servers of the operator's configuration.
         self._programs = programs
 
-    def get(self, name: str) -> Connection | None:
+    def get(self, workspace: str, name: str) -> Connection | None:
         """Raises NodeError for one whose secrets are lost, so that no request goes out without them."""
-        found = self._find(name)
+        found = self._find(workspace, name)
         if found and found.secrets_lost:
             message = f"The secrets of the connection `{name}` are lost. Enter them again under Connections."
             error = NodeError("no-connection", message)
@@ -136,34 +139,40 @@ class Connections:
             raise error
         return found.connection if found else None
 
-    def _find(self, name: str) -> Listed | None:
-        if name in self._programs:
+    def _programs_in(self, workspace: str) -> Mapping[str, Connection]:
+        return self._programs if workspace == DEFAULT_WORKSPACE else {}
+
+    def _find(self, workspace: str, name: str) -> Listed | None:
+        if name in self._programs_in(workspace):
             return Listed(self._programs[name], "operator")
         with self._database.read() as session:
-            row = session.get(ConnectionRow, name)
+            row = session.get(ConnectionRow, (workspace, name))
         if row:
             return self._open(row)
-        return _from_environment() if name == DEFAULT else None
+        return _from_environment(workspace) if name == DEFAULT else None
 
-    def all(self) -> list[Listed]:
+    def all(self, workspace: str) -> list[Listed]:
+        query = select(ConnectionRow).filter_by(workspace=workspace).order_by(ConnectionRow.name)
         with self._database.read() as session:
-            saved = [
-                self._open(row) for row in session.exec(select(ConnectionRow).order_by(ConnectionRow.name))
-            ]
-        fallback = None if any(found.connection.name == DEFAULT for found in saved) else _from_environment()
+            saved = [self._open(row) for row in session.exec(query)]
+        has_default = any(found.connection.name == DEFAULT for found in saved)
+        fallback, programs = (
+            None if has_default else _from_environment(workspace),
+            self._programs_in(workspace),
+        )
         return [
             *([fallback] if fallback else []),
-            *(found for found in saved if found.connection.name not in self._programs),
-            *(Listed(found, "operator") for found in self._programs.values()),
+            *(found for found in saved if found.connection.name not in programs),
+            *(Listed(found, "operator") for found in programs.values()),
         ]
 
-    def complete(self, name: str, form: ConnectionForm) -> Connection:
+    def complete(self, workspace: str, name: str, form: ConnectionForm) -> Connection:
         """The connection that a form describes, with the stored secrets where it leaves them out."""
         if not re.fullmatch(r"[\w.-]{1,64}", name):
             raise bad_input("A connection's name has up to 64 letters, digits, dots, hyphens or underscores.")
-        if name in self._programs:
+        if name in self._programs_in(workspace):
             raise Conflict("operator-defined", f"`{name}` is the operator's MCP server. Pick another name.")
-        kind, found = connection_kinds()[form.kind], self._find(name)
+        kind, found = connection_kinds()[form.kind], self._find(workspace, name)
         found = found if found and found.connection.kind == form.kind else None
         if kind.Config:
             return _of_added_kind(name, kind, form, found)
@@ -175,7 +184,7 @@ class Connections:
             )
         return _of_built_in_kind(name, form, found)
 
-    def save(self, connection: Connection) -> None:
+    def save(self, workspace: str, connection: Connection) -> None:
         def values(*keys: str) -> dict[str, Json]:
             return {key: getattr(connection, key) for key in keys}
 
@@ -184,17 +193,18 @@ class Connections:
         options = values("settings") if is_added else values(*_OPTIONS)
         public = values("name", "kind", "base_url", "model")
         with self._database.write() as transaction:
-            lock(transaction, "connection", connection.name)
-            old = transaction.get(ConnectionRow, connection.name)
-            _audit_saving(transaction, connection, self._open(old).connection if old else None)
-            transaction.merge(ConnectionRow(**public, sealed=sealed, options=options))
+            keep_workspace(transaction, workspace)
+            lock(transaction, "connection", workspace, connection.name)
+            old = transaction.get(ConnectionRow, (workspace, connection.name))
+            _audit_saving(transaction, workspace, connection, self._open(old).connection if old else None)
+            transaction.merge(ConnectionRow(workspace=workspace, **public, sealed=sealed, options=options))
 
-    def delete(self, name: str) -> None:
+    def delete(self, workspace: str, name: str) -> None:
         with self._database.write() as transaction:
-            lock(transaction, "connection", name)
-            if (row := transaction.get(ConnectionRow, name)) is None:
+            lock(transaction, "connection", workspace, name)
+            if (row := transaction.get(ConnectionRow, (workspace, name))) is None:
                 raise not_found("saved connection")
-            audit(transaction, "connection.deleted", name, kind=row.kind)
+            audit(transaction, "connection.deleted", name, workspace=workspace, kind=row.kind)
             transaction.delete(row)
 
     def _open(self, row: ConnectionRow) -> Listed:
@@ -208,13 +218,13 @@ class Connections:
         )
 
 
-def _audit_saving(transaction: Transaction, new: Connection, old: Connection | None) -> None:
+def _audit_saving(transaction: Transaction, workspace: str, new: Connection, old: Connection | None) -> None:
     """It names the settings that changed, and gives no values. Even a URL's path may be a secret."""
     facts = {"kind": new.kind, "host": urlsplit(new.base_url).hostname}
     if old is None:
-        audit(transaction, "connection.created", new.name, **facts)
+        audit(transaction, "connection.created", new.name, workspace=workspace, **facts)
     elif changed := [name for name, value in vars(new).items() if value != getattr(old, name)]:
-        audit(transaction, "connection.changed", new.name, changed=changed, **facts)
+        audit(transaction, "connection.changed", new.name, workspace=workspace, changed=changed, **facts)
 
 
 def split_headers(connection: Connection) -> tuple[dict[str, str], dict[str, str]]:
@@ -285,7 +295,9 @@ def _of_added_kind(
     return Connection(name, kind.name, settings=settings, secrets=secrets)
 
 
-def _from_environment() -> Listed | None:
+def _from_environment(workspace: str) -> Listed | None:
+    if workspace != DEFAULT_WORKSPACE:
+        return None
     key, url, model = (
         os.environ.get(f"OPENAI_{name}", "").strip() for name in ("API_KEY", "BASE_URL", "MODEL")
     )

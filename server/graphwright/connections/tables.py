@@ -5,11 +5,13 @@ from typing import Any
 from sqlmodel import Field, SQLModel
 
 from graphwright.storage.columns import JsonText
+from graphwright.storage.workspaces import in_a_workspace
 
 
 class ConnectionRow(SQLModel, table=True):
     __tablename__ = "connection"
 
+    workspace: str = Field(primary_key=True, sa_column_args=in_a_workspace())
     name: str = Field(primary_key=True)
     kind: str
     base_url: str

@@ -71,6 +71,7 @@ class Forker:
             editions = Editions(session, run_id, pinned.plan, inheritance.stand.plan)
             run = new_run(
                 pinned,
+                source.workspace,
                 source.workflow,
                 None,
                 version=version_of(source, pinned),

@@ -182,7 +182,7 @@ class Outlooks:
         """The calls that the run may repeat, and the rehearsal that found them."""
         past = load_past(self.database, run.id, pinned.plan, mending.before.plan)
         ended = self.database.fetch(load_pauses, run.id)
-        rehearsal = Rehearsal(run, mending, past, ended, self.services.by_protocol())
+        rehearsal = Rehearsal(run, mending, past, ended, self.services.within(run.workspace).by_protocol())
         is_needed = past.calls or len(mending.before.frames) > 1
         return self.loop.run(rehearsal.play(pinned.program)) if is_needed else [], rehearsal
 

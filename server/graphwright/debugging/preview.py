@@ -66,6 +66,7 @@ class Previewer:
 
     def preview(
         self,
+        workspace: str,
         document: Json,
         workflow: str | None,
         path: str,
@@ -75,13 +76,15 @@ class Previewer:
         inner: bool,
     ) -> Preview:
         with self._database.read() as session:
-            plan = Planner(partial(saved_document, session), workflow).plan(parse_document(document))
+            plan = Planner(partial(saved_document, session, workspace), workflow).plan(
+                parse_document(document)
+            )
             node = plan.find(path)
             if plan.is_planned(f"{path}/" if inner else path):
                 return Preview(value=None, error="These fields are known only at run time.", run=None)
             fields = (node.inner if inner and node and node.inner else node or plan).fields
-            last = select(RunRow).where(RunRow.workflow == workflow).order_by(col(RunRow.number).desc())
-            run = session.exec(last.limit(1)).first()
+            last = select(RunRow).filter_by(workspace=workspace, workflow=workflow)
+            run = session.exec(last.order_by(col(RunRow.number).desc()).limit(1)).first()
             values = run and _values_seen(session, run, plan, path, inner, self._sandbox.reduce)
             if run and values is None and fields is plan.fields:
                 values = current_values(session, run)

@@ -26,7 +26,7 @@ def move_to(
     """Call it before the frames are stored: those after the event have the new names."""
     left = [rename.model_dump() for rename in mending.before.plan.document.renames]
     events.log(transaction, run, RunMoved(version, [each.node for each in mending.skipped], left))
-    pinned.store_for(transaction, run.id)
+    pinned.store_for(transaction, run)
     run.document, run.workflow_name, run.version = pinned.hash, pinned.document.name, version
 
 

@@ -46,10 +46,11 @@ class _TrialHost(UnstoredHost):
 
     def __init__(self, database: Database, services: NodeServices, run: RunRow, by: Person) -> None:
         own: Services = {
-            Files: files_of_builder(services.files, by.id),
+            Files: files_of_builder(services.files, by.id, run.workspace),
             ProgramStore: TrialStore(database, run.workflow),
         }
-        super().__init__(new_id(), run.thread, run.workflow, {**services.by_protocol(run.workflow), **own})
+        usual = services.within(run.workspace).by_protocol(run.workflow)
+        super().__init__(new_id(), run.thread, run.workflow, {**usual, **own})
         self.details: list[dict[str, Json]] = []
 
     def emit(self, type: str, node: str, data: dict[str, Json]) -> None:
@@ -100,7 +101,7 @@ class NodeTrials:
             run = require_run(session, run_id)
             start = require_start(session, run_id, before)
         pinned = self._documents.get(run.document)
-        checked = self._workflows.check(document or pinned.raw, run.workflow)
+        checked = self._workflows.check(run.workspace, document or pinned.raw, run.workflow)
         with self._database.read() as session:
             editions = Editions(session, run_id, checked.plan, pinned.plan)
             frame = frame_before(session, start, editions, self._sandbox.reduce)

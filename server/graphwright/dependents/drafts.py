@@ -68,6 +68,7 @@ class Parents:
     kind: ClassVar[Kind] = "workflows"
 
     session: Session
+    workspace: str
     workflow: str
 
     def broken_by(self, edition: Edition) -> Iterator[str]:
@@ -89,16 +90,17 @@ class Parents:
 
     def _check(self, parent: WorkflowRow, own: Json) -> Checked:
         def lookup(id: str) -> Json:
-            return own if id == self.workflow else saved_document(self.session, id)
+            return own if id == self.workflow else saved_document(self.session, self.workspace, id)
 
         return check(parent.document, lookup, parent.id)
 
     @cached_property
     def _rows(self) -> list[WorkflowRow]:
         mentioning = select(WorkflowRow).where(
-            type_coerce(WorkflowRow.document, Text).contains(self.workflow)
+            WorkflowRow.workspace == self.workspace,
+            type_coerce(WorkflowRow.document, Text).contains(self.workflow),
         )
-        own = saved_document(self.session, self.workflow)
+        own = saved_document(self.session, self.workspace, self.workflow)
         return [
             row
             for row in self.session.exec(mentioning.order_by(WorkflowRow.id)).all()

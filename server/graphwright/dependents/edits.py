@@ -14,7 +14,7 @@ from graphwright.language.saved_test import Rename
 from graphwright.publishing.tables import VersionRow
 from graphwright.runs.tables import RunRow
 from graphwright.saved_tests.tables import SavedTestRow
-from graphwright.workflows.copies import saved_document
+from graphwright.workflows.tables import WorkflowRow
 from graphwright_nodes.kit import Json
 
 
@@ -22,7 +22,7 @@ def with_dependents(
     dependents: Dependents, workflow: str, before: Json, edit: Edit, graph: str, edited: Edited
 ) -> Edited:
     with dependents.database.read() as session:
-        if saved_document(session, workflow) is None:
+        if session.get(WorkflowRow, workflow) is None:
             return edited
         document = edited.document
         if (rename := _rename_of(edit, graph, edited.checked.plan)) and _holds_names(session, workflow):

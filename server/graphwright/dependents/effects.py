@@ -66,7 +66,7 @@ class Dependents:
 
     def _effects(self, session: Session, row: WorkflowRow, change: Change) -> Iterator[Effect]:
         of_draft, of_live = self._of_draft(session, row), self._of_live(session, row)
-        edition = partial(_edition, session, row.id)
+        edition = partial(_edition, session, row)
         match change:
             case Save():
                 before, after = edition(change.before), edition(change.after)
@@ -77,7 +77,7 @@ class Dependents:
                             yield Effect(kind=dependent.kind, message=message, on_publish=later)
             case GoLive():
                 after = edition(change.document)
-                for message in missing_services(self.services, after.plan):
+                for message in missing_services(self.services.within(row.workspace), after.plan):
                     yield Effect(kind="missing", message=message)
                 for dependent in of_live:
                     yield from (Effect(kind=dependent.kind, message=m) for m in dependent.broken_by(after))
@@ -88,7 +88,7 @@ class Dependents:
 
     def _of_draft(self, session: Session, row: WorkflowRow) -> list[Dependent]:
         threads = Threads(session, self.documents, row.id, of_draft=True)
-        return [Parents(session, row.id), Tests(session, row.id), threads]
+        return [Parents(session, row.workspace, row.id), Tests(session, row.id), threads]
 
     def _of_live(self, session: Session, row: WorkflowRow) -> list[Dependent]:
         """While the workflow is offline, they still hold the names of the version that was live."""
@@ -105,5 +105,6 @@ class Dependents:
         ]
 
 
-def _edition(session: Session, workflow: str, raw: Json) -> Edition:
-    return Edition(raw, Planner(partial(saved_document, session), workflow).plan(parse_document(raw)))
+def _edition(session: Session, row: WorkflowRow, raw: Json) -> Edition:
+    planner = Planner(partial(saved_document, session, row.workspace), row.id)
+    return Edition(raw, planner.plan(parse_document(raw)))

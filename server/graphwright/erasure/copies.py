@@ -10,9 +10,12 @@ from graphwright.runs.tables import RunRow
 from graphwright.runs.threads import thread_of
 from graphwright.saved_tests.tables import SavedTestRow
 from graphwright.storage.paging import A_FEW_AT_A_TIME, in_batches
+from graphwright.workflows.store import require_workflow
 
 
 class TestWithCopy(BaseModel):
+    """One that was copied to another workspace has no `id`, `workflow` or name of its own here."""
+
     id: str
     name: str
     workflow: str
@@ -36,9 +39,8 @@ def find_copies(session: Session, selection: Selection, runs: Sequence[RunRow]) 
     later = [run.id for run in later_runs(session, runs[-1])]
     on_own_thread = [*(run.id for run in runs), *later]
     forks = list(_forks(session, selection.thread.workflow, on_own_thread))
-    return Copies(
-        later_runs=later, forks=forks, tests=list(_tests(session, selection, {*on_own_thread, *forks}))
-    )
+    tests = _tests(session, selection, runs[-1].workspace, {*on_own_thread, *forks})
+    return Copies(later_runs=later, forks=forks, tests=list(tests))
 
 
 def _forks(session: Session, workflow: str, sources: list[str]) -> Iterator[str]:
@@ -55,7 +57,9 @@ def _forks(session: Session, workflow: str, sources: list[str]) -> Iterator[str]
         yield from sources
 
 
-def _tests(session: Session, selection: Selection, runs: Collection[str]) -> Iterator[TestWithCopy]:
+def _tests(
+    session: Session, selection: Selection, workspace: str, runs: Collection[str]
+) -> Iterator[TestWithCopy]:
     """A copy of a workflow has its tests too. And a thread's test may be from a run that is gone."""
     workflow, _, thread = selection.thread
     query = select(SavedTestRow).order_by(col(SavedTestRow.number))
@@ -63,4 +67,7 @@ def _tests(session: Session, selection: Selection, runs: Collection[str]) -> Ite
         source = row.body.get("run", "")
         is_of_thread = not selection.run and (row.workflow, row.body.get("thread")) == (workflow, thread)
         if source in runs or (is_of_thread and not session.exec(RUNS.filter_by(id=source)).first()):
-            yield TestWithCopy(id=row.id, name=row.body["name"], workflow=row.workflow)
+            if require_workflow(session, row.workflow).workspace == workspace:
+                yield TestWithCopy(id=row.id, name=row.body["name"], workflow=row.workflow)
+            else:
+                yield TestWithCopy(id="", name="A test in another workspace", workflow="")

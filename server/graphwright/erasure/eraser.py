@@ -66,7 +66,14 @@ class Eraser:
             erase_approval_traces(transaction, ids)
             action, last = "run.erased" if selection.run else "thread.erased", runs[-1]
             # The thread's name is left out, since it is often a customer's.
-            audit(transaction, action, last.workflow_name, workflow=last.workflow, runs=ids)
+            audit(
+                transaction,
+                action,
+                last.workflow_name,
+                workflow=last.workflow,
+                workspace=last.workspace,
+                runs=ids,
+            )
             for batch in in_batches(ids):
                 transaction.exec(delete(RunRow).where(col(RunRow.id).in_(batch)))
             request_scrub(transaction)

@@ -78,10 +78,11 @@ def files_of_run(store: FileStore, run: str) -> NodeFiles:
     )
 
 
-def files_of_builder(store: FileStore, account: str) -> NodeFiles:
+def files_of_builder(store: FileStore, account: str, workspace: str) -> NodeFiles:
     """What it makes counts as that person's upload."""
 
     def may_open(session: Session, id: str) -> File | None:
-        return references.uploaded_by(session, account, id) or references.shown_to_builders(session, id)
+        own = references.uploaded_by(session, account, id)
+        return own or references.shown_to_builders(session, workspace, id)
 
     return NodeFiles(store, may_open, partial(references.note_upload, account))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from pydantic_core import to_json
-from sqlalchemy import bindparam, text
+from sqlalchemy import bindparam, column, exists, table, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlmodel import Session, col, select, update
 
@@ -17,6 +17,8 @@ from graphwright_nodes.core.files import files_in
 from graphwright_nodes.kit import File, Json
 
 _BATCH_SIZE = 500
+# Its own package is above this one.
+_RUN = table("run", column("id"), column("workspace"))
 _HELD = select(RunFileRow.file).where(RunFileRow.run == bindparam("run"))
 _COPY_HOLDS = text("""
     INSERT INTO run_file (file, run, name, type)
@@ -47,13 +49,13 @@ def keep_stored(transaction: Transaction, ids: Iterable[str]) -> set[str]:
 
 
 def _refer(
-    transaction: Transaction, table: type[Reference], files: Collection[File], **keys: str
+    transaction: Transaction, kind: type[Reference], files: Collection[File], **keys: str
 ) -> list[File]:
     """Returns the files that don't exist. The others get a row, with their latest name."""
     stored = keep_stored(transaction, (file["id"] for file in files))
     named = {file["id"]: {"name": file["name"], "type": file["type"]} for file in files}
     if stored:
-        insert: Any = (postgresql if transaction.is_postgres else sqlite).insert(table)
+        insert: Any = (postgresql if transaction.is_postgres else sqlite).insert(kind)
         renamed = {"name": insert.excluded.name, "type": insert.excluded.type}
         upsert = insert.on_conflict_do_update(index_elements=["file", *keys], set_=renamed)
         transaction.connection().execute(upsert, [{"file": id, **keys, **named[id]} for id in sorted(stored)])
@@ -64,11 +66,11 @@ def note_upload(sender: str, transaction: Transaction, file: File) -> None:
     _refer(transaction, UploadRow, [file], sender=sender)
 
 
-def note_in_workflow(transaction: Transaction, files: Collection[File]) -> None:
+def note_in_workflow(transaction: Transaction, workspace: str, files: Collection[File]) -> None:
     """It also puts off their removal, which may have looked through the workflows just before."""
     for id in sorted(file["id"] for file in files):
         transaction.exec(update(FileRow).filter_by(id=id).values(wanted_at=now()))
-    _refer(transaction, WorkflowFileRow, files)
+    _refer(transaction, WorkflowFileRow, files, workspace=workspace)
 
 
 def hold(transaction: Transaction, run: str, value: Json) -> None:
@@ -77,9 +79,9 @@ def hold(transaction: Transaction, run: str, value: Json) -> None:
         raise unknown_file(gone[0])
 
 
-def hold_from_workflow(transaction: Transaction, run: str, files: Collection[File]) -> None:
+def hold_from_workflow(transaction: Transaction, workspace: str, run: str, files: Collection[File]) -> None:
     """A document may name a file that its author had no right to, or that is on another server."""
-    granted = [file for file in files if transaction.get(WorkflowFileRow, file["id"])]
+    granted = [file for file in files if transaction.get(WorkflowFileRow, (file["id"], workspace))]
     _refer(transaction, RunFileRow, granted, run=run)
 
 
@@ -110,7 +112,8 @@ def uploaded_by(session: Session, sender: str, id: str) -> File | None:
     return _as_file(session, id, session.get(UploadRow, (id, sender)))
 
 
-def shown_to_builders(session: Session, id: str) -> File | None:
-    """Builders see every run and every workflow."""
-    held = session.exec(select(RunFileRow).filter_by(file=id).limit(1)).first()
-    return _as_file(session, id, held or session.get(WorkflowFileRow, id))
+def shown_to_builders(session: Session, workspace: str, id: str) -> File | None:
+    """Builders see every run and every workflow of their workspace."""
+    is_there = exists().where(_RUN.c.id == RunFileRow.run, _RUN.c.workspace == workspace)
+    held = session.exec(select(RunFileRow).filter_by(file=id).where(is_there).limit(1)).first()
+    return _as_file(session, id, held or session.get(WorkflowFileRow, (id, workspace)))

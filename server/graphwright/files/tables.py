@@ -6,6 +6,7 @@ from sqlalchemy import BigInteger
 from sqlmodel import Field, SQLModel
 
 from graphwright.storage.columns import JsonText, UtcDateTime, now, refers_to
+from graphwright.storage.workspaces import in_a_workspace
 
 
 class FileSpaceRow(SQLModel, table=True):
@@ -62,3 +63,4 @@ class WorkflowFileRow(Reference, table=True):
     __tablename__ = "workflow_file"
 
     file: str = Field(primary_key=True, sa_column_args=refers_to("file.id"))
+    workspace: str = Field(primary_key=True, sa_column_args=in_a_workspace(deleted_with_it=True))

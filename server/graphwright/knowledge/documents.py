@@ -17,6 +17,7 @@ from graphwright.knowledge.tables import (
     PENDING,
     READY,
     TOPIC,
+    BaseName,
     BaseRow,
     ChunkRow,
     EditionRow,
@@ -51,7 +52,7 @@ class Chunk(BaseModel):
     text: str
 
 
-def require_base(session: Session, name: str) -> BaseRow:
+def require_base(session: Session, name: BaseName) -> BaseRow:
     if (base := find_base(session, name)) is None:
         raise not_found("knowledge base")
     return base
@@ -62,7 +63,7 @@ def lock_base(transaction: Transaction, id: str) -> BaseRow | None:
     return transaction.exec(to_change(select(BaseRow).filter_by(id=id))).first()
 
 
-def lock_named_base(transaction: Transaction, name: str) -> BaseRow:
+def lock_named_base(transaction: Transaction, name: BaseName) -> BaseRow:
     if (base := lock_base(transaction, require_base(transaction, name).id)) is None:
         raise not_found("knowledge base")
     return base
@@ -79,13 +80,13 @@ def editions_of(session: Session, base: str, document: str | None = None) -> dic
     return found
 
 
-def listed(database: Database, base: str) -> list[KnowledgeDocument]:
+def listed(database: Database, base: BaseName) -> list[KnowledgeDocument]:
     with database.read() as session:
         found = editions_of(session, require_base(session, base).id)
     return sorted(map(_view, found.values()), key=lambda document: document.name.casefold())
 
 
-def wait_until_indexed(database: Database, base: str, id: str, seconds: float) -> KnowledgeDocument:
+def wait_until_indexed(database: Database, base: BaseName, id: str, seconds: float) -> KnowledgeDocument:
     """Waits up to `seconds` for the document to be ready or to fail, and returns it."""
     deadline = time.monotonic() + seconds
     with database.changes.listen(TOPIC) as changed:
@@ -98,7 +99,7 @@ def wait_until_indexed(database: Database, base: str, id: str, seconds: float) -
             changed.clear()
 
 
-def chunks(database: Database, base: str, id: str, start: int, limit: int) -> list[Chunk]:
+def chunks(database: Database, base: BaseName, id: str, start: int, limit: int) -> list[Chunk]:
     with database.read() as session:
         edition = _require(session, require_base(session, base), id)[0]
         if edition.stage != READY:
@@ -108,7 +109,7 @@ def chunks(database: Database, base: str, id: str, start: int, limit: int) -> li
         return [Chunk.model_validate(row, from_attributes=True) for row in rows]
 
 
-def newest_file(database: Database, base: str, id: str) -> bytes:
+def newest_file(database: Database, base: BaseName, id: str) -> bytes:
     with database.read() as session:
         edition = _require(session, require_base(session, base), id)[-1]
         if (stored := session.get(UploadRow, edition.upload)) is None:
@@ -118,7 +119,7 @@ def newest_file(database: Database, base: str, id: str) -> bytes:
 
 def upload(
     database: Database,
-    base_name: str,
+    base_name: BaseName,
     name: str,
     body: bytes,
     replaces: str | None = None,
@@ -143,7 +144,7 @@ def upload(
         return _queue(transaction, base, old, edition)
 
 
-def retry(database: Database, base_name: str, id: str, encoding: str | None = None) -> None:
+def retry(database: Database, base_name: BaseName, id: str, encoding: str | None = None) -> None:
     """A failed document goes on from its last stage. One that is ready or gets an encoding starts again."""
     with database.write() as transaction:
         base = lock_named_base(transaction, base_name)
@@ -161,7 +162,7 @@ def reindex(transaction: Transaction, base: BaseRow) -> None:
         _queue_copy(transaction, base, editions, editions[0 if is_unreadable else -1])
 
 
-def delete(database: Database, base: str, id: str, *, only_pending: bool = False) -> None:
+def delete(database: Database, base: BaseName, id: str, *, only_pending: bool = False) -> None:
     with database.write() as transaction:
         for edition in _require(transaction, lock_named_base(transaction, base), id):
             if edition.stage != READY or not only_pending:

@@ -63,12 +63,18 @@ class Embedder:
         self._connections, self._outbound = connections, outbound
 
     async def embed(
-        self, choice: Embeddings, texts: list[str], *, as_query: bool = False, budget: Budget | None = None
+        self,
+        workspace: str,
+        choice: Embeddings,
+        texts: list[str],
+        *,
+        as_query: bool = False,
+        budget: Budget | None = None,
     ) -> list[Vector]:
         if choice.connection is None:
             return await asyncio.to_thread(local_model.embed, choice.model, texts, as_query)
         try:
-            connection = replace(await self._connection(choice.connection), model=choice.model)
+            connection = replace(await self._connection(workspace, choice.connection), model=choice.model)
             if budget:
                 Meter(budget).require(connection, _estimated_tokens(texts))
             batches = [texts[start : start + BATCH] for start in range(0, len(texts), BATCH)]
@@ -80,8 +86,8 @@ class Embedder:
             raise
         return [vector for answer in answers for vector in answer]
 
-    async def _connection(self, name: str) -> Connection:
-        connection = await asyncio.to_thread(self._connections.get, name)
+    async def _connection(self, workspace: str, name: str) -> Connection:
+        connection = await asyncio.to_thread(self._connections.get, workspace, name)
         if connection is None or connection.kind != "openai":
             message = f"The embeddings need the model connection `{name}`. Add it again."
             raise NodeError("no-connection", message)

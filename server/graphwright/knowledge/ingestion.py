@@ -125,7 +125,12 @@ class Ingestion:
         query = query.order_by(col(ChunkRow.position)).limit(BATCH * _PARALLEL_REQUESTS)
         with self._database.read() as session:
             texts = [f"{' > '.join([edition.name, *above])}\n{text}" for above, text in session.exec(query)]
-        vectors = self._embed_with_retries(Embeddings.model_validate(edition.embeddings), texts)
+            base = session.get(BaseRow, edition.base)
+        if base is None:
+            raise _Discarded
+        vectors = self._embed_with_retries(
+            base.workspace, Embeddings.model_validate(edition.embeddings), texts
+        )
         with self._changing(edition) as (transaction, row):
             for position, vector in enumerate(vectors, edition.done):
                 chunk = update(ChunkRow).where(in_edition, col(ChunkRow.position) == position)
@@ -134,11 +139,11 @@ class Ingestion:
             if row.done == row.chunks:
                 _make_ready(transaction, row)
 
-    def _embed_with_retries(self, choice: Embeddings, texts: list[str]) -> list[Vector]:
+    def _embed_with_retries(self, workspace: str, choice: Embeddings, texts: list[str]) -> list[Vector]:
         delays = list(_RETRY_SECONDS)
         while True:
             try:
-                return self._loop.run(self._embedder.embed(choice, texts))
+                return self._loop.run(self._embedder.embed(workspace, choice, texts))
             except NodeError as error:
                 if not (error.transient and delays):
                     raise

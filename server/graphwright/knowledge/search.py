@@ -11,7 +11,7 @@ from sqlmodel import Session, col, func, select
 from graphwright.errors import BadInput
 from graphwright.knowledge.embedding import Embedder, Embeddings, Vector
 from graphwright.knowledge.postgres_words import Searched
-from graphwright.knowledge.tables import READY, BaseRow, ChunkRow, EditionRow
+from graphwright.knowledge.tables import READY, BaseName, BaseRow, ChunkRow, EditionRow
 from graphwright.knowledge.upgrading import stored_chunks, upgrade_index
 from graphwright.knowledge.word_index import ChunkKey, WordIndex
 from graphwright.storage.database import Database
@@ -46,8 +46,9 @@ class Contents(NamedTuple):
     connection: str | None
 
 
-def find_base(session: Session, name: str) -> BaseRow | None:
-    return session.exec(select(BaseRow).where(BaseRow.name == name)).first() if name.isprintable() else None
+def find_base(session: Session, name: BaseName) -> BaseRow | None:
+    query = select(BaseRow).filter_by(workspace=name.workspace, name=name.name)
+    return session.exec(query).first() if name.name.isprintable() else None
 
 
 class Search:
@@ -56,19 +57,19 @@ class Search:
         self._by_meaning: VectorSearch | None = None
         self._starting = threading.Lock()
 
-    async def search(self, base: str, query: str, limit: int, budget: Budget | None) -> list[Json]:
+    async def search(self, base: BaseName, query: str, limit: int, budget: Budget | None) -> list[Json]:
         """The best passages, as `Passage` describes them. Raises `NodeError`."""
         require_searchable(query)
         embeddings = (await asyncio.to_thread(_upgraded, self._database, base)).embeddings
         vectors = []
         if embeddings and (parts := _parts(query.strip())):
             choice = Embeddings.model_validate(embeddings)
-            vectors = await self.embedder.embed(choice, parts, as_query=True, budget=budget)
+            vectors = await self.embedder.embed(base.workspace, choice, parts, as_query=True, budget=budget)
         found = await asyncio.to_thread(self.rank, base, query, limit, embeddings, vectors)
         return [passage.model_dump() for passage in found]
 
     def rank(
-        self, name: str, query: str, limit: int, embeddings: Json, vectors: list[Vector]
+        self, name: BaseName, query: str, limit: int, embeddings: Json, vectors: list[Vector]
     ) -> list[Passage]:
         """Ranks the passages. The query's `vectors` were made by the model in `embeddings`."""
         from graphwright_nodes.support.terms import query_terms
@@ -91,7 +92,7 @@ class Search:
             best = sorted(scores, key=lambda key: (-scores[key], key))[:limit]
             return [_passage(session, number, key, scores[key]) for number, key in enumerate(best, 1)]
 
-    def contents(self, name: str) -> Contents | None:
+    def contents(self, name: BaseName) -> Contents | None:
         with self._database.read() as session:
             if (base := find_base(session, name)) is None:
                 return None
@@ -114,7 +115,7 @@ class Search:
             return self._by_meaning
 
 
-def _embedded(session: Session, name: str, embeddings: Json) -> dict[int, int]:
+def _embedded(session: Session, name: BaseName, embeddings: Json) -> dict[int, int]:
     """The number of chunks in each ready edition that has vectors from this model.
 
     After a change of model, old editions are found only by keywords until they are replaced.
@@ -122,7 +123,8 @@ def _embedded(session: Session, name: str, embeddings: Json) -> dict[int, int]:
     ready = select(EditionRow.number, EditionRow.chunks, EditionRow.embeddings).join(
         BaseRow, col(BaseRow.id) == EditionRow.base
     )
-    rows = session.exec(ready.where(BaseRow.name == name, EditionRow.stage == READY))
+    is_named = (col(BaseRow.workspace) == name.workspace) & (col(BaseRow.name) == name.name)
+    rows = session.exec(ready.where(is_named, EditionRow.stage == READY))
     return {number: chunks for number, chunks, used in rows if used == embeddings}
 
 
@@ -132,17 +134,17 @@ def _parts(query: str) -> list[str]:
     return textwrap.wrap(query, _QUERY_PART_BYTES * len(query) // len(query.encode(errors="replace")))
 
 
-def _upgraded(database: Database, name: str) -> BaseRow:
+def _upgraded(database: Database, name: BaseName) -> BaseRow:
     base = database.fetch(_require, name)
     upgrade_index(database, base.id)
     return base
 
 
-def _require(session: Session, name: str) -> BaseRow:
+def _require(session: Session, name: BaseName) -> BaseRow:
     if (base := find_base(session, name)) is None:
-        message = f"There is no knowledge base `{name[:64]}`. Create it on the Knowledge page."
+        message = f"There is no knowledge base `{name.name[:64]}`. Create it on the Knowledge page."
         error = NodeError("no-knowledge", message)
-        error.about = {"knowledge": name}
+        error.about = {"knowledge": name.name}
         raise error
     return base
 
@@ -160,7 +162,7 @@ def _passage(session: Session, number: int, key: ChunkKey, score: float) -> Pass
     )
 
 
-def all_passages(database: Database, name: str) -> list[Json]:
+def all_passages(database: Database, name: BaseName) -> list[Json]:
     """A whole knowledge base, for an export."""
     try:
         base = _upgraded(database, name)

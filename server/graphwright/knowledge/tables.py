@@ -1,11 +1,13 @@
 """The tables of knowledge bases. A change here needs a migration in `storage/migrations`."""
 
 from datetime import datetime
+from typing import NamedTuple
 
-from sqlalchemy import Index, LargeBinary
+from sqlalchemy import Index, LargeBinary, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
 from graphwright.storage.columns import JsonText, UtcDateTime, new_id, now
+from graphwright.storage.workspaces import in_a_workspace
 
 TOPIC = "knowledge"
 # Stands for the way that terms are made. `upgrading.py` indexes an edition again if it has a lower one.
@@ -20,11 +22,20 @@ READY = "ready"
 DISCARDED = "discarded"
 
 
+class BaseName(NamedTuple):
+    """A name means a base only within one workspace."""
+
+    workspace: str
+    name: str
+
+
 class BaseRow(SQLModel, table=True):
     __tablename__ = "knowledge_base"
+    __table_args__ = (UniqueConstraint("workspace", "name", name="uq_knowledge_base_name"),)
 
     id: str = Field(default_factory=new_id, primary_key=True)
-    name: str = Field(unique=True)
+    workspace: str = Field(sa_column_args=in_a_workspace())
+    name: str
     embeddings: dict[str, str | None] | None = Field(default=None, sa_type=JsonText)
 
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 from http import HTTPStatus
 from typing import TypedDict
 
-from sqlmodel import Session, delete, select
+from sqlmodel import Session, col, delete, select
 
 from graphwright.connections.outbound import Outbound
 from graphwright.connections.vault import Vault
@@ -18,6 +18,7 @@ from graphwright.notifications.tables import AnnouncementRow, ApprovalWebhookRow
 from graphwright.runs.hold import held_since
 from graphwright.storage.columns import new_id, now
 from graphwright.storage.database import Database, Transaction
+from graphwright.storage.workspaces import DEFAULT_WORKSPACE
 from graphwright_nodes.kit import Json, NodeError
 
 _MAX_RETRY_SECONDS = 3600
@@ -39,15 +40,15 @@ class Attempt(TypedDict):
 
 
 def due_jobs(session: Session) -> list[Job]:
-    if _open_webhook(session) is None:
+    if held_since(session):
         return []
-    return list(
-        map(webhook.job_of, session.exec(select(AnnouncementRow).where(AnnouncementRow.next_at <= now())))
-    )
+    working = select(ApprovalWebhookRow.workspace).filter_by(stopped=False)
+    due = select(AnnouncementRow).where(AnnouncementRow.next_at <= now())
+    return list(map(webhook.job_of, session.exec(due.where(col(AnnouncementRow.workspace).in_(working)))))
 
 
-def _open_webhook(session: Session) -> ApprovalWebhookRow | None:
-    target = webhook.current(session)
+def _open_webhook(session: Session, workspace: str) -> ApprovalWebhookRow | None:
+    target = webhook.current(session, workspace)
     return None if target is None or target.stopped or held_since(session) else target
 
 
@@ -56,8 +57,13 @@ def _planned(session: Session, id: str, at: str) -> AnnouncementRow | None:
     return row if row and row.next_at.isoformat() == at else None
 
 
+def _link(target: ApprovalWebhookRow, page: str) -> str:
+    prefix = "" if target.workspace == DEFAULT_WORKSPACE else f"/w/{target.workspace}"
+    return f"{target.site}{prefix}/{page}"
+
+
 def _message(target: ApprovalWebhookRow, facts: dict[str, Json]) -> Json:
-    link, approval = f"{target.site}/inbox/{facts['id']}", dict(facts)
+    link, approval = _link(target, f"inbox/{facts['id']}"), dict(facts)
     why = approval.pop("why", "requested")
     # Chat services interpret markup in `text`, so it includes no free text from users.
     if facts.get("missing"):
@@ -71,7 +77,10 @@ def _message(target: ApprovalWebhookRow, facts: dict[str, Json]) -> Json:
 
 def _note(transaction: Transaction, attempt: Attempt, backoff: float) -> ApprovalWebhookRow | None:
     """Stores the result in the webhook's row. Returns None if the webhook has been replaced."""
-    target = webhook.lock_current(transaction)
+    workspace = transaction.exec(
+        select(ApprovalWebhookRow.workspace).filter_by(id=attempt["webhook"])
+    ).first()
+    target = webhook.lock_current(transaction, workspace) if workspace else None
     if target is None or target.id != attempt["webhook"]:
         return None
     target.error = attempt["error"]
@@ -92,29 +101,31 @@ class Announcer:
         self._outbound = outbound
         self._loop = loop
 
-    def send_test(self) -> None:
+    def send_test(self, workspace: str) -> None:
         """Sends a test message, and stores the result in the webhook's row."""
-        target = self._database.fetch(webhook.current)
+        target = self._database.fetch(webhook.current, workspace)
         if target is None:
             raise not_found("webhook")
-        link = f"{target.site}/inbox"
+        link = _link(target, "inbox")
         message = {"type": "test", "text": f"Graphwright will announce approvals here: {link}", "link": link}
         attempt = self._send(target, new_id(), message)
         with self._database.write() as transaction:
             if (current := _note(transaction, attempt, backoff=1)) and not attempt["error"]:
                 current.stopped, current.paused_until = False, None
-                webhook.retry_now(transaction)
+                webhook.retry_now(transaction, workspace)
 
     def send(self, id: str, at: str) -> Attempt | None:
         """Makes the attempt that was planned for `at`. Returns None if it isn't to be made now."""
         with self._database.read() as session:
-            target, row = _open_webhook(session), _planned(session, id, at)
+            row = _planned(session, id, at)
+            target = _open_webhook(session, row.workspace) if row else None
         if target is None or row is None:
             return None
         if not webhook.pause_end(target):
             return self._send(target, id, _message(target, row.facts))
         with self._database.write() as transaction:
-            if (target := webhook.lock_current(transaction)) and (row := _planned(transaction, id, at)):
+            target = webhook.lock_current(transaction, row.workspace)
+            if target and (row := _planned(transaction, id, at)):
                 webhook.plan(transaction, row, webhook.pause_end(target) or now())
         return None
 

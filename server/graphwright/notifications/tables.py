@@ -8,14 +8,16 @@ from sqlmodel import Field, SQLModel
 
 from graphwright.notifications.services import Service
 from graphwright.storage.columns import JsonText, UtcDateTime, new_id, now
+from graphwright.storage.workspaces import in_a_workspace
 
 
 class ApprovalWebhookRow(SQLModel, table=True):
-    """The webhook's settings. This table has at most one row."""
+    """The webhook's settings. This table has at most one row for each workspace."""
 
     __tablename__ = "approval_webhook"
 
     id: str = Field(default_factory=new_id, primary_key=True)
+    workspace: str = Field(sa_column_args=in_a_workspace(deleted_with_it=True))
     # The URL, which often holds a secret, and the signing secrets.
     encrypted: str = Field(sa_column_kwargs={"name": "sealed"})
     host: str = Field(sa_type=JsonText)
@@ -38,6 +40,7 @@ class AnnouncementRow(SQLModel, table=True):
 
     # Sent as `Webhook-Id`. For a new approval, it is the approval's id.
     id: str = Field(primary_key=True, sa_column_kwargs={"name": "approval"})
+    workspace: str = Field(sa_column_args=in_a_workspace(deleted_with_it=True))
     facts: dict[str, Any] = Field(sa_type=JsonText)
     tries: int = 0
     next_at: datetime = Field(default_factory=now, sa_type=UtcDateTime, index=True)

@@ -1,4 +1,4 @@
-"""The approval webhook: its settings and its queue of announcements."""
+"""A workspace's approval webhook: its settings and its queue of announcements."""
 
 import base64
 import secrets
@@ -17,6 +17,7 @@ from graphwright.notifications.tables import AnnouncementRow, ApprovalWebhookRow
 from graphwright.storage.columns import new_id, now
 from graphwright.storage.database import Database, Transaction
 from graphwright.storage.locks import lock, to_change
+from graphwright.storage.workspaces import keep_workspace
 from graphwright_nodes.kit import Json
 
 _LOCK = "approval webhook"
@@ -46,14 +47,14 @@ class NewApprovalWebhook(ApprovalWebhook):
     secret: str
 
 
-def current(session: Session) -> ApprovalWebhookRow | None:
-    return session.exec(select(ApprovalWebhookRow)).first()
+def current(session: Session, workspace: str) -> ApprovalWebhookRow | None:
+    return session.exec(select(ApprovalWebhookRow).filter_by(workspace=workspace)).first()
 
 
-def lock_current(transaction: Transaction) -> ApprovalWebhookRow | None:
+def lock_current(transaction: Transaction, workspace: str) -> ApprovalWebhookRow | None:
     """Held by whatever changes the webhook's state, or an announcement that is already stored."""
     lock(transaction, _LOCK, shared=True)
-    return transaction.exec(to_change(select(ApprovalWebhookRow))).first()
+    return transaction.exec(to_change(select(ApprovalWebhookRow).filter_by(workspace=workspace))).first()
 
 
 def job_of(announcement: AnnouncementRow) -> Job:
@@ -70,15 +71,23 @@ def pause_end(row: ApprovalWebhookRow) -> datetime | None:
     return row.paused_until if row.paused_until and row.paused_until > now() else None
 
 
-def view(session: Session) -> ApprovalWebhook:
-    if (row := current(session)) is None:
+def view(session: Session, workspace: str) -> ApprovalWebhook:
+    if (row := current(session, workspace)) is None:
         return ApprovalWebhook()
-    waiting = session.exec(select(func.count()).select_from(AnnouncementRow)).one()
+    waiting = session.exec(
+        select(func.count()).select_from(AnnouncementRow).filter_by(workspace=workspace)
+    ).one()
     return ApprovalWebhook.model_validate({**vars(row), "waiting": waiting, "paused_until": pause_end(row)})
 
 
 def save(
-    database: Database, vault: Vault, url: HttpUrl, site: str, service: Service, signing_secret: str | None
+    database: Database,
+    vault: Vault,
+    workspace: str,
+    url: HttpUrl,
+    site: str,
+    service: Service,
+    signing_secret: str | None,
 ) -> NewApprovalWebhook:
     """Replaces the webhook. Undelivered announcements go to the new URL."""
     if signing_secret and service not in SIGNED_SERVICES:
@@ -86,31 +95,42 @@ def save(
     secret = SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
     encrypted = vault.seal({"url": str(url), "secret": secret, "signing_secret": signing_secret})
     with database.write() as transaction:
+        keep_workspace(transaction, workspace)
         lock(transaction, _LOCK)
-        transaction.exec(delete(ApprovalWebhookRow))
+        transaction.exec(delete(ApprovalWebhookRow).filter_by(workspace=workspace))
         transaction.add(
             ApprovalWebhookRow(
-                encrypted=encrypted, host=url.host or "", site=site.rstrip("/"), service=service
+                workspace=workspace,
+                encrypted=encrypted,
+                host=url.host or "",
+                site=site.rstrip("/"),
+                service=service,
             )
         )
-        audit(transaction, "approval_webhook.set", url.host or "", service=service)
-        retry_now(transaction)
-        return NewApprovalWebhook(**vars(view(transaction)), secret=secret)
+        audit(transaction, "approval_webhook.set", url.host or "", workspace=workspace, service=service)
+        retry_now(transaction, workspace)
+        return NewApprovalWebhook(**vars(view(transaction, workspace)), secret=secret)
 
 
-def retry_now(transaction: Transaction) -> None:
-    for waiting in transaction.exec(select(AnnouncementRow)).all():
+def retry_now(transaction: Transaction, workspace: str) -> None:
+    for waiting in transaction.exec(select(AnnouncementRow).filter_by(workspace=workspace)).all():
         waiting.tries = 0
         plan(transaction, waiting, now())
 
 
-def remove(database: Database) -> None:
+def retry_all_now(transaction: Transaction) -> None:
+    for workspace in sorted(transaction.exec(select(ApprovalWebhookRow.workspace))):
+        if lock_current(transaction, workspace):
+            retry_now(transaction, workspace)
+
+
+def remove(database: Database, workspace: str) -> None:
     with database.write() as transaction:
         lock(transaction, _LOCK)
-        if row := current(transaction):
-            audit(transaction, "approval_webhook.removed", row.host)
-        transaction.exec(delete(ApprovalWebhookRow))
-        transaction.exec(delete(AnnouncementRow))
+        if row := current(transaction, workspace):
+            audit(transaction, "approval_webhook.removed", row.host, workspace=workspace)
+        transaction.exec(delete(ApprovalWebhookRow).filter_by(workspace=workspace))
+        transaction.exec(delete(AnnouncementRow).filter_by(workspace=workspace))
 
 
 def _voided(votes: list[Json]) -> list[str]:
@@ -122,10 +142,11 @@ def _voided(votes: list[Json]) -> list[str]:
 def announce(transaction: Transaction, why: str, approval: dict[str, Json]) -> None:
     """Queues an announcement in the transaction that gives cause for it, so it can't be lost."""
     lock(transaction, _LOCK, shared=True)
-    if (target := current(transaction)) and not target.stopped:
+    if (target := current(transaction, approval["workspace"])) and not target.stopped:
         facts = {key: value for key, value in approval.items() if key in _ANNOUNCED}
         if why == "edited":
             facts["voided"] = _voided(approval["votes"])
         id = approval["id"] if why == "requested" else new_id()
-        transaction.add(announcement := AnnouncementRow(id=id, facts={**facts, "why": why}))
+        announcement = AnnouncementRow(id=id, workspace=target.workspace, facts={**facts, "why": why})
+        transaction.add(announcement)
         plan(transaction, announcement, now())

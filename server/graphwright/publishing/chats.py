@@ -37,9 +37,11 @@ def name_if_chat(version: VersionRow, document: Document) -> None:
         version.chat_name, version.chat_key = document.name, digest(document.name)
 
 
-def live_chats(session: Session, workflow: str | None = None, name: str | None = None) -> list[LiveChat]:
+def live_chats(
+    session: Session, workspace: str, workflow: str | None = None, name: str | None = None
+) -> list[LiveChat]:
     """The first published first."""
-    query = _LIVE_CHATS.order_by(col(VersionRow.created_at))
+    query = _LIVE_CHATS.where(WorkflowRow.workspace == workspace).order_by(col(VersionRow.created_at))
     if workflow is not None:
         query = query.where(VersionRow.workflow == workflow)
     if name is not None:

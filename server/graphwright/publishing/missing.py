@@ -1,17 +1,17 @@
-"""The connections, knowledge bases and functions that a workflow names, and that this server lacks."""
+"""The connections, knowledge bases and functions that a workflow names, and that its workspace lacks."""
 
 from collections.abc import Iterator
 
 from graphwright.language.mentions import mentions_in_force
 from graphwright.language.plan import GraphPlan, NodePlan
-from graphwright.runs.node_services import NodeServices
+from graphwright.runs.node_services import WorkspaceServices
 from graphwright.team_code.checks import project_diagnostics
 from graphwright_nodes.kit import NodeError
 
 _ANY_KIND = "any"
 
 
-def missing_services(services: NodeServices, plan: GraphPlan) -> list[str]:
+def missing_services(services: WorkspaceServices, plan: GraphPlan) -> list[str]:
     """One sentence for each, with the nodes that need it."""
     needed: dict[tuple[str, str], dict[str, None]] = {}
     for path, node in _nodes(plan, "", set()):
@@ -23,7 +23,10 @@ def missing_services(services: NodeServices, plan: GraphPlan) -> list[str]:
     )
     return [
         *(f"{fault} It is used by {', '.join(paths)}." for fault, paths in faults if fault),
-        *(f"At `{found.node}`: {found.message}" for found in project_diagnostics(plan, services.catalog)),
+        *(
+            f"At `{found.node}`: {found.message}"
+            for found in project_diagnostics(plan, services.shared.catalog)
+        ),
     ]
 
 
@@ -46,9 +49,9 @@ def _nodes(plan: GraphPlan, prefix: str, seen: set[GraphPlan]) -> Iterator[tuple
                 yield from _nodes(graph, f"{prefix}{node.id}/", seen)
 
 
-def _connection_fault(services: NodeServices, name: str, kind: str) -> str | None:
+def _connection_fault(services: WorkspaceServices, name: str, kind: str) -> str | None:
     try:
-        found = services.connections.get(name)
+        found = services.connection(name)
     except NodeError:
         return f"The secrets of the connection `{name}` are lost."
     if found is None:
@@ -60,8 +63,8 @@ def _connection_fault(services: NodeServices, name: str, kind: str) -> str | Non
     )
 
 
-def _knowledge_fault(services: NodeServices, name: str) -> str | None:
-    if (base := services.search.contents(name)) is None:
+def _knowledge_fault(services: WorkspaceServices, name: str) -> str | None:
+    if (base := services.contents(name)) is None:
         return f"There is no knowledge base `{name}`."
     if base.connection and _connection_fault(services, base.connection, "openai"):
         return f"The knowledge base `{name}` lacks the connection `{base.connection}` for its embeddings."

@@ -92,7 +92,7 @@ class Versions:
         draft = self._workflows.get(workflow)
         if seen.revision is not None:
             require_revision(draft.revision, seen.revision)
-        pinned = self._documents.pin(self._workflows.check(draft.document, workflow))
+        pinned = self._documents.pin(self._workflows.check(draft.workspace, draft.document, workflow))
         if seen.fingerprint not in (None, pinned.hash):
             message = (
                 "The draft, or a saved workflow that it uses, has changed. Check it, and then try again."
@@ -130,10 +130,9 @@ class Versions:
     def get(self, workflow: str, number: int, *, as_draft: bool = False) -> WholeVersion:
         """With `as_draft`, copies of saved workflows are left out, unless the original is deleted."""
         with self._database.read() as session:
-            live = require_workflow(session, workflow).live
-            row = _require(session, workflow, number)
-            linked = {id for id in row.filled_in if as_draft and saved_document(session, id)}
-            version = _view(session, row, live)
+            saved, row = require_workflow(session, workflow), _require(session, workflow, number)
+            linked = {id for id in row.filled_in if as_draft and saved_document(session, saved.workspace, id)}
+            version = _view(session, row, saved.live)
         return WholeVersion(
             **vars(version),
             document=completed(without_workflows(self._documents.get(row.document).raw, linked)),

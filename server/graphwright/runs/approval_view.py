@@ -10,6 +10,7 @@ from graphwright.accounts.person import display_name
 from graphwright.runs.deciders import Team, barred_from, missing_people
 from graphwright.runs.tables import PauseRow, RunRow
 from graphwright.runs.wording import Wording, current_wording, edits_so_far, revision_of
+from graphwright.storage.workspaces import DEFAULT_WORKSPACE
 from graphwright_nodes.kit.people import APPROVERS
 
 ApprovalStatus = Literal["pending", "answered", "expired", "closed"]
@@ -53,9 +54,11 @@ class LaterEdit(BaseModel):
 
 
 class Approval(Wording):
-    """`message` and `values` include the votes' edits. An approver gets `run` and `workflow` empty."""
+    """`message` and `values` include the votes' edits. Only builders get `run` and `workflow`."""
 
     id: str
+    # Stored events may lack it.
+    workspace: str = DEFAULT_WORKSPACE
     run: str
     workflow: str
     workflow_name: str
@@ -75,7 +78,7 @@ class Approval(Wording):
     required: int
     barred: list[str]
     missing: int = Field(0, description="Above 0, too few people may answer for the first choice to win.")
-    without_account: list[str] = Field([], description="The assignees whose names no account has.")
+    without_account: list[str] = Field([], description="The assignees who have no role in its workspace.")
     asked_again: LaterEdit | None = Field(None, description="The edit that ended the approval before this.")
     later_edits: list[LaterEdit] = Field([], description="Edits elsewhere to what this one asked about.")
     votes: list[Vote]
@@ -117,6 +120,7 @@ def approval_view(session: Session, pause: PauseRow, run: RunRow, team: Team) ->
             **vars(current_wording(pause)),
             "values": {**pause.request["values"], **edits},
             "original": pause.request if edits else None,
+            "workspace": run.workspace,
             "workflow": run.workflow,
             "workflow_name": run.workflow_name,
             "answer": pause.answer and {**pause.answer, **({"by": votes[-1].by} if votes else {})},

@@ -1,31 +1,29 @@
 """Who may answer an approval, and whether enough of them are left."""
 
 from collections.abc import Collection, Iterable
-from typing import cast
 
-from sqlmodel import Session, select
+from sqlmodel import Session
 
 from graphwright.accounts.accounts import lock_team
-from graphwright.accounts.person import OWNER, Person, Role
-from graphwright.accounts.tables import AccountRow
+from graphwright.accounts.person import OWNER, Person
+from graphwright.accounts.roles import people_in
 from graphwright.runs.tables import PauseRow, RunRow
 from graphwright.storage.database import Transaction
 from graphwright_nodes.kit.people import APPROVERS
 
-# Every account by its name.
+# Those who have a role in one workspace, by name.
 Team = dict[str, Person]
 
 
-def team_of(session: Session) -> Team:
-    accounts = session.exec(select(AccountRow.id, AccountRow.name, AccountRow.role))
-    team = {name: Person(id, name, cast(Role, role)) for id, name, role in accounts}
-    return {OWNER: Person(OWNER, OWNER, "admin"), **team}
+def team_of(session: Session, workspace: str) -> Team:
+    team = {person.name: person for person in people_in(session, workspace)}
+    return {OWNER: Person(OWNER, OWNER, "admin", workspace=workspace), **team}
 
 
-def kept_team(transaction: Transaction) -> Team:
+def kept_team(transaction: Transaction, workspace: str) -> Team:
     """No role changes until the transaction ends, so a later change sees the approvals that it stores."""
     lock_team(transaction, shared=True)
-    return team_of(transaction)
+    return team_of(transaction, workspace)
 
 
 def assignee_names(person: Person) -> list[str]:
@@ -34,7 +32,7 @@ def assignee_names(person: Person) -> list[str]:
 
 def is_assignee(person: Person, pause: PauseRow) -> bool:
     if not pause.assignees:
-        return person.role != "approver"
+        return person.builds
     return any(name in pause.assignees for name in assignee_names(person))
 
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from pydantic import BaseModel
-from sqlalchemy import func
+from sqlalchemy import ColumnElement, func
 from sqlmodel import Session, col, delete, select, update
 
 from graphwright.accounts.person import Person
@@ -28,9 +28,9 @@ def held_since(session: Session) -> datetime | None:
     return session.exec(select(HoldRow.since)).first()
 
 
-def view(session: Session) -> Hold:
+def view(session: Session, among: ColumnElement[bool]) -> Hold:
     since = held_since(session)
-    runs = session.exec(select(func.count()).where(col(RunRow.on_hold))).one() if since else 0
+    runs = session.exec(select(func.count()).where(col(RunRow.on_hold), among)).one() if since else 0
     return Hold(since=since, runs=runs)
 
 

@@ -51,7 +51,8 @@ class RunHost:
     ) -> None:
         assert run.lease
         self._database, self._is_draining, self._freezes = database, is_draining, freezes
-        self._cache_stamp = services.cache_stamp
+        here = services.within(run.workspace)
+        self._cache_stamp = here.cache_stamp
         self.run_id, self.thread, self.workflow = run.id, run.thread, run.workflow
         self.usage: Usage = run.usage or {}
         self._breakpoints, self.is_stepping = set(run.pause_before), run.stepping
@@ -75,7 +76,7 @@ class RunHost:
         self.journal = Journal(writer, run.id, run.lease, self._memory.stored_steps)
         store = RunStore(database, run.workflow, self.journal)
         files = files_of_run(services.files, run.id)
-        self.services: Services = {**services.by_protocol(run.workflow), Files: files, ProgramStore: store}
+        self.services: Services = {**here.by_protocol(run.workflow), Files: files, ProgramStore: store}
 
     @property
     def is_draining(self) -> bool:

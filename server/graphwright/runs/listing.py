@@ -6,10 +6,11 @@ from datetime import datetime
 from typing import get_args
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, Text, bindparam, exists, func, type_coerce
+from sqlalchemy import ColumnElement, Text, bindparam, exists, func, true, type_coerce
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
+from graphwright.accounts.person import Person
 from graphwright.hashing import digest
 from graphwright.runs import events
 from graphwright.runs.events import Event
@@ -78,10 +79,20 @@ def _thread_matches(text: str) -> ColumnElement[bool]:
     return is_named | type_coerce(RunRow.thread, Text).endswith(f'{text}"')
 
 
+def of_workspace(workspace: str) -> ColumnElement[bool]:
+    return col(RunRow.workspace) == workspace
+
+
 def runs(
-    database: Database, documents: PinnedDocuments, filters: RunFilter, cursor: int | None, limit: int
+    database: Database,
+    documents: PinnedDocuments,
+    among: ColumnElement[bool],
+    filters: RunFilter,
+    cursor: int | None,
+    limit: int,
 ) -> tuple[list[Run], str | None]:
-    query = select(RunRow).where(*_on_thread(filters)).order_by(col(RunRow.number).desc())
+    """`among` says which runs the reader may see."""
+    query = select(RunRow).where(among, *_on_thread(filters)).order_by(col(RunRow.number).desc())
     if filters.workflow is not None:
         query = query.where(RunRow.workflow == filters.workflow)
     if filters.status:
@@ -157,8 +168,16 @@ def events_to_stream(session: Session, run: str, after: int) -> tuple[list[Event
     return events_after(session, run, after, _STREAMED_AT_ONCE, STREAM_BYTES)
 
 
-def totals(session: Session) -> tuple[dict[str, int], int]:
-    """The number of runs in each status, and the number of pending approvals."""
-    counts = dict(session.exec(select(RunRow.status, func.count()).group_by(RunRow.status)).all())
+def totals(session: Session, among: ColumnElement[bool]) -> tuple[dict[str, int], int]:
+    """The number of runs in each status, and the number of their pending approvals."""
+    counts = dict(
+        session.exec(select(RunRow.status, func.count()).where(among).group_by(RunRow.status)).all()
+    )
     pending = select(func.count()).where(PauseRow.kind == "approval", PauseRow.status == "pending")
+    pending = pending.where(PauseRow.run == RunRow.id, among)
     return {status: counts.get(status, 0) for status in get_args(Status)}, session.exec(pending).one()
+
+
+def counted_for(person: Person) -> ColumnElement[bool]:
+    """The runs in the server's figures. Only an admin's cover every workspace."""
+    return true() if person.role == "admin" else of_workspace(person.workspace)

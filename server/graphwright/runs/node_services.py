@@ -14,11 +14,13 @@ from graphwright.connections.outbound import Outbound
 from graphwright.connections.store import Connections
 from graphwright.documents.child import ChildReader
 from graphwright.files.store import FileStore
-from graphwright.knowledge.search import Search
+from graphwright.knowledge.search import Contents, Search
+from graphwright.knowledge.tables import BaseName
 from graphwright.runtime.host import HostError
 from graphwright.team_code import Project
 from graphwright.team_code.catalog import Catalog
 from graphwright_nodes.kit import (
+    Budget,
     CodeVersions,
     Connection,
     ConnectionLookup,
@@ -55,31 +57,51 @@ class NodeServices:
     def catalog(self) -> Catalog:
         return Catalog(self.project)
 
+    def within(self, workspace: str) -> "WorkspaceServices":
+        return WorkspaceServices(self, workspace)
+
+
+@dataclass(frozen=True)
+class WorkspaceServices:
+    """A node gets only these, so a name means a connection or a knowledge base of its own workspace."""
+
+    shared: NodeServices
+    workspace: str
+
     def by_protocol(self, workflow: str = "") -> Services:
         return {
-            CodeVersions: self.project,
+            CodeVersions: self.shared.project,
             ConnectionLookup: self,
-            DocumentReader: self.reader,
-            KnowledgeSearch: self.search,
-            OutboundHttp: self.outbound,
-            ProjectCode: self.project.for_owner(workflow),
+            DocumentReader: self.shared.reader,
+            KnowledgeSearch: self,
+            OutboundHttp: self.shared.outbound,
+            ProjectCode: self.shared.project.for_owner(workflow),
         }
 
+    def connection(self, name: str) -> Connection | None:
+        return self.shared.connections.get(self.workspace, name)
+
+    def contents(self, base: str) -> Contents | None:
+        return self.shared.search.contents(BaseName(self.workspace, base))
+
     async def find(self, name: str) -> Connection | None:
-        return await read_in_thread(self.connections.get, name)
+        return await read_in_thread(self.connection, name)
+
+    async def search(self, base: str, query: str, limit: int, budget: Budget | None) -> list[Json]:
+        return await self.shared.search.search(BaseName(self.workspace, base), query, limit, budget)
 
     def cache_stamp(self, connections: Sequence[str], bases: Sequence[str]) -> str:
         """The part of a cache key that changes with these connections and knowledge bases.
 
         It is a keyed hash, so that nobody can test a guess of a secret against the database.
         """
-        contents = [self.search.contents(name) for name in bases]
+        contents = [self.contents(name) for name in bases]
         embedders = [found.connection for found in contents if found and found.connection]
         facts = [contents, [self._facts(name) for name in [*connections, *embedders]]]
-        return hmac.new(self.secret_key.encode(), b"cache " + to_json(facts), "sha256").hexdigest()
+        return hmac.new(self.shared.secret_key.encode(), b"cache " + to_json(facts), "sha256").hexdigest()
 
     def _facts(self, name: str) -> Json:
-        if (connection := self.connections.get(name)) is None:
+        if (connection := self.connection(name)) is None:
             return None
         facts = {**asdict(connection), "prices": None}  # A price changes no answer.
         if connection.accepts is None:  # Stored keys lack it.

@@ -34,7 +34,8 @@ def open_pause(transaction: Transaction, run: RunRow, pause: Pause) -> None:
         row.assignees, row.bar_starter = pause.request["assignees"], pause.request["bar_starter"]
         row.request = {**pause.request, "asked_again": reason_to_ask_again(transaction, run, row)}
         update_record(transaction, run, row)
-        approval = approval_view(transaction, row, run, kept_team(transaction)).model_dump(mode="json")
+        team = kept_team(transaction, run.workspace)
+        approval = approval_view(transaction, row, run, team).model_dump(mode="json")
         transaction.hooks.approval_needs_people(transaction, "requested", approval)
         drafts = [events.of_pause(row, ApprovalRequested(approval))]
     elif pause.kind == "wait":

@@ -17,7 +17,7 @@ from graphwright.language.document import Document, parse_document
 from graphwright.language.plan import GraphPlan
 from graphwright.language.planner import Planner
 from graphwright.language.review import Review
-from graphwright.runs.tables import DocumentRow
+from graphwright.runs.tables import DocumentRow, RunRow
 from graphwright.runtime.program import Program
 from graphwright.sandbox import Sandbox
 from graphwright.storage.columns import JsonText
@@ -61,10 +61,10 @@ class PinnedDocument:
     def _files(self) -> list[File]:
         return distinct_files(self.raw)
 
-    def store_for(self, transaction: Transaction, run: str) -> None:
+    def store_for(self, transaction: Transaction, run: RunRow) -> None:
         """Also gives the run the files that the document names, such as a field's default."""
         self.store(transaction)
-        hold_from_workflow(transaction, run, self._files)
+        hold_from_workflow(transaction, run.workspace, run.id, self._files)
 
     def store(self, transaction: Transaction) -> None:
         if transaction.exec(_KEEP, params={"hash": self.hash}).first() is None:
@@ -87,12 +87,13 @@ class PinnedDocuments:
         with self._database.read() as session:
             if cached and revisions(session, used_revisions) == used_revisions:
                 return cached
+            saved = require_workflow(session, workflow)
 
             def lookup(id: str) -> Json:
                 used.append(id)
-                return saved_document(session, id)
+                return saved_document(session, saved.workspace, id)
 
-            checked = check(require_workflow(session, workflow).document, lookup, workflow)
+            checked = check(saved.document, lookup, workflow)
             used_revisions = revisions(session, used)
         pinned = self.pin(checked)
         with self._lock:

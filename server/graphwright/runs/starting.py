@@ -110,7 +110,7 @@ class RunStarter:
         version: int | None,
     ) -> RunRow:
         """Call `check_request` first. Queues the run or puts it in line. If it refuses, nothing is stored."""
-        keep_workflow(transaction, request.workflow)
+        workspace = keep_workflow(transaction, request.workflow)
         if origin.authorize:
             origin.authorize(transaction)
         earlier = _previous_run(transaction, request, origin)
@@ -127,6 +127,7 @@ class RunStarter:
             check_input(pinned.document, request.input, new_thread=True)
         run = new_run(
             pinned,
+            workspace,
             request.workflow,
             request.thread,
             thread_owner=earlier.thread_owner if earlier else origin.thread_owner,
@@ -174,9 +175,12 @@ def check_request(request: RunRequest, origin: Origin, pinned: PinnedDocument) -
         refuse_tool_messages(pinned.document, request.input)
 
 
-def new_run(pinned: PinnedDocument, workflow: str, thread: str | None, **columns: Json) -> RunRow:
+def new_run(
+    pinned: PinnedDocument, workspace: str, workflow: str, thread: str | None, **columns: Json
+) -> RunRow:
     thread = new_id() if thread is None else thread
     return RunRow(
+        workspace=workspace,
         workflow=workflow,
         workflow_name=pinned.document.name,
         document=pinned.hash,
@@ -187,7 +191,7 @@ def new_run(pinned: PinnedDocument, workflow: str, thread: str | None, **columns
 
 
 def add_run(transaction: Transaction, pinned: PinnedDocument, run: RunRow) -> None:
-    pinned.store_for(transaction, run.id)
+    pinned.store_for(transaction, run)
     transaction.add(run)
 
 

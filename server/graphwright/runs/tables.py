@@ -29,6 +29,7 @@ class RunRow(SQLModel, table=True):
     __tablename__ = "run"
     __table_args__ = (
         Index("ix_run_workflow", "workflow", "number"),
+        Index("ix_run_workspace", "workspace", "number"),
         Index("ix_run_thread", "thread_key", "workflow", "number"),
         Index("ix_run_status", "status", "number"),
         Index("ix_run_trigger", "trigger_id", "number"),
@@ -36,6 +37,8 @@ class RunRow(SQLModel, table=True):
 
     number: int | None = Field(default=None, primary_key=True)
     id: str = Field(default_factory=new_id, unique=True)
+    # Its workflow's, which it may outlast.
+    workspace: str
     workflow: str
     workflow_name: str = Field(sa_type=JsonText)
     document: str = Field(index=True, sa_column_args=refers_to("document.hash", deleted_with_it=False))

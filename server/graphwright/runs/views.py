@@ -48,6 +48,7 @@ class Run(BaseModel):
     """`version` is the published version that it runs, or null for the draft."""
 
     id: str
+    workspace: str
     workflow: str
     workflow_name: str
     version: int | None
@@ -116,7 +117,7 @@ def view_with_values(
 ) -> Run:
     """Without `values`, the view has no input and no output."""
     pauses = [] if run.finished_at else open_pauses(session, run.id)
-    team = team_of(session) if pauses else {}
+    team = team_of(session, run.workspace) if pauses else {}
     output = None
     if values is not None:
         output = output_of(documents.get(run.document).document.output_fields, values)

@@ -97,12 +97,13 @@ class SavedTests:
             )
             raise Conflict("needs-a-run", message)
         with self.database.write() as transaction:
-            lock_workflow(transaction, workflow)
+            workspace = lock_workflow(transaction, workflow).workspace
             keep_run(transaction, run_id)  # An erasure must either see this test, or prevent it.
             store.put(transaction, row, test)
             store.require_exportable(transaction, workflow)
             held = held_by(transaction, run_id)
-            note_in_workflow(transaction, [file for file in distinct_files(row.body) if file["id"] in held])
+            files = [file for file in distinct_files(row.body) if file["id"] in held]
+            note_in_workflow(transaction, workspace, files)
         return _summary(row)
 
     def rename(self, workflow: str, id: str, name: str) -> TestSummary:
@@ -176,7 +177,9 @@ class SavedTests:
             return store.rows(session, workflow)
 
     def _program(self, workflow: str, document: Json) -> Program:
-        draft = self.workflows.get(workflow).document if document is None else document
-        checked = self.workflows.check(draft, workflow)
+        saved = self.workflows.get(workflow)
+        checked = self.workflows.check(
+            saved.workspace, saved.document if document is None else document, workflow
+        )
         require_runnable(checked)
         return Program(checked.plan, self.sandbox)

@@ -1,9 +1,12 @@
-"""What an API key or a webhook sees of a run. This is an allow-list, so new fields stay hidden."""
+"""What an API key, a webhook or a member sees of a run. An allow-list keeps new fields hidden."""
 
 from collections.abc import Iterator
 
+from sqlalchemy import ColumnElement, Text, type_coerce
 from sqlmodel import Session, col, select
 
+from graphwright.accounts.person import Person
+from graphwright.errors import not_found
 from graphwright.files.tables import RunFileRow
 from graphwright.hashing import digest
 from graphwright.language.state import read_all
@@ -25,8 +28,19 @@ _STATUS_EVENTS = {
 }
 
 
-def may_see(caller: Caller, run: RunRow) -> bool:
-    return run.trigger is not None and run.trigger["id"] == caller.id
+def own_runs(reader: Caller | Person) -> ColumnElement[bool]:
+    """A run isn't a person's own if they only resumed it, or if somebody forked it from theirs."""
+    if isinstance(reader, Caller):
+        return col(RunRow.trigger_id) == reader.id
+    is_first = type_coerce(RunRow.started_by, Text).startswith(f'["{reader.id}"', autoescape=True)
+    # Somebody who resumes a trigger's run is its first account.
+    is_started = col(RunRow.forked_from).is_(None) & col(RunRow.trigger_id).is_(None)
+    return (col(RunRow.workspace) == reader.workspace) & is_first & is_started
+
+
+def require_own(session: Session, reader: Caller | Person, run: str) -> None:
+    if not session.exec(select(RunRow.id).where(RunRow.id == run, own_runs(reader))).first():
+        raise not_found("run")
 
 
 def started_document(documents: PinnedDocuments, run: RunRow) -> PinnedDocument:
@@ -71,16 +85,19 @@ class CallerView:
         self._database = database
         self._documents = documents
 
-    def run_view(self, run: Run) -> Run:
+    def run_view(self, run: Run, *, brief: bool = False) -> Run:
+        has_output = run.status == "succeeded" and not brief
+        output = self._database.fetch(self._output, run.id) if has_output else {}
         return Run(
             id=run.id,
+            workspace=run.workspace,
             workflow=run.workflow,
             workflow_name=run.workflow_name,
             version=run.version,
             thread=run.thread,
             status=run.status,
             on_hold=run.on_hold,
-            output=self._database.fetch(self._output, run.id) if run.status == "succeeded" else {},
+            output=None if brief else output,
             error=_error(run.error.code) if run.error else None,
             created_at=run.created_at,
             finished_at=run.finished_at,
@@ -103,12 +120,10 @@ class CallerView:
             if (data := self._data(run, event)) is not None
         ]
 
-    def values_with(self, session: Session, caller: Caller, file: str) -> Iterator[Json]:
-        """The outputs of the caller's latest runs that hold this file."""
+    def values_with(self, session: Session, reader: Caller | Person, file: str) -> Iterator[Json]:
+        """The outputs of the reader's latest runs that hold this file."""
         query = select(RunRow.id).join(RunFileRow, col(RunFileRow.run) == RunRow.id)
-        query = query.where(
-            RunFileRow.file == file, RunRow.trigger_id == caller.id, RunRow.status == "succeeded"
-        )
+        query = query.where(RunFileRow.file == file, own_runs(reader), RunRow.status == "succeeded")
         for run in session.exec(query.order_by(col(RunRow.number).desc()).limit(_RUNS_SEARCHED)).all():
             yield self._output(session, run)
 
@@ -118,7 +133,9 @@ class CallerView:
         rejected = rejected_text(session, pinned, run)
         # The run may have been resumed on a draft that has other outputs.
         fields = {**started_document(self._documents, row).plan.fields, **pinned.plan.fields}
-        outputs = {name: fields[name] for name in (row.trigger or {}).get("outputs", ()) if name in fields}
+        # A draft that lists no outputs gives out its whole state, but only to builders.
+        names = row.trigger.get("outputs", ()) if row.trigger else pinned.document.output or ()
+        outputs = {name: fields[name] for name in names if name in fields}
         return {
             name: _conversation(value) if fields[name].type == "messages" else _without_provider_data(value)
             for name, value in rejected.removed_from(read_all(outputs, values)).items()

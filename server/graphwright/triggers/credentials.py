@@ -1,9 +1,9 @@
 """API keys and webhooks: secrets that each let a program run one workflow."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
-from typing import Literal, cast
+from typing import Literal
 
 from pydantic import BaseModel
 from sqlmodel import Session, col, select
@@ -21,6 +21,7 @@ from graphwright.storage.locks import to_change, to_keep, to_remove
 from graphwright.triggers.health import Health, health_of
 from graphwright.triggers.tables import CredentialRow
 from graphwright.workflows.store import audit_workflow, lock_workflow, require_workflow
+from graphwright.workflows.tables import WorkflowRow
 from graphwright_nodes.kit import Json
 
 Kind = Literal["key", "webhook"]
@@ -39,7 +40,7 @@ class RefusedCall(BaseModel):
 class Credential(BaseModel):
     """`hint` is the end of the secret. `field` is the input that takes a webhook's whole body.
 
-    `stopped` is true after its creator was removed or became an approver. Rotating starts it again.
+    `stopped` is true after its creator can no longer build in its workspace. Rotating starts it again.
     `refused` counts the calls that were refused since the last one that started a run.
     `rate_limit` is how many runs it may start in a minute, or null for the server's default.
     """
@@ -65,6 +66,7 @@ class NewCredential(Credential):
 
 
 class WorkflowCredential(Credential):
+    workspace: str
     workflow_name: str
 
 
@@ -73,6 +75,7 @@ class Caller:
     """The key or webhook that sent a request."""
 
     id: str
+    workspace: str
     workflow: str
     kind: Kind
     name: str
@@ -172,27 +175,29 @@ def of_account(session: Session, account: str) -> list[WorkflowCredential]:
     return [
         WorkflowCredential(
             **vars(_view(session, row)),
-            workflow_name=require_workflow(session, row.workflow).document.get("name", "Untitled"),
+            workspace=workflow.workspace,
+            workflow_name=workflow.document.get("name", "Untitled"),
         )
         for row in session.exec(_created_by(account)).all()
+        if (workflow := require_workflow(session, row.workflow))
     ]
 
 
-def transfer_or_stop(transaction: Transaction, account: str, new_owner: str | None) -> None:
-    """Moves the account's API keys and webhooks to `new_owner`. If that is None, stops them."""
-    for row in transaction.exec(to_remove(_created_by(account))).all():
+def transfer_or_stop(transaction: Transaction, account: str, workspace: str, new_owner: str | None) -> None:
+    """Moves the account's API keys and webhooks there to `new_owner`. If that is None, stops them."""
+    is_there = col(CredentialRow.workflow).in_(select(WorkflowRow.id).filter_by(workspace=workspace))
+    for row in transaction.exec(to_remove(_created_by(account).where(is_there))).all():
         row.created_by, row.stopped = new_owner or account, new_owner is None
         _audit(transaction, "taken_over" if new_owner else "stopped", row)
 
 
 def find_caller(session: Session, secret: str) -> Caller | None:
-    row = session.exec(_WORKING.where(CredentialRow.secret_hash == hash_secret(secret))).first()
-    if row is None:
-        return None
-    kind = cast(Kind, row.kind)
-    return Caller(
-        row.id, row.workflow, kind, row.name, row.field, row.shares_threads, row.secret_hash, row.rate_limit
-    )
+    query = select(CredentialRow, WorkflowRow.workspace).join(WorkflowRow)
+    query = query.where(CredentialRow.secret_hash == hash_secret(secret), ~col(CredentialRow.stopped))
+    for row, workspace in session.exec(query).all():
+        own = row.model_dump(include={each.name for each in fields(Caller)})
+        return Caller(**own, workspace=workspace)
+    return None
 
 
 def _current(caller: Caller) -> SelectOfScalar[CredentialRow]:

@@ -23,7 +23,7 @@ class CredentialRow(SQLModel, table=True):
     field: str | None = Field(default=None, sa_type=JsonText)
     # The account that created or last rotated it. None in rows from before this column.
     created_by: str | None = None
-    # True after that account was removed or became an approver.
+    # True after that account can no longer build in the workflow's workspace.
     stopped: bool = False
     # Whether it may continue the threads whose owner is SHARED.
     shares_threads: bool = False

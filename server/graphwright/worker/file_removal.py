@@ -65,7 +65,7 @@ def remove_if_unused(store: FileStore, id: str, wanted_before: datetime) -> bool
 
 
 def _is_in_a_workflow(session: Session, id: str) -> bool:
-    return session.get(WorkflowFileRow, id) is not None and any(
+    return session.exec(select(WorkflowFileRow).filter_by(file=id)).first() is not None and any(
         session.exec(query.where(type_coerce(column, Text).contains(id)).limit(1)).first()
         for query, column in _WORKFLOW_PARTS
     )

@@ -12,9 +12,10 @@ from graphwright.workflows.tables import PastDraftRow, WorkflowRow
 from graphwright_nodes.kit import Json
 
 
-def saved_document(session: Session, id: str) -> Json:
+def saved_document(session: Session, workspace: str, id: str) -> Json:
+    """A workflow can use only those of its own workspace."""
     row = session.get(WorkflowRow, id)
-    return row and row.document
+    return row.document if row and row.workspace == workspace else None
 
 
 def content_hash(document: Json) -> str:
@@ -35,7 +36,7 @@ def relinked(session: Session, stored: WorkflowRow, document: Json) -> Json:
     added = document.get("workflows", {}).keys() - stored.document.get("workflows", {}).keys()
     if not added:
         return document
-    planner = Planner(partial(saved_document, session), stored.id)
+    planner = Planner(partial(saved_document, session, stored.workspace), stored.id)
     planner.plan(parse_document(stored.document))
 
     def is_unedited(id: str) -> bool:

@@ -20,11 +20,12 @@ from graphwright.storage.columns import now
 from graphwright.storage.database import Database, Transaction
 from graphwright.storage.locks import to_change, to_keep
 from graphwright.storage.paging import read_rows, stored_bytes
+from graphwright.storage.workspaces import keep_workspace
 from graphwright.workflows.copies import content_hash, relinked, saved_document
 from graphwright.workflows.tables import PastDraftRow, WorkflowRow
 from graphwright_nodes.kit import Json
 
-_KEPT = to_keep(select(WorkflowRow.id).where(WorkflowRow.id == bindparam("id")))
+_KEPT = to_keep(select(WorkflowRow.workspace).where(WorkflowRow.id == bindparam("id")))
 _REVISIONS = select(WorkflowRow.id, WorkflowRow.revision).where(col(WorkflowRow.id).in_(bindparam("ids")))
 
 
@@ -32,6 +33,7 @@ class Workflow(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
     id: str
+    workspace: str
     revision: int
     live: int | None
     document: dict[str, Any]
@@ -57,21 +59,18 @@ def lock_workflow(transaction: Transaction, id: str) -> WorkflowRow:
     return row
 
 
-def keep_workflow(transaction: Transaction, id: str) -> None:
-    """Nobody can delete it until the transaction ends."""
-    if transaction.exec(_KEPT, params={"id": id}).first() is None:
+def keep_workflow(transaction: Transaction, id: str) -> str:
+    """Returns its workspace. Nobody can delete it until the transaction ends."""
+    if (workspace := transaction.exec(_KEPT, params={"id": id}).first()) is None:
         raise not_found("workflow")
+    return workspace
 
 
 def audit_workflow(transaction: Transaction, action: str, id: str, **details: Json) -> None:
     """An audit entry about a workflow, or about something that belongs to it."""
-    audit(
-        transaction,
-        action,
-        require_workflow(transaction, id).document.get("name", "Untitled"),
-        workflow=id,
-        **details,
-    )
+    row = require_workflow(transaction, id)
+    name = row.document.get("name", "Untitled")
+    audit(transaction, action, name, workflow=id, workspace=row.workspace, **details)
 
 
 def require_revision(current: int, given: int) -> None:
@@ -92,10 +91,11 @@ class Workflows:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def create(self, document: Json) -> Workflow:
+    def create(self, workspace: str, document: Json) -> Workflow:
         tests = parse_document(document).tests
-        row = WorkflowRow(document=without_tests(document))
+        row = WorkflowRow(workspace=workspace, document=without_tests(document))
         with self._database.write() as transaction:
+            keep_workspace(transaction, workspace)
             transaction.add(row)
             transaction.hooks.tests_imported(transaction, row.id, tests)
         return Workflow.model_validate(row)
@@ -104,18 +104,19 @@ class Workflows:
         with self._database.read() as session:
             return Workflow.model_validate(require_workflow(session, id))
 
-    def page(self, offset: int, limit: int) -> tuple[list[Workflow], str | None]:
+    def page(self, workspace: str, offset: int, limit: int) -> tuple[list[Workflow], str | None]:
         id, edited = col(WorkflowRow.id), col(WorkflowRow.updated_at)
+        is_here = WorkflowRow.workspace == workspace
         with self._database.read() as session:
             # Skipping whole rows would make SQLite measure each document that it skips.
             first = session.exec(
-                select(edited, id).order_by(edited.desc(), id).offset(offset).limit(1)
+                select(edited, id).where(is_here).order_by(edited.desc(), id).offset(offset).limit(1)
             ).first()
             if first is None:
                 return [], None
             query = select(WorkflowRow).where(edited <= first[0], (edited < first[0]) | (id >= first[1]))
             size = stored_bytes(WorkflowRow.document)
-            rows, has_more = read_rows(session, query.order_by(edited.desc(), id), size, limit)
+            rows, has_more = read_rows(session, query.where(is_here).order_by(edited.desc(), id), size, limit)
         return list(map(Workflow.model_validate, rows)), str(offset + len(rows)) if has_more else None
 
     def update(self, id: str, document: Json, revision: int, *, keep_copies: bool = False) -> Workflow:
@@ -138,10 +139,10 @@ class Workflows:
             audit_workflow(transaction, "workflow.deleted", id)
             transaction.delete(row)
 
-    def edit(self, document: Json, edit: Edit, graph: str, id: str | None = None) -> Edited:
+    def edit(self, workspace: str, document: Json, edit: Edit, graph: str, id: str | None = None) -> Edited:
         with self._database.read() as session:
-            return apply_edit(document, edit, graph, partial(saved_document, session), id)
+            return apply_edit(document, edit, graph, partial(saved_document, session, workspace), id)
 
-    def check(self, document: Json, id: str | None = None) -> Checked:
+    def check(self, workspace: str, document: Json, id: str | None = None) -> Checked:
         with self._database.read() as session:
-            return check(document, partial(saved_document, session), id)
+            return check(document, partial(saved_document, session, workspace), id)

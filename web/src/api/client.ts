@@ -22,6 +22,17 @@ export function bindToAccount(account: string): void {
   });
 }
 
+export const WORKSPACE_HEADER = "X-Graphwright-Workspace";
+
+/** After this call, each request of this page acts in the workspace, unless it names another. */
+export function bindToWorkspace(workspace: string): void {
+  client.use({
+    onRequest({ request: { headers } }) {
+      if (!headers.has(WORKSPACE_HEADER)) headers.set(WORKSPACE_HEADER, workspace);
+    },
+  });
+}
+
 /** Fires `signed-out` whenever the server refuses the session. */
 export const sessionEvents = new EventTarget();
 

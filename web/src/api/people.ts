@@ -4,30 +4,37 @@ import { queryClient } from "./queries";
 import type { components } from "./schema";
 
 export type Account = components["schemas"]["Account"];
-export type Role = Account["role"];
+export type Role = NonNullable<Account["role"]>;
 export type Invitation = components["schemas"]["Invitation"];
 export type OpenInvitation = components["schemas"]["OpenInvitation"];
 export type Token = components["schemas"]["Token"];
 export type ApprovalWebhook = components["schemas"]["ApprovalWebhook"];
 export type WebhookForm = components["schemas"]["ApprovalWebhookForm"];
 
+export const builds = (role: Role | null): boolean => role === "admin" || role === "builder";
+
+export const roleIn = ({ role, workspaces }: Account, workspace: string): Role | null =>
+  role === "admin" ? role : (workspaces[workspace] ?? null);
+
 const { GET, POST, PUT, DELETE } = client;
 const byName = (name: string) => ({ params: { path: { name } } });
 
 /** Resolves after the changed data has been fetched again. */
-async function withRefetch<Data>(request: Promise<Data>): Promise<Data> {
+export async function withRefetch<Data>(request: Promise<Data>): Promise<Data> {
   const data = await request;
   await queryClient.invalidateQueries({ queryKey: ["people"] });
   return data;
 }
 
 export const people = {
-  invite: (name: string, role: Role) =>
-    withRefetch(unwrap(POST("/api/people", { body: { name, role } }))),
+  invite: (name: string, role: Role, workspace: string) =>
+    withRefetch(unwrap(POST("/api/people", { body: { name, role, workspace } }))),
   inviteAgain: (name: string) =>
     withRefetch(unwrap(POST("/api/people/{name}/invitation", byName(name)))),
-  setRole: (name: string, role: Role, take_over = false) =>
-    withRefetch(unwrap(PUT("/api/people/{name}", { ...byName(name), body: { role, take_over } }))),
+  setRole: (name: string, role: Role | null, workspace: string, take_over: boolean) =>
+    withRefetch(
+      unwrap(PUT("/api/people/{name}", { ...byName(name), body: { role, workspace, take_over } })),
+    ),
   remove: (name: string, take_over: boolean) =>
     withRefetch(
       unwrap(DELETE("/api/people/{name}", { params: { path: { name }, query: { take_over } } })),

@@ -116,7 +116,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Approvals: pending ones oldest first, any others newest first. An approver gets only their own */
+        /** Approvals: pending ones oldest first, any others newest first. Only builders get those of others */
         get: operations["list_approvals"];
         put?: never;
         post?: never;
@@ -389,7 +389,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Every connection */
+        /** The workspace's connections */
         get: operations["list_connections"];
         put?: never;
         post?: never;
@@ -934,7 +934,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Every knowledge base */
+        /** The workspace's knowledge bases */
         get: operations["list_bases"];
         put?: never;
         /** Create a knowledge base; its embedding model is tested first */
@@ -1110,7 +1110,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Every account */
+        /** Every account; only admins see the roles in other workspaces than the request's */
         get: operations["list_people"];
         put?: never;
         /** Create an account; only this response has its invitation link */
@@ -1146,7 +1146,7 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        /** Change a role, which ends the account's sessions and sockets */
+        /** Make an admin, or set the role in one workspace; if a role ends, so do the account's sessions */
         put: operations["set_role"];
         post?: never;
         /** Remove an account with its sessions and tokens; its votes are kept */
@@ -1316,7 +1316,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Runs, the newest first; `brief` leaves out their input and output */
+        /** Runs, the newest first; `brief` leaves out their input and output. A member gets only their own */
         get: operations["list_runs"];
         put?: never;
         post?: never;
@@ -1869,6 +1869,42 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/workspaces": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The workspaces in which you have a role; a request that names none acts in the first */
+        get: operations["list_workspaces"];
+        put?: never;
+        /** Create a workspace, which only admins are in at first */
+        post: operations["create_workspace"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workspaces/{workspace}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Rename a workspace; its id stays */
+        put: operations["rename_workspace"];
+        post?: never;
+        /** Delete a workspace that has no workflows, connections, knowledge bases or runs */
+        delete: operations["delete_workspace"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1897,9 +1933,16 @@ export interface components {
             name: string;
             /**
              * Role
-             * @enum {string}
+             * @description `admin`, or the role in the default workspace, if any.
              */
-            role: "admin" | "builder" | "approver";
+            role: ("admin" | "builder" | "approver" | "member") | null;
+            /**
+             * Workspaces
+             * @description The roles, by workspace. An admin needs none.
+             */
+            workspaces: {
+                [key: string]: "builder" | "approver" | "member";
+            };
             /** Has Password */
             has_password: boolean;
             /** Invited Until */
@@ -2098,7 +2141,7 @@ export interface components {
         };
         /**
          * Approval
-         * @description `message` and `values` include the votes' edits. An approver gets `run` and `workflow` empty.
+         * @description `message` and `values` include the votes' edits. Only builders get `run` and `workflow`.
          */
         Approval: {
             /** Message */
@@ -2125,6 +2168,11 @@ export interface components {
             };
             /** Id */
             id: string;
+            /**
+             * Workspace
+             * @default default
+             */
+            workspace?: string;
             /** Run */
             run: string;
             /** Workflow */
@@ -2180,7 +2228,7 @@ export interface components {
             missing?: number;
             /**
              * Without Account
-             * @description The assignees whose names no account has.
+             * @description The assignees who have no role in its workspace.
              * @default []
              */
             without_account?: string[];
@@ -2290,7 +2338,7 @@ export interface components {
         };
         /**
          * Answered
-         * @description The run. An approver can't see runs, and gets the approval.
+         * @description The run. Approvers and members get the approval.
          */
         Answered: components["schemas"]["Run"] | components["schemas"]["Approval"];
         /** MissingConnection */
@@ -2307,6 +2355,8 @@ export interface components {
         Run: {
             /** Id */
             id: string;
+            /** Workspace */
+            workspace: string;
             /** Workflow */
             workflow: string;
             /** Workflow Name */
@@ -4306,9 +4356,16 @@ export interface components {
             name: string;
             /**
              * Role
-             * @enum {string}
+             * @description `admin`, or the role in the default workspace, if any.
              */
-            role: "admin" | "builder" | "approver";
+            role: ("admin" | "builder" | "approver" | "member") | null;
+            /**
+             * Workspaces
+             * @description The roles, by workspace. An admin needs none.
+             */
+            workspaces: {
+                [key: string]: "builder" | "approver" | "member";
+            };
             /** Has Password */
             has_password: boolean;
             /** Invited Until */
@@ -4326,23 +4383,35 @@ export interface components {
         /** NewPerson */
         NewPerson: {
             /**
+             * Workspace
+             * @description The id or name of the one that the role is in.
+             * @default default
+             */
+            workspace?: string;
+            /**
              * Role
              * @enum {string}
              */
-            role: "admin" | "builder" | "approver";
+            role: "admin" | "builder" | "approver" | "member";
             /** Name */
             name: string;
         };
         /** RoleForm */
         RoleForm: {
             /**
-             * Role
-             * @enum {string}
+             * Workspace
+             * @description The id or name of the one that the role is in.
+             * @default default
              */
-            role: "admin" | "builder" | "approver";
+            workspace?: string;
+            /**
+             * Role
+             * @description Null takes the account out of the workspace.
+             */
+            role: ("admin" | "builder" | "approver" | "member") | null;
             /**
              * Take Over
-             * @description For the role of approver. Transfer the account's API keys and webhooks to you. Otherwise they stop working.
+             * @description Where it can no longer build. Transfer the account's API keys and webhooks to you. Otherwise they stop working.
              * @default false
              */
             take_over?: boolean;
@@ -4417,6 +4486,8 @@ export interface components {
             refused: number;
             last_refusal: components["schemas"]["RefusedCall"] | null;
             health: components["schemas"]["Health"];
+            /** Workspace */
+            workspace: string;
             /** Workflow Name */
             workflow_name: string;
         };
@@ -4794,6 +4865,11 @@ export interface components {
             };
             /** Id */
             id: string;
+            /**
+             * Workspace
+             * @default default
+             */
+            workspace?: string;
             /** Run */
             run: string;
             /** Workflow */
@@ -4849,7 +4925,7 @@ export interface components {
             missing?: number;
             /**
              * Without Account
-             * @description The assignees whose names no account has.
+             * @description The assignees who have no role in its workspace.
              * @default []
              */
             without_account?: string[];
@@ -6039,7 +6115,7 @@ export interface components {
          * Credential
          * @description `hint` is the end of the secret. `field` is the input that takes a webhook's whole body.
          *
-         *     `stopped` is true after its creator was removed or became an approver. Rotating starts it again.
+         *     `stopped` is true after its creator can no longer build in its workspace. Rotating starts it again.
          *     `refused` counts the calls that were refused since the last one that started a run.
          *     `rate_limit` is how many runs it may start in a minute, or null for the server's default.
          */
@@ -6211,6 +6287,8 @@ export interface components {
         WholeDraft: {
             /** Id */
             id: string;
+            /** Workspace */
+            workspace: string;
             /** Revision */
             revision: number;
             /** Live */
@@ -6234,7 +6312,7 @@ export interface components {
         };
         /**
          * PublishedVersion
-         * @description `warnings` name the connections and knowledge bases that it needs, and that this server lacks.
+         * @description `warnings` name the connections and knowledge bases that it needs, and that its workspace lacks.
          */
         PublishedVersion: {
             /** Number */
@@ -6331,6 +6409,8 @@ export interface components {
         Workflow: {
             /** Id */
             id: string;
+            /** Workspace */
+            workspace: string;
             /** Revision */
             revision: number;
             /** Live */
@@ -6475,6 +6555,36 @@ export interface components {
              * Format: date-time
              */
             updated_at: string;
+        };
+        /** WorkspacePage */
+        WorkspacePage: {
+            /** Items */
+            items: components["schemas"]["Workspace"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Workspace */
+        Workspace: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Role
+             * @description Your role in it.
+             * @enum {string}
+             */
+            role: "admin" | "builder" | "approver" | "member";
+            /**
+             * Pending
+             * @description How many of its approvals you can answer now.
+             */
+            pending: number;
+        };
+        /** WorkspaceForm */
+        WorkspaceForm: {
+            /** Name */
+            name: string;
         };
     };
     responses: never;
@@ -12193,6 +12303,166 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["ThreadPage"];
                 };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    list_workspaces: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkspacePage"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    create_workspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WorkspaceForm"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Workspace"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    rename_workspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or its name. */
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WorkspaceForm"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Workspace"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    delete_workspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Its id or its name. */
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Unprocessable Entity */
             422: {

@@ -76,7 +76,13 @@ export function watchWorkflow(
   };
 }
 
-export function watchInbox(onCount: (pending: number) => void): void {
-  socket.on("inbox", ({ pending }: { pending: number }) => onCount(pending));
-  whileConnected(() => socket.emit("watch_inbox"));
+/** How many approvals the account can answer: in the watched workspace, and in each other that has any. */
+export interface InboxCounts {
+  pending: number;
+  elsewhere?: Record<string, number>;
+}
+
+export function watchInbox(workspace: string, onCounts: (counts: InboxCounts) => void): void {
+  socket.on("inbox", onCounts);
+  whileConnected(() => socket.emit("watch_inbox", { workspace }));
 }

@@ -1,13 +1,16 @@
 import { t } from "@lingui/core/macro";
 import { CloudOff, Compass } from "lucide-react";
 import { useEffect } from "react";
-import { Redirect, Route, Switch } from "wouter";
+import { Redirect, Route, Router, Switch } from "wouter";
+import { builds } from "@/api/people";
 import { InvitationPage } from "@/pages/sign-in/InvitationPage";
 import { SignInPage } from "@/pages/sign-in/SignInPage";
 import { startOutbox } from "@/stores/outbox";
 import { useSession } from "@/stores/session";
+import { baseOf, pagePath } from "@/stores/workspaceUrl";
 import { EmptyState, LinkButton, Loading } from "@/ui";
 import { preloadable } from "@/ui/preloadable";
+import { NoRole } from "@/widgets/workspaces/NoRole";
 import { Shell } from "./Shell";
 
 const HomePage = preloadable(async () => (await import("@/pages/home/HomePage")).default);
@@ -25,21 +28,25 @@ const RunPage = preloadable(async () => (await import("@/pages/run/RunPage")).de
 const EditorPage = preloadable(async () => (await import("@/pages/editor/EditorPage")).EditorPage);
 
 // The editor's script is fetched while the session is checked, or soon after the home page opens.
-if (location.pathname.startsWith("/workflows/")) EditorPage.preload();
-else if (location.pathname === "/") setTimeout(EditorPage.preload, 1000);
+if (pagePath().startsWith("/workflows/")) EditorPage.preload();
+else if (pagePath() === "/") setTimeout(EditorPage.preload, 1000);
 
 export function App() {
   const status = useSession((state) => state.status);
   const role = useSession((state) => state.role);
   const invitation = useSession((state) => state.invitation);
   const online = useSession((state) => state.online);
-  const canSave = status === "signed-in" && role !== "approver";
+  const canSave = status === "signed-in" && builds(role);
+  const workspace = useSession((state) => state.workspace);
   useEffect(() => (canSave ? startOutbox() : undefined), [canSave]);
   if (status === "checking")
     return online ? <Loading /> : <EmptyState icon={CloudOff} title={t`Waiting for the server`} />;
   if (invitation) return <InvitationPage key={invitation} code={invitation} />;
   if (status === "signed-out") return <SignInPage />;
-  if (role === "approver") return <ApproverApp />;
+  return <Router base={baseOf(workspace)}>{builds(role) ? <BuilderApp /> : <InboxApp />}</Router>;
+}
+
+function BuilderApp() {
   return (
     <Switch>
       <Route path="/workflows/:id">{({ id }) => <EditorPage key={id} workflowId={id} />}</Route>
@@ -52,15 +59,17 @@ export function App() {
   );
 }
 
-function ApproverApp() {
+/** For approvers and members, and for somebody who has no role in the page's workspace. */
+function InboxApp() {
+  const hasRole = useSession((state) => state.role !== null);
   return (
     <Shell>
       <Switch>
-        <Route path="/inbox/:id?">{({ id }) => <InboxPage approvalId={id} />}</Route>
+        {hasRole && <Route path="/inbox/:id?">{({ id }) => <InboxPage approvalId={id} />}</Route>}
         <Route path="/account">
           <AccountPage />
         </Route>
-        <Redirect to="/inbox" replace />
+        {hasRole ? <Redirect to="/inbox" replace /> : <NoRole />}
       </Switch>
     </Shell>
   );

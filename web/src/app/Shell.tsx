@@ -2,12 +2,13 @@ import { msg, t } from "@lingui/core/macro";
 import { BookOpen, History, Inbox, Plug, Users, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
-import type { Role } from "@/api/people";
+import { builds, type Role } from "@/api/people";
 import { HoldBanner } from "@/widgets/hold/HoldBanner";
 import { useSession } from "@/stores/session";
 import { Badge, Spinner } from "@/ui";
 import { Logo } from "@/ui/Logo";
 import { AccountMenu } from "@/widgets/accounts/AccountMenu";
+import { Switcher } from "@/widgets/workspaces/Switcher";
 import styles from "./Shell.module.css";
 
 const LINKS = [
@@ -20,7 +21,7 @@ const LINKS = [
 ];
 
 function linksFor(role: Role | null) {
-  if (role === "approver") return LINKS.filter(({ href }) => href === "/inbox");
+  if (!builds(role)) return LINKS.filter(({ href }) => role && href === "/inbox");
   return LINKS.filter(({ href }) => href !== "/people" || role === "admin");
 }
 
@@ -38,6 +39,7 @@ export function Shell({ children }: { children: ReactNode }) {
           <Logo size={22} />
           Graphwright
         </div>
+        <Switcher section={section} className={styles.switcher} />
         {linksFor(role).map(({ href, label, icon: Icon }) => (
           <Link
             key={href}
@@ -64,7 +66,7 @@ export function Shell({ children }: { children: ReactNode }) {
             <Spinner /> {t`The server can’t be reached. Reconnecting…`}
           </div>
         )}
-        {role !== "approver" && <HoldBanner />}
+        {builds(role) && <HoldBanner />}
         {children}
       </main>
     </div>

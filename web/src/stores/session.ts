@@ -1,17 +1,22 @@
 import { t } from "@lingui/core/macro";
 import { create } from "zustand";
 import { api, ApiError } from "@/api";
-import { sessionEvents, bindToAccount } from "@/api/client";
+import { sessionEvents, bindToAccount, bindToWorkspace } from "@/api/client";
 import type { Refusal } from "@/api/errors";
 import type { Account, Role } from "@/api/people";
 import { queryClient, refresh } from "@/api/queries";
 import { connectSocket, disconnectSocket, onLink, watchInbox } from "@/api/socket";
+import { workspaces, workspacesQuery } from "@/api/workspaces";
+import { nameInUrl, workspaceInUrl } from "./workspaceUrl";
 
 interface SessionState {
   status: "checking" | "signed-in" | "signed-out";
   /** The account that is signed in, or last was. A page belongs to one account until it is reloaded. */
   id: string | null;
   name: string | null;
+  /** The id of the page's workspace. It too stays until the page is reloaded. */
+  workspace: string;
+  /** The role in that workspace, or null if the account has none there. */
   role: Role | null;
   /** Whether anybody on this server has a password. */
   hasPasswords: boolean;
@@ -21,6 +26,8 @@ interface SessionState {
   invitation: string | null;
   online: boolean;
   pendingApprovals: number;
+  /** The same count for each other workspace that has any. */
+  pendingElsewhere: Record<string, number>;
 }
 
 const RETRY_MS = 2000;
@@ -32,12 +39,14 @@ export const useSession = create<SessionState>(() => ({
   status: "checking",
   id: null,
   name: null,
+  workspace: "",
   role: null,
   hasPasswords: false,
   linkRefused: false,
   invitation: null,
   online: true,
   pendingApprovals: 0,
+  pendingElsewhere: {},
 }));
 
 /** The storage key for something that only the page's account may see. */
@@ -47,7 +56,20 @@ export function privateKey(...parts: string[]): string {
   return ["graphwright", id, ...parts].map(encodeURIComponent).join("/");
 }
 
-function enter({ id, name, role }: Account): void {
+function bindPage(account: string, workspace: string): void {
+  bindToAccount(account);
+  bindToWorkspace(workspace);
+  nameInUrl(workspace);
+  watchInbox(workspace, ({ pending, elsewhere = {} }) => {
+    useSession.setState({ pendingApprovals: pending, pendingElsewhere: elsewhere });
+    refresh("approvals");
+  });
+}
+
+async function enter({ id, name }: Account): Promise<void> {
+  const own = await workspaces.list();
+  const workspace = useSession.getState().workspace || (await workspaceInUrl(own));
+  const role = own.find((each) => each.id === workspace)?.role ?? null;
   const last = useSession.getState();
   if (last.id !== null && (last.id !== id || last.role !== role)) {
     // Reload, so that the page holds no data of the previous account.
@@ -55,8 +77,9 @@ function enter({ id, name, role }: Account): void {
     location.reload();
     return;
   }
-  if (last.id === null) bindToAccount(id);
-  useSession.setState({ status: "signed-in", id, name, role, linkRefused: false });
+  if (last.id === null) bindPage(id, workspace);
+  queryClient.setQueryData(workspacesQuery.queryKey, own);
+  useSession.setState({ status: "signed-in", id, name, workspace, role, linkRefused: false });
   connectSocket();
 }
 
@@ -88,7 +111,7 @@ export function closeInvitation(): void {
 
 async function checkSession(): Promise<void> {
   try {
-    enter(await api.account());
+    await enter(await api.account());
   } catch (error) {
     if (error instanceof ApiError && error.status === 401) return;
     // Stay signed in while the server can't be reached, so that unsaved edits stay on screen.
@@ -128,10 +151,6 @@ export function startSession(): void {
     useSession.setState({ online: link === "up" });
     if (link === "up" && !wasOnline) void queryClient.invalidateQueries();
     if (link === "refused") setTimeout(() => void checkSession(), wasOnline ? 0 : RETRY_MS);
-  });
-  watchInbox((pendingApprovals) => {
-    useSession.setState({ pendingApprovals });
-    refresh("approvals");
   });
   void followLink();
 }

@@ -5,6 +5,7 @@ import { accountQuery, people, type Account } from "@/api/people";
 import { Button, Loaded, Page, toast } from "@/ui";
 import { PasswordRow } from "@/widgets/accounts/PasswordRow";
 import rows from "@/ui/rows.module.css";
+import { useSession } from "@/stores/session";
 import { FormDialog } from "@/widgets/accounts/FormDialog";
 import { roleDescription, roleName } from "@/widgets/accounts/roles";
 import { CodingAgents } from "./CodingAgents";
@@ -12,6 +13,7 @@ import { Tokens } from "./Tokens";
 
 export default function AccountPage() {
   const query = useQuery(accountQuery);
+  const role = useSession((state) => state.role);
   const [changing, setChanging] = useState(false);
   return (
     <Page title={t`Your account`}>
@@ -23,7 +25,7 @@ export default function AccountPage() {
                 <div className={rows.about}>
                   <strong>{account.name}</strong>
                   <p>
-                    {roleName(account.role)} · {roleDescription(account.role)}
+                    {roleName(role)} · {roleDescription(role)}
                   </p>
                 </div>
                 <Button onClick={() => setChanging(true)}>{passwordAction(account)}</Button>

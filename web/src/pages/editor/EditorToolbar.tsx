@@ -9,17 +9,19 @@ import { ExportMenu } from "./export/ExportMenu";
 import { PublishButtons } from "./publish/PublishButtons";
 import { SaveStatus } from "./workspace/SaveStatus";
 import { WorkflowName } from "./workspace/WorkflowName";
+import { useWorkspaces } from "@/stores/useWorkspaces";
 import { Button, IconButton, Menu, MenuSeparator, Tooltip } from "@/ui";
 import { Logo } from "@/ui/Logo";
 import { AccountMenu } from "@/widgets/accounts/AccountMenu";
 import styles from "./EditorPage.module.css";
 
 export function EditorToolbar() {
+  const { current, hasSeveral } = useWorkspaces();
   return (
     <header className={styles.toolbar}>
       <Link href="/" className={styles.home}>
         <Logo />
-        <span>{t`Workflows`}</span>
+        <span>{hasSeveral && current ? current.name : t`Workflows`}</span>
       </Link>
       <span className={styles.slash} aria-hidden>
         /

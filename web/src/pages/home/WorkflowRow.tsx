@@ -8,6 +8,7 @@ import {
   FileDiff,
   FlaskConical,
   History,
+  Layers,
   PencilLine,
   Trash2,
 } from "lucide-react";
@@ -15,15 +16,18 @@ import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { api } from "@/api";
 import { TESTS_IN_FILE } from "@/api/export";
+import { builds } from "@/api/people";
 import { effectsQuery } from "@/api/publishing";
 import { refresh } from "@/api/queries";
 import type { Workflow } from "@/api/types";
 import { copyWorkflow } from "@/stores/copyWorkflow";
 import { requireSaved, useOutbox } from "@/stores/outbox";
+import { useWorkspaces } from "@/stores/useWorkspaces";
 import { Badge, IconButton, Menu, MenuItem, MenuSeparator, Time, toastError } from "@/ui";
 import { NameDialog } from "@/ui/NameDialog";
 import { ConfirmChange } from "@/widgets/effects/ConfirmChange";
 import { Effects } from "@/widgets/effects/Effects";
+import { CopyToWorkspace } from "./CopyToWorkspace";
 import styles from "./home.module.css";
 import { Thumbnail } from "./Thumbnail";
 
@@ -44,8 +48,11 @@ async function download(id: string, form: "json" | "yaml", withTests: boolean): 
 export function WorkflowRow({ workflow }: { workflow: Workflow }) {
   const { id, document } = workflow;
   const [, navigate] = useLocation();
-  const [dialog, setDialog] = useState<"rename" | "delete" | null>(null);
+  const [dialog, setDialog] = useState<"rename" | "copy" | "delete" | null>(null);
   const hasUnsent = useOutbox(({ unsent }) => unsent.some((draft) => draft.workflow === id));
+  const targets = useWorkspaces().all.filter(
+    (each) => each.id !== workflow.workspace && builds(each.role),
+  );
   const close = () => setDialog(null);
   const duplicate = useMutation({
     mutationFn: async () => copyWorkflow(id, (await latest(id)).document),
@@ -83,6 +90,11 @@ export function WorkflowRow({ workflow }: { workflow: Workflow }) {
         <MenuItem icon={Copy} onSelect={() => duplicate.mutate()}>
           {t`Duplicate`}
         </MenuItem>
+        {targets.length > 0 && (
+          <MenuItem icon={Layers} onSelect={() => setDialog("copy")}>
+            {t`Copy to another workspace`}
+          </MenuItem>
+        )}
         <MenuItem
           icon={Download}
           onSelect={() => void download(id, "json", false).catch(toastError)}
@@ -120,6 +132,9 @@ export function WorkflowRow({ workflow }: { workflow: Workflow }) {
         >
           {(name) => workflow.live && <RenameEffects workflow={workflow} name={name} />}
         </NameDialog>
+      )}
+      {dialog === "copy" && (
+        <CopyToWorkspace workflow={workflow} targets={targets} onClose={close} />
       )}
       {dialog === "delete" && (
         <ConfirmChange

@@ -4,6 +4,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Megaphone, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { people, webhookQuery, type ApprovalWebhook } from "@/api/people";
+import { useWorkspaces } from "@/stores/useWorkspaces";
 import {
   Badge,
   Button,
@@ -21,6 +22,7 @@ import { WebhookDialog } from "./WebhookDialog";
 
 export function Announcements() {
   const query = useQuery(webhookQuery);
+  const { current, hasSeveral } = useWorkspaces();
   const [editing, setEditing] = useState(false);
   const add = (
     <Button icon={Plus} onClick={() => setEditing(true)}>
@@ -28,7 +30,13 @@ export function Announcements() {
     </Button>
   );
   return (
-    <Group title={t`Announcements`}>
+    <Group
+      title={
+        hasSeveral && current
+          ? t`Announcements of “${{ workspace: current.name }}”`
+          : t`Announcements`
+      }
+    >
       <Loaded query={query}>
         {(webhook) =>
           webhook.host ? (

@@ -1,7 +1,8 @@
 /** Each of these says what a change to an account will end, before it is made. */
 import { plural, t } from "@lingui/core/macro";
 import { useMutation } from "@tanstack/react-query";
-import { people, type Account, type Role } from "@/api/people";
+import { builds, people, roleIn, type Account, type Role } from "@/api/people";
+import { useWorkspaces } from "@/stores/useWorkspaces";
 import { ConfirmDialog, Notice, toast } from "@/ui";
 import { roleDescription } from "@/widgets/accounts/roles";
 import { LinkDialog } from "./InviteDialog";
@@ -12,7 +13,7 @@ interface ChangeProps {
   onClose: () => void;
 }
 
-const roleTexts = (name: string, role: Role) =>
+const roleTexts = (name: string, role: Role | null) =>
   ({
     admin: {
       title: t`Make ${name} an admin?`,
@@ -29,18 +30,39 @@ const roleTexts = (name: string, role: Role) =>
       action: t`Make approver`,
       done: t`${name} is now an approver`,
     },
-  })[role];
+    member: {
+      title: t`Make ${name} a member?`,
+      action: t`Make member`,
+      done: t`${name} is now a member`,
+    },
+    none: {
+      title: t`Take ${name} out of this workspace?`,
+      action: t`Take out`,
+      done: t`${name} is no longer in this workspace`,
+    },
+  })[role ?? "none"];
 
-export function RoleDialog({ account, role, onClose }: ChangeProps & { role: Role }) {
-  const { name, role: old, api_tokens } = account;
+export function RoleDialog({ account, role, onClose }: ChangeProps & { role: Role | null }) {
+  const { name, api_tokens } = account;
+  const { id, hasSeveral } = useWorkspaces();
+  const old = roleIn(account, id);
+  const leavesOthers = old === "admin" && hasSeveral;
   const { done, ...texts } = roleTexts(name, role);
-  const save = (takeOver: boolean) => people.setRole(name, role, takeOver).then(() => toast(done));
+  const save = (takeOver: boolean) =>
+    people.setRole(name, role, id, takeOver).then(() => toast(done));
   const confirm = useMutation({ mutationFn: () => save(false), onSuccess: onClose });
   const description = [
-    t`They are signed out everywhere at once.`,
+    (old !== null || (role === "admin" && Object.keys(account.workspaces).length > 0)) &&
+      t`They are signed out everywhere at once.`,
+    role === "admin" && hasSeveral && t`An admin builds in every workspace.`,
+    role !== "admin" &&
+      hasSeveral &&
+      !leavesOthers &&
+      t`Their roles in other workspaces stay as they are.`,
     old === "admin" && t`They can no longer manage people.`,
+    leavesOthers && t`They lose access to every other workspace.`,
     old === "approver" && t`They can no longer answer approvals that are for “Any approver”.`,
-    role === "approver" &&
+    (role === "approver" || role === "member") &&
       t`They will see and answer only the approvals that are assigned to them.`,
     api_tokens > 0 &&
       plural(api_tokens, {
@@ -49,15 +71,17 @@ export function RoleDialog({ account, role, onClose }: ChangeProps & { role: Rol
       }),
   ];
   const dialog = { ...texts, description: description.filter(Boolean).join(" "), onClose };
-  if (role === "approver") return <StopBuildingDialog {...dialog} name={name} onConfirm={save} />;
+  const stopsIn = (workspace: string) => (workspace === id ? !builds(role) : leavesOthers);
+  if ((builds(old) && stopsIn(id)) || leavesOthers)
+    return <StopBuildingDialog {...dialog} name={name} stopsIn={stopsIn} onConfirm={save} />;
   return (
     <ConfirmDialog
       {...dialog}
-      tone="primary"
+      tone={role ? "primary" : "danger"}
       busy={confirm.isPending}
       onConfirm={() => confirm.mutate()}
     >
-      <Notice title={t`The new role`}>{roleDescription(role)}</Notice>
+      {role && <Notice title={t`The new role`}>{roleDescription(role)}</Notice>}
       {confirm.error && <Notice tone="danger">{confirm.error.message}</Notice>}
     </ConfirmDialog>
   );

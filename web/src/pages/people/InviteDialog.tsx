@@ -2,6 +2,7 @@ import { t } from "@lingui/core/macro";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { people, type Invitation, type Role } from "@/api/people";
+import { useWorkspaces } from "@/stores/useWorkspaces";
 import { FormRow, Input, Select } from "@/ui";
 import { FormDialog } from "@/widgets/accounts/FormDialog";
 import { roleDescription, roleOptions } from "@/widgets/accounts/roles";
@@ -10,7 +11,8 @@ import { SecretDialog } from "@/widgets/accounts/SecretDialog";
 export function InviteDialog({ onClose }: { onClose: () => void }) {
   const [name, setName] = useState("");
   const [role, setRole] = useState<Role>("approver");
-  const invite = useMutation({ mutationFn: () => people.invite(name, role) });
+  const { id, current, hasSeveral } = useWorkspaces();
+  const invite = useMutation({ mutationFn: () => people.invite(name, role, id) });
   if (invite.data) return <LinkDialog invitation={invite.data} onClose={onClose} />;
   return (
     <FormDialog title={t`Invite someone`} action={t`Make the link`} save={invite} onClose={onClose}>
@@ -29,7 +31,10 @@ export function InviteDialog({ onClose }: { onClose: () => void }) {
           />
         )}
       </FormRow>
-      <FormRow label={t`Role`} hint={roleDescription(role)}>
+      <FormRow
+        label={hasSeveral && current ? t`Role in “${{ workspace: current.name }}”` : t`Role`}
+        hint={roleDescription(role)}
+      >
         {(control) => (
           <Select {...control} value={role} options={roleOptions()} onChange={setRole} />
         )}

@@ -3,8 +3,9 @@ import { Trans } from "@lingui/react/macro";
 import { useQuery } from "@tanstack/react-query";
 import { Ellipsis, Link2, Trash2, UserPlus } from "lucide-react";
 import { useState } from "react";
-import { people, peopleQuery, type Account, type Role } from "@/api/people";
+import { people, peopleQuery, roleIn, type Account, type Role } from "@/api/people";
 import { useSession } from "@/stores/session";
+import { useWorkspaces } from "@/stores/useWorkspaces";
 import { Badge, Button, IconButton, Loaded, Menu, MenuItem, Page, Select, Time } from "@/ui";
 import rows from "@/ui/rows.module.css";
 import { Announcements } from "./Announcements";
@@ -13,14 +14,22 @@ import { InviteDialog } from "./InviteDialog";
 import styles from "./people.module.css";
 import { roleDescription, roleName, roleOptions } from "@/widgets/accounts/roles";
 import { StopBuildingDialog } from "./StopBuildingDialog";
+import { Workspaces } from "./Workspaces";
+
+const NONE = "none";
 
 export default function PeoplePage() {
   const accounts = useQuery(peopleQuery);
+  const { current, hasSeveral } = useWorkspaces();
   const [inviting, setInviting] = useState(false);
   return (
     <Page
       title={t`People`}
-      description={t`Each person has their own account, so every approval shows who answered it.`}
+      description={
+        hasSeveral && current
+          ? t`Everybody on this server, with their role in “${{ workspace: current.name }}”.`
+          : t`Each person has their own account, so every approval shows who answered it.`
+      }
       actions={
         <Button variant="primary" icon={UserPlus} onClick={() => setInviting(true)}>
           {t`Invite someone`}
@@ -36,6 +45,7 @@ export default function PeoplePage() {
               ))}
             </ul>
             <Announcements />
+            <Workspaces accounts={all} />
           </>
         )}
       </Loaded>
@@ -45,7 +55,13 @@ export default function PeoplePage() {
 }
 
 function Row({ account }: { account: Account }) {
-  const { name, role, has_password, invited_until } = account;
+  const { name, has_password, invited_until } = account;
+  const { id, all } = useWorkspaces();
+  const role = roleIn(account, id);
+  const otherRoles = all.flatMap((each) => {
+    const there = each.id !== id && account.workspaces[each.id];
+    return there ? [t`${{ role: roleName(there) }} in “${{ workspace: each.name }}”`] : [];
+  });
   const isMe = useSession((state) => state.name === name);
   const isOwner = name === "owner";
   return (
@@ -65,27 +81,31 @@ function Row({ account }: { account: Account }) {
             roleDescription(role)
           )}
         </p>
+        {otherRoles.length > 0 && <p>{otherRoles.join(" · ")}</p>}
       </div>
       {isMe || isOwner ? (
         <span className={styles.fixedRole}>{roleName(role)}</span>
       ) : (
-        <Controls account={account} />
+        <Controls account={account} role={role} />
       )}
     </li>
   );
 }
 
-function Controls({ account }: { account: Account }) {
-  const { name, role, has_password } = account;
-  const [asking, setAsking] = useState<"remove" | "link" | Role | null>(null);
+function Controls({ account, role }: { account: Account; role: Role | null }) {
+  const { name, has_password } = account;
+  const { hasSeveral } = useWorkspaces();
+  const mayHaveNone = role === null || (hasSeveral && role !== "admin");
+  const none = { value: NONE, label: roleName(null) } as const;
+  const [asking, setAsking] = useState<"remove" | "link" | Role | typeof NONE | null>(null);
   const close = () => setAsking(null);
   return (
     <>
       <Select
         aria-label={t`Role of ${name}`}
         className={styles.role}
-        value={role}
-        options={roleOptions()}
+        value={role ?? NONE}
+        options={mayHaveNone ? [none, ...roleOptions()] : roleOptions()}
         onChange={(next) => setAsking(next)}
       />
       <Menu trigger={<IconButton icon={Ellipsis} label={t`More for ${name}`} />}>
@@ -108,7 +128,7 @@ function Controls({ account }: { account: Account }) {
         />
       )}
       {asking && asking !== "remove" && asking !== "link" && (
-        <RoleDialog account={account} role={asking} onClose={close} />
+        <RoleDialog account={account} role={asking === NONE ? null : asking} onClose={close} />
       )}
     </>
   );

@@ -7,6 +7,8 @@ import styles from "./people.module.css";
 
 interface StopBuildingDialogProps {
   name: string;
+  /** The workspaces in which they stop. Without it, all. */
+  stopsIn?: (workspace: string) => boolean;
   title: string;
   description: string;
   action: string;
@@ -15,8 +17,16 @@ interface StopBuildingDialogProps {
 }
 
 /** Confirms a change after which a person may not build, and asks about their keys and webhooks. */
-export function StopBuildingDialog({ name, onConfirm, ...dialog }: StopBuildingDialogProps) {
-  const made = useQuery(madeByQuery(name));
+export function StopBuildingDialog({
+  name,
+  stopsIn = () => true,
+  onConfirm,
+  ...dialog
+}: StopBuildingDialogProps) {
+  const made = useQuery({
+    ...madeByQuery(name),
+    select: (all) => all.filter(({ workspace }) => stopsIn(workspace)),
+  });
   const [takeOver, setTakeOver] = useState(false);
   const confirm = useMutation({ mutationFn: onConfirm, onSuccess: dialog.onClose });
   return (

@@ -2,6 +2,10 @@ import { msg, t } from "@lingui/core/macro";
 import type { Role } from "@/api/people";
 
 const ROLES = {
+  member: {
+    name: msg`Member`,
+    description: msg`Sees only their own runs, and the approvals that name them.`,
+  },
   approver: {
     name: msg`Approver`,
     description: msg`Sees and answers only the approvals that are assigned to them.`,
@@ -16,8 +20,11 @@ const ROLES = {
   },
 };
 
-export const roleName = (role: Role): string => t(ROLES[role].name);
-export const roleDescription = (role: Role): string => t(ROLES[role].description);
+const NO_ROLE = { name: msg`No access`, description: msg`Sees nothing of this workspace.` };
+const textsOf = (role: Role | null) => (role ? ROLES[role] : NO_ROLE);
+
+export const roleName = (role: Role | null): string => t(textsOf(role).name);
+export const roleDescription = (role: Role | null): string => t(textsOf(role).description);
 
 export const roleOptions = () =>
   (Object.keys(ROLES) as Role[]).map((value) => ({ value, label: roleName(value) }));

@@ -67,7 +67,7 @@ export function TooFewPeople({ approval }: { approval: Approval }) {
       one: "It needs # more person.",
       other: "It needs # more people.",
     }),
-    names && t`There is no account for: ${names}.`,
+    names && t`There is no account here for: ${names}.`,
     isAdmin
       ? t`Invite who is missing, or cancel the run.`
       : t`Ask an admin to invite who is missing.`,

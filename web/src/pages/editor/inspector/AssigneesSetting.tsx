@@ -1,6 +1,7 @@
 import { t } from "@lingui/core/macro";
 import { useQuery } from "@tanstack/react-query";
-import { peopleQuery } from "@/api/people";
+import { peopleQuery, roleIn } from "@/api/people";
+import { useSession } from "@/stores/session";
 import { Chip } from "../forms/Chip";
 import forms from "../forms/forms.module.css";
 import { asText, type SettingProps } from "./nodeForm";
@@ -11,9 +12,13 @@ import { APPROVERS, assigneeLabel } from "@/widgets/accounts/roles";
 
 export function AssigneesSetting({ id, value, onChange }: SettingProps) {
   const { data: accounts } = useQuery(peopleQuery);
+  const workspace = useSession((state) => state.workspace);
   const names = Array.isArray(value) ? value.map(asText) : [];
   const known = [
-    ...(accounts ?? []).map(({ name, role }) => ({ value: name, label: `${name} (${role})` })),
+    ...(accounts ?? []).flatMap((account) => {
+      const role = roleIn(account, workspace);
+      return role ? [{ value: account.name, label: `${account.name} (${role})` }] : [];
+    }),
     { value: APPROVERS, label: assigneeLabel(APPROVERS) },
   ];
   // The server ignores case in names.
@@ -46,7 +51,7 @@ export function AssigneesSetting({ id, value, onChange }: SettingProps) {
       />
       {unknownNames.length > 0 && (
         <Notice tone="warning">
-          {t`There is no account for ${{ names: formatList(unknownNames) }}. An admin can invite them under People.`}
+          {t`There is no account here for ${{ names: formatList(unknownNames) }}. An admin can add them under People.`}
         </Notice>
       )}
     </div>
