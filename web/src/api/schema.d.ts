@@ -3973,7 +3973,10 @@ export interface components {
              */
             runs: string[];
         };
-        /** TestWithCopy */
+        /**
+         * TestWithCopy
+         * @description One that was copied to another workspace has no `id`, `workflow` or name of its own here.
+         */
         TestWithCopy: {
             /** Id */
             id: string;
