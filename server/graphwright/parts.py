@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from graphwright.approvals.stuck import report_newly_stuck
 from graphwright.connections.addresses import AddressRule
+from graphwright.connections.mcp_programs import OperatorServer
 from graphwright.connections.outbound import Outbound
 from graphwright.connections.store import Connections
 from graphwright.connections.vault import Vault
@@ -27,14 +28,13 @@ from graphwright.triggers.schedules import Schedules
 from graphwright.worker.cancelling import Canceller
 from graphwright.worker.workers import Workers
 from graphwright.workflows.store import Workflows
-from graphwright_nodes.kit import Connection
 
 
 def node_services(
     database: Database,
     vault: Vault,
     rule: AddressRule,
-    mcp_programs: Mapping[str, Connection],
+    mcp_programs: Mapping[str, OperatorServer],
     files: FileStore,
     project: Project | None = None,
 ) -> NodeServices:

@@ -13,7 +13,7 @@ from graphwright.files.tables import WorkflowFileRow
 from graphwright.knowledge.tables import BaseRow
 from graphwright.notifications.tables import AnnouncementRow, ApprovalWebhookRow
 from graphwright.publishing.tables import VersionRow
-from graphwright.runs.tables import RunRow
+from graphwright.runs.tables import PauseRow, RunRow
 from graphwright.storage.database import Database, sqlite_engine
 from graphwright.storage.postgres import Postgres
 from graphwright.workflows.tables import WorkflowRow
@@ -29,6 +29,8 @@ ROWS = [
     "run (id, workflow, workflow_name, document, thread, thread_key, status, input, pause_before, stepping, "
     "turn, last_seq, created_at) "
     "VALUES ('r', 'deleted', '0', 'd', '0', 't', 'succeeded', '{}', '[]', false, 1, 0, :at)",
+    "pause (id, run, key, kind, node, status, request, unseen, created_at) "
+    "VALUES ('p', 'r', 'k', 'wait', 'n', 'closed', '{}', false, :at)",
     "connection (name, kind, base_url, model, sealed) VALUES ('crm', 'http', '', '0', 'sealed')",
     "knowledge_base (id, name) VALUES ('bb', 'Manual')",
     "file (id, size, wanted_at) VALUES ('f', 1, :at)",
@@ -36,7 +38,16 @@ ROWS = [
     "approval_webhook (id, sealed, host, site) VALUES ('h', 'sealed', '0', '0')",
     "announcement (approval, facts, tries, next_at) VALUES ('a', '{}', 0, :at)",
 ]
-OWNED = (WorkflowRow, RunRow, ConnectionRow, BaseRow, WorkflowFileRow, ApprovalWebhookRow, AnnouncementRow)
+OWNED = (
+    WorkflowRow,
+    RunRow,
+    PauseRow,
+    ConnectionRow,
+    BaseRow,
+    WorkflowFileRow,
+    ApprovalWebhookRow,
+    AnnouncementRow,
+)
 
 
 @pytest.mark.parametrize("kind", ["sqlite", "postgres"])

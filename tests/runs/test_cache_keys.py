@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from graphwright.connections.mcp_programs import OperatorServer
 from graphwright_nodes.kit import Connection
 from tests.support.documents import workflow
 from tests.support.knowledge import Base, connect_embeddings
@@ -82,7 +83,9 @@ def test_the_stamp_follows_programs_and_the_environment_and_needs_the_vaults_key
     program = Connection("notes", "mcp", "", command=["serve"], environment={"KEY": "1"})
     stamps = []
     for changed in (program, replace(program, command=["other"]), replace(program, environment={"KEY": "2"})):
-        monkeypatch.setitem(parts.services.connections._programs, "notes", changed)
+        monkeypatch.setitem(
+            parts.services.connections._programs, "notes", OperatorServer(changed, ["default"])
+        )
         stamps.append(parts.services.within("default").cache_stamp(["notes"], []))
     for key in ("first", "second"):
         monkeypatch.setenv("OPENAI_API_KEY", key)

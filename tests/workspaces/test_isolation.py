@@ -4,7 +4,13 @@ import json
 import secrets
 
 import pytest
+from sqlalchemy import event
 
+from graphwright.app import create_app
+from graphwright.connections.mcp_programs import read_programs
+from graphwright.connections.store import Connections
+from graphwright.connections.vault import Vault
+from graphwright.settings import Settings
 from tests.support.documents import workflow
 from tests.support.knowledge import Base, by_topic
 from tests.support.people import Colleague, payment, socket_of
@@ -150,3 +156,25 @@ def test_each_workspace_announces_to_its_own_webhook(company, one, other, servic
         other.ok("DELETE", "/api/approval-webhook")
     assert [bool(each.ok("GET", "/api/approval-webhook")["host"]) for each in (one, other)] == [True, False]
     one.ok("DELETE", "/api/approval-webhook")
+
+
+@pytest.mark.parametrize("filter", ["", "workflow=w", "status=waiting", "thread=t"])
+def test_a_list_of_runs_uses_the_index_of_its_filter(parts, tmp_path, filter):
+    app, plans = create_app(Settings(token="t", data_dir=tmp_path), parts, Vault(tmp_path)), []
+
+    def explain(connection, cursor, statement, parameters, *_):
+        if "ORDER BY run.number" in statement:
+            plans.extend(cursor.connection.execute(f"EXPLAIN QUERY PLAN {statement}", parameters))
+
+    event.listen(parts.database.engine, "before_cursor_execute", explain)
+    app.flask.test_client().get(f"/api/runs?{filter}", headers={"Authorization": "Bearer t"})
+    event.remove(parts.database.engine, "before_cursor_execute", explain)
+    assert f"ix_run_{filter.partition('=')[0] or 'workspace'} " in plans[0][3]
+
+
+def test_the_operator_says_which_workspaces_get_an_mcp_server(parts, tmp_path):
+    servers = {"notes": {"command": "notes"}, "ledger": {"command": "ledger", "workspaces": ["f00d"]}}
+    (file := tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
+    connections = Connections(parts.database, Vault(tmp_path), read_programs(file))
+    found = {id: [name for name in servers if connections.get(id, name)] for id in ("default", "f00d", "0")}
+    assert found == {"default": ["notes"], "f00d": ["ledger"], "0": []}

@@ -7,7 +7,7 @@ from urllib.parse import unquote_to_bytes
 from flask import request
 from pydantic import AfterValidator
 from sqlalchemy import String, bindparam
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from graphwright.accounts.person import Person
 from graphwright.accounts.roles import in_workspace
@@ -29,7 +29,7 @@ _WORKSPACE_OF = {
     # A deleted workflow still has its runs and threads.
     "workflow": (select(WorkflowRow.workspace).filter_by(id=_ID), _OF_RUN.filter_by(workflow=_ID).limit(1)),
     "run": (_OF_RUN.filter_by(id=_ID),),
-    "approval": (_OF_RUN.where(col(PauseRow.run) == RunRow.id, PauseRow.id == _ID),),
+    "approval": (select(PauseRow.workspace).filter_by(id=_ID),),
 }
 # The first parameter of a path that starts like this names the thing.
 KIND_BY_PREFIX: dict[str, Kind] = {

@@ -117,7 +117,7 @@ def list_runs(query: RunQuery) -> RunPage:
     """Runs, the newest first; `brief` leaves out their input and output. A member gets only their own"""
     page = partial(listing.runs, database(), use(PinnedDocuments), cursor=query.cursor, limit=query.limit)
     if person().builds:
-        items, cursor = page(listing.of_workspace(workspace()), query)
+        items, cursor = page(listing.of_workspace(workspace(), by_index=not query.has_an_index), query)
     elif query.with_failures or query.thread_owner is not None:
         raise Forbidden("forbidden", "Only builders can filter by `with_failures` or `thread_owner`.")
     else:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import ColumnElement, Text, exists, false, func, or_, true, type_coerce
-from sqlalchemy.orm import Mapped, aliased
+from sqlalchemy import ColumnElement, Text, false, func, or_, true, type_coerce
+from sqlalchemy.orm import Mapped
 from sqlmodel import Session, col, select
 
 from graphwright.accounts.person import Person
@@ -51,8 +51,7 @@ def _visible_to(person: Person) -> ColumnElement[bool]:
 
 def _listed_for(person: Person, status: ApprovalStatus | None) -> ColumnElement[bool]:
     wanted = col(PauseRow.status) == status if status else true()
-    run = aliased(RunRow)
-    is_here = exists().where(col(run.id) == PauseRow.run, col(run.workspace) == person.workspace)
+    is_here = col(PauseRow.workspace) == person.workspace
     return (col(PauseRow.kind) == "approval") & wanted & is_here & _visible_to(person)
 
 
@@ -107,13 +106,13 @@ def answerable_by_workspace(session: Session, person: Person) -> dict[str, int]:
     """How many approvals this person can answer now, in each of their workspaces that has any."""
     barred = col(PauseRow.bar_starter) & _contains(col(RunRow.started_by), person.id)
     is_theirs = (
-        (col(RunRow.workspace) == there.workspace) & _assigned_to(there)
+        (col(PauseRow.workspace) == there.workspace) & _assigned_to(there)
         for there in in_each_workspace(session, person)
     )
-    query = select(RunRow.workspace, func.count()).select_from(PauseRow).join(RunRow, _RUN_OF_PAUSE)
+    query = select(PauseRow.workspace, func.count()).select_from(PauseRow).join(RunRow, _RUN_OF_PAUSE)
     query = query.where(PauseRow.kind == "approval", PauseRow.status == "pending", or_(false(), *is_theirs))
     query = query.where(~barred, ~col(RunRow.on_hold), ~_contains(col(PauseRow.agreed), person.id))
-    return dict(session.exec(query.group_by(RunRow.workspace)).all())
+    return dict(session.exec(query.group_by(PauseRow.workspace)).all())
 
 
 def pending_fingerprint(session: Session, person: Person) -> object:

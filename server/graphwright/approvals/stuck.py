@@ -16,7 +16,7 @@ def report_newly_stuck(transaction: Transaction, account: str, name: str, worksp
     """The arguments tell of an account as it was, before its role in the workspace ended."""
     team, former = team_of(transaction, workspace), Person(account, name, cast(Role, role), None, workspace)
     pending = select(PauseRow, RunRow).where(PauseRow.kind == "approval", PauseRow.status == "pending")
-    pending = pending.where(col(RunRow.id) == PauseRow.run, RunRow.workspace == workspace)
+    pending = pending.where(col(RunRow.id) == PauseRow.run, PauseRow.workspace == workspace)
     for pause, run in transaction.exec(pending).all():
         if is_assignee(former, pause):
             transaction.changed.add(events.APPROVALS)

@@ -3,14 +3,13 @@
 import click
 
 from graphwright.cli.environment import STARTING_ENVIRONMENT
-from graphwright.connections.mcp_programs import read_programs
+from graphwright.connections.mcp_programs import OperatorServer, read_programs
 from graphwright.language.checks.diagnostic import Diagnostic
 from graphwright.settings import Settings
 from graphwright.team_code import Limits, Project
-from graphwright_nodes.kit import Connection
 
 
-def mcp_programs(settings: Settings) -> dict[str, Connection]:
+def mcp_programs(settings: Settings) -> dict[str, OperatorServer]:
     try:
         return read_programs(settings.mcp_config)
     except ValueError as error:

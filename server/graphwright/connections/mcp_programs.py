@@ -1,13 +1,20 @@
 """The MCP servers of the operator's `mcpServers` file. Nothing else can name a program."""
 
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
 from pydantic import AfterValidator, AliasChoices, BaseModel, Field, ValidationError, model_validator
 
 from graphwright.connections.urls import web_address
 from graphwright.language.document import dotted, plain_words, read_json
+from graphwright.storage.workspaces import DEFAULT_WORKSPACE
 from graphwright_nodes.kit import Connection
+
+
+class OperatorServer(NamedTuple):
+    connection: Connection
+    # The ids of the workspaces that can use it.
+    workspaces: list[str]
 
 
 class _Server(BaseModel, coerce_numbers_to_str=True):
@@ -22,6 +29,7 @@ class _Server(BaseModel, coerce_numbers_to_str=True):
     headers: dict[str, str] = {}
     not_secret: list[str] = Field(default=[], alias="notSecret")
     disabled: bool = False
+    workspaces: list[str] = [DEFAULT_WORKSPACE]
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
@@ -43,7 +51,7 @@ class _File(BaseModel):
     servers: dict[str, _Server] = Field(alias="mcpServers")
 
 
-def read_programs(path: Path | None) -> dict[str, Connection]:
+def read_programs(path: Path | None) -> dict[str, OperatorServer]:
     """Raises ValueError, with a message for the operator."""
     try:
         servers = _File.model_validate(read_json(path.read_bytes())).servers if path else {}
@@ -54,4 +62,8 @@ def read_programs(path: Path | None) -> dict[str, Connection]:
         raise ValueError(f"{path}: {error.strerror}.") from None
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
-    return {name: server.connection(name) for name, server in servers.items() if not server.disabled}
+    return {
+        name: OperatorServer(server.connection(name), server.workspaces)
+        for name, server in servers.items()
+        if not server.disabled
+    }

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationIn
 from sqlmodel import select
 
 from graphwright.audit.log import audit
+from graphwright.connections.mcp_programs import OperatorServer
 from graphwright.connections.tables import ConnectionRow
 from graphwright.connections.urls import unmasked_query, web_address
 from graphwright.connections.vault import Vault
@@ -122,9 +123,7 @@ class Listed(NamedTuple):
 
 
 class Connections:
-    """The operator's own, from the environment and the MCP file, belong to the default workspace."""
-
-    def __init__(self, database: Database, vault: Vault, programs: Mapping[str, Connection]) -> None:
+    def __init__(self, database: Database, vault: Vault, programs: Mapping[str, OperatorServer]) -> None:
         self._database, self._vault = database, vault
         # The MCP servers of the operator's configuration.
         self._programs = programs
@@ -140,11 +139,13 @@ class Connections:
         return found.connection if found else None
 
     def _programs_in(self, workspace: str) -> Mapping[str, Connection]:
-        return self._programs if workspace == DEFAULT_WORKSPACE else {}
+        return {
+            name: each.connection for name, each in self._programs.items() if workspace in each.workspaces
+        }
 
     def _find(self, workspace: str, name: str) -> Listed | None:
-        if name in self._programs_in(workspace):
-            return Listed(self._programs[name], "operator")
+        if program := self._programs_in(workspace).get(name):
+            return Listed(program, "operator")
         with self._database.read() as session:
             row = session.get(ConnectionRow, (workspace, name))
         if row:
@@ -296,6 +297,7 @@ def _of_added_kind(
 
 
 def _from_environment(workspace: str) -> Listed | None:
+    """The operator pays for this key, so a new workspace doesn't get it."""
     if workspace != DEFAULT_WORKSPACE:
         return None
     key, url, model = (

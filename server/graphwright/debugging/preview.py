@@ -15,6 +15,7 @@ from graphwright.language.planner import Planner
 from graphwright.language.state import Reduce, read_all
 from graphwright.python_source import BadSource
 from graphwright.runs import checkpoints
+from graphwright.runs.listing import of_workspace
 from graphwright.runs.tables import EventRow, RunRow
 from graphwright.runs.views import current_values
 from graphwright.runtime import keys
@@ -83,7 +84,7 @@ class Previewer:
             if plan.is_planned(f"{path}/" if inner else path):
                 return Preview(value=None, error="These fields are known only at run time.", run=None)
             fields = (node.inner if inner and node and node.inner else node or plan).fields
-            last = select(RunRow).filter_by(workspace=workspace, workflow=workflow)
+            last = select(RunRow).filter_by(workflow=workflow).where(of_workspace(workspace))
             run = session.exec(last.order_by(col(RunRow.number).desc()).limit(1)).first()
             values = run and _values_seen(session, run, plan, path, inner, self._sandbox.reduce)
             if run and values is None and fields is plan.fields:

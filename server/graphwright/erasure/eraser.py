@@ -63,7 +63,7 @@ class Eraser:
             erase_state(transaction, self.documents, runs)
             files = _give_up_files(transaction, runs)
             erase_cache_entries(transaction, ids, [*copies.later_runs, *copies.forks])
-            erase_approval_traces(transaction, ids)
+            erase_approval_traces(transaction, runs[-1].workspace, ids)
             action, last = "run.erased" if selection.run else "thread.erased", runs[-1]
             # The thread's name is left out, since it is often a customer's.
             audit(

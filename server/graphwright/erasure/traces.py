@@ -26,7 +26,7 @@ def erase_cache_entries(transaction: Transaction, runs: Collection[str], copies:
         transaction.exec(delete(CacheRow).where(col(CacheRow.key).in_(batch)))
 
 
-def erase_approval_traces(transaction: Transaction, runs: Collection[str]) -> None:
+def erase_approval_traces(transaction: Transaction, workspace: str, runs: Collection[str]) -> None:
     """A record loses its title, since a model writes that in a graph that is made at run time."""
     approvals = set[str]()
     for batch in in_batches(runs):
@@ -34,7 +34,7 @@ def erase_approval_traces(transaction: Transaction, runs: Collection[str]) -> No
         records = update(ApprovalRecordRow).where(col(ApprovalRecordRow.run).in_(batch))
         transaction.exec(records.values(title=None, erased_at=now()))
     if approvals:
-        webhook.lock_current(transaction)
-        for announcement in transaction.exec(select(AnnouncementRow)).all():
+        webhook.lock_current(transaction, workspace)
+        for announcement in transaction.exec(select(AnnouncementRow).filter_by(workspace=workspace)).all():
             if announcement.facts["id"] in approvals:
                 transaction.delete(announcement)

@@ -55,6 +55,10 @@ class RunFilter(ThreadFilter):
     until: Date | None = None
     brief: bool = False
 
+    @property
+    def has_an_index(self) -> bool:
+        return any(value is not None for value in (self.workflow, self.thread, self.status))
+
 
 class Thread(BaseModel):
     thread: str
@@ -79,8 +83,10 @@ def _thread_matches(text: str) -> ColumnElement[bool]:
     return is_named | type_coerce(RunRow.thread, Text).endswith(f'{text}"')
 
 
-def of_workspace(workspace: str) -> ColumnElement[bool]:
-    return col(RunRow.workspace) == workspace
+def of_workspace(workspace: str, *, by_index: bool = False) -> ColumnElement[bool]:
+    """SQLite prefers the workspace's index to a better one, so we hide it unless there is no other."""
+    column = col(RunRow.workspace)
+    return (column if by_index else column.concat("")) == workspace
 
 
 def runs(
@@ -180,4 +186,4 @@ def totals(session: Session, among: ColumnElement[bool]) -> tuple[dict[str, int]
 
 def counted_for(person: Person) -> ColumnElement[bool]:
     """The runs in the server's figures. Only an admin's cover every workspace."""
-    return true() if person.role == "admin" else of_workspace(person.workspace)
+    return true() if person.role == "admin" else of_workspace(person.workspace, by_index=True)

@@ -25,7 +25,14 @@ from graphwright_nodes.kit import Json
 
 
 def open_pause(transaction: Transaction, run: RunRow, pause: Pause) -> None:
-    row = PauseRow(run=run.id, key=pause.key, kind=pause.kind, node=pause.node, request=pause.request)
+    row = PauseRow(
+        run=run.id,
+        workspace=run.workspace,
+        key=pause.key,
+        kind=pause.kind,
+        node=pause.node,
+        request=pause.request,
+    )
     transaction.add(row)
     if pause.seconds is not None:
         row.expires_at = row.created_at + timedelta(seconds=pause.seconds)

@@ -29,7 +29,7 @@ class RunRow(SQLModel, table=True):
     __tablename__ = "run"
     __table_args__ = (
         Index("ix_run_workflow", "workflow", "number"),
-        Index("ix_run_workspace", "workspace", "number"),
+        Index("ix_run_workspace", "workspace", "number", "status"),
         Index("ix_run_thread", "thread_key", "workflow", "number"),
         Index("ix_run_status", "status", "number"),
         Index("ix_run_trigger", "trigger_id", "number"),
@@ -136,13 +136,15 @@ class PauseRow(SQLModel, table=True):
         Index("ix_pause_run", "run", "status", "kind"),
         Index("ix_pause_node", "run", "node"),
         Index("ix_pause_unseen", "run", "unseen"),
-        Index("ix_pause_inbox", "kind", "status", "number"),
+        Index("ix_pause_inbox", "kind", "status", "number", "workspace"),
         Index("ix_pause_due", "status", "expires_at"),
     )
 
     number: int | None = Field(default=None, primary_key=True)
     id: str = Field(default_factory=new_id, unique=True)
     run: str = Field(sa_column_args=refers_to("run.id"))
+    # Its run's, so that the inbox is counted from an index alone.
+    workspace: str
     key: str
     kind: str
     node: str

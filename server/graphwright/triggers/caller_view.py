@@ -11,6 +11,7 @@ from graphwright.files.tables import RunFileRow
 from graphwright.hashing import digest
 from graphwright.language.state import read_all
 from graphwright.runs.events import Event
+from graphwright.runs.listing import of_workspace
 from graphwright.runs.pinning import PinnedDocument, PinnedDocuments
 from graphwright.runs.rejections import rejected_text
 from graphwright.runs.tables import RunRow
@@ -35,7 +36,7 @@ def own_runs(reader: Caller | Person) -> ColumnElement[bool]:
     is_first = type_coerce(RunRow.started_by, Text).startswith(f'["{reader.id}"', autoescape=True)
     # Somebody who resumes a trigger's run is its first account.
     is_started = col(RunRow.forked_from).is_(None) & col(RunRow.trigger_id).is_(None)
-    return (col(RunRow.workspace) == reader.workspace) & is_first & is_started
+    return of_workspace(reader.workspace) & is_first & is_started
 
 
 def require_own(session: Session, reader: Caller | Person, run: str) -> None:

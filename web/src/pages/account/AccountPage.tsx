@@ -1,7 +1,7 @@
 import { t } from "@lingui/core/macro";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { accountQuery, people, type Account } from "@/api/people";
+import { accountQuery, builds, people, type Account } from "@/api/people";
 import { Button, Loaded, Page, toast } from "@/ui";
 import { PasswordRow } from "@/widgets/accounts/PasswordRow";
 import rows from "@/ui/rows.module.css";
@@ -32,7 +32,7 @@ export default function AccountPage() {
               </div>
             </div>
             <Tokens />
-            {["admin", "builder"].includes(account.role) && <CodingAgents />}
+            {builds(role) && <CodingAgents />}
             {changing && <PasswordDialog account={account} onClose={() => setChanging(false)} />}
           </>
         )}

@@ -1,12 +1,14 @@
 import { t } from "@lingui/core/macro";
 import { Trans } from "@lingui/react/macro";
 import { builderSnippets } from "@/model/mcp";
+import { useWorkspaces } from "@/stores/useWorkspaces";
 import { Group } from "@/ui";
 import { SnippetTabs } from "@/ui/Copyable";
 import rows from "@/ui/rows.module.css";
 import styles from "./CodingAgents.module.css";
 
 export function CodingAgents() {
+  const { id, hasSeveral } = useWorkspaces();
   return (
     <Group title={t`Connect a coding agent`}>
       <div className={styles.body}>
@@ -19,7 +21,7 @@ export function CodingAgents() {
             </Trans>
           </p>
         </div>
-        <SnippetTabs snippets={builderSnippets(location.origin)} />
+        <SnippetTabs snippets={builderSnippets(location.origin, hasSeveral ? id : undefined)} />
       </div>
     </Group>
   );

@@ -14,14 +14,14 @@ import { ProblemsDrawer } from "./diagnostics/ProblemsDrawer";
 import { HoldBanner } from "@/widgets/hold/HoldBanner";
 import { Palette } from "./palette/Palette";
 import { useRunInUrl } from "@/widgets/run/useRunInUrl";
-import { OtherEdits } from "./workspace/OtherEdits";
-import { SaveProblem } from "./workspace/SaveStatus";
+import { OtherEdits } from "./frame/OtherEdits";
+import { SaveProblem } from "./frame/SaveStatus";
 import { loadCatalog } from "@/stores/catalog";
 import { useDocument } from "@/stores/document";
 import { useEditor } from "@/stores/editor";
 import { sendDrafts } from "@/stores/outbox";
 import { useView } from "@/stores/view";
-import { openWorkspace } from "@/stores/workspace";
+import { openWorkflow } from "@/stores/openWorkflow";
 import { EmptyState, LinkButton, Loading } from "@/ui";
 import { usePageTitle } from "@/ui/usePageTitle";
 import styles from "./EditorPage.module.css";
@@ -48,7 +48,7 @@ export function EditorPage({ workflowId }: { workflowId: string }) {
     retry: (_, reason) => isRefusal(reason, "offline"),
     retryDelay: RETRY_MS,
   });
-  useEffect(() => workflow && openWorkspace(workflow), [workflow]);
+  useEffect(() => workflow && openWorkflow(workflow), [workflow]);
   const isOpen = useView((view) => view.location !== null);
   const isThisOne = useDocument((state) => state.id === workflowId);
 

@@ -4,7 +4,7 @@ import { useEffect } from "react";
 import { COMMANDS, runCommand, shortcutOf } from "@/commands/registry";
 import { Inspector } from "./inspector/Inspector";
 import { StatePanel } from "./state/StatePanel";
-import { PanelResizer } from "./workspace/PanelResizer";
+import { PanelResizer } from "./frame/PanelResizer";
 import { chatField } from "@/model/runChat";
 import { useDocument } from "@/stores/document";
 import { showPanel, useEditor, type Panel } from "@/stores/editor";

@@ -44,8 +44,8 @@ export default function PeoplePage() {
                 <Row key={account.id} account={account} />
               ))}
             </ul>
-            <Announcements />
             <Workspaces accounts={all} />
+            <Announcements />
           </>
         )}
       </Loaded>

@@ -56,7 +56,10 @@ def _check_references_now() -> None:
 
 def _move_data() -> None:
     op.add_column("run", _workspace_column())
-    op.create_index("ix_run_workspace", "run", ["workspace", "number"])
+    op.create_index("ix_run_workspace", "run", ["workspace", "number", "status"])
+    op.add_column("pause", _workspace_column())
+    op.drop_index("ix_pause_inbox", "pause")
+    op.create_index("ix_pause_inbox", "pause", ["kind", "status", "number", "workspace"])
     for table, on_delete in _OWNED.items():
         op.add_column(table, _workspace_column())
         with op.batch_alter_table(table, naming_convention=_NAMES) as changes:

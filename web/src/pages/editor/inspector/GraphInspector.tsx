@@ -13,7 +13,7 @@ import { Problems } from "../diagnostics/Problem";
 import forms from "../forms/forms.module.css";
 import { Section } from "../forms/Section";
 import { RunInterface } from "../state/RunInterface";
-import { WorkflowName } from "../workspace/WorkflowName";
+import { WorkflowName } from "../frame/WorkflowName";
 import { BudgetSettings } from "./BudgetSettings";
 import styles from "./Inspector.module.css";
 

@@ -1,6 +1,6 @@
 import { t } from "@lingui/core/macro";
 import { usePreferences } from "@/stores/preferences";
-import styles from "./workspace.module.css";
+import styles from "./frame.module.css";
 
 const [MIN_WIDTH, MAX_WIDTH] = [320, 800];
 const KEY_STEPS: Record<string, number> = { ArrowLeft: 24, ArrowRight: -24 };

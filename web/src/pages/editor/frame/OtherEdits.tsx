@@ -7,7 +7,7 @@ import { discardUnsent, useOutbox } from "@/stores/outbox";
 import { scrubTo } from "@/stores/run";
 import { Button } from "@/ui";
 import { LeftEdits } from "@/widgets/drafts/LeftEdits";
-import styles from "./workspace.module.css";
+import styles from "./frame.module.css";
 
 /** Asks about unsaved edits that another tab, or no account, left in the browser: one at a time. */
 export function OtherEdits({ workflowId }: { workflowId: string }) {

@@ -6,7 +6,7 @@ import { useLocation } from "wouter";
 import { saveAsCopy, settleConflict, undo, useDocument } from "@/stores/document";
 import { useServerEdits } from "@/stores/serverEdits";
 import { Button, Notice, Spinner, toast, toastError } from "@/ui";
-import styles from "./workspace.module.css";
+import styles from "./frame.module.css";
 
 const STATUSES = {
   saved: { text: msg`Saved`, tone: undefined, icon: <Check size={14} aria-hidden /> },

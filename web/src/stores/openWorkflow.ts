@@ -71,7 +71,7 @@ function followPage(): () => void {
 }
 
 /** Returns the function that closes it. */
-export function openWorkspace(workflow: Workflow): () => void {
+export function openWorkflow(workflow: Workflow): () => void {
   openDocument(workflow);
   const stops = [
     rememberBreakpoints(workflow.id),
