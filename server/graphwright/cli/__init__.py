@@ -36,6 +36,17 @@ _workspace: Callable[[Any], Any] = click.option(
 _unused_project: Callable[[Any], Any] = click.option("--project", expose_value=False, hidden=True)
 
 
+def _remote(command: Callable[..., None]) -> Any:
+    """The options that name a server."""
+    for option in (
+        click.option("--workspace", help="Its id or name.  [default: your first]"),
+        click.option("--token", required=True, envvar="GRAPHWRIGHT_TOKEN", show_envvar=True, help="A builder's."),
+        click.option("--url", required=True, help="The server's address."),
+    ):
+        command = option(command)
+    return command
+
+
 def _settings(**flags: Any) -> Settings:
     try:
         return Settings(**{name: value for name, value in flags.items() if value is not None})
@@ -199,3 +210,42 @@ def export(file: IO[bytes], form: Any, split: bool, workspace: str, data_dir: Pa
     from graphwright.cli.exporting import export_file
 
     export_file(file, form, _settings(data_dir=data_dir), workspace, split=split)
+    export_file(file, form, _settings(data_dir=data_dir), split=split)
+
+
+@main.command()
+@_paths
+@_remote
+@click.option("--publish", is_flag=True, help="Also make a live version of each workflow that has changed.")
+@click.option("--note", default="", help="The note of those versions, such as the commit.")
+@click.option("--dry-run", is_flag=True, help="Show the differences, and change nothing.")
+@click.option("--force", is_flag=True, help="Overwrite newer edits on the server.")
+@click.option("--allow-errors", is_flag=True, help="Also save drafts that can't run.")
+@_unused_project
+def push(paths: tuple[Path, ...], url: str, token: str, workspace: str | None, **flags: Any) -> None:
+    """Send workflow files or folders to a server: all of them, or none.
+
+    Exits with 1 for a file with errors, 3 for a newer edit on the server, and 4 if the server fails.
+    """
+    from graphwright.cli.pushing import PushOptions, push_paths
+    from graphwright.cli.remote import Remote
+
+    push_paths(paths, Remote(url, token, workspace), PushOptions(**flags))
+
+
+@main.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@_remote
+@click.option("--prune", is_flag=True, help="Delete the files of workflows that the server no longer has.")
+@click.option("--dry-run", is_flag=True, help="List the changes, and write nothing.")
+@click.option("--force", is_flag=True, help="Overwrite local changes.")
+@_unused_project
+def pull(folder: Path, url: str, token: str, workspace: str | None, **flags: Any) -> None:
+    """Fetch a server's workflows and their tests as YAML.
+
+    Exits with 1 for a file that can't be read, 3 if a local change would be lost, and 4 if the server fails.
+    """
+    from graphwright.cli.pulling import PullOptions, pull_into
+    from graphwright.cli.remote import Remote
+
+    pull_into(folder, Remote(url, token, workspace), PullOptions(**flags))

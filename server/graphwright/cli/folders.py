@@ -51,6 +51,19 @@ def workflows_in(folder: Path) -> list[Path]:
     return sorted(filter(_may_be_workflow, _data_files(folder)))
 
 
+def read_all(paths: Sequence[Path]) -> list[WorkflowFile]:
+    """Names every file that can't be read, and not only the first."""
+    files, faults = [], []
+    for path in paths:
+        try:
+            files.append(read_path(path))
+        except click.ClickException as error:
+            faults.append(error.message)
+    if faults:
+        raise click.ClickException("\n".join(dict.fromkeys(faults)))
+    return files
+
+
 def check_path(path: Path, others: Sequence[Path] = ()) -> Checked:
     """`others` are more files that its links may lead to."""
     return _check(read_path(path), others)
@@ -63,7 +76,7 @@ def check_file(file: IO[bytes]) -> Checked:
 def _check(file: WorkflowFile, others: Sequence[Path]) -> Checked:
     @cache
     def near() -> dict[str, list[Path]]:
-        return files_by_id([*neighbours(file.path), *others])
+        return files_by_id(others) | files_by_id(neighbours(file.path.parent) if file.path.is_file() else ())
 
     def linked(id: str) -> Json:
         # A copy is what runs, so no file is read for it.
@@ -75,12 +88,11 @@ def _check(file: WorkflowFile, others: Sequence[Path]) -> Checked:
         return check(file.document, linked, file.id)
 
 
-def neighbours(path: Path) -> list[Path]:
-    """The files of the folder that it was pulled to, or else those right beside it."""
-    if not path.is_file():
-        return []
-    folder = locked_folder(path.parent)
-    return sorted(_data_files(folder) if folder else filter(has_suffix, path.parent.iterdir()))
+def neighbours(folder: Path) -> list[Path]:
+    """The files that were pulled with those in this folder, or else only its own."""
+    if (pulled := locked_folder(folder)) is None:
+        return sorted(filter(has_suffix, folder.iterdir()))
+    return sorted(path for path in _data_files(pulled) if locked_folder(path.parent) == pulled)
 
 
 def files_by_id(paths: Sequence[Path]) -> dict[str, list[Path]]:

@@ -7,6 +7,7 @@ import click
 from pydantic import BaseModel, Field, ValidationError
 
 from graphwright.language.document import BadDocument, read_json
+from graphwright.syncing.shapes import ID_PATTERN, FileId
 from graphwright_nodes.core.errors import TooLarge
 
 LOCK_FILE = ".graphwright.lock"
@@ -21,8 +22,8 @@ class Entry(BaseModel):
 
 class Lock(BaseModel):
     # The same in every checkout of the folder. It tells their pushes from those of another folder.
-    folder: str = Field(default_factory=lambda: secrets.token_hex(8))
-    workflows: dict[str, Entry] = {}
+    folder: str = Field(default_factory=lambda: secrets.token_hex(8), pattern=ID_PATTERN)
+    workflows: dict[FileId, Entry] = {}
 
     def id_of(self, file: str) -> str | None:
         return next((id for id, entry in self.workflows.items() if entry.file == file), None)

@@ -14,6 +14,7 @@ from graphwright.cli.lock_file import locked_folder, read_lock
 from graphwright.language.document import BadDocument, dotted, fault_path, plain_words
 from graphwright.language.saved_test import SavedTest
 from graphwright.language.spelling import YAML_SUFFIXES, decoded, read_spelled
+from graphwright.syncing.shapes import ID_PATTERN
 from graphwright_nodes.core.errors import TooLarge
 from graphwright_nodes.core.values import MAX_VALUE_BYTES
 from graphwright_nodes.kit import Json
@@ -23,7 +24,7 @@ TESTS_SUFFIX = ".tests"
 # A comment, so that the document itself is the same as on the server.
 ID_LINE = "# graphwright-id: "
 
-_ID = re.compile(rf"^{ID_LINE} *(\S+)[ \t\r]*$", re.MULTILINE)
+_ID = re.compile(rf"^{ID_LINE.strip()}(.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,10 @@ def read_bytes(file: IO[bytes]) -> bytes:
 
 
 def id_in(text: str) -> str | None:
-    return found[1] if (found := _ID.search(text)) else None
+    id = found[1].strip() if (found := _ID.search(text)) else None
+    if id is not None and not re.fullmatch(ID_PATTERN, id):
+        raise BadDocument(f"After `{ID_LINE.strip()}`, give up to 100 of A to Z, digits, `-`, `_` and `.`.")
+    return id
 
 
 def read_path(path: Path) -> WorkflowFile:

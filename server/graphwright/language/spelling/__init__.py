@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from graphwright.language.document import BadDocument, parse_document, read_json
-from graphwright.language.spelling.reading import read_yaml
+from graphwright.language.spelling.reading import has_comments, read_yaml
 from graphwright.language.spelling.writing import write_yaml
 from graphwright_nodes.kit import Json
 
-__all__ = ["YAML_SUFFIXES", "Spelled", "decoded", "read_spelled", "write_yaml"]
+__all__ = ["YAML_SUFFIXES", "Spelled", "decoded", "has_comments", "read_spelled", "write_yaml"]
 
 YAML_SUFFIXES = (".yaml", ".yml")
 

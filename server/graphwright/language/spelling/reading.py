@@ -55,6 +55,13 @@ def read_yaml(text: str) -> tuple[Json, dict[str, int]]:
     return value, reader.lines
 
 
+def has_comments(text: str, *, but: str) -> bool:
+    """A comment is a # that is in no value. Lines that begin with `but` don't count."""
+    values = [event.value for event in yaml.parse(text, _PARSER) if isinstance(event, yaml.ScalarEvent)]
+    marks = sum(row.count("#") for row in _LINE_END.split(text) if not row.startswith(but))
+    return marks > "".join(values).count("#")
+
+
 def _fault(cause: str, row: int) -> BadDocument:
     # As for JSON, a value is never quoted, since it may be a secret.
     return BadDocument(f"This YAML can't be used: {cause} (line {row + 1}).")
