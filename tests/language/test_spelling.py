@@ -134,6 +134,7 @@ def test_a_file_is_read_as_editors_save_it(encoding):
         ("format: 1", "'format' stands twice"),
         ("\tname: A", "not tabs"),
         ("name: !!python/object/apply:os.getcwd []", "tag"),
+        ("name:\xa0A\nnodes: []", "no-break space"),
         ("name: !important", "tag"),
         ("--- {name: A}", "second document"),
         ("1: A", "key must be text"),

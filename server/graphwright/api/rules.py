@@ -106,6 +106,8 @@ ROUTES: dict[str, Rule] = {
     "workflows.update_workflow": BUILDERS,
     "workflows.delete_workflow": BUILDERS,
     "workflows.list_threads": BUILDERS,
+    "syncing.push": BUILDERS,
+    "syncing.pull": BUILDERS,
     "editing.check_document": BUILDERS,
     "editing.edit_document": BUILDERS,
     "editing.rename": BUILDERS,

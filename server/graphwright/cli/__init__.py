@@ -210,7 +210,6 @@ def export(file: IO[bytes], form: Any, split: bool, workspace: str, data_dir: Pa
     from graphwright.cli.exporting import export_file
 
     export_file(file, form, _settings(data_dir=data_dir), workspace, split=split)
-    export_file(file, form, _settings(data_dir=data_dir), split=split)
 
 
 @main.command()

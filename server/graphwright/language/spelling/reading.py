@@ -73,6 +73,9 @@ def _syntax_fault(error: yaml.MarkedYAMLError, rows: list[str]) -> BadDocument:
     problem = error.problem or ""
     if re.match(r"[ -]*\t", rows[found]):
         return _fault("indent with spaces, not tabs", found)
+    for row in {max(found - 1, 0), begun, found}:
+        if row < len(rows) and re.search(r"(^[ -]*|:)\xa0", rows[row]):
+            return _fault("replace the no-break space with a plain one", row)
     if _BARE_TEMPLATE.search(rows[found]):
         return _fault(_QUOTE_TEMPLATE, found)
     if rows[found].startswith("```"):
