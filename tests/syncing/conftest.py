@@ -1,3 +1,5 @@
+import secrets
+
 import pytest
 
 from tests.support.git import Space
@@ -5,11 +7,9 @@ from tests.support.git import Space
 
 @pytest.fixture
 def space(team):
-    yield (made := Space(team))
-    made.remove()
+    return Space(team)
 
 
 @pytest.fixture
 def other_space(team):
-    yield (made := Space(team))
-    made.remove()
+    return Space(team, f"Équipe {secrets.token_hex(3)}")

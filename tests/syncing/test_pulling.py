@@ -16,11 +16,33 @@ def names_of_tests(space, saved):
 
 
 def test_any_name_gets_a_file_and_pulling_again_changes_no_byte(space, other_space, tmp_path):
-    names = ["Greet", "greet", "Greet", "../../up", "CON", "???", "发票 审批", "हिन्दी", "😀" * 9, "x" * 300, "notes"]
+    names = [
+        "Greet",
+        "greet",
+        "Greet",
+        "../../up",
+        "CON",
+        "???",
+        "发票 审批",
+        "हिन्दी",
+        "😀" * 9,
+        "x" * 300,
+        "notes",
+    ]
     saved = [space.create(greeter(str(index), name)) for index, name in enumerate(names)]
     (tmp_path / "Notes.yaml").write_text("mine: !too\n")
     space.pull(tmp_path)
-    stems = ["greet", "greet-2", "greet-3", "up", "con-workflow", "workflow", "发票-审批", "हिन्दी", "workflow-2"]
+    stems = [
+        "greet",
+        "greet-2",
+        "greet-3",
+        "up",
+        "con-workflow",
+        "workflow",
+        "发票-审批",
+        "हिन्दी",
+        "workflow-2",
+    ]
     for stem, each in zip([*stems, "x" * 50, "notes-2"], saved, strict=True):
         assert yaml.safe_load((tmp_path / f"{stem}.yaml").read_bytes()) == each["document"]
     before = snapshot(tmp_path)

@@ -2,10 +2,12 @@ import json
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import yaml
 
+from graphwright.errors import Conflict
 from graphwright.syncing.pulling import pull_page
 from graphwright.syncing.pushing import push_files
 from graphwright.syncing.shapes import Push, PushedFile
@@ -15,7 +17,9 @@ from tests.support.parts import open_parts
 
 
 def write(path, document):
-    path.write_text(json.dumps(document) if path.suffix == ".json" else yaml.safe_dump(document, sort_keys=False))
+    path.write_text(
+        json.dumps(document) if path.suffix == ".json" else yaml.safe_dump(document, sort_keys=False)
+    )
     return path
 
 
@@ -26,7 +30,9 @@ def drafts(space):
 def calling(child):
     inner = {"edges": ["START -> call"], "nodes": {"call": {"subgraph": {"workflow": child}}}}
     nodes = {"outer": {"subgraph": {"graph": inner}}}
-    return workflow("START -> outer", name="Parent", state={"text": "string"}, nodes=nodes, input=[], output=["text"])
+    return workflow(
+        "START -> outer", name="Parent", state={"text": "string"}, nodes=nodes, input=[], output=["text"]
+    )
 
 
 def test_a_file_that_was_never_pulled_needs_no_state(space, tmp_path):
@@ -68,7 +74,7 @@ def test_fresh_checkouts_deploy_until_someone_edits(space, other_space, tmp_path
     assert drafts(space) == [(5, greeter("Both", "Wave"))]
 
 
-def test_a_push_from_another_folder_or_person_is_a_newer_edit(space, hire, tmp_path):
+def test_a_push_from_another_folder_or_person_is_a_newer_edit(space, tmp_path):
     space.create(greeter())
     ours, theirs = tmp_path / "ours", tmp_path / "theirs"
     for folder in (ours, theirs):
@@ -77,7 +83,7 @@ def test_a_push_from_another_folder_or_person_is_a_newer_edit(space, hire, tmp_p
     space.push(ours)
     assert "pushed by someone else" in space.push(theirs, exits=3)
     edit(ours / "greet.yaml", "ours", "again")
-    colleague = hire("admin").token_headers()["Authorization"].split()[1]
+    colleague = space.hire("builder").token_headers()["Authorization"].split()[1]
     space.push(ours, token=colleague, exits=3)
 
     # What was once pushed is no local change.
@@ -112,7 +118,9 @@ def test_links_hold_on_another_server_and_offline(space, other_space, tmp_path):
 
 def test_an_export_goes_back_to_its_workflow_with_its_link(space, tmp_path):
     parent = space.create(calling(space.create(greeter())["id"]))
-    (file := tmp_path / "parent.yaml").write_text(space.ok("GET", f"/api/workflows/{parent['id']}/export?as=yaml"))
+    (file := tmp_path / "parent.yaml").write_text(
+        space.ok("GET", f"/api/workflows/{parent['id']}/export?as=yaml")
+    )
     assert space.push(file).startswith("unchanged")
 
 
@@ -142,7 +150,9 @@ def test_a_dry_run_shows_the_line(space, tmp_path):
     space.create(greeter())
     space.pull(tmp_path)
     edit(tmp_path / "greet.yaml", "Hello", "Hi")
-    changed = [line for line in space.push(tmp_path, "--dry-run").split("\n") if line.startswith(("- ", "+ "))]
+    changed = [
+        line for line in space.push(tmp_path, "--dry-run").split("\n") if line.startswith(("- ", "+ "))
+    ]
     assert [line.split()[0::3] for line in changed] == [["-", "'Hello'}"], ["+", "'Hi'}"]]
     assert drafts(space) == [(1, greeter())]
 
@@ -201,7 +211,12 @@ def test_the_token_is_not_printed_or_sent_on(team, tmp_path):
 def test_two_first_pushes_at_once_make_one_workflow(database_url, tmp_path):
     database = open_parts(tmp_path, url=database_url, dispatch=False).database
     push = Push(files=[PushedFile(file="a.yaml", document=greeter(name="A\0"))])
+
+    def change(_):
+        with suppress(Conflict):
+            return push_files(database, "default", push, "owner")[0].change
+
     with ThreadPoolExecutor() as pool:
-        done = list(pool.map(lambda _: push_files(database, "default", push, "owner"), range(4)))
+        assert list(pool.map(change, range(4))).count("created") == 1
     [pulled], _ = database.fetch(pull_page, "default", "", "owner")
-    assert {outcome.workflow for [outcome] in done} == {pulled.workflow}
+    assert pulled.document == push.files[0].document

@@ -40,7 +40,9 @@ def _remote(command: Callable[..., None]) -> Any:
     """The options that name a server."""
     for option in (
         click.option("--workspace", help="Its id or name.  [default: your first]"),
-        click.option("--token", required=True, envvar="GRAPHWRIGHT_TOKEN", show_envvar=True, help="A builder's."),
+        click.option(
+            "--token", required=True, envvar="GRAPHWRIGHT_TOKEN", show_envvar=True, help="A builder's."
+        ),
         click.option("--url", required=True, help="The server's address."),
     ):
         command = option(command)

@@ -45,13 +45,17 @@ class Merger:
         tests = self._tests(merge, own)
         # Tests in the workflow's own file move out when it is next written.
         if takes_draft or [test for path, test in tests if path == local.path] != inline:
-            self._write(merge, local.path, pulled.document if takes_draft else draft, f"{ID_LINE}{pulled.id}\n")
+            self._write(
+                merge, local.path, pulled.document if takes_draft else draft, f"{ID_LINE}{pulled.id}\n"
+            )
             tests = [(None if path == local.path else path, test) for path, test in tests]
         merge.writes.update(dict.fromkeys(local.beside.keys() - {path for path, _ in tests}))
         before = {path: hash_of(test) for path, test in own}
         for path, test in tests:
             if path is None or (path != local.path and before[path] != hash_of(test)):
-                self._write(merge, path or self._names.new(tests_folder(local.path), test["name"], "test"), test)
+                self._write(
+                    merge, path or self._names.new(tests_folder(local.path), test["name"], "test"), test
+                )
         return merge
 
     def _takes(self, merge: Merge, path: Path, own: Json, theirs: Json) -> bool:
@@ -89,4 +93,6 @@ class Merger:
             return
         merge.writes[path] = heading + write_yaml(value)
         if path.exists() and not self._force and has_comments(decoded(path.read_bytes()), but=ID_LINE):
-            merge.conflicts.setdefault(path, "The server's change would replace it, and its comments with it.")
+            merge.conflicts.setdefault(
+                path, "The server's change would replace it, and its comments with it."
+            )

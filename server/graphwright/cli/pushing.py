@@ -70,7 +70,9 @@ def _seen(file: WorkflowFile, folder: Path, lock: Lock) -> list[str]:
         return []
     was, own = folder / entry.file, tests_folder(file.path)
     if tests_folder(was).is_dir() and not was.exists() and not own.exists():
-        raise click.ClickException(f"{file.path} was moved without its tests. Move {tests_folder(was)} to {own}.")
+        raise click.ClickException(
+            f"{file.path} was moved without its tests. Move {tests_folder(was)} to {own}."
+        )
     return entry.seen
 
 

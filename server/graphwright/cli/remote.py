@@ -36,7 +36,9 @@ class Remote:
         address, token = _address(url), token.strip()
         # The HTTP library would quote a header that it can't send.
         if not (token and token.isascii() and token.isprintable()):
-            raise click.BadParameter("it is empty, or has characters that no token has.", param_hint="--token")
+            raise click.BadParameter(
+                "it is empty, or has characters that no token has.", param_hint="--token"
+            )
         if address.scheme == "http" and not is_loopback(address.host):
             click.echo("Warning: over http, the token crosses the network unencrypted.", err=True)
         headers = {"Authorization": f"Bearer {token}"}

@@ -10,7 +10,6 @@ from graphwright.language.links import with_links
 from graphwright.language.spelling import write_yaml
 from graphwright.saved_tests import store
 from graphwright.saved_tests.tables import SavedTestRow
-from graphwright.storage.columns import new_id
 from graphwright.syncing.matching import by_file_id, file_ids, match_files
 from graphwright.syncing.shapes import Outcome, Push, PushedFile, as_stored, hash_of, hashes_of
 from graphwright.syncing.tables import LastPushRow
@@ -84,7 +83,9 @@ def plan_changes(session: Session, workspace: str, push: Push, by: str, new_ids:
         )
         _compare(change, tests, store.rows(session, workflow), by)
         if push.force:
-            change.outcome.notes += ["A newer edit on the server is overwritten."] * bool(change.outcome.conflicts)
+            change.outcome.notes += ["A newer edit on the server is overwritten."] * bool(
+                change.outcome.conflicts
+            )
             change.outcome.conflicts = []
         changes.append(change)
     return changes
@@ -107,9 +108,15 @@ def _compare(change: Change, tests: list[Json], saved: list[SavedTestRow], by: s
     if change.row and change.changes_draft:
         current = {hash_of(change.before), hash_of(completed(change.row.document))}
         if seen.isdisjoint(current):
-            how = "edited on the server" if current.isdisjoint(pushed) else "pushed by someone else, or elsewhere"
+            how = (
+                "edited on the server"
+                if current.isdisjoint(pushed)
+                else "pushed by someone else, or elsewhere"
+            )
             when = f"{change.row.updated_at:%Y-%m-%d %H:%M} UTC"
-            outcome.conflicts.append(f"“{change.before['name']}” was {how} ({when}), and this file lacks that.")
+            outcome.conflicts.append(
+                f"“{change.before['name']}” was {how} ({when}), and this file lacks that."
+            )
 
     sent, stored = set(map(hash_of, tests)), {hash_of(row.body) for row in saved}
     change.added_tests = [test for test in tests if hash_of(test) not in stored]
@@ -121,7 +128,9 @@ def _compare(change: Change, tests: list[Json], saved: list[SavedTestRow], by: s
         else:
             outcome.notes.append(f"The test “{name}” is only on the server, and stays there.")
         if name in added and not is_seen:
-            outcome.conflicts.append(f"The test “{name}” was changed on the server, and this file lacks that.")
+            outcome.conflicts.append(
+                f"The test “{name}” was changed on the server, and this file lacks that."
+            )
 
     removed = [row.body["name"] for row in change.removed_tests]
     outcome.notes += [f"The test “{name}” is {'changed' if name in removed else 'added'}." for name in added]

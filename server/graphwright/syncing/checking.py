@@ -45,7 +45,9 @@ def _publishing(session: Session, change: Change, checked: Checked, *, is_used: 
     if document.input is None or document.output is None:
         if is_used:
             return Publishing(state="inner", fingerprint=fingerprint)
-        change.outcome.faults.append("To publish it, name its `input` and `output`. Either list may be empty.")
+        change.outcome.faults.append(
+            "To publish it, name its `input` and `output`. Either list may be empty."
+        )
         return None
     live = change.row.live if change.row else None
     if live and session.get_one(VersionRow, (change.workflow, live)).document == fingerprint:

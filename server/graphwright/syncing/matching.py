@@ -52,14 +52,16 @@ _Names = tuple[str, str, str | None]
 def _names(session: Session, workspace: str) -> list[_Names]:
     query = select(WorkflowRow.id, WorkflowRow.document, col(LastPushRow.name)).outerjoin(LastPushRow)
     rows = session.exec(query.where(WorkflowRow.workspace == workspace).execution_options(yield_per=20))
-    return [(id, completed(document)["name"].strip(), pushed_as) for id, document, pushed_as in rows]
+    return [(id, completed(dict(document))["name"].strip(), pushed_as) for id, document, pushed_as in rows]
 
 
 def _by_name(name: str, names: list[_Names]) -> Match:
     found = [id for id, _, pushed_as in names if pushed_as == name]
     found = found or [id for id, current, _ in names if current == name]
     if len(found) > 1:
-        return Match(fault=f"{len(found)} workflows are called “{name}”. Rename some, or pull to get their ids.")
+        return Match(
+            fault=f"{len(found)} workflows are called “{name}”. Rename some, or pull to get their ids."
+        )
     return Match(found[0] if found else None)
 
 

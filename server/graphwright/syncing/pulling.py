@@ -5,28 +5,23 @@ from sqlmodel import Session, col, select
 from graphwright.language.document import completed
 from graphwright.language.links import with_links
 from graphwright.saved_tests import store
-from graphwright.storage.paging import read_rows, stored_bytes
+from graphwright.storage.paging import Budget, read_page, stored_bytes
 from graphwright.syncing.matching import file_ids
 from graphwright.syncing.shapes import Pulled
 from graphwright.syncing.tables import LastPushRow
 from graphwright.workflows.tables import WorkflowRow
 
-# Each may bring 4 MB of tests.
-_PAGE_SIZE = 10
+_PAGE_SIZE = 100
 
 
 def pull_page(session: Session, workspace: str, after: str, by: str) -> tuple[list[Pulled], str | None]:
     """In the order of ids, so that a save between two pages hides no workflow."""
-    query = select(WorkflowRow).where(WorkflowRow.workspace == workspace, WorkflowRow.id > after)
-    size = stored_bytes(WorkflowRow.document)
-    rows, has_more = read_rows(session, query.order_by(col(WorkflowRow.id)), size, _PAGE_SIZE)
     ids = file_ids(session, workspace)
 
     def in_files(id: str) -> str:
         return ids.get(id) or id
 
-    items = []
-    for row in rows:
+    def view(row: WorkflowRow, budget: Budget) -> Pulled:
         item = Pulled(
             id=in_files(row.id),
             workflow=row.id,
@@ -37,5 +32,9 @@ def pull_page(session: Session, workspace: str, after: str, by: str) -> tuple[li
         if last := session.get(LastPushRow, row.id):
             item.pushed, item.pushed_earlier, item.pushed_as = last.hashes, last.earlier, last.name
             item.pushed_from = last.folder if last.by == by else None
-        items.append(item)
-    return items, rows[-1].id if has_more else None
+        return budget.spend(item)
+
+    query = select(WorkflowRow).where(WorkflowRow.workspace == workspace, WorkflowRow.id > after)
+    size = stored_bytes(WorkflowRow.document)
+    items, last_row = read_page(session, query.order_by(col(WorkflowRow.id)), size, _PAGE_SIZE, view)
+    return items, last_row.id if last_row else None

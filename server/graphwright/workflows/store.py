@@ -87,6 +87,15 @@ def saves_topic(workflow: str) -> str:
     return f"saves:{workflow}"
 
 
+def replace_draft(transaction: Transaction, row: WorkflowRow, draft: Json) -> None:
+    """The row must be locked."""
+    transaction.merge(PastDraftRow(workflow=row.id, hash=content_hash(row.document)))
+    row.document, row.revision, row.updated_at = draft, row.revision + 1, now()
+    # SQLAlchemy sees no change from 1 to True, or in the order of keys.
+    flag_modified(row, "document")
+    transaction.changed.add(saves_topic(row.id))
+
+
 class Workflows:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -125,12 +134,8 @@ class Workflows:
             row = lock_workflow(transaction, id)
             require_revision(row.revision, revision)
             document = document if keep_copies else relinked(transaction, row, document)
-            transaction.merge(PastDraftRow(workflow=id, hash=content_hash(row.document)))
-            row.document, row.revision, row.updated_at = without_tests(document), revision + 1, now()
+            replace_draft(transaction, row, without_tests(document))
             transaction.hooks.tests_imported(transaction, id, tests)
-            transaction.changed.add(saves_topic(id))
-            # SQLAlchemy sees no change from 1 to True, or in the order of keys.
-            flag_modified(row, "document")
         return Workflow.model_validate(row)
 
     def delete(self, id: str) -> None:

@@ -1431,6 +1431,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/push": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Create or update the workflow of each file: all of them, or none */
+        post: operations["push"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/pull": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Workflows with their tests, as files have them */
+        get: operations["pull"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/workflows/{id}/tests": {
         parameters: {
             query?: never;
@@ -5917,6 +5951,190 @@ export interface components {
         InvitationCode: {
             /** Invitation */
             invitation: string;
+        };
+        /** Outcomes */
+        Outcomes: {
+            /** Items */
+            items: components["schemas"]["Outcome"][];
+        };
+        /** Outcome */
+        Outcome: {
+            /** File */
+            file: string;
+            /**
+             * Workflow
+             * @description Its id on this server, if it exists.
+             * @default null
+             */
+            workflow?: string | null;
+            /**
+             * Change
+             * @default unchanged
+             * @enum {string}
+             */
+            change?: "created" | "updated" | "unchanged";
+            /**
+             * Difference
+             * @description From the server's YAML to the file's, if nothing was saved.
+             * @default
+             */
+            difference?: string;
+            /**
+             * Notes
+             * @default []
+             */
+            notes?: string[];
+            /**
+             * Faults
+             * @default []
+             */
+            faults?: string[];
+            /**
+             * Conflicts
+             * @default []
+             */
+            conflicts?: string[];
+            /** @default null */
+            publishing?: components["schemas"]["Publishing"] | null;
+        };
+        /**
+         * Publishing
+         * @description `due` asks for a new version. With `inner`, it is published only inside the workflows that use it.
+         */
+        Publishing: {
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "due" | "live" | "not-live" | "inner";
+            /**
+             * Version
+             * @description The version that already holds this draft.
+             * @default null
+             */
+            version?: number | null;
+            /** Fingerprint */
+            fingerprint: string;
+        };
+        /** Push */
+        Push: {
+            /** Files */
+            files: components["schemas"]["PushedFile"][];
+            /**
+             * Force
+             * @description Overwrite newer edits.
+             * @default false
+             */
+            force?: boolean;
+            /**
+             * Allow Errors
+             * @description Save drafts that can't run.
+             * @default false
+             */
+            allow_errors?: boolean;
+            /**
+             * To Publish
+             * @description Refuse what can't be published, and fill in `publishing`.
+             * @default false
+             */
+            to_publish?: boolean;
+            /**
+             * Dry Run
+             * @default false
+             */
+            dry_run?: boolean;
+        };
+        /** PushedFile */
+        PushedFile: {
+            /**
+             * File
+             * @description Its path, for messages.
+             */
+            file: string;
+            /**
+             * Document
+             * @description With its tests. Its links hold the ids of files.
+             */
+            document: {
+                [key: string]: unknown;
+            };
+            /**
+             * Id
+             * @description Without one, the file finds its workflow by name.
+             * @default null
+             */
+            id?: string | null;
+            /**
+             * Folder
+             * @description The id in its folder's lock.
+             * @default null
+             */
+            folder?: string | null;
+            /**
+             * Seen
+             * @description The hashes that the lock has from the last pull.
+             * @default []
+             */
+            seen?: string[];
+        };
+        /** PulledPage */
+        PulledPage: {
+            /** Items */
+            items: components["schemas"]["Pulled"][];
+            /** Next */
+            next: string | null;
+        };
+        /** Pulled */
+        Pulled: {
+            /**
+             * Id
+             * @description Its id in files.
+             */
+            id: string;
+            /**
+             * Workflow
+             * @description Its id on this server.
+             */
+            workflow: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Document
+             * @description Its links hold the ids of files.
+             */
+            document: {
+                [key: string]: unknown;
+            };
+            /** Tests */
+            tests: {
+                [key: string]: unknown;
+            }[];
+            /**
+             * Pushed As
+             * @description Its name in the last pushed file.
+             * @default null
+             */
+            pushed_as?: string | null;
+            /**
+             * Pushed
+             * @description The hashes of what was last pushed.
+             * @default []
+             */
+            pushed?: string[];
+            /**
+             * Pushed Earlier
+             * @default []
+             */
+            pushed_earlier?: string[];
+            /**
+             * Pushed From
+             * @description The folder of the last push, if it was the sender's.
+             * @default null
+             */
+            pushed_from?: string | null;
         };
         /** TestPage */
         TestPage: {
@@ -10710,6 +10928,87 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["OpenInvitation"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    push: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Push"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcomes"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    pull: {
+        parameters: {
+            query?: {
+                /** @description The `next` value of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PulledPage"];
                 };
             };
             /** @description Unprocessable Entity */
