@@ -27,10 +27,10 @@ def test_a_forwarded_message_and_every_part_of_a_body_are_read():
 
 
 def test_a_body_with_no_charset_needs_an_encoding():
-    data = "Subject: Maß\r\n\r\nGröße\r\n".encode("cp1252")
+    data = "Subject: Maß\r\n\r\nHélène\r\n".encode("cp1252")
     with pytest.raises(UnknownEncoding):
         reading("a.eml", data)
-    assert reading("a.eml", data, encoding="cp1252")["text"] == "Subject: Maß\n\nGröße"
+    assert reading("a.eml", data, encoding="cp1252")["text"] == "Subject: Maß\n\nHélène"
 
 
 @pytest.mark.parametrize(

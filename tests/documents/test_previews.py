@@ -101,6 +101,13 @@ def test_only_the_start_of_a_long_table_is_read(encoding):
     assert file.tell() < len(file.getvalue()) / 2
 
 
+def test_a_sheet_with_a_title_is_shown_whole_and_with_no_advice_about_settings():
+    file = io.BytesIO(b"Prices\n\nitem,price\nPen,2\nInk,3\nTotal,5\n")
+    start = excerpt(file, "prices.csv", "text/csv", "rows")
+    assert (start["columns"], start["warnings"]) == (["A", "B"], [])
+    assert start["rows"] == [["Prices", ""], ["item", "price"], ["Pen", "2"], ["Ink", "3"], ["Total", "5"]]
+
+
 def test_previews_past_the_line_are_refused_at_once():
     previews, released, fetched = Previews(), threading.Event(), []
 

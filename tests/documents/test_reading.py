@@ -12,7 +12,7 @@ from graphwright.documents.splitting import CHUNK_BYTES
 from graphwright_nodes.kit import NodeError, ReadOptions
 from graphwright_nodes.support.documents.results import Unreadable
 from tests.support.knowledge import docx, pdf, picture
-from tests.support.reading import passages
+from tests.support.reading import passages, reading
 from tests.support.server import eventually
 
 TEXT = "Café prices\n\nIt’s €5 for a crème brûlée at the counter."
@@ -53,9 +53,31 @@ def test_text_reads_the_same_however_it_was_saved(data):
     assert passages("a.txt", data) == ([TextPart(TEXT)], None)
 
 
-@pytest.mark.parametrize(("text", "encoding"), [(TEXT, "cp1252"), ("退款政策：七天内可以退款。", "gbk")])
-def test_an_encoding_is_named_not_guessed(text, encoding):
-    with pytest.raises(Unreadable, match="isn't UTF-8"):
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Name;Ort\nJürgen Weiß;Köln\nMüller;Düsseldorf, 20 €", "windows-1252"),
+        ("姓名,备注\n张伟,感谢您的订单，我们将尽快发货。\n李娜,请在月底之前付款。", "gb18030"),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.html"])
+def test_a_clear_encoding_is_assumed_and_said(name, text, encoding):
+    found = reading(name, text.encode(encoding))
+    assert found["text"] == reading(name, text.encode())["text"]
+    assert found["warnings"] == [f"This file isn't UTF-8, and was read as {encoding}."]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "sample"),
+    [
+        ("Hélène;crème", "cp1252", "“Hélène” as `windows-1252`"),
+        ("Količina;Kovačić", "cp1250", "“Kovačić” as `windows-1250`"),
+        ("BMW;München", "cp1252", "“München” as `windows-1252`"),
+        ("備註", "cp950", "which encoding"),
+    ],
+)
+def test_a_doubtful_encoding_is_named_not_guessed(text, encoding, sample):
+    with pytest.raises(Unreadable, match=sample):
         passages("a.txt", text.encode(encoding))
     assert passages("a.txt", text.encode(encoding), encoding) == ([TextPart(text)], None)
 
@@ -63,6 +85,19 @@ def test_an_encoding_is_named_not_guessed(text, encoding):
 def test_a_named_encoding_never_garbles_unicode():
     for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le"):
         assert passages("a.txt", TEXT.encode(encoding), "windows-1252").pieces == [TextPart(TEXT)]
+    # The detector takes this for a BMP picture.
+    assert passages("a.txt", "BMI;Größe".encode(), "windows-1252").pieces == [TextPart("BMI;Größe")]
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [
+        ("a.html", "<meta charset=koi8-r>"),
+        ("a.eml", "Subject: a\nContent-Type: text/plain; charset=koi8-r\n\n"),
+    ],
+)
+def test_a_named_encoding_never_garbles_a_file_that_declares_its_own(name, start):
+    assert reading(name, f"{start}Спасибо".encode("koi8-r"), encoding="cp1252")["text"].endswith("Спасибо")
 
 
 def test_a_stray_nul_does_not_make_a_text_utf_16():
@@ -166,7 +201,7 @@ def test_a_parser_that_fails_or_takes_too_long_ends_alone(monkeypatch):
     [
         (pdf(None), "application/pdf", "Scanned", "`attachments`"),
         (b"any", "image/png", "Scanned", "`attachments`"),
-        ("Name;Größe\nMüller;1,80".encode("cp1252"), "text/plain", "UnknownEncoding", "`encoding`"),
+        ("Nom;Taille\nHélène;1,80".encode("cp1252"), "text/plain", "UnknownEncoding", "`encoding`"),
     ],
     ids=["scan", "photo", "encoding"],
 )

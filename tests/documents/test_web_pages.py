@@ -90,3 +90,8 @@ def test_a_long_table_keeps_its_header_in_each_passage():
     assert lines == [f"| Part {number} | {number} |" for number in range(300)]
     assert max(len(piece.text) for piece in pieces) < 1250
     assert after.text == "After"
+
+
+@pytest.mark.parametrize("css", ["span {display: block}", "div {display: flex}"])
+def test_numbers_in_boxes_of_their_own_stay_apart(css):
+    assert text(f"<style>{css}</style><div><span>12</span><span>34</span></div>") == "12 34"

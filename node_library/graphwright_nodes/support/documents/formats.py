@@ -33,8 +33,9 @@ class DocumentFormat(NamedTuple):
 
 
 def plain_text(data: bytes, options: ReadOptions) -> DocumentText:
-    text = decode_text(data, options.encoding)
-    return DocumentText([DocumentPage(text.replace("\r\n", "\n").replace("\r", "\n"))])
+    warnings: list[str] = []
+    text = decode_text(data, options.encoding, warnings)
+    return DocumentText([DocumentPage(text.replace("\r\n", "\n").replace("\r", "\n"))], warnings)
 
 
 TABLE_FORMATS = (

@@ -40,6 +40,8 @@ _CSS_AS_TAGS = {
     ("text-decoration", "line-through"): "s",
     ("text-decoration-line", "line-through"): "s",
 }
+_CSS_ROWS_OF_BOXES = ("flex", "grid", "inline-flex", "inline-grid")
+_CSS_BOXES = ("block", "flex", "grid", "list-item", "table", "table-row", "table-cell")
 _CSS_PROPERTIES = {
     *_CSS_HIDES_ALL,
     *_CSS_HIDES_TEXT,
@@ -74,10 +76,21 @@ def visible_html(html: str, left_out: Counter[str]) -> tuple[str, str]:
                 ahead.append((node, _hiding_text(style, hiding) if style else hiding))
                 if tag := next((tag for pair, tag in _CSS_AS_TAGS.items() if pair in style.items()), None):
                     node.attrs["data-shown-as"] = tag
+    _keep_boxes_apart(page, styles)
     # Old pages never close these, and so nest them thousands deep.
     for node in page.css(":is(b, em, font, i, span, strong, u):not([data-shown-as])"):
         node.unwrap(delete_empty=True)
     return title.text() if title else "", page.body.html or ""
+
+
+def _keep_boxes_apart(page: Any, styles: dict[int, CssStyle]) -> None:
+    """CSS can give each of two spans a box of its own. Then 12 and 34 aren't 1234."""
+    in_code = {node.mem_id for node in page.css("pre *")}
+    for node in page.css("a, b, em, i, label, small, span, strong, time") if styles else ():
+        own, around = (styles.get(each.mem_id, {}).get("display") for each in (node, node.parent))
+        if (own in _CSS_BOXES or around in _CSS_ROWS_OF_BOXES) and node.mem_id not in in_code:
+            node.insert_before(" ")
+            node.insert_after(" ")
 
 
 def _show_equations(page: Any) -> None:

@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any
 
 from graphwright_nodes.core.reading import ReadOptions
-from graphwright_nodes.support.documents.decoding import decode_text
+from graphwright_nodes.support.documents.decoding import declared_or_named, decode_text
 from graphwright_nodes.support.documents.html_markdown import html_as_markdown
 from graphwright_nodes.support.documents.omissions import omission_warnings
 from graphwright_nodes.support.documents.results import TITLE_LEVEL, DocumentPage, DocumentText, Unreadable
@@ -24,13 +24,14 @@ def eml_text(data: bytes, options: ReadOptions) -> DocumentText:
         raise Unreadable("This file isn't an e-mail: it doesn't start with headers such as From and Subject.")
     reader = MailReader(options)
     page = DocumentPage(reader.message(message), None, [(TITLE_LEVEL, str(message.get("Subject", "")))])
-    return DocumentText([page], omission_warnings(reader.left_out))
+    return DocumentText([page], [*reader.warnings, *omission_warnings(reader.left_out)])
 
 
 class MailReader:
     def __init__(self, options: ReadOptions) -> None:
         self._options = options
         self.left_out: Counter[str] = Counter()
+        self.warnings: list[str] = []
 
     def message(self, message: Any) -> str:
         attachments: list[str] = []
@@ -41,7 +42,7 @@ class MailReader:
 
     def _header(self, raw: str) -> str:
         # Some senders write a header's bytes as they are.
-        text = decode_text(raw.encode("ascii", "surrogateescape"), self._options.encoding)
+        text = decode_text(raw.encode("ascii", "surrogateescape"), self._options.encoding, self.warnings)
         return " ".join(email.policy.default.header_factory("Subject", " ".join(text.split())).split())
 
     def _body(self, part: Any, attachments: list[str]) -> str:
@@ -73,7 +74,8 @@ class MailReader:
         # Mail programs read a charset as browsers do: GB2312 as GB18030, and Latin-1 as Windows-1252.
         charset = part.get_content_charset("us-ascii")
         declared = None if charset == "us-ascii" else resolve_encoding(charset)
-        text = decode_text(part.get_payload(decode=True), self._options.encoding or declared)
+        encoding = declared_or_named(declared, self._options.encoding)
+        text = decode_text(part.get_payload(decode=True), encoding, self.warnings)
         if part.get_content_subtype() == "html":
             return html_as_markdown(shown_page(text, self.left_out)[1], links=not self._options.for_search)
         text = "\n".join(text.splitlines())

@@ -23,7 +23,10 @@ from graphwright_nodes.support.documents.results import (
 
 _READING_ADVICE = {
     Scanned: " To have a model look at it, put it in the `attachments` of an LLM node.",
-    UnknownEncoding: " Name the right one in the `encoding` setting, such as `windows-1252` or `gb18030`.",
+    UnknownEncoding: (
+        " Set `encoding` to the right one. Excel and Notepad use `windows-1252` in Western Europe and "
+        "the Americas, and `gb18030` in China."
+    ),
 }
 
 

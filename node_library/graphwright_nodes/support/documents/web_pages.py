@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from graphwright_nodes.core.reading import ReadOptions
-from graphwright_nodes.support.documents.decoding import decode_text
+from graphwright_nodes.support.documents.decoding import declared_or_named, decode_text
 from graphwright_nodes.support.documents.html_markdown import (
     html_as_markdown,
     is_layout_table,
@@ -26,9 +26,13 @@ _KEPT_BLOCK = re.compile("\ue000(\\d+)\ue001[^\ue000\ue002]*\ue002?")
 
 
 def html_text(data: bytes, options: ReadOptions) -> DocumentText:
+    from w3lib.encoding import html_body_declared_encoding
+
     left_out: Counter[str] = Counter()
-    title, page = shown_page(decode_text(data, options.encoding), left_out)
-    warnings = omission_warnings(left_out)
+    warnings: list[str] = []
+    encoding = options.encoding and declared_or_named(html_body_declared_encoding(data), options.encoding)
+    title, page = shown_page(decode_text(data, encoding, warnings), left_out)
+    warnings += omission_warnings(left_out)
     if options.for_search:
         for menu in page.find_all("nav"):
             menu.extract()

@@ -1,4 +1,4 @@
-"""The start of a file's text or table, as the `read` node would give it."""
+"""The start of a file's text or table, for a person to look at."""
 
 from codecs import BOM_UTF16_BE
 from contextlib import suppress
@@ -7,8 +7,11 @@ from typing import IO, Any
 from graphwright_nodes.core.reading import ReadOptions
 from graphwright_nodes.support.documents.decoding import decode_text
 from graphwright_nodes.support.documents.formats import format_of
-from graphwright_nodes.support.documents.reader import read_document
+from graphwright_nodes.support.documents.reader import parser_failures, read_document
 from graphwright_nodes.support.documents.results import Unreadable
+from graphwright_nodes.support.documents.tables.as_rows import sheet_rows
+from graphwright_nodes.support.documents.tables.sheets import Sheet, cell_text, column_letters
+from graphwright_nodes.support.documents.tables.spreadsheets import main_sheet, spreadsheet_rows
 
 MAX_ROWS = 100
 MAX_COLUMNS = 50
@@ -20,17 +23,29 @@ _HEAD_BYTES = 512 * 1024
 def excerpt(file: IO[bytes], name: str, media_type: str, form: str) -> dict[str, Any]:
     if form == "plain":
         data, is_cut = _first_lines(file)
-        return _text(decode_text(data, None), [], is_cut)
+        warnings: list[str] = []
+        return _text(decode_text(data, None, warnings), warnings, is_cut)
     format = format_of(name, media_type)
     data, is_cut = _first_lines(file) if format.name == "CSV" else (file.read(), False)
-    if form == "rows":
-        # A workbook that isn't one table still has a text.
-        with suppress(Unreadable):
-            reading = read_document(format, data, ReadOptions(rows=True))
-            if reading["rows"]:
-                return _table(reading["rows"], reading["warnings"], is_cut)
+    if form == "rows" and format.rows is spreadsheet_rows:
+        with parser_failures(format.name, data):
+            sheet, others, warnings = main_sheet(data, ReadOptions())
+        if sheet and sheet.rows:
+            more = [f"This is the sheet `{sheet.name}`. Download the file to see {others}."] if others else []
+            return _table(_shown_rows(sheet), [*more, *warnings, *sheet.faults, *sheet.warnings], is_cut)
     reading = read_document(format, data, ReadOptions())
     return _text(reading["text"], reading["warnings"], is_cut)
+
+
+def _shown_rows(sheet: Sheet) -> list[dict[str, Any]]:
+    """Anything but a plain table is shown as in a spreadsheet program: every row, under letters."""
+    with suppress(Unreadable):
+        rows, warnings = sheet_rows(sheet, None)
+        if rows and warnings == sheet.warnings:
+            return rows
+    shown = sheet.rows[: MAX_ROWS + 1]
+    columns = sorted({column for row in shown for column in row.cells})[: MAX_COLUMNS + 1]
+    return [{column_letters(at): cell_text(row.cells.get(at, "")) for at in columns} for row in shown]
 
 
 def _first_lines(file: IO[bytes]) -> tuple[bytes, bool]:

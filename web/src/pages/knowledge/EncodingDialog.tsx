@@ -22,6 +22,7 @@ const ENCODINGS = {
   "windows-1258": msg`Vietnamese`,
   gb18030: msg`Chinese, simplified`,
   cp950: msg`Chinese, traditional`,
+  big5hkscs: msg`Chinese, traditional`,
   cp932: msg`Japanese, Shift JIS`,
   "euc-jp": msg`Japanese, EUC`,
   cp949: msg`Korean`,

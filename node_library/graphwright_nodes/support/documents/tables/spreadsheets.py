@@ -25,7 +25,20 @@ _MARKUP_STARTS = ("<!doctype", "<html", "<?xml", "<table", "<meta", "<head", "mi
 
 
 def spreadsheet_rows(data: bytes, options: ReadOptions) -> DocumentRows:
-    """Of several sheets, the first that has a table. One with a single column is often just notes."""
+    chosen, others, warnings = main_sheet(data, options)
+    if chosen is None:
+        return DocumentRows([], [*warnings, "This file holds no rows."])
+    if others:
+        warnings.append(f"The sheet `{chosen.name}` was read. For another, set `sheet`: {others}.")
+    rows, more = sheet_rows(chosen, options.header_row)
+    return DocumentRows(rows, [*warnings, *more])
+
+
+def main_sheet(data: bytes, options: ReadOptions) -> tuple[Sheet | None, str, list[str]]:
+    """The first sheet that has a table, the names of the others, and warnings.
+
+    A sheet with a single column is often just notes.
+    """
     entries, warnings = _wanted_sheets(data, options)
     chosen: Sheet | None = None
     for sheet in _filled_sheets(entries):
@@ -33,12 +46,8 @@ def spreadsheet_rows(data: bytes, options: ReadOptions) -> DocumentRows:
             chosen = sheet
             break
         chosen = chosen or sheet
-    if chosen is None:
-        return DocumentRows([], [*warnings, "This file holds no rows."])
-    if others := [f"`{entry.name}`" for entry in entries if entry.name != chosen.name]:
-        warnings.append(f"The sheet `{chosen.name}` was read. For another, set `sheet`: {first_few(others)}.")
-    rows, more = sheet_rows(chosen, options.header_row)
-    return DocumentRows(rows, [*warnings, *more])
+    others = first_few(f"`{entry.name}`" for entry in entries if chosen and entry.name != chosen.name)
+    return chosen, others, warnings
 
 
 def spreadsheet_text(data: bytes, options: ReadOptions) -> DocumentText:
@@ -80,9 +89,12 @@ def _csv_sheet(data: bytes, encoding: str | None) -> Sheet:
         raise Unreadable("This file is empty.")
     if len(data) > MAX_CSV_BYTES:
         raise TooMuchContent(f"A CSV file may be {MAX_CSV_BYTES // 1024**2} MB. Split it up.")
-    text = decode_text(data, encoding)
+    warnings: list[str] = []
+    text = decode_text(data, encoding, warnings)
     if text.lstrip()[:20].lower().startswith(_MARKUP_STARTS):
         raise Unreadable(
             "This file is really HTML or XML. Open it in a spreadsheet program, and save it as XLSX."
         )
-    return delimited_sheet(text)
+    sheet = delimited_sheet(text)
+    sheet.warnings += warnings
+    return sheet
