@@ -46,3 +46,8 @@ def test_a_body_with_no_charset_needs_an_encoding():
 def test_an_unreadable_email_is_told_why(name, data, cause):
     with pytest.raises(Unreadable, match=cause):
         reading(name, data)
+
+
+def test_a_header_is_read_in_the_charset_that_its_sender_meant():
+    data = b"From: =?gb2312?Q?=E9F?=\nSubject: =?ISO-8859-1?Q?5_=80?=\n\nHi"
+    assert reading("a.eml", data)["text"] == "From: 镕\nSubject: 5 €\n\nHi"

@@ -2,6 +2,7 @@
 
 import email
 import email.policy
+import re
 from collections import Counter
 from typing import Any
 
@@ -13,6 +14,7 @@ from graphwright_nodes.support.documents.results import TITLE_LEVEL, DocumentPag
 from graphwright_nodes.support.documents.web_pages import shown_page
 
 _MAIL_HEADERS = ("From", "To", "Cc", "Bcc", "Reply-To", "Date", "Subject")
+_CHARSET_IN_HEADER = re.compile(r"(?<==\?)[\w-]+(?=\?[BbQq]\?)")
 _ENCRYPTED_MAIL = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 
 
@@ -43,6 +45,7 @@ class MailReader:
     def _header(self, raw: str) -> str:
         # Some senders write a header's bytes as they are.
         text = decode_text(raw.encode("ascii", "surrogateescape"), self._options.encoding, self.warnings)
+        text = _CHARSET_IN_HEADER.sub(lambda found: _mail_codec(found[0]) or found[0], text)
         return " ".join(email.policy.default.header_factory("Subject", " ".join(text.split())).split())
 
     def _body(self, part: Any, attachments: list[str]) -> str:
@@ -69,11 +72,8 @@ class MailReader:
         return ""
 
     def _text(self, part: Any) -> str:
-        from w3lib.encoding import resolve_encoding
-
-        # Mail programs read a charset as browsers do: GB2312 as GB18030, and Latin-1 as Windows-1252.
         charset = part.get_content_charset("us-ascii")
-        declared = None if charset == "us-ascii" else resolve_encoding(charset)
+        declared = None if charset == "us-ascii" else _mail_codec(charset)
         encoding = declared_or_named(declared, self._options.encoding)
         text = decode_text(part.get_payload(decode=True), encoding, self.warnings)
         if part.get_content_subtype() == "html":
@@ -82,6 +82,13 @@ class MailReader:
         if str(part.get_param("format")).lower() == "flowed":
             text = text.replace(" \n", "" if str(part.get_param("delsp")).lower() == "yes" else " ")
         return "\n".join(map(str.rstrip, text.strip().splitlines()))
+
+
+def _mail_codec(charset: str) -> str | None:
+    """Mail programs read a charset as browsers do: GB2312 as GB18030, and Latin-1 as Windows-1252."""
+    from w3lib.encoding import resolve_encoding
+
+    return resolve_encoding(charset)
 
 
 def _mail_headers(message: Any) -> list[tuple[str, str]]:
