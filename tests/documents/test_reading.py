@@ -55,29 +55,10 @@ def test_text_reads_the_same_however_it_was_saved(data):
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [
-        ("Name;Ort\nJürgen Weiß;Köln\nMüller;Düsseldorf, 20 €", "windows-1252"),
-        ("姓名,备注\n张伟,感谢您的订单，我们将尽快发货。\n李娜,请在月底之前付款。", "gb18030"),
-    ],
+    [(TEXT, "cp1252"), ("BMW;München", "cp1252"), ("Količina;Kovačić", "cp1250"), ("備註", "cp950")],
 )
-@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.html"])
-def test_a_clear_encoding_is_assumed_and_said(name, text, encoding):
-    found = reading(name, text.encode(encoding))
-    assert found["text"] == reading(name, text.encode())["text"]
-    assert found["warnings"] == [f"This file isn't UTF-8, and was read as {encoding}."]
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding", "sample"),
-    [
-        ("Hélène;crème", "cp1252", "“Hélène” as `windows-1252`"),
-        ("Količina;Kovačić", "cp1250", "“Kovačić” as `windows-1250`"),
-        ("BMW;München", "cp1252", "“München” as `windows-1252`"),
-        ("備註", "cp950", "which encoding"),
-    ],
-)
-def test_a_doubtful_encoding_is_named_not_guessed(text, encoding, sample):
-    with pytest.raises(Unreadable, match=sample):
+def test_a_doubtful_encoding_is_named_not_guessed(text, encoding):
+    with pytest.raises(Unreadable, match="isn't UTF-8"):
         passages("a.txt", text.encode(encoding))
     assert passages("a.txt", text.encode(encoding), encoding) == ([TextPart(text)], None)
 

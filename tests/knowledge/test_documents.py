@@ -104,12 +104,12 @@ def test_adding_embeddings_indexes_again_and_a_failure_can_be_retried(server, se
 
 
 def test_a_file_that_is_not_unicode_waits_for_its_encoding(server):
-    base, data = Base(server), "Only ASCII\r\nDie Größe der Tür: 2 m²".encode("cp1252")
+    base, data = Base(server), "Only ASCII\r\nDie Größe der Tür".encode("cp1252")
     document = base.add("a.txt", data)
     assert (document["status"], document["needs_encoding"], base.search("ASCII")) == ("failed", True, [])
 
     preview, retry = f"{base.at(document)}/preview?encoding=", f"{base.at(document)}/retry?wait=60&encoding="
-    assert server.ok("GET", f"{preview}windows-1252") == {"lines": ["Die Größe der Tür: 2 m²"], "fits": True}
+    assert server.ok("GET", f"{preview}windows-1252") == {"lines": ["Die Größe der Tür"], "fits": True}
     assert not server.ok("GET", f"{preview}utf-8")["fits"]
     for name in ("klingon", "zlib", "punycode", "a%00"):
         assert (
@@ -122,5 +122,3 @@ def test_a_file_that_is_not_unicode_waits_for_its_encoding(server):
     assert (again["status"], again["encoding"], again["needs_encoding"]) == ("ready", "windows-1252", False)
     assert base.sources("Größe") == ["a.txt"]
     assert server.ok("POST", f"{base.path}/documents?name=b.txt&encoding=cp1252&wait=60", data)["chunks"] == 1
-    clear = base.add("c.txt", "Die Größe der Tür".encode("cp1252"))
-    assert (clear["status"], clear["encoding"]) == ("ready", "windows-1252")

@@ -11,7 +11,6 @@ from sqlmodel import Session, col, select
 
 from graphwright.errors import BadInput, Conflict, bad_input, not_found
 from graphwright.knowledge import jobs
-from graphwright.knowledge.encodings import assumed_encoding
 from graphwright.knowledge.search import find_base
 from graphwright.knowledge.tables import (
     DISCARDED,
@@ -40,7 +39,7 @@ class KnowledgeDocument(BaseModel):
     error: str | None
     warning: str | None
     needs_encoding: bool = Field(description="Whether it failed because its encoding must be named.")
-    encoding: str | None = Field(description="The encoding that was named or assumed for it.")
+    encoding: str | None = Field(description="The encoding that was named for it.")
     chunks: int = Field(description="How many of its chunks can be searched now.")
     updated_at: datetime
 
@@ -209,8 +208,7 @@ def _view(editions: list[EditionRow]) -> KnowledgeDocument:
     oldest, newest = editions[0], editions[-1]
     return KnowledgeDocument.model_validate(
         {
-            **newest.model_dump(include={"name", "size", "error", "warning", "needs_encoding"}),
-            "encoding": newest.encoding or assumed_encoding(newest.warning),
+            **newest.model_dump(include={"name", "size", "error", "warning", "needs_encoding", "encoding"}),
             "id": newest.document,
             "status": "failed" if newest.error else newest.stage,
             "progress": newest.done / (newest.chunks or 1),

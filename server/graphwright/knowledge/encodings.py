@@ -6,7 +6,6 @@ from itertools import islice
 from pydantic import BaseModel, Field
 
 from graphwright.errors import bad_input
-from graphwright_nodes.support.documents.decoding import ASSUMED_ENCODING
 
 _PREVIEW_LINES = 8
 _PREVIEW_BYTES = 200
@@ -25,11 +24,6 @@ def checked_encoding(name: str) -> str:
     except (LookupError, ValueError):
         raise bad_input(f"There is no encoding named `{name}`. Try windows-1252 or gb18030.") from None
     return name
-
-
-def assumed_encoding(warning: str | None) -> str | None:
-    found = re.search(rf"{re.escape(ASSUMED_ENCODING)}([\w-]+)", warning or "")
-    return found[1] if found else None
 
 
 def encoding_preview(body: bytes, encoding: str) -> EncodingPreview:

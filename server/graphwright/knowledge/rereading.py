@@ -10,13 +10,14 @@ from sqlmodel import select
 
 from graphwright.knowledge import jobs
 from graphwright.knowledge.documents import editions_of, lock_base
-from graphwright.knowledge.encodings import assumed_encoding
 from graphwright.knowledge.tables import READER_VERSION, READY, TOPIC, EditionRow
 from graphwright.knowledge.upgrading import upgrade_index
 from graphwright.storage.database import Database, Transaction
 from graphwright_nodes.support.documents.formats import format_of, plain_text
 
 _OUTDATED = select(EditionRow).where(EditionRow.reader_version < READER_VERSION, EditionRow.stage == READY)
+# How the warning of such a document starts.
+_GUESSED = "This file isn't UTF-8, and was read as"
 _WAS_GUESSED = "This file isn't UTF-8. Its encoding was guessed, so its chunks may be wrong."
 _WAS_READ_EARLIER = (
     "An earlier version of Graphwright read this file, and may have misread tables or kept hidden text. "
@@ -56,7 +57,7 @@ def _read_again(transaction: Transaction, edition: EditionRow) -> None:
     is_paid = bool((edition.embeddings or {}).get("connection"))
     if not has_newer and not is_paid:
         jobs.queue(transaction, again)
-    elif not has_newer and assumed_encoding(edition.warning):
+    elif not has_newer and (edition.warning or "").startswith(_GUESSED):
         again.stage, again.error, again.needs_encoding = "reading", _WAS_GUESSED, True
         transaction.add(again)
     elif format_of(edition.name).text is not plain_text:

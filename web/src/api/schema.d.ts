@@ -3960,7 +3960,7 @@ export interface components {
             needs_encoding: boolean;
             /**
              * Encoding
-             * @description The encoding that was named or assumed for it.
+             * @description The encoding that was named for it.
              */
             encoding: string | null;
             /**

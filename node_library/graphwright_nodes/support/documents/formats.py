@@ -33,9 +33,8 @@ class DocumentFormat(NamedTuple):
 
 
 def plain_text(data: bytes, options: ReadOptions) -> DocumentText:
-    warnings: list[str] = []
-    text = decode_text(data, options.encoding, warnings)
-    return DocumentText([DocumentPage(text.replace("\r\n", "\n").replace("\r", "\n"))], warnings)
+    text = decode_text(data, options.encoding)
+    return DocumentText([DocumentPage(text.replace("\r\n", "\n").replace("\r", "\n"))])
 
 
 TABLE_FORMATS = (

@@ -26,14 +26,13 @@ def eml_text(data: bytes, options: ReadOptions) -> DocumentText:
         raise Unreadable("This file isn't an e-mail: it doesn't start with headers such as From and Subject.")
     reader = MailReader(options)
     page = DocumentPage(reader.message(message), None, [(TITLE_LEVEL, str(message.get("Subject", "")))])
-    return DocumentText([page], [*reader.warnings, *omission_warnings(reader.left_out)])
+    return DocumentText([page], omission_warnings(reader.left_out))
 
 
 class MailReader:
     def __init__(self, options: ReadOptions) -> None:
         self._options = options
         self.left_out: Counter[str] = Counter()
-        self.warnings: list[str] = []
 
     def message(self, message: Any) -> str:
         attachments: list[str] = []
@@ -44,7 +43,7 @@ class MailReader:
 
     def _header(self, raw: str) -> str:
         # Some senders write a header's bytes as they are.
-        text = decode_text(raw.encode("ascii", "surrogateescape"), self._options.encoding, self.warnings)
+        text = decode_text(raw.encode("ascii", "surrogateescape"), self._options.encoding)
         text = _CHARSET_IN_HEADER.sub(lambda found: _mail_codec(found[0]) or found[0], text)
         return " ".join(email.policy.default.header_factory("Subject", " ".join(text.split())).split())
 
@@ -75,7 +74,7 @@ class MailReader:
         charset = part.get_content_charset("us-ascii")
         declared = None if charset == "us-ascii" else _mail_codec(charset)
         encoding = declared_or_named(declared, self._options.encoding)
-        text = decode_text(part.get_payload(decode=True), encoding, self.warnings)
+        text = decode_text(part.get_payload(decode=True), encoding)
         if part.get_content_subtype() == "html":
             return html_as_markdown(shown_page(text, self.left_out)[1], links=not self._options.for_search)
         text = "\n".join(text.splitlines())

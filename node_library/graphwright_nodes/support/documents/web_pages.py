@@ -29,10 +29,9 @@ def html_text(data: bytes, options: ReadOptions) -> DocumentText:
     from w3lib.encoding import html_body_declared_encoding
 
     left_out: Counter[str] = Counter()
-    warnings: list[str] = []
     encoding = options.encoding and declared_or_named(html_body_declared_encoding(data), options.encoding)
-    title, page = shown_page(decode_text(data, encoding, warnings), left_out)
-    warnings += omission_warnings(left_out)
+    title, page = shown_page(decode_text(data, encoding), left_out)
+    warnings = omission_warnings(left_out)
     if options.for_search:
         for menu in page.find_all("nav"):
             menu.extract()

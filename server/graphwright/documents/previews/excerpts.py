@@ -23,8 +23,7 @@ _HEAD_BYTES = 512 * 1024
 def excerpt(file: IO[bytes], name: str, media_type: str, form: str) -> dict[str, Any]:
     if form == "plain":
         data, is_cut = _first_lines(file)
-        warnings: list[str] = []
-        return _text(decode_text(data, None, warnings), warnings, is_cut)
+        return _text(decode_text(data, None), [], is_cut)
     format = format_of(name, media_type)
     data, is_cut = _first_lines(file) if format.name == "CSV" else (file.read(), False)
     if form == "rows" and format.rows is spreadsheet_rows:

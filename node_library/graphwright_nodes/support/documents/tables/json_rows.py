@@ -18,15 +18,14 @@ _JSON_VALUE_START = re.compile(r"\S")
 
 def json_text(data: bytes, options: ReadOptions) -> DocumentText:
     """Laid out anew, so that a search finds what was written with escapes. Broken JSON is still text."""
-    warnings: list[str] = []
-    source = _json_source(data, options, warnings)
+    source = _json_source(data, options)
     try:
         values = list(_json_values(source))
     except Unreadable as error:
-        return DocumentText([DocumentPage(source)], [*warnings, f"{error} It was read as plain text."])
+        return DocumentText([DocumentPage(source)], [f"{error} It was read as plain text."])
     indent = 2 if len(values) == 1 else None
     return DocumentText(
-        [DocumentPage("\n".join(json.dumps(v, ensure_ascii=False, indent=indent) for v in values))], warnings
+        [DocumentPage("\n".join(json.dumps(v, ensure_ascii=False, indent=indent) for v in values))]
     )
 
 
@@ -35,15 +34,13 @@ def json_lines_rows(data: bytes, options: ReadOptions) -> DocumentRows:
 
 
 def json_rows(data: bytes, options: ReadOptions, *, is_lines: bool = False) -> DocumentRows:
-    warnings: list[str] = []
-    values = list(_json_values(_json_source(data, options, warnings)))
+    values = list(_json_values(_json_source(data, options)))
     if not values:
         raise Unreadable("This file is empty.")
     # A file that happens to have one line gives one row, whatever lists that holds.
     is_one_row = is_lines and isinstance(values[0], dict)
     whole = values[0] if len(values) == 1 and not is_one_row else values
-    items, more = _rows_within(whole, options.sheet) if isinstance(whole, dict) else (whole, [])
-    warnings += more
+    items, warnings = _rows_within(whole, options.sheet) if isinstance(whole, dict) else (whole, [])
     if isinstance(items, list) and all(isinstance(item, dict) for item in items):
         return DocumentRows(items, warnings)
     if not isinstance(items, list) or not all(isinstance(item, list) for item in items):
@@ -57,8 +54,8 @@ def json_rows(data: bytes, options: ReadOptions, *, is_lines: bool = False) -> D
     return sheet_rows(sheet, options.header_row)
 
 
-def _json_source(data: bytes, options: ReadOptions, warnings: list[str]) -> str:
-    return re.sub(r"\r\n?", "\n", without_code_fence(decode_text(data, options.encoding, warnings)))
+def _json_source(data: bytes, options: ReadOptions) -> str:
+    return re.sub(r"\r\n?", "\n", without_code_fence(decode_text(data, options.encoding)))
 
 
 def _rows_within(whole: dict[str, Json], key: str | None) -> tuple[Json, list[str]]:

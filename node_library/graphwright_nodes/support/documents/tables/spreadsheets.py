@@ -89,12 +89,9 @@ def _csv_sheet(data: bytes, encoding: str | None) -> Sheet:
         raise Unreadable("This file is empty.")
     if len(data) > MAX_CSV_BYTES:
         raise TooMuchContent(f"A CSV file may be {MAX_CSV_BYTES // 1024**2} MB. Split it up.")
-    warnings: list[str] = []
-    text = decode_text(data, encoding, warnings)
+    text = decode_text(data, encoding)
     if text.lstrip()[:20].lower().startswith(_MARKUP_STARTS):
         raise Unreadable(
             "This file is really HTML or XML. Open it in a spreadsheet program, and save it as XLSX."
         )
-    sheet = delimited_sheet(text)
-    sheet.warnings += warnings
-    return sheet
+    return delimited_sheet(text)
