@@ -27,10 +27,10 @@ def test_a_forwarded_message_and_every_part_of_a_body_are_read():
 
 
 def test_a_body_with_no_charset_needs_an_encoding():
-    data = "Subject: Maß\r\n\r\nGröße\r\n".encode("cp1252")
+    data = "Subject: Maß\r\n\r\nHélène\r\n".encode("cp1252")
     with pytest.raises(UnknownEncoding):
         reading("a.eml", data)
-    assert reading("a.eml", data, encoding="cp1252")["text"] == "Subject: Maß\n\nGröße"
+    assert reading("a.eml", data, encoding="cp1252")["text"] == "Subject: Maß\n\nHélène"
 
 
 @pytest.mark.parametrize(
@@ -46,3 +46,8 @@ def test_a_body_with_no_charset_needs_an_encoding():
 def test_an_unreadable_email_is_told_why(name, data, cause):
     with pytest.raises(Unreadable, match=cause):
         reading(name, data)
+
+
+def test_a_header_is_read_in_the_charset_that_its_sender_meant():
+    data = b"From: =?gb2312?Q?=E9F?=\nSubject: =?ISO-8859-1?Q?5_=80?=\n\nHi"
+    assert reading("a.eml", data)["text"] == "From: 镕\nSubject: 5 €\n\nHi"
