@@ -6,10 +6,11 @@ import re
 import pytest
 
 from tests.support.documents import workflow
-from tests.support.mcp_client import agent_of
+from tests.support.mcp_client import agent_of, message
 from tests.support.people import socket_of
 from tests.support.publishing import greeter
 from tests.support.server import eventually
+from tests.support.workspaces import HEADER, Workspace
 
 
 @pytest.fixture(scope="module")
@@ -111,3 +112,18 @@ def test_a_save_keeps_the_layout_and_is_told_to_those_who_watch(server, agent):
         agent.ok("save_workflow", id=id, revision=1, document=read)
         eventually(lambda: ("workflow", {"id": id, "revision": 2}) in seen)
     assert server.ok("GET", f"/api/workflows/{id}")["document"] == document
+
+
+def test_a_builder_has_just_the_access_of_each_workspace(team, hire):
+    builder, (built, used, closed) = hire("builder"), (Workspace(team) for _ in range(3))
+    built.admit(builder, "builder")
+    used.admit(builder, "member")
+    id_in = {space: space.create(greeter())["id"] for space in (built, used, closed)}
+    token = builder.token_headers()
+    with agent_of(team, token) as agent:
+        assert agent.ok("save_workflow", id=id_in[built], revision=1, patch=[])["errors"] == []
+        assert "forbidden" in agent.error("try_workflow", id=id_in[used])
+        assert "not-found" in agent.error("check_workflow", id=id_in[closed])
+    with agent_of(team, {**token, HEADER: built.id}) as agent:
+        assert [each["id"] for each in agent.ok("list_workflows")["workflows"]] == [id_in[built]]
+    assert team.call("POST", "/mcp", message("tools/list"), headers={**token, HEADER: used.id})[0] == 403

@@ -89,15 +89,14 @@ def check_workflow(
     """Find the errors and warnings of a document or a saved draft, without saving or running it."""
     if document is None and id is None:
         raise Refused("bad-input: Give `document` or `id`.")
-    return data(
-        _problems(rest.call("GET", "workflows", id or "")["document"] if document is None else document, id)
-    )
+    saved = {} if id is None else rest.call("GET", "workflows", id)
+    return data(_problems(saved if document is None else {**saved, "document": document}))
 
 
-def _problems(document: Json, id: str | None) -> dict[str, Json]:
-    return reports.problems(
-        rest.call("POST", "check", body={"document": document, "workflow": id})["diagnostics"]
-    )
+def _problems(workflow: Json) -> dict[str, Json]:
+    body = {"document": workflow["document"], "workflow": workflow.get("id")}
+    checked = rest.call("POST", "check", body=body, workspace=workflow.get("workspace"))
+    return reports.problems(checked["diagnostics"])
 
 
 def save_workflow(
@@ -122,7 +121,7 @@ def save_workflow(
         changing = "To change, give `id`, `revision`, and either `document` or `patch`."
         raise Refused(f"bad-input: To create, give only `document`. {changing}")
     found = {"id": saved["id"], "revision": saved["revision"], "url": f"{site()}/workflows/{saved['id']}"}
-    return data(found | _problems(saved["document"], saved["id"]))
+    return data(found | _problems(saved))
 
 
 def _change(id: str, revision: int, document: Json, patch: list[Json] | None) -> Json:

@@ -21,7 +21,7 @@ class Refused(Exception):
         self.error = error or {}
 
 
-def send(method: str, *path: str, body: bytes = b"", **query: Json) -> Response:
+def send(method: str, *path: str, body: bytes = b"", workspace: str | None = None, **query: Json) -> Response:
     """`path` is the parts after /api. A part is often a model's text, so it can't lead to another route."""
     if unusable := [part for part in path if not part or quote(part, safe="") != part]:
         raise Refused(f"{unusable[0]!r:.80} is not an id.")
@@ -36,6 +36,7 @@ def send(method: str, *path: str, body: bytes = b"", **query: Json) -> Response:
         "QUERY_STRING": urlencode({name: value for name, value in query.items() if value is not None}),
         "CONTENT_LENGTH": str(len(body)),
         "wsgi.input": io.BytesIO(body),
+        **({"HTTP_X_GRAPHWRIGHT_WORKSPACE": workspace} if workspace else {}),
     }
     # Without an app context of its own, the route would share this request's `g`.
     with current_app.app_context(), current_app.request_context(environ):
@@ -45,9 +46,9 @@ def send(method: str, *path: str, body: bytes = b"", **query: Json) -> Response:
     return response
 
 
-def call(method: str, *path: str, body: Json = None, **query: Json) -> Json:
+def call(method: str, *path: str, body: Json = None, **options: Json) -> Json:
     data = b"" if body is None else json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode()
-    return send(method, *path, body=data, **query).get_json()
+    return send(method, *path, body=data, **options).get_json()
 
 
 def as_refused(error: Exception) -> Refused:
