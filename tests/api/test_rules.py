@@ -118,6 +118,9 @@ def test_every_route_and_event_has_a_rule_and_lets_in_just_whom_it_should(team, 
     assert set(app.flask.view_functions) == set(rules.ROUTES)
     routes = all_routes()
 
+    described = describe_api().api_doc["paths"]
+    assert sum(map(len, described.values())) == len(routes)
+
     def lets_in(route, headers):
         # No id is "1" and the body is no JSON, so whoever is let in is told 400 or 404 at worst.
         status, _ = team.call(*route.replace("*", "1").split(), b"?", headers=headers)

@@ -74,7 +74,9 @@ class JsonApp(OpenAPI):
     def _describe(self, routes: LazyBlueprint) -> None:
         routes.describe()
         self.tags.extend([tag for tag in routes.tags if tag not in self.tags])
-        self.paths.update(routes.paths)
+        for path, item in routes.paths.items():  # Two blueprints may share a path.
+            methods = {method: getattr(item, method) for method in item.model_fields_set}
+            self.paths[path] = self.paths.get(path, item).model_copy(update=methods)
         self.components_schemas.update(routes.components_schemas)
 
     def make_response(self, rv: Any) -> Response:

@@ -44,18 +44,25 @@ function whileConnected(subscribe: () => void): () => void {
 }
 
 /** Delivers each event of a run once and in order, from its first, through any reconnection. */
-export function watchRun(run: string, onEvent: (event: RunEvent) => void): () => void {
+export function watchRun(
+  run: string,
+  onEvent: (event: RunEvent) => void,
+  onErased: () => void,
+): () => void {
   let after = 0;
   const receive = (event: RunEvent) => {
     if (event.run !== run || event.seq <= after) return;
     after = event.seq;
     onEvent(event);
   };
+  const erased = (message: { run: string }) => message.run === run && onErased();
   socket.on("event", receive);
+  socket.on("erased", erased);
   const stop = whileConnected(() => socket.emit("watch", { run, after }));
   return () => {
     stop();
     socket.off("event", receive);
+    socket.off("erased", erased);
     if (socket.connected) socket.emit("unwatch", { run });
   };
 }

@@ -23,6 +23,7 @@ const KnowledgePage = preloadable(
   async () => (await import("@/pages/knowledge/KnowledgePage")).default,
 );
 const PeoplePage = preloadable(async () => (await import("@/pages/people/PeoplePage")).default);
+const AuditPage = preloadable(async () => (await import("@/pages/audit/AuditPage")).default);
 const AccountPage = preloadable(async () => (await import("@/pages/account/AccountPage")).default);
 const RunPage = preloadable(async () => (await import("@/pages/run/RunPage")).default);
 const EditorPage = preloadable(async () => (await import("@/pages/editor/EditorPage")).EditorPage);
@@ -94,6 +95,11 @@ function Pages() {
       {isAdmin && (
         <Route path="/people">
           <PeoplePage />
+        </Route>
+      )}
+      {isAdmin && (
+        <Route path="/audit">
+          <AuditPage />
         </Route>
       )}
       <Route path="/account">

@@ -1,6 +1,6 @@
 import { create } from "zustand";
-import { api } from "@/api";
-import { refresh } from "@/api/queries";
+import { api, isRefusal } from "@/api";
+import { queryClient, refresh } from "@/api/queries";
 import { onLink, watchRun } from "@/api/socket";
 import type { Run, RunEvent } from "@/api/types";
 import type { WorkflowDocument } from "@/model/document";
@@ -52,13 +52,14 @@ export function openRun(runId: string | null): void {
 
   let batch: RunEvent[] = [];
   let timer: number | undefined;
-  const unwatch = watchRun(runId, (event) => {
+  const collect = (event: RunEvent) => {
     if (batch.push(event) > 1) return;
     timer = window.setTimeout(() => {
       receive(batch);
       batch = [];
     }, batchMs(useRun.getState().live));
-  });
+  };
+  const unwatch = watchRun(runId, collect, () => void reloadRun());
   stopWatching = () => {
     unwatch();
     clearTimeout(timer);
@@ -116,7 +117,18 @@ async function load(): Promise<void> {
     }),
     (loadError: Error) => ({ loadError }),
   );
-  if (runId === useRun.getState().runId) useRun.setState(loaded);
+  if (runId !== useRun.getState().runId) return;
+  if (isRefusal(loaded.loadError, "not-found")) forget(runId, loaded.loadError);
+  else useRun.setState(loaded);
+}
+
+/** The run was erased or deleted, so this tab must keep nothing of it. */
+function forget(runId: string, loadError: Error): void {
+  stopWatching();
+  useRun.setState({ ...CLOSED, runId, loadError });
+  queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey.flat().includes(runId) });
+  refresh("runs");
+  refresh("threads");
 }
 
 // A run that couldn't be loaded is fetched again when the socket reconnects.

@@ -1,12 +1,23 @@
 import { ph, t } from "@lingui/core/macro";
 import { Trans } from "@lingui/react/macro";
 import { useQuery } from "@tanstack/react-query";
-import { Ellipsis, Link2, Trash2, UserPlus } from "lucide-react";
+import { Ellipsis, Link2, ScrollText, Trash2, UserPlus } from "lucide-react";
 import { useState } from "react";
 import { people, peopleQuery, roleIn, type Account, type Role } from "@/api/people";
 import { useSession } from "@/stores/session";
 import { useWorkspaces } from "@/stores/useWorkspaces";
-import { Badge, Button, IconButton, Loaded, Menu, MenuItem, Page, Select, Time } from "@/ui";
+import {
+  Badge,
+  Button,
+  IconButton,
+  LinkButton,
+  Loaded,
+  Menu,
+  MenuItem,
+  Page,
+  Select,
+  Time,
+} from "@/ui";
 import rows from "@/ui/rows.module.css";
 import { Announcements } from "./Announcements";
 import { NewLinkDialog, RoleDialog } from "./ChangeDialogs";
@@ -31,9 +42,12 @@ export default function PeoplePage() {
           : t`Each person has their own account, so every approval shows who answered it.`
       }
       actions={
-        <Button variant="primary" icon={UserPlus} onClick={() => setInviting(true)}>
-          {t`Invite someone`}
-        </Button>
+        <>
+          <LinkButton href="/audit" icon={ScrollText}>{t`Audit log`}</LinkButton>
+          <Button variant="primary" icon={UserPlus} onClick={() => setInviting(true)}>
+            {t`Invite someone`}
+          </Button>
+        </>
       }
     >
       <Loaded query={accounts}>

@@ -1,10 +1,9 @@
 import { t } from "@lingui/core/macro";
 import { useQuery } from "@tanstack/react-query";
 import { workflowNamesQuery } from "@/api/queries";
-import { Button, FormRow, Input, Select } from "@/ui";
+import { FilterBar, FilterInput, FilterSelect } from "@/ui/FilterBar";
 import { statusLabel } from "@/ui/Status";
 import { STATUSES, type Filters } from "./filters";
-import styles from "./runs.module.css";
 
 export function RunFilters({
   filters,
@@ -15,67 +14,43 @@ export function RunFilters({
 }) {
   const workflows = useQuery(workflowNamesQuery).data ?? [];
   // The owner filter is set by a thread's link, so it is cleared when the thread changes.
-  const set = (name: keyof Filters) => (value: string) =>
-    onChange({
-      ...filters,
-      ...(["thread", "workflow"].includes(name) && { owner: "" }),
-      [name]: value,
-    });
-  const input = (name: keyof Filters, label: string, type: string, max?: string) => (
-    <FormRow label={label}>
-      {(control) => (
-        <Input
-          {...control}
-          type={type}
-          max={max}
-          placeholder={t`Any`}
-          value={filters[name]}
-          onChange={(event) => set(name)(event.target.value)}
-        />
-      )}
-    </FormRow>
-  );
+  const bind = (name: keyof Filters) => ({
+    value: filters[name],
+    onChange: (value: string) =>
+      onChange({
+        ...filters,
+        ...(["thread", "workflow"].includes(name) && { owner: "" }),
+        [name]: value,
+      }),
+  });
   return (
-    <div className={styles.filters} role="search" aria-label={t`Filter runs`}>
-      <FormRow label={t`Workflow`}>
-        {(control) => (
-          <Select
-            {...control}
-            value={filters.workflow}
-            onChange={set("workflow")}
-            options={[
-              { value: "", label: t`All` },
-              ...workflows.map(({ id, name }) => ({ value: id, label: name })),
-            ]}
-          />
-        )}
-      </FormRow>
-      <FormRow label={t`Status`}>
-        {(control) => (
-          <Select
-            {...control}
-            value={filters.status}
-            onChange={set("status")}
-            options={[
-              { value: "", label: t`Any` },
-              ...[...STATUSES, "on_hold" as const].map((value) => ({
-                value,
-                label: statusLabel(value),
-              })),
-            ]}
-          />
-        )}
-      </FormRow>
-      {input("thread", t`Thread`, "text")}
-      {input("from", t`From`, "date", "9998-12-31")}
-      {input("to", t`To`, "date", "9998-12-31")}
-      <Button
-        variant="ghost"
-        disabled={!Object.values(filters).some(Boolean)}
-        onClick={() => onChange({})}
-      >
-        {t`Clear`}
-      </Button>
-    </div>
+    <FilterBar
+      label={t`Filter runs`}
+      canClear={Object.values(filters).some(Boolean)}
+      onClear={() => onChange({})}
+    >
+      <FilterSelect
+        label={t`Workflow`}
+        options={[
+          { value: "", label: t`All` },
+          ...workflows.map(({ id, name }) => ({ value: id, label: name })),
+        ]}
+        {...bind("workflow")}
+      />
+      <FilterSelect
+        label={t`Status`}
+        options={[
+          { value: "", label: t`Any` },
+          ...[...STATUSES, "on_hold" as const].map((value) => ({
+            value,
+            label: statusLabel(value),
+          })),
+        ]}
+        {...bind("status")}
+      />
+      <FilterInput label={t`Thread`} {...bind("thread")} />
+      <FilterInput label={t`From`} type="date" {...bind("from")} />
+      <FilterInput label={t`To`} type="date" {...bind("to")} />
+    </FilterBar>
   );
 }

@@ -1,4 +1,5 @@
 import type { Run, RunStatus } from "@/api/types";
+import { midnight } from "@/model/days";
 
 export const STATUSES: RunStatus[] = [
   "queued",
@@ -23,14 +24,6 @@ const TEAM = "team";
 
 export function threadFilters({ workflow, thread, thread_owner }: Run): Partial<Filters> {
   return { workflow, thread, owner: thread_owner || TEAM };
-}
-
-/** Midnight in the person's own time zone, `days` after the date. */
-function midnight(date: string, days: number): string | undefined {
-  const time = new Date(`${date}T00:00`);
-  time.setDate(time.getDate() + days);
-  // A year that is still being typed, such as 0002, filters nothing.
-  return time.getFullYear() >= 1970 ? time.toISOString() : undefined;
 }
 
 /** The API's query for the filters. Both dates are included. */

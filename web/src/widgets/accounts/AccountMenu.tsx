@@ -1,5 +1,5 @@
 import { msg, t } from "@lingui/core/macro";
-import { CircleUser, KeyRound, LogOut, Monitor, Moon, Sun } from "lucide-react";
+import { CircleUser, KeyRound, LogOut, Monitor, Moon, ScrollText, Sun } from "lucide-react";
 import { useLocation } from "wouter";
 import { signOut, useSession } from "@/stores/session";
 import { Button, IconButton, Menu, MenuItem, MenuLabel, MenuSeparator, toastError } from "@/ui";
@@ -14,6 +14,7 @@ const THEMES = [
 
 export function AccountMenu({ named = false }: { named?: boolean }) {
   const name = useSession((state) => state.name ?? t`Account`);
+  const isAdmin = useSession((state) => state.role === "admin");
   const [, navigate] = useLocation();
   const current = useTheme((state) => state.theme);
   const trigger = named ? (
@@ -41,6 +42,11 @@ export function AccountMenu({ named = false }: { named?: boolean }) {
       <MenuItem icon={KeyRound} onSelect={() => navigate("/account")}>
         {t`Password and tokens`}
       </MenuItem>
+      {isAdmin && (
+        <MenuItem icon={ScrollText} onSelect={() => navigate("/audit")}>
+          {t`Audit log`}
+        </MenuItem>
+      )}
       <MenuItem icon={LogOut} onSelect={() => void signOut().catch(toastError)}>
         {t`Sign out`}
       </MenuItem>

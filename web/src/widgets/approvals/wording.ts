@@ -4,7 +4,9 @@ import { nodeIdOf, scopeOf, splitScope } from "@/model/runPaths";
 import { own } from "@/model/values";
 import { sentenceCase } from "@/ui/format";
 
-export function approvalTitle({ title, node, tool }: Approval): string {
+type Titled = Pick<Approval, "title" | "node" | "tool">;
+
+export function approvalTitle({ title, node, tool }: Titled): string {
   const { owner, item } = splitScope(scopeOf(node));
   const name = title ?? sentenceCase(nodeIdOf(node));
   // A tool's workflow is numbered too, but by its call.

@@ -1,8 +1,9 @@
 import { ph, t } from "@lingui/core/macro";
 import { Trans } from "@lingui/react/macro";
 import { useMutation } from "@tanstack/react-query";
-import { ArrowLeft, CloudAlert, GitCompareArrows, CircleStop } from "lucide-react";
+import { ArrowLeft, CloudAlert, GitCompareArrows, CircleStop, SearchX } from "lucide-react";
 import { useState } from "react";
+import { isRefusal } from "@/api";
 import type { Run } from "@/api/types";
 import { SaveAsTest } from "./SaveAsTest";
 import { isCallers } from "@/model/runChat";
@@ -29,6 +30,7 @@ import { preloadable, Unseen } from "@/ui/preloadable";
 import { cancelRun } from "@/commands/runActions";
 import { Attention } from "./Attention";
 import { CallersThread } from "./CallersThread";
+import { EraseButton } from "./EraseButton";
 import { showRun } from "@/commands/showRun";
 import styles from "@/widgets/steps/run.module.css";
 import { Steps } from "@/widgets/steps/Steps";
@@ -49,13 +51,14 @@ export function RunView() {
   const inEditor = useDocument((state) => state.id !== null);
   if (!run && !loadError) return <Loading />;
   if (!run) {
+    const isGone = isRefusal(loadError, "not-found");
     return (
       <EmptyState
-        icon={CloudAlert}
-        title={t`This run didn’t load`}
+        icon={isGone ? SearchX : CloudAlert}
+        title={isGone ? t`There is no such run` : t`This run didn’t load`}
         action={<Button onClick={() => showRun(null)}>{t`Back`}</Button>}
       >
-        {loadError?.message}
+        {isGone ? t`It may have been erased, or deleted because of its age.` : loadError?.message}
       </EmptyState>
     );
   }
@@ -139,6 +142,7 @@ function RunHeader({ run }: { run: Run }) {
         label={t`Compare with another run`}
         onClick={() => setComparing(true)}
       />
+      <EraseButton run={run} extent="run" />
       {isUnderWay(run.status) && (
         <Button size="sm" icon={CircleStop} busy={cancel.isPending} onClick={() => cancel.mutate()}>
           {t`Cancel`}

@@ -18,7 +18,7 @@ export function useRunInUrl(): void {
   const panel = params.get("panel");
   useOpenRun(runId);
   useEffect(() => {
-    if (panel === "chat") showPanel("chat");
+    if (panel === "chat" || panel === "tests") showPanel(panel);
     else if (panel === "run" || runId) showPanel("run");
   }, [panel, runId]);
 }

@@ -83,7 +83,9 @@ function Chat({
       ),
     onMutate: (message) => setSent([...(transcript ?? []), message]),
   });
-  const messages = send.isPending ? sent : (transcript ?? (send.data === runId ? sent : undefined));
+  const messages = send.isPending
+    ? sent
+    : (transcript ?? (send.data === runId && !loadError ? sent : undefined));
   const sources = useSources(runId, messages);
   const busy =
     send.isPending || laterTurn.isLoading || (runId !== null && (!run || isUnderWay(run.status)));

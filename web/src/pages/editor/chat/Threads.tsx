@@ -10,6 +10,7 @@ import { isCallers } from "@/model/runChat";
 import { useRun } from "@/stores/run";
 import { IconButton, Select } from "@/ui";
 import { formatDate, threadLabel } from "@/ui/format";
+import { EraseButton } from "@/widgets/run/EraseButton";
 import styles from "./chat.module.css";
 
 const WHEN = { dateStyle: "medium", timeStyle: "short" } as const;
@@ -67,6 +68,7 @@ export function Threads({ workflowId }: { workflowId: string }) {
         ]}
         onChange={(value) => (value === OLDER ? void showOlder() : showRun(value))}
       />
+      {run && <EraseButton run={run} extent="thread" />}
       <IconButton
         icon={SquarePen}
         label={t`New conversation`}

@@ -1,0 +1,92 @@
+import type { MessageDescriptor } from "@lingui/core";
+import { msg, plural, t } from "@lingui/core/macro";
+import type { AuditEntry } from "@/api/audit";
+import { own } from "@/model/values";
+import { formatList, sentenceCase, shortId } from "@/ui/format";
+
+/** By the first part of an action. */
+const AREAS = {
+  version: msg`Versions`,
+  approval: msg`Approvals`,
+  person: msg`People`,
+  token: msg`API tokens`,
+  key: msg`API keys`,
+  webhook: msg`Webhooks`,
+  connection: msg`Connections`,
+  approval_webhook: msg`Announcements`,
+  workflow: msg`Workflows`,
+  run: msg`Erased runs`,
+  thread: msg`Erased threads`,
+};
+
+const ACTIONS: Record<string, MessageDescriptor> = {
+  "version.published": msg`Published a version`,
+  "version.live_changed": msg`Changed the live version`,
+  "approval.voted": msg`Voted on an approval`,
+  "approval.decided": msg`Decided an approval`,
+  "person.invited": msg`Invited a person`,
+  "person.link_created": msg`Made a new invitation link`,
+  "person.invitation_accepted": msg`Accepted an invitation`,
+  "person.password_changed": msg`Changed their password`,
+  "person.owner_recovered": msg`Reset the owner’s password`,
+  "person.role_changed": msg`Changed a role`,
+  "person.removed": msg`Removed a person`,
+  "token.created": msg`Created an API token`,
+  "token.revoked": msg`Revoked an API token`,
+  "key.created": msg`Created an API key`,
+  "key.rotated": msg`Rotated an API key`,
+  "key.limited": msg`Changed an API key’s rate limit`,
+  "key.revoked": msg`Revoked an API key`,
+  "key.stopped": msg`Stopped an API key`,
+  "key.taken_over": msg`Took over an API key`,
+  "webhook.created": msg`Created a webhook`,
+  "webhook.rotated": msg`Rotated a webhook’s secret`,
+  "webhook.limited": msg`Changed a webhook’s rate limit`,
+  "webhook.revoked": msg`Revoked a webhook`,
+  "webhook.stopped": msg`Stopped a webhook`,
+  "webhook.taken_over": msg`Took over a webhook`,
+  "connection.created": msg`Added a connection`,
+  "connection.changed": msg`Changed a connection`,
+  "connection.deleted": msg`Deleted a connection`,
+  "approval_webhook.set": msg`Set where approvals are announced`,
+  "approval_webhook.removed": msg`Stopped announcing approvals`,
+  "workflow.deleted": msg`Deleted a workflow`,
+  "run.erased": msg`Erased a run`,
+  "thread.erased": msg`Erased a thread`,
+};
+
+/** The details that the page shows, in this order. An export has the others too, such as ids. */
+const DETAILS: Record<string, (value: string) => string> = {
+  name: (name) => t`“${name}”`,
+  version: (number) => t`Version ${number}`,
+  role: (role) => t`Role: ${role}`,
+  rate_limit: (limit) => t`Runs a minute: ${limit}`,
+  before: (value) => t`Before: ${value}`,
+  run: (id) => t`Run ${{ id: shortId(id) }}`,
+  choice: (choice) => t`Answer: ${choice}`,
+  edited: (names) => t`Edited ${names}`,
+  host: (host) => host,
+  changed: (names) => t`Changed ${names}`,
+};
+
+export const areaOptions = () =>
+  Object.entries(AREAS).map(([value, label]) => ({ value, label: t(label) }));
+
+export function actionLabel(action: string): string {
+  const label = own(ACTIONS, action);
+  return label ? t(label) : sentenceCase(action.replace(".", " "));
+}
+
+export function detailsOf({ action, details }: AuditEntry): string[] {
+  const shown = Object.entries(DETAILS).flatMap(([key, describe]) => {
+    const values = [details[key] ?? []].flat().map(String);
+    return values.length > 0 ? [describe(formatList(values))] : [];
+  });
+  const runs = Array.isArray(details.runs) ? details.runs.map(String) : [];
+  if (runs.length > 0)
+    shown.push(
+      plural(runs.length, { one: `Run ${{ id: shortId(runs.join()) }}`, other: "# runs" }),
+    );
+  const isOffline = action === "version.live_changed" && details.version === null;
+  return isOffline ? [t`No version is live`, ...shown] : shown;
+}
