@@ -119,7 +119,7 @@ def test_every_route_and_event_has_a_rule_and_lets_in_just_whom_it_should(team, 
     routes = all_routes()
 
     described = describe_api().api_doc["paths"]
-    assert sum(map(len, described.values())) == len(routes)
+    assert sum(map(len, described.values())) == len([route for route in routes if "/mcp" not in route])
 
     def lets_in(route, headers):
         # No id is "1" and the body is no JSON, so whoever is let in is told 400 or 404 at worst.

@@ -92,7 +92,8 @@ def test_a_record_has_each_vote_and_a_name_stays_text_in_a_spreadsheet(team, hir
         (ana.name, "approved", ["amount"]),
         (bo.name, "rejected", []),
     ]
-    assert "private words" not in line
+    assert (record["workspace"], "private words" in line) == ("default", False)
+    assert team.ok("GET", f"/api/audit/approvals?run={run['id']}&workspace=other")["items"] == []
     for path, column in ("audit", "subject"), ("audit/approvals", "workflow_name"):
         text = team.request("GET", f"/api/{path}/export?workflow={run['workflow']}").content.decode(
             "utf-8-sig"

@@ -64,7 +64,9 @@ def test_old_runs_go_and_what_stands_on_them_stays(tmp_path, request, kind):
 
 
 def tables_with_a_run():
-    return [table for table in SQLModel.metadata.tables.values() if "run" in table.columns]
+    """Without the records of approvals, which outlive their run."""
+    tables = SQLModel.metadata.tables.values()
+    return [table for table in tables if "run" in table.columns and table.name != "approval_record"]
 
 
 def test_every_row_of_a_run_is_deleted_with_it():

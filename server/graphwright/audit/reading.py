@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, Text, type_coerce
 from sqlalchemy.orm import Mapped
 from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from graphwright.audit.tables import ApprovalRecordRow, AuditEntryRow
 from graphwright.storage.columns import Date
@@ -22,10 +23,13 @@ Lister = Callable[[Session, Filter, int | None, int], tuple[list[Item], int | No
 Outcome = Literal["pending", "answered", "expired", "closed"]
 
 _READ_AT_ONCE = 500
+# The filters that a column must equal.
+_COLUMNS = {"workspace", "workflow", "status", "run"}
 
 
 class RecordFilter(BaseModel):
     person: str | None = Field(None, description="An account's name, also that of a removed one.")
+    workspace: str | None = Field(None, description="Its id. Without it, the whole server.")
     workflow: str | None = None
     since: Date | None = None
     until: Date | None = None
@@ -75,6 +79,7 @@ class ApprovalRecord(BaseModel):
     choice: str | None
     votes: list[RecordedVote]
     ended_at: datetime | None
+    workspace: str
     workflow: str
     version: int | None
     run: str
@@ -86,15 +91,13 @@ def _name(account: str) -> str:
     return account.partition("#")[0]
 
 
-def _common(
-    filters: RecordFilter, workflow: Mapped[Any], time: Mapped[datetime]
-) -> Iterator[ColumnElement[bool]]:
-    if filters.workflow is not None:
-        yield workflow == filters.workflow
+def _matching(
+    query: SelectOfScalar[Item], filters: RecordFilter, time: Mapped[datetime]
+) -> SelectOfScalar[Item]:
+    query = query.filter_by(**filters.model_dump(include=_COLUMNS, exclude_none=True))
     if filters.since:
-        yield time >= filters.since
-    if filters.until:
-        yield time < filters.until
+        query = query.where(time >= filters.since)
+    return query.where(time < filters.until) if filters.until else query
 
 
 def _holds(column: Any, text: str) -> ColumnElement[bool]:
@@ -105,7 +108,7 @@ def entries(
     session: Session, filters: EntryFilter, cursor: int | None, limit: int
 ) -> tuple[list[AuditEntry], int | None]:
     number, action, account = col(AuditEntryRow.number), col(AuditEntryRow.action), col(AuditEntryRow.account)
-    query = select(AuditEntryRow).where(*_common(filters, col(AuditEntryRow.workflow), col(AuditEntryRow.at)))
+    query = _matching(select(AuditEntryRow), filters, col(AuditEntryRow.at))
     if filters.action is not None:
         query = query.where(
             (action == filters.action) | action.startswith(f"{filters.action}.", autoescape=True)
@@ -125,8 +128,7 @@ def approval_records(
     session: Session, filters: ApprovalFilter, cursor: int | None, limit: int
 ) -> tuple[list[ApprovalRecord], int | None]:
     table, number = ApprovalRecordRow, col(ApprovalRecordRow.number)
-    query = select(table).where(*_common(filters, col(table.workflow), col(table.asked_at)))
-    query = query.filter_by(**filters.model_dump(include={"status", "run"}, exclude_none=True))
+    query = _matching(select(table), filters, col(table.asked_at))
     if filters.person is not None:
         # JSON escapes no character of a name.
         name = folded(filters.person)

@@ -32,6 +32,7 @@ class ApprovalRecordRow(SQLModel, table=True):
     id: str = Field(unique=True)
     run: str = Field(index=True)
     workflow: str = Field(index=True)
+    workspace: str
     workflow_name: str = Field(sa_type=JsonText)
     version: int | None = None
     node: str

@@ -14,6 +14,7 @@ def update_record(transaction: Transaction, run: RunRow, pause: PauseRow) -> Non
         id=pause.id,
         run=run.id,
         workflow=run.workflow,
+        workspace=run.workspace,
         workflow_name=run.workflow_name,
         version=run.version,
         node=pause.node,

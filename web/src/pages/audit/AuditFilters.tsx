@@ -1,6 +1,7 @@
 import { t } from "@lingui/core/macro";
 import { useQuery } from "@tanstack/react-query";
 import { workflowNamesQuery } from "@/api/queries";
+import { useWorkspaces } from "@/stores/useWorkspaces";
 import type { Option } from "@/ui";
 import { FilterBar, FilterInput, FilterSelect } from "@/ui/FilterBar";
 import { approvalStatusLabel } from "@/widgets/approvals/wording";
@@ -13,8 +14,11 @@ interface AuditFiltersProps {
   onChange: (filters: Partial<Filters>) => void;
 }
 
+const asOption = ({ id, name }: { id: string; name: string }) => ({ value: id, label: name });
+
 export function AuditFilters({ list, filters, onChange }: AuditFiltersProps) {
   const workflows = useQuery(workflowNamesQuery).data ?? [];
+  const workspaces = useWorkspaces();
   const bind = (name: keyof Filters) => ({
     value: filters[name],
     onChange: (value: string) => onChange({ ...filters, [name]: value }),
@@ -28,9 +32,12 @@ export function AuditFilters({ list, filters, onChange }: AuditFiltersProps) {
     >
       <FilterSelect
         label={t`Workflow`}
-        options={[all, ...workflows.map(({ id, name }) => ({ value: id, label: name }))]}
+        options={[all, ...workflows.map(asOption)]}
         {...bind("workflow")}
       />
+      {workspaces.hasSeveral && (
+        <FilterSelect label={t`Workspace`} options={[all, ...workspaces.all.map(asOption)]} {...bind("workspace")} />
+      )}
       {list === "log" ? (
         <FilterSelect label={t`About`} options={[all, ...areaOptions()]} {...bind("action")} />
       ) : (

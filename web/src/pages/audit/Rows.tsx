@@ -1,5 +1,6 @@
 import { t } from "@lingui/core/macro";
 import type { ApprovalRecord, AuditEntry } from "@/api/audit";
+import { useWorkspaces } from "@/stores/useWorkspaces";
 import { Badge } from "@/ui";
 import { formatDate, formatList, shortId } from "@/ui/format";
 import rows from "@/ui/rows.module.css";
@@ -17,11 +18,19 @@ function When({ at }: { at: string }) {
   );
 }
 
+/** The name of the workspace, if there are several. */
+function InWorkspace({ id }: { id: string | null }) {
+  const { all, hasSeveral } = useWorkspaces();
+  const name = all.find((each) => each.id === id)?.name;
+  return hasSeveral && name && <Badge>{name}</Badge>;
+}
+
 export function EntryRow({ entry }: { entry: AuditEntry }) {
   return (
     <li className={styles.row}>
       <div className={rows.about}>
         <strong>{actionLabel(entry.action)}</strong>
+<InWorkspace id={entry.workspace} />
         <p>{[entry.subject, ...detailsOf(entry)].join(" · ")}</p>
       </div>
       <span className={styles.who}>{entry.by ?? t`The server`}</span>
@@ -47,6 +56,7 @@ export function RecordRow({ record }: { record: ApprovalRecord }) {
           {choice === null ? approvalStatusLabel(status) : outcomeLabel(choice)}
         </Badge>
         {record.erased_at && <Badge title={formatDate(record.erased_at)}>{t`Run erased`}</Badge>}
+<InWorkspace id={record.workspace} />
         <p>{facts.join(" · ")}</p>
         {votes.map(({ by, choice, at, edited }, index) => (
           <p key={index}>

@@ -1,7 +1,7 @@
 import { midnight } from "@/model/days";
 
 export const STATUSES = ["pending", "answered", "expired", "closed"] as const;
-const FILTERS = ["action", "status", "person", "workflow", "from", "to"] as const;
+const FILTERS = ["action", "status", "person", "workspace", "workflow", "from", "to"] as const;
 
 export type Filters = Record<(typeof FILTERS)[number], string>;
 
@@ -12,11 +12,12 @@ export function readFilters(params: URLSearchParams): Filters {
 export const isFiltered = (filters: Filters): boolean => Object.values(filters).some(Boolean);
 
 /** The API's query for the filters. Both dates are included. */
-export function auditQuery({ action, status, person, workflow, from, to }: Filters) {
+export function auditQuery({ action, status, person, workspace, workflow, from, to }: Filters) {
   return {
     action: action || undefined,
     status: STATUSES.find((known) => known === status),
     person: person.trim() || undefined,
+    workspace: workspace || undefined,
     workflow: workflow || undefined,
     since: midnight(from, 0),
     until: midnight(to, 1),

@@ -15,6 +15,7 @@ const AREAS = {
   connection: msg`Connections`,
   approval_webhook: msg`Announcements`,
   workflow: msg`Workflows`,
+  workspace: msg`Workspaces`,
   run: msg`Erased runs`,
   thread: msg`Erased threads`,
 };
@@ -51,6 +52,9 @@ const ACTIONS: Record<string, MessageDescriptor> = {
   "approval_webhook.set": msg`Set where approvals are announced`,
   "approval_webhook.removed": msg`Stopped announcing approvals`,
   "workflow.deleted": msg`Deleted a workflow`,
+  "workspace.created": msg`Created a workspace`,
+  "workspace.renamed": msg`Renamed a workspace`,
+  "workspace.deleted": msg`Deleted a workspace`,
   "run.erased": msg`Erased a run`,
   "thread.erased": msg`Erased a thread`,
 };
@@ -83,9 +87,10 @@ export function detailsOf({ action, details }: AuditEntry): string[] {
     return values.length > 0 ? [describe(formatList(values))] : [];
   });
   const runs = Array.isArray(details.runs) ? details.runs.map(String) : [];
+  const id = shortId(runs[0] ?? "");
   if (runs.length > 0)
     shown.push(
-      plural(runs.length, { one: `Run ${{ id: shortId(runs.join()) }}`, other: "# runs" }),
+      plural(runs.length, { one: `Run ${id}`, other: "# runs" }),
     );
   const isOffline = action === "version.live_changed" && details.version === null;
   return isOffline ? [t`No version is live`, ...shown] : shown;

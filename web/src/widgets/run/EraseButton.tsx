@@ -95,14 +95,12 @@ function EraseDialog(props: { run: Run; proposed: Extent; onClose: () => void })
 
 function linksTo({ later_runs, forks, tests }: ErasurePreview) {
   return [
-    ...tests.map(({ id, name, workflow }) => ({
-      id,
-      href: `/workflows/${workflow}?panel=tests`,
-      text: t`Saved test “${name}”`,
+    ...tests.map(({ name, workflow }) => ({
+      href: workflow && `/workflows/${workflow}?panel=tests`,
+      text: workflow ? t`Saved test “${name}”` : t`A saved test in another workspace`,
     })),
-    ...forks.map((id) => ({ id, href: `/runs/${id}`, text: t`Fork ${{ id: shortId(id) }}` })),
+    ...forks.map((id) => ({ href: `/runs/${id}`, text: t`Fork ${{ id: shortId(id) }}` })),
     ...later_runs.map((id) => ({
-      id,
       href: `/runs/${id}`,
       text: t`Later run ${{ id: shortId(id) }} of this thread`,
     })),
@@ -116,11 +114,9 @@ function Copies({ copies }: { copies: ErasurePreview }) {
   return (
     <Notice tone="warning" title={t`These hold a copy, and are not erased`}>
       <ul className={styles.copies}>
-        {shown.map(({ id, href, text }) => (
-          <li key={id}>
-            <a href={href} target="_blank" rel="noreferrer">
-              {text}
-            </a>
+        {shown.map(({ href, text }, index) => (
+          <li key={index}>
+            {href ? <a href={href} target="_blank" rel="noreferrer">{text}</a> : text}
           </li>
         ))}
       </ul>

@@ -41,6 +41,7 @@ def _record(pause: Any) -> dict[str, Any]:
     copied = ("id", "run", "workflow", "workflow_name", "version", "node", "status")
     return {
         **{name: getattr(pause, name) for name in copied},
+        "workspace": "default",
         "title": _json(request.get("title")),
         "asked": pause.assignees,
         "required": request.get("required", 1),
@@ -63,6 +64,7 @@ def upgrade() -> None:
         sa.Column("id", sa.String(), nullable=False, unique=True),
         sa.Column("run", sa.String(), nullable=False, index=True),
         sa.Column("workflow", sa.String(), nullable=False, index=True),
+        sa.Column("workspace", sa.String(), nullable=False),
         sa.Column("workflow_name", sa.Text(), nullable=False),
         sa.Column("version", sa.Integer()),
         sa.Column("node", sa.String(), nullable=False),
