@@ -2669,6 +2669,8 @@ export interface components {
             votes: components["schemas"]["RecordedVote"][];
             /** Ended At */
             ended_at: string | null;
+            /** Workspace */
+            workspace: string;
             /** Workflow */
             workflow: string;
             /** Version */
@@ -7333,6 +7335,8 @@ export interface operations {
             query?: {
                 /** @description An account's name, also that of a removed one. */
                 person?: string | null;
+                /** @description Its id. Without it, the whole server. */
+                workspace?: string | null;
                 workflow?: string | null;
                 since?: string | null;
                 until?: string | null;
@@ -7381,6 +7385,8 @@ export interface operations {
             query?: {
                 /** @description An account's name, also that of a removed one. */
                 person?: string | null;
+                /** @description Its id. Without it, the whole server. */
+                workspace?: string | null;
                 workflow?: string | null;
                 since?: string | null;
                 until?: string | null;
@@ -7428,6 +7434,8 @@ export interface operations {
             query?: {
                 /** @description An account's name, also that of a removed one. */
                 person?: string | null;
+                /** @description Its id. Without it, the whole server. */
+                workspace?: string | null;
                 workflow?: string | null;
                 since?: string | null;
                 until?: string | null;
@@ -7476,6 +7484,8 @@ export interface operations {
             query?: {
                 /** @description An account's name, also that of a removed one. */
                 person?: string | null;
+                /** @description Its id. Without it, the whole server. */
+                workspace?: string | null;
                 workflow?: string | null;
                 since?: string | null;
                 until?: string | null;

@@ -36,7 +36,11 @@ export function AuditFilters({ list, filters, onChange }: AuditFiltersProps) {
         {...bind("workflow")}
       />
       {workspaces.hasSeveral && (
-        <FilterSelect label={t`Workspace`} options={[all, ...workspaces.all.map(asOption)]} {...bind("workspace")} />
+        <FilterSelect
+          label={t`Workspace`}
+          options={[all, ...workspaces.all.map(asOption)]}
+          {...bind("workspace")}
+        />
       )}
       {list === "log" ? (
         <FilterSelect label={t`About`} options={[all, ...areaOptions()]} {...bind("action")} />

@@ -30,7 +30,7 @@ export function EntryRow({ entry }: { entry: AuditEntry }) {
     <li className={styles.row}>
       <div className={rows.about}>
         <strong>{actionLabel(entry.action)}</strong>
-<InWorkspace id={entry.workspace} />
+        <InWorkspace id={entry.workspace} />
         <p>{[entry.subject, ...detailsOf(entry)].join(" · ")}</p>
       </div>
       <span className={styles.who}>{entry.by ?? t`The server`}</span>
@@ -56,7 +56,7 @@ export function RecordRow({ record }: { record: ApprovalRecord }) {
           {choice === null ? approvalStatusLabel(status) : outcomeLabel(choice)}
         </Badge>
         {record.erased_at && <Badge title={formatDate(record.erased_at)}>{t`Run erased`}</Badge>}
-<InWorkspace id={record.workspace} />
+        <InWorkspace id={record.workspace} />
         <p>{facts.join(" · ")}</p>
         {votes.map(({ by, choice, at, edited }, index) => (
           <p key={index}>

@@ -88,10 +88,7 @@ export function detailsOf({ action, details }: AuditEntry): string[] {
   });
   const runs = Array.isArray(details.runs) ? details.runs.map(String) : [];
   const id = shortId(runs[0] ?? "");
-  if (runs.length > 0)
-    shown.push(
-      plural(runs.length, { one: `Run ${id}`, other: "# runs" }),
-    );
+  if (runs.length > 0) shown.push(plural(runs.length, { one: `Run ${id}`, other: "# runs" }));
   const isOffline = action === "version.live_changed" && details.version === null;
   return isOffline ? [t`No version is live`, ...shown] : shown;
 }

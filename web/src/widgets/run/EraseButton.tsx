@@ -116,7 +116,13 @@ function Copies({ copies }: { copies: ErasurePreview }) {
       <ul className={styles.copies}>
         {shown.map(({ href, text }, index) => (
           <li key={index}>
-            {href ? <a href={href} target="_blank" rel="noreferrer">{text}</a> : text}
+            {href ? (
+              <a href={href} target="_blank" rel="noreferrer">
+                {text}
+              </a>
+            ) : (
+              text
+            )}
           </li>
         ))}
       </ul>
