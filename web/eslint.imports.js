@@ -15,14 +15,14 @@ const ORDER = {
   "src/pages": foldersIn("src/pages").join(" | "),
   "src/pages/editor": `
     publish | inspector | chat | export | overlays
-    > canvas | run | tests | workspace
+    > canvas | run | tests | frame
     > palette | state
     > project
     > schema-builder
     > forms
     > code | controls | diagnostics | node-types | search`,
   "src/widgets": `
-    run > debugger > steps > approvals | knowledge > accounts | connections | drafts | effects | hold`,
+    run > debugger > steps > approvals | knowledge | workspaces > accounts | connections | drafts | effects | hold`,
 };
 
 function zones(parent, order) {
