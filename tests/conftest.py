@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.identity_provider import IdentityProvider
 from tests.support.parts import open_parts
 from tests.support.people import Colleague
 from tests.support.postgres import MISSING, Postgres, programs
@@ -110,6 +111,18 @@ def shared_team(tmp_path_factory):
         yield running
 
 
+@pytest.fixture(scope="session")
+def identity_provider(tmp_path_factory):
+    with IdentityProvider(tmp_path_factory.mktemp("provider")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def sign_on_server(tmp_path_factory, identity_provider):
+    with Server(tmp_path_factory.mktemp("sign_on"), environment=identity_provider.environment) as running:
+        yield running
+
+
 @pytest.fixture(scope="module")
 def team(shared_team):
     """A server apart from the shared one, whose tests count on its owner being alone."""
@@ -144,18 +157,20 @@ def browser():
 def open_page(browser):
     """Opens a server's page in a new profile of a real Chromium: `open_page(server, signed_in, **options)`.
 
-    Any page error, or request to another origin, fails the test.
+    Any page error, or request to another origin than the server's and `also`, fails the test.
     """
     contexts, faults = [], []
 
-    def open_for(server, signed_in=True, **options):
+    def open_for(server, signed_in=True, also=None, **options):
         context = browser.new_context(base_url=server.url, **{**DESKTOP, **options})
         contexts.append(context)
         context.set_default_timeout(PATIENCE_MS)
 
+        hosts = {urlsplit(each).netloc for each in (server.url, also) if each}
+
         def check_origin(request):
             url = urlsplit(request.url)
-            if url.scheme not in ("data", "blob") and url.netloc != urlsplit(server.url).netloc:
+            if url.scheme not in ("data", "blob") and url.netloc not in hosts:
                 faults.append(f"request to {request.url}")
 
         def check_policy(message):

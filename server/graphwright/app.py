@@ -35,6 +35,7 @@ from graphwright.notifications.announcer import Announcer
 from graphwright.parts import Parts
 from graphwright.saved_tests.suite import SavedTests
 from graphwright.settings import Settings
+from graphwright.single_sign_on.provider import Provider
 from graphwright.storage.write_check import WriteCheck
 from graphwright.triggers.caller_view import CallerView
 from graphwright.triggers.chat_requests import WaitingClients
@@ -62,7 +63,7 @@ def describe_api() -> JsonApp:
 def create_app(settings: Settings, parts: Parts, vault: Vault) -> Gateway:
     app, database = describe_api(), parts.database
     announcer = Announcer(database, vault, parts.services.outbound, parts.loop)
-    own = [vault, announcer, RateLimits(settings.rate_limit)]
+    own = [vault, announcer, RateLimits(settings.rate_limit), Provider(settings)]
     app.extensions["parts"] = {type(part): part for part in [*own, *_parts_for_routes(parts)]}
     metrics.measure_requests(app, database)
     access.Access(app, settings.token or owner_token(settings.data_dir), vault.key)

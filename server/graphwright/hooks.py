@@ -3,7 +3,7 @@
 `parts.py` and the dispatchers in `worker/` add the handlers.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, Generic, Literal, NamedTuple, ParamSpec, TypeVar
 
 from graphwright_nodes.kit import Json
@@ -39,10 +39,12 @@ class Hooks(Generic[Transaction]):
         self.job_added: Hook[Transaction, Job, float] = Hook()
         # (run, generation, lease): work on the run must stop.
         self.run_cancelled: Hook[Transaction, str, int, str | None] = Hook()
-        # (why, approval): the approval, as the API shows it, is "requested", "edited" or "stuck".
+        # (why, approval): the approval, as the API shows it, is to be announced as `approval.WHY`.
         self.approval_needs_people: Hook[Transaction, str, dict[str, Json]] = Hook()
         # (account, name, workspace, role): the account had this role there, and now has another or none.
         self.role_ended: Hook[Transaction, str, str, str, str] = Hook()
+        # (group, left): its members have changed, and the accounts with these names have left it.
+        self.group_changed: Hook[Transaction, str, Collection[str]] = Hook()
         # (workflow, tests): a document was saved with these saved tests in it.
         self.tests_imported: Hook[Transaction, str, list[Json]] = Hook()
         # (workflow, renaming): the `Renaming` leads from the names of the version that was live before.

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from graphwright.approvals.stuck import report_newly_stuck
+from graphwright.approvals import stuck
 from graphwright.connections.addresses import AddressRule
 from graphwright.connections.mcp_programs import OperatorServer
 from graphwright.connections.outbound import Outbound
@@ -63,7 +63,8 @@ class Parts:
         hooks = database.hooks
         hooks.run_cancelled.add(self.canceller.on_run_cancelled)
         hooks.approval_needs_people.add(webhook.announce)
-        hooks.role_ended.add(report_newly_stuck)
+        hooks.role_ended.add(stuck.after_role_ended)
+        hooks.group_changed.add(stuck.after_group_changed)
         hooks.tests_imported.add(saved_tests.import_tests)
         hooks.version_made_live.add(renaming.follow_renames)
         hooks.builder_removed.add(credentials.transfer_or_stop)

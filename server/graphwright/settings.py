@@ -4,9 +4,10 @@ import ipaddress
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, DirectoryPath, Field, IPvAnyNetwork, field_validator
+from pydantic import BeforeValidator, DirectoryPath, Field, IPvAnyNetwork, ValidationInfo, field_validator
 from pydantic_core import PydanticCustomError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
@@ -60,6 +61,14 @@ class Settings(BaseSettings):
     project: DirectoryPath | None = None
     project_processes: int = Field(16, ge=2, le=1000)
     project_memory_mb: int = Field(2048, ge=64)
+    # Single sign-on. Without an issuer there is none.
+    oidc_issuer: str | None = None
+    oidc_client_id: str | None = Field(None, validate_default=True)
+    oidc_client_secret: str | None = Field(None, repr=False)
+    oidc_scopes: Words = ["openid", "profile", "email"]
+    oidc_groups_claim: str = "groups"
+    # For a provider that doesn't say whether an address is verified.
+    oidc_trust_email: bool = False
     max_runs: int = Field(2000, ge=1)
     # The runs that an API key or a webhook may start in a minute, unless it has its own limit.
     rate_limit: int = Field(600, ge=1, le=MAX_RATE_LIMIT)
@@ -88,6 +97,22 @@ class Settings(BaseSettings):
         if location and "://" in location and not re.fullmatch(r"s3://[\w.-]+(/.*)?", location):
             raise PydanticCustomError("url", "it must be a folder, or look like s3://BUCKET/PREFIX")
         return location
+
+    @field_validator("oidc_issuer")
+    @classmethod
+    def _is_issuer(cls, issuer: str | None) -> str | None:
+        url = urlsplit(issuer or "")
+        is_private = url.scheme == "https" or (url.scheme == "http" and is_loopback(url.hostname or ""))
+        if issuer and not (is_private and url.hostname):
+            raise PydanticCustomError("url", "it must start with https://, unless it is on this machine")
+        return issuer and issuer.removesuffix("/.well-known/openid-configuration")
+
+    @field_validator("oidc_client_id")
+    @classmethod
+    def _comes_with_issuer(cls, client: str | None, info: ValidationInfo) -> str | None:
+        if bool(client) != bool(info.data.get("oidc_issuer")):
+            raise PydanticCustomError("pair", "single sign-on needs both it and oidc_issuer")
+        return client
 
     @field_validator("secret_key")
     @classmethod

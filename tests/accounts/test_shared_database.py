@@ -16,7 +16,8 @@ def test_two_web_processes_on_postgresql_share_accounts_votes_and_announcements(
         with socket_of(other, ann.token_headers()) as (client, seen):
             client.call("watch_inbox")
             one.run(payment())
-            [approval] = one.run(payment(assignees=["ann", "owner"], required=2))["approvals"]
+            other.ok("POST", "/api/groups", {"name": "pay_roll", "members": ["ann"]})
+            [approval] = one.run(payment(assignees=["@pay_roll", "owner"], required=2))["approvals"]
             eventually(lambda: ("inbox", {"pending": 1}) in seen)
             assert other.call("GET", "/api/approvals", headers=as_ann)[1]["total"] == 1
             ann.answer(approval)

@@ -23,7 +23,13 @@ from tests.support.people import Colleague, payment, socket_of
 from tests.support.publishing import Published, bearer, greeter
 from tests.support.workspaces import HEADER, Workspace
 
-OPEN_TO_ALL = {"GET /api/health", "POST /api/session", "POST /api/invitation"}
+OPEN_TO_ALL = {
+    "GET /api/health",
+    "POST /api/session",
+    "POST /api/invitation",
+    "POST /api/single-sign-on/start",
+    "POST /api/single-sign-on/finish",
+}
 FILES = {"POST /api/files", "GET /api/files/*"}
 FOR_APPROVERS_TOO = {
     *FILES,
@@ -38,7 +44,9 @@ FOR_APPROVERS_TOO = {
     "GET /api/approvals",
     "GET /api/approvals/*",
     "POST /api/approvals/*",
+    "POST /api/approvals/*/handovers",
     "POST /api/approvals/*/preview",
+    "POST /api/single-sign-on/link",
     "GET /api/files/*/pages",
     "GET /api/files/*/pages/*",
     "GET /api/files/*/excerpt",
@@ -49,6 +57,12 @@ FOR_ADMINS_ONLY = {
     "DELETE /api/people/*",
     "POST /api/people/*/invitation",
     "GET /api/people/*/credentials",
+    "PUT /api/people/*/email",
+    "POST /api/groups",
+    "PUT /api/groups/*",
+    "DELETE /api/groups/*",
+    "GET /api/single-sign-on",
+    "PUT /api/single-sign-on",
     "POST /api/workspaces",
     "PUT /api/workspaces/*",
     "DELETE /api/workspaces/*",
@@ -81,7 +95,7 @@ EVENTS_FOR_APPROVERS = {"watch_inbox"}
 
 
 # Every other route with a parameter must find a thing of the workspace in `vault` to put there.
-NAME_NOTHING_OF_A_WORKSPACE = ("/api/account/", "/api/people/")
+NAME_NOTHING_OF_A_WORKSPACE = ("/api/account/", "/api/groups/", "/api/people/")
 # They take a name that is free in the sender's own workspace.
 TAKE_A_NEW_NAME = {"PUT /api/connections/*", "POST /api/connections/*/test"}
 SECRET = "classified"
@@ -260,10 +274,14 @@ def test_a_member_gets_nothing_of_their_own_workspace_unless_it_is_theirs(compan
     """They also build in another workspace, which must count for nothing here."""
     company.ok("PUT", f"/api/people/{vault.member.name}", {"role": "builder"})
     headers = {**vault.member.token_headers(), HEADER: vault.space.id}
+    bodies = {
+        "POST /api/approvals/*": {"choice": "approved"},
+        "POST /api/approvals/*/handovers": {"to": "owner"},
+    }
     for route in all_routes() - OPEN_TO_ALL - FOR_WEBHOOKS_ONLY - {"DELETE /api/session"}:
         method, path = route.split()
         if "*" in path and route not in FOR_ADMINS_ONLY and not path.startswith(NAME_NOTHING_OF_A_WORKSPACE):
-            body = {"choice": "approved"} if route == "POST /api/approvals/*" else {}
+            body = bodies.get(route, {})
             status, _ = company.call(*aimed_at(vault.ids, route), body, headers=headers)
             assert status == (404 if route in FOR_MEMBERS_TOO else 403), route
         elif method == "GET" and "*" not in path:

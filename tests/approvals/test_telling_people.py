@@ -1,22 +1,6 @@
 """Nobody waits in ignorance: of an approval that can't be decided, or of an answer that no longer counts."""
 
-import pytest
-
 from tests.support.people import payment
-from tests.support.server import eventually
-
-
-@pytest.fixture
-def announced(team, service):
-    """Waits for an announcement of a type, and gives it."""
-    service.script["/hook"] = [{"json": {}}]
-    team.ok("PUT", "/api/approval-webhook", {"url": f"{service.url}/hook"})
-
-    def of_type(type):
-        return [request["json"] for request in service.requests["/hook"] if request["json"]["type"] == type]
-
-    yield lambda type: eventually(lambda: of_type(type))[0]
-    team.ok("DELETE", "/api/approval-webhook")
 
 
 def now(team, approval):

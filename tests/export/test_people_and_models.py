@@ -217,3 +217,11 @@ def test_retrieval_finds_the_servers_passages_in_the_file_beside_it(server, mode
         model.say(*replies)
         assert without_ids(run_script(script, given)) == without_ids(served)
         assert served["found"]
+
+
+def test_without_accounts_nobody_started_the_run_and_no_assignee_is_worked_out(exported):
+    ask = {"approval": {"message": "Go?", "assignees": "{}[_run.starter]"}}
+    note = {"set": {"values": {"who": "[_run.starter, _run.starter_email]"}}}
+    nodes = {"ask": ask, "note": note}
+    document = workflow("START -> ask.approved -> note", state={"who": "list"}, nodes=nodes)
+    assert exported(document, typed=["approved"]) == {"who": [None, None]}

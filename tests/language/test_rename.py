@@ -74,3 +74,13 @@ def test_a_name_that_would_change_a_meaning_is_refused(new):
         rename_field(
             workflow("START -> a", state={"n": "integer", "taken": "list"}, nodes={"a": node}), "", "n", new
         )
+
+
+def test_a_rename_follows_an_expression_for_assignees_but_no_listed_name():
+    def ask(assignees):
+        return {"approval": {"message": "Go?", "assignees": assignees}}
+
+    nodes = {"one": ask("[boss, 'boss']"), "two": ask(["boss"])}
+    document = workflow("START -> one.approved -> two", state={"boss": "string"}, nodes=nodes)
+    renamed = rename_field(document, "", "boss", "lead")
+    assert [node["config"]["assignees"] for node in renamed["nodes"]] == ["[lead, 'boss']", ["boss"]]

@@ -2,15 +2,18 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from typing import Annotated
 
-from pydantic import AfterValidator
+from pydantic import BeforeValidator
 
+from graphwright_nodes.kit.graph import StateField
 from graphwright_nodes.kit.node_type import Problem
-from graphwright_nodes.kit.settings import Role, Settings, setting
+from graphwright_nodes.kit.settings import Role, Seconds, Settings, setting
 
 # As an assignee: everybody who has that role.
 APPROVERS = "@approvers"
+MAX_REMINDERS = 10
 
 _NAME = re.compile(r"\w[\w.@+-]{0,63}")
 
@@ -26,13 +29,27 @@ def account_name(text: str) -> str:
     return name
 
 
-def _assignees(names: list[str]) -> list[str]:
-    return list(dict.fromkeys(APPROVERS if folded(n) == APPROVERS else account_name(n) for n in names))
+def assignee_name(text: str) -> str:
+    """An account's name, or a group's with @ before it."""
+    name = folded(text)
+    return f"@{account_name(name[1:])}" if name.startswith("@") else account_name(name)
+
+
+def is_group(assignee: str) -> bool:
+    return assignee.startswith("@") and assignee != APPROVERS
+
+
+def _assignees(value: object) -> list[str] | str:
+    if isinstance(value, str):
+        return value
+    if not (isinstance(value, list) and all(isinstance(name, str) for name in value)):
+        raise ValueError("this must be a list of names, or an expression")
+    return list(dict.fromkeys(map(assignee_name, value)))
 
 
 class Deciders(Settings):
-    assignees: Annotated[list[str], AfterValidator(_assignees), Role("people")] = setting(
-        "Assignees", "Only they can answer. With none, any builder or admin can.", default=[]
+    assignees: Annotated[list[str] | str, BeforeValidator(_assignees), Role("people")] = setting(
+        "Assignees", "Only they can answer. With an empty list, any builder or admin can.", default=[]
     )
     required: int = setting(
         "People needed",
@@ -44,9 +61,21 @@ class Deciders(Settings):
     bar_starter: bool = setting(
         "Bar whoever started the run", "Also whoever forked or resumed it.", default=False
     )
+    remind_every: Seconds | None = setting(
+        "Remind every",
+        f"While it waits, it is announced again this often, at most {MAX_REMINDERS} times.",
+        default=None,
+        advanced=True,
+    )
 
-    def shortfall(self, *path: str) -> list[Problem]:
-        if self.assignees and APPROVERS not in self.assignees and self.required > len(self.assignees):
-            message = f"This needs {self.required} people, but names only {len(self.assignees)}."
+    def problems(self, fields: Mapping[str, StateField], *path: str) -> list[Problem]:
+        named = self.assignees
+        if isinstance(named, str):
+            field = fields.get(named.strip())
+            if field and field.type not in ("string", "list", "any"):
+                message = f"`{named.strip()}` is of type {field.type}, so it can't name anybody."
+                return [Problem(message, (*path, "assignees"))]
+        elif 0 < len(named) < self.required and not any(name.startswith("@") for name in named):
+            message = f"This needs {self.required} people, but names only {len(named)}."
             return [Problem(message, (*path, "required"))]
         return []

@@ -210,4 +210,4 @@ class Agent(NodeType[AgentConfig]):
                     own.append(Problem(EMPTY_ENUM, ("parameters",)))
                 found += [replace(problem, setting=("tools", index, *problem.setting)) for problem in own]
                 names.add(tool.name)
-        return found + (self.config.approvals.shortfall("approvals") if self.config.approvals else [])
+        return found + (self.config.approvals or Deciders()).problems(fields, "approvals")

@@ -124,11 +124,11 @@ class Approval(NodeType[ApprovalConfig]):
         return [self.config.answer_to] if self.config.answer_to else []
 
     def problems(self, fields: Mapping[str, StateField]) -> list[Problem]:
-        return self.config.shortfall()
+        return self.config.problems(fields)
 
     def summary(self) -> list[Line]:
         config = self.config
-        who = ", ".join(config.assignees)
+        who = config.assignees if isinstance(config.assignees, str) else ", ".join(config.assignees)
         if config.required > 1:
             who = f"{config.required} of {who}" if who else f"{config.required} people"
         return [Line(config.message, "template"), *([Line(f"Asks {who}")] if who else [])]

@@ -116,4 +116,4 @@ class LangGraph(NodeType[LangGraphConfig]):
             for key, source in config.inputs.items()
             if source.strip() in files
         ]
-        return warnings + config.deciders.shortfall("deciders")
+        return warnings + config.deciders.problems(fields, "deciders")

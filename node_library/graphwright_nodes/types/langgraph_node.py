@@ -148,4 +148,4 @@ class LangGraphNode(NodeType[LangGraphNodeConfig]):
                 "These fields weren't imported from a program. Import it, or use a LangGraph program node."
             )
             return [Problem(message, ("program",))]
-        return self.config.deciders.shortfall("deciders")
+        return self.config.deciders.problems(fields, "deciders")

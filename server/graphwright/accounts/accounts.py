@@ -10,7 +10,7 @@ from sqlmodel import Session, col, delete, func, select
 from graphwright.accounts import throttle, tokens
 from graphwright.accounts.person import BUILDING_ROLES, OWNER, Role, WorkspaceRole, new_account_id
 from graphwright.accounts.roles import roles_of
-from graphwright.accounts.tables import AccountRow, AccountTokenRow, WorkspaceRoleRow
+from graphwright.accounts.tables import AccountRow, AccountTokenRow, GroupMemberRow, WorkspaceRoleRow
 from graphwright.audit.log import audit
 from graphwright.errors import Conflict, not_found
 from graphwright.storage.database import Database, Transaction
@@ -26,6 +26,9 @@ class Account(BaseModel):
     name: str
     role: Role | None = Field(description="`admin`, or the role in the default workspace, if any.")
     workspaces: dict[str, WorkspaceRole] = Field(description="The roles, by workspace. An admin needs none.")
+    email: str | None
+    groups: list[str]
+    single_sign_on: bool = Field(description="If so, each sign-in sets its roles and its address.")
     has_password: bool
     invited_until: datetime | None
     api_tokens: int
@@ -45,8 +48,14 @@ def require_account(session: Session, name: str) -> AccountRow:
     return row
 
 
+def require_local(account: AccountRow, what: str) -> None:
+    if account.identity:
+        message = f"{account.name} uses single sign-on, so the identity provider decides their {what}."
+        raise Conflict("single-sign-on", message)
+
+
 def lock_team(transaction: Transaction, *, shared: bool = False) -> None:
-    """Held by whatever adds an account, changes its role or removes it."""
+    """Held by whatever adds an account, changes its role, address or groups, or removes it."""
     lock(transaction, "team", shared=shared)
 
 
@@ -70,6 +79,9 @@ def views(session: Session, name: str | None = None) -> list[Account]:
     roles: dict[str, dict[str, str]] = defaultdict(dict)
     for held in session.exec(select(WorkspaceRoleRow).filter_by(**({"account": name} if name else {}))):
         roles[held.account][held.workspace] = held.role
+    groups: dict[str, set[str]] = defaultdict(set)
+    for member in session.exec(select(GroupMemberRow).filter_by(**({"account": name} if name else {}))):
+        groups[member.account].add(member.group)
     query = select(AccountRow).order_by(col(AccountRow.created_at))
     return [
         Account.model_validate(
@@ -77,6 +89,8 @@ def views(session: Session, name: str | None = None) -> list[Account]:
                 **vars(row),
                 "role": "admin" if row.is_admin else roles[row.name].get(DEFAULT_WORKSPACE),
                 "workspaces": roles[row.name],
+                "groups": sorted(groups[row.name]),
+                "single_sign_on": bool(row.identity),
                 "has_password": bool(row.password_hash),
                 "invited_until": invited.get(row.name),
                 "api_tokens": api_tokens.get(row.name, 0),
@@ -118,6 +132,8 @@ def add_account(transaction: Transaction, name: str) -> AccountRow:
     lock_team(transaction)
     if find(transaction, name):
         raise Conflict("name-taken", f"There is already an account named `{name}`.", field="name")
+    if holder := transaction.exec(select(AccountRow.name).filter_by(email=name)).first():
+        raise Conflict("name-taken", f"That is the address of the account `{holder}`.", field="name")
     transaction.add(row := AccountRow(id=new_account_id(name), name=name))
     return row
 
@@ -160,6 +176,7 @@ def set_role(
     build, its API keys and webhooks move to `new_owner`, or stop working. If a role ends, so do its sessions.
     """
     row = _lock_non_owner(transaction, name)
+    require_local(row, "roles")
     before = roles_of(transaction, row.name, is_admin=row.is_admin)
     if (old := before.get(workspace)) == role:
         return
@@ -176,6 +193,30 @@ def _store_role(transaction: Transaction, row: AccountRow, workspace: str, role:
     transaction.exec(replaced if row.is_admin else replaced.filter_by(workspace=workspace))
     if role and not row.is_admin:
         transaction.add(WorkspaceRoleRow(account=row.name, workspace=workspace, role=role))
+
+
+def replace_roles(
+    transaction: Transaction, name: str, roles: dict[str, WorkspaceRole], *, is_admin: bool
+) -> None:
+    """For single sign-on. It is one change, so that no role ends only on the way to the next."""
+    row = _lock_non_owner(transaction, name)
+    before = roles_of(transaction, row.name, is_admin=row.is_admin)
+    row.is_admin = is_admin
+    transaction.exec(delete(WorkspaceRoleRow).filter_by(account=row.name))
+    for workspace, role in () if is_admin else sorted(roles.items()):
+        keep_workspace(transaction, workspace)
+        transaction.add(WorkspaceRoleRow(account=row.name, workspace=workspace, role=role))
+    after = roles_of(transaction, row.name, is_admin=is_admin)
+    for workspace in [DEFAULT_WORKSPACE] if is_admin else {**before, **after}:
+        if (new := after.get(workspace)) != (old := before.get(workspace)):
+            place, facts = (
+                None if is_admin else workspace,
+                {"role": new, "before": old, "single_sign_on": True},
+            )
+            audit(
+                transaction, "person.role_changed", name, by=row.id, workspace=place, workflow=None, **facts
+            )
+    _end_roles(transaction, row, before, after, None)
 
 
 def _end_roles(
@@ -217,5 +258,8 @@ def remove(database: Database, name: str, new_owner: str | None) -> None:
             row.name,
             role="admin" if row.is_admin else roles.get(DEFAULT_WORKSPACE),
         )
+        for member in transaction.exec(select(GroupMemberRow).filter_by(account=row.name)).all():
+            transaction.delete(member)
+            transaction.hooks.group_changed(transaction, member.group, [row.name])
         transaction.delete(row)
         _end_roles(transaction, row, roles, {}, new_owner)

@@ -10,7 +10,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
 from sqlmodel import Session
 
-from graphwright.accounts import accounts, throttle, tokens
+from graphwright.accounts import accounts, groups, throttle, tokens
 from graphwright.accounts.person import Person
 from graphwright.accounts.tables import AccountRow
 from graphwright.audit.log import audit
@@ -89,12 +89,14 @@ def accept_invitation(database: Database, code: str, password: str) -> tuple[str
     name = database.fetch(invited_account, code, refuse).name
     hashed = _hash(password)
     with database.write() as transaction:
+        accounts.lock_team(transaction)
         tokens.lock_account(transaction, name)
         invited_account(transaction, code, refuse)
         _store_hash(transaction, name, hashed)
         audit(
             transaction, "person.invitation_accepted", name, by=accounts.require_account(transaction, name).id
         )
+        _leave_provider(transaction, name)
         tokens.mark_used(transaction, code)
         tokens.revoke_all(transaction, name, "session", "token", "invitation")
         return name, tokens.issue(transaction, name, "session")[1]
@@ -104,6 +106,7 @@ def change(database: Database, person: Person, current: str, new: str, address: 
     """Also ends the account's other sessions. The owner's first password needs no `current`."""
     hashed = _hash(new)
     account = database.fetch(accounts.require_account, person.name)
+    accounts.require_local(account, "password")
     is_right = not account.password_hash or _verify(database, person.name, current, address)
     with database.write() as transaction:
         tokens.require_current(transaction, person)
@@ -112,6 +115,12 @@ def change(database: Database, person: Person, current: str, new: str, address: 
         _store_hash(transaction, person.name, hashed)
         audit(transaction, "person.password_changed", person.name)
         tokens.revoke_all(transaction, person.name, "session", "invitation", keep=person.token_id)
+
+
+def _leave_provider(transaction: Transaction, name: str) -> None:
+    if (account := accounts.require_account(transaction, name)).identity:
+        account.identity = None
+        groups.keep_without_provider(transaction, name)
 
 
 def _store_hash(transaction: Transaction, name: str, hashed: str) -> None:

@@ -16,13 +16,16 @@ class AccountRow(SQLModel, table=True):
     id: str
     # An admin has no row in `workspace_role`.
     is_admin: bool = False
+    email: str | None = Field(default=None, unique=True, index=True)
+    # For single sign-on: a hash of the provider's issuer and subject. Such an account has no password.
+    identity: str | None = Field(default=None, unique=True, index=True)
     # None until the invitation is accepted.
     password_hash: str | None = None
     created_at: datetime = Field(default_factory=now, sa_type=UtcDateTime)
 
 
 class WorkspaceRoleRow(SQLModel, table=True):
-    """Change these only with `accounts.set_role`."""
+    """Only `accounts.py` changes these."""
 
     __tablename__ = "workspace_role"
 
@@ -57,3 +60,19 @@ class SignInAttemptRow(SQLModel, table=True):
     name: str = Field(index=True)
     address: str = Field(index=True)
     at: datetime = Field(sa_type=UtcDateTime, index=True)
+
+
+class GroupRow(SQLModel, table=True):
+    __tablename__ = "account_group"
+
+    name: str = Field(primary_key=True)
+
+
+class GroupMemberRow(SQLModel, table=True):
+    """A person whom both an admin and single sign-on have added has two rows."""
+
+    __tablename__ = "group_member"
+
+    group: str = Field(primary_key=True, sa_column_args=refers_to("account_group.name"))
+    account: str = Field(primary_key=True, index=True, sa_column_args=refers_to("account.name"))
+    from_provider: bool = Field(primary_key=True)

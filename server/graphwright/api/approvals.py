@@ -8,8 +8,9 @@ from graphwright.api.access import person
 from graphwright.api.file_access import require_sendable
 from graphwright.api.shapes import Body, ById, Count, Page, Paging, Waits, blueprint, database, use
 from graphwright.approvals import inbox
+from graphwright.approvals.handing_over import hand_over
 from graphwright.approvals.voting import Ballot, Voting
-from graphwright.runs.approval_view import Approval, ApprovalStatus
+from graphwright.runs.approval_view import Approval, ApprovalStatus, Handover
 from graphwright.runs.lifecycle import Runs
 from graphwright.runs.views import Run
 from graphwright.runs.wording import Wording
@@ -33,6 +34,12 @@ class Edits(Body):
 class NewAnswer(Edits):
     choice: str
     comment: str | None = None
+
+
+class NewHandover(Body):
+    to: str = Field(max_length=254, description="An account's name or email address.")
+    instead_of: str | None = Field(None, max_length=254, description="For an admin: whose vote it is.")
+    comment: str = Field("", max_length=2000)
 
 
 class Answered(RootModel[Run | Approval]):
@@ -63,6 +70,12 @@ def answer_approval(path: ById, query: Waits, body: NewAnswer) -> Run | Approval
     if not person().builds:
         return database().fetch(inbox.approval, person(), path.id)
     return use(Runs).get(run, query.wait)
+
+
+@routes.post("/approvals/<id>/handovers", responses={201: Handover})
+def hand_over_approval(path: ById, body: NewHandover) -> tuple[Handover, int]:
+    """Give your vote on an approval to somebody else"""
+    return hand_over(database(), person(), path.id, body.to, body.instead_of, body.comment), 201
 
 
 @routes.post("/approvals/<id>/preview", responses={200: Wording})

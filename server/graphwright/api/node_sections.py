@@ -7,7 +7,7 @@ from graphwright.api.catalog import NodeTypeInfo
 from graphwright_nodes.kit import Json
 
 _ROLE_WORDS = {
-    "people": "list of names",
+    "people": "list of names, or expression",
     "json": "any JSON",
     "json-schema": "JSON Schema",
     "duration": "seconds",

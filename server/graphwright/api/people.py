@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from graphwright.accounts import accounts
+from graphwright.accounts import accounts, emails
 from graphwright.accounts.accounts import Account
 from graphwright.accounts.person import Role
 from graphwright.api.access import person, site, workspace
@@ -44,6 +44,10 @@ class RoleForm(InWorkspace):
 class NewPerson(InWorkspace):
     role: Role
     name: Annotated[str, AfterValidator(account_name)]
+
+
+class EmailForm(Body):
+    email: Annotated[str, AfterValidator(emails.address)] | None
 
 
 class Invitation(Account):
@@ -96,6 +100,12 @@ def set_role(path: ByPerson, body: RoleForm) -> Account:
     """Make an admin, or set the role in one workspace; if a role ends, so do the account's sessions"""
     heir = _new_owner(path, body.take_over)
     return accounts.change_role(database(), path.name, body.workspace_id(), body.role, heir)
+
+
+@routes.put("/people/<name>/email", responses={200: Account})
+def set_email(path: ByPerson, body: EmailForm) -> Account:
+    """Set the address by which an approval's assignees can name this account"""
+    return emails.set_email(database(), path.name, body.email)
 
 
 @routes.get("/people/<name>/credentials", responses={200: WorkflowCredentialPage})

@@ -11,10 +11,11 @@ from graphwright.api.access import identify
 from graphwright.api.json_app import refuse
 from graphwright.api.placing import named_in_header, placed, things_in_path
 from graphwright.api.rules import ROUTES, SIGNED_IN, Rule
-from graphwright.api.shapes import database
+from graphwright.api.shapes import database, use
 from graphwright.api.wsgi_bridge import HAS_SMALL_BODY, SMALL_BODY_BYTES
 from graphwright.audit.log import acting_account
 from graphwright.errors import Forbidden, NotSignedIn, OverLimit, not_found
+from graphwright.single_sign_on.provider import Provider
 from graphwright.storage.database import Database
 from graphwright.triggers import caller_view, credentials
 from graphwright.triggers.credentials import Caller
@@ -99,7 +100,11 @@ def _require_caller(rule: Rule) -> Caller:
         if credential is None:
             message = "Sign in, or send the header `Authorization: Bearer TOKEN`."
             # This tells the editor which of its sign-in forms to show first.
-            raise NotSignedIn("unauthorized", message, passwords=accounts.any_password(session))
+            forms = {
+                "passwords": accounts.any_password(session),
+                "single_sign_on": bool(use(Provider).issuer),
+            }
+            raise NotSignedIn("unauthorized", message, **forms)
         if credential.kind not in rule.credentials:
             message = f"A {credential.kind} can only run its workflow, and follow those runs."
             raise Forbidden("forbidden", message)

@@ -11,6 +11,7 @@ from graphwright.api.access import access, cookie_name, person, site
 from graphwright.api.shapes import Body, blueprint, database, use
 from graphwright.errors import NotFound, NotSignedIn, bad_input
 from graphwright.files.store import FileStore
+from graphwright.single_sign_on.provider import Provider
 
 routes = blueprint("session")
 
@@ -30,6 +31,7 @@ class Session(BaseModel):
     id: str
     name: str
     max_file_bytes: int
+    single_sign_on: bool = Field(description="Whether the server has an identity provider.")
 
 
 class InvitationCode(Body):
@@ -61,7 +63,8 @@ def _open_session(body: SignIn) -> tuple[str, str]:
 
 
 def _session(account: str, name: str) -> Session:
-    return Session(id=account, name=name, max_file_bytes=use(FileStore).max_bytes)
+    limit, has_provider = use(FileStore).max_bytes, bool(use(Provider).issuer)
+    return Session(id=account, name=name, max_file_bytes=limit, single_sign_on=has_provider)
 
 
 def _end_session() -> None:
@@ -69,13 +72,8 @@ def _end_session() -> None:
         tokens.end_session(database(), secret)
 
 
-@routes.post("/session", responses={200: Session}, security=[])
-def sign_in(body: SignIn) -> Response:
-    """Sign in with a password, an invitation or the owner's token, and get a session cookie"""
-    name, secret = _open_session(body)
+def with_session(response: Response, secret: str) -> Response:
     _end_session()  # The old session loses its cookie, so nobody could sign out of it later.
-    account = database().fetch(accounts.require_account, name)
-    response = make_response(_session(account.id, name))
     response.set_cookie(
         cookie_name(),
         secret,
@@ -85,6 +83,14 @@ def sign_in(body: SignIn) -> Response:
         samesite="Strict",
     )
     return response
+
+
+@routes.post("/session", responses={200: Session}, security=[])
+def sign_in(body: SignIn) -> Response:
+    """Sign in with a password, an invitation or the owner's token, and get a session cookie"""
+    name, secret = _open_session(body)
+    account = database().fetch(accounts.require_account, name)
+    return with_session(make_response(_session(account.id, name)), secret)
 
 
 @routes.post("/invitation", responses={200: OpenInvitation}, security=[])

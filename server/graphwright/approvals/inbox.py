@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import ColumnElement, Text, false, func, or_, true, type_coerce
+from sqlalchemy import ColumnElement, Text, exists, false, func, literal, or_, true, type_coerce
 from sqlalchemy.orm import Mapped
 from sqlmodel import Session, col, select
 
 from graphwright.accounts.person import Person
 from graphwright.accounts.roles import in_each_workspace
-from graphwright.accounts.tables import AccountRow
+from graphwright.accounts.tables import AccountRow, GroupMemberRow
 from graphwright.errors import not_found
 from graphwright.files.tables import RunFileRow
 from graphwright.runs.approval_view import Approval, ApprovalStatus, approval_view
-from graphwright.runs.deciders import Team, assignee_names, team_of
+from graphwright.runs.deciders import Team, own_names, team_of
 from graphwright.runs.tables import PauseRow, RunRow
 from graphwright.runs.views import WITHOUT_INPUT, require_brief_run
 from graphwright.storage.paging import read_rows, stored_bytes
@@ -32,8 +32,25 @@ def _contains(names: Mapped[Any], name: str) -> ColumnElement[bool]:
 
 def _assigned_to(person: Person) -> ColumnElement[bool]:
     """`is_assignee` as an SQL condition."""
-    named = or_(*(_contains(col(PauseRow.assignees), name) for name in assignee_names(person)))
-    return named | (col(PauseRow.assignees) == []) if person.builds else named
+    assignees = col(PauseRow.assignees)
+    # Of the characters in a name, only `_` means something in a pattern.
+    quoted = literal('"@') + func.replace(GroupMemberRow.group, "_", "/_") + '"'
+    in_group = exists().where(
+        col(GroupMemberRow.account) == person.name, type_coerce(assignees, Text).contains(quoted, escape="/")
+    )
+    return ~_contains(col(PauseRow.excused), person.name) & or_(
+        *(_contains(assignees, name) for name in own_names(person)),
+        in_group.correlate(PauseRow),
+        _contains(col(PauseRow.delegates), person.name),
+        assignees == [] if person.builds else false(),
+    )
+
+
+def is_assigned(session: Session, person: Person, pause: PauseRow) -> bool:
+    return (
+        session.exec(select(PauseRow.id).filter_by(id=pause.id).where(_assigned_to(person))).first()
+        is not None
+    )
 
 
 def _visible_to(person: Person) -> ColumnElement[bool]:
@@ -41,12 +58,11 @@ def _visible_to(person: Person) -> ColumnElement[bool]:
         return true()
     # Hide closed approvals that were assigned to an earlier account with the same name.
     joined = select(AccountRow.created_at).where(AccountRow.name == person.name).scalar_subquery()
-    return _assigned_to(person) & or_(
-        col(PauseRow.status) == "pending",
-        col(PauseRow.created_at) >= joined,
-        _contains(col(PauseRow.votes), person.id),
-        _contains(col(PauseRow.assignees), APPROVERS),
+    is_pending = col(PauseRow.status) == "pending"
+    is_theirs = (
+        is_pending | (col(PauseRow.created_at) >= joined) | _contains(col(PauseRow.assignees), APPROVERS)
     )
+    return (_assigned_to(person) & is_theirs) | (~is_pending & _contains(col(PauseRow.votes), person.id))
 
 
 def _listed_for(person: Person, status: ApprovalStatus | None) -> ColumnElement[bool]:
@@ -116,8 +132,9 @@ def answerable_by_workspace(session: Session, person: Person) -> dict[str, int]:
 
 
 def pending_fingerprint(session: Session, person: Person) -> object:
-    """A value that changes when the person's pending approvals, or their votes, change."""
-    query = select(PauseRow.id, func.length(col(PauseRow.votes))).where(_listed_for(person, "pending"))
+    """A value that changes when the person's pending approvals, or their votes or handovers, change."""
+    size = func.length(col(PauseRow.votes)) + func.length(col(PauseRow.handovers))
+    query = select(PauseRow.id, size).where(_listed_for(person, "pending"))
     return dict(session.exec(query).all())
 
 

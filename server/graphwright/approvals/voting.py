@@ -14,7 +14,7 @@ from graphwright.language.state import rules_of
 from graphwright.runs import events, later_edits, status
 from graphwright.runs.approval_records import update_record
 from graphwright.runs.approval_view import Approval, approval_view
-from graphwright.runs.deciders import barred_from, is_assignee, kept_team
+from graphwright.runs.deciders import barred_from, kept_team
 from graphwright.runs.event_types import ApprovalAnswered, ApprovalVoted
 from graphwright.runs.hold import require_run_released
 from graphwright.runs.inputs import refusing
@@ -53,9 +53,9 @@ class Voting:
         message = self._restated(pause, edits_so_far(pause, edits)) if edits else None
         with self._database.write() as transaction:
             lock_run_of(transaction, id)
+            team = kept_team(transaction, person.workspace)
             pause, run = _open_to(transaction, person, id, ballot.revision)
             hold(transaction, run.id, ballot.values)
-            team = kept_team(transaction, run.workspace)
             before = approval_view(transaction, pause, run, team)
             given = _record_vote(pause, ballot, edits, person.name, account=person.id, message=message)
             approval = approval_view(transaction, pause, run, team)
@@ -109,7 +109,7 @@ def answer_at_terminal(
     with database.write() as transaction:
         lock_run_of(transaction, id)
         pause = transaction.exec(select(PauseRow).where(PauseRow.id == id)).one()
-        _require_open(pause)
+        require_open(pause)
         edits = _accepted_edits(pause, choice, values)
         hold(transaction, pause.run, values)
         given = _record_vote(pause, Ballot(choice, values, comment), edits, _TERMINAL, account=_TERMINAL)
@@ -119,11 +119,13 @@ def answer_at_terminal(
 def _open_to(session: Session, person: Person, id: str, revision: int) -> tuple[PauseRow, RunRow]:
     """The approval and its run, if the person may vote on it now."""
     pause = inbox.require_visible(session, person, id)
-    _require_open(pause)
+    require_open(pause)
     run = require_run(session, pause.run)
     require_run_released(run)
-    if not is_assignee(person, pause):
-        raise Forbidden("not-assigned", f"Only these can answer: {', '.join(pause.assignees)}.")
+    if person.name in pause.excused:
+        raise Forbidden("not-assigned", "Your vote on this approval was handed over to somebody else.")
+    if not inbox.is_assigned(session, person, pause):
+        raise Forbidden("not-assigned", f"This approval is assigned to: {', '.join(pause.assignees)}.")
     if person.id in barred_from(pause, run):
         raise Forbidden("barred", "You started, forked or resumed this run, so someone else must answer.")
     if person.id in pause.agreed:
@@ -134,7 +136,7 @@ def _open_to(session: Session, person: Person, id: str, revision: int) -> tuple[
     return pause, run
 
 
-def _require_open(pause: PauseRow) -> None:
+def require_open(pause: PauseRow) -> None:
     if pause.status == "answered":
         raise Conflict("already-answered", "This approval was already answered.")
     if pause.status == "closed" and pause.request.get("later_edits"):

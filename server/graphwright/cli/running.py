@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -98,7 +99,7 @@ def _scratch_parts(
     rule = AddressRule(server_on_loopback=True)
     files = open_store(database, scratch, max_mb=settings.max_file_mb)
     services = node_services(source, vault, rule, mcp_programs(settings), files, project)
-    parts = Parts(database, services, settings.max_runs)
+    parts = Parts(database, replace(services, has_accounts=False), settings.max_runs)
     dispatch_directly(database, parts.executor, parts.loop)
     return parts, RunFiles(
         files, open_store(source, folder, settings.file_store if source is not database else None), chosen.id

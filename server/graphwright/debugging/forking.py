@@ -79,6 +79,7 @@ class Forker:
                 forked_from=run_id,
                 forked_at=before,
                 pause_before=changes.pause_before or [],
+                starter=source.starter,
                 started_by=starters(source, by.id),
                 # The inherited ledgers hold the source's generations.
                 generation=source.generation,

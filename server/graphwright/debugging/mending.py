@@ -16,6 +16,7 @@ from graphwright.runs.inputs import accept_values
 from graphwright.runs.tables import RunRow
 from graphwright.runtime import keys
 from graphwright.runtime.frame import after_writes, fitted, owning_scope, replaces
+from graphwright.runtime.host import run_facts
 from graphwright.runtime.ledger import Link, MemoTable
 from graphwright.runtime.reuse import work_in_progress
 from graphwright.runtime.visit import fingerprint
@@ -137,7 +138,7 @@ class Mending:
 
     def _fingerprint(self, visit: str, node: NodePlan) -> str:
         run, state = self._run, read_all(node.fields, self.before.seen_at(visit).values)
-        names = {**state, "_run": {"id": run.id, "thread": run.thread}}
+        names = {**state, "_run": run_facts(run.id, run.thread, run.starter)}
         return fingerprint(run.workflow, node, {name: names[name] for name in node.depends_on})
 
     def _hand_over(self, visit: str) -> None:

@@ -21,6 +21,7 @@ from graphwright.runs.views import current_values
 from graphwright.runtime import keys
 from graphwright.runtime.branch_frames import seen_by
 from graphwright.runtime.frame import Frame, opening_values
+from graphwright.runtime.host import run_facts
 from graphwright.sandbox import Sandbox
 from graphwright.storage.database import Database
 from graphwright.workflows.copies import saved_document
@@ -93,7 +94,7 @@ class Previewer:
         try:
             defaults = opening_values(fields, {}, None, self._sandbox.reduce)
             names = read_all(fields, {**defaults, **(values or {})})
-            names["_run"] = {"id": used or "", "thread": run.thread if run else ""}
+            names["_run"] = run_facts(used or "", run.thread if run else "", run.starter if run else None)
             names = {"error": _EXAMPLE_ERROR.as_value(), **names}
             value = self._loop.run(self._evaluate(None if inner else node, kind, source, names))
         except (NodeError, BadSource) as error:

@@ -12,6 +12,7 @@ from graphwright.language.plan import GraphPlan, NodePlan
 from graphwright.runs.tables import RunRow
 from graphwright.runtime import keys
 from graphwright.runtime.asking import EDITS
+from graphwright.runtime.assignees import PEOPLE
 from graphwright.runtime.events import NodeMatched
 from graphwright.runtime.frame import Frame, Result
 from graphwright.runtime.host import Call, Pause, Resolution
@@ -24,7 +25,7 @@ from graphwright_nodes.kit import CodeVersions, ConnectionLookup, Json, NodeErro
 from graphwright_nodes.kit.services import Services
 
 _SECONDS = 20
-_LOCAL_CALLS = ("clock", "connection", "first try", EDITS)
+_LOCAL_CALLS = ("clock", "connection", "first try", EDITS, PEOPLE)
 
 
 def _after(plan: GraphPlan, frame: Frame) -> set[str]:
@@ -45,7 +46,7 @@ class Rehearsal(UnstoredHost):
     ) -> None:
         # A request is built with the real client and connection, but `replayed` stops it from being sent.
         needed: Services = {each: services[each] for each in (CodeVersions, ConnectionLookup, OutboundHttp)}
-        super().__init__(run.id, run.thread, run.workflow, needed)
+        super().__init__(run.id, run.thread, run.workflow, run.starter, needed)
         self.generation, self._past, self._ended = run.generation + 1, past, ended
         self._mending, self._memos = mending, MemoTable(mending.after.memos.steps)
         self._frames = {scope: vars(frame) for scope, frame in mending.after.frames.items()}

@@ -50,7 +50,7 @@ class _TrialHost(UnstoredHost):
             ProgramStore: TrialStore(database, run.workflow),
         }
         usual = services.within(run.workspace).by_protocol(run.workflow)
-        super().__init__(new_id(), run.thread, run.workflow, {**usual, **own})
+        super().__init__(new_id(), run.thread, run.workflow, run.starter, {**usual, **own})
         self.details: list[dict[str, Json]] = []
 
     def emit(self, type: str, node: str, data: dict[str, Json]) -> None:

@@ -24,6 +24,8 @@ from graphwright_nodes.registry import node_types
 
 SOURCE_ROLES = ("expression", "template", "code")
 
+# These settings have pickers of their own. Text in them is like any other of this role.
+_ROLE_OF_TEXT = {"model": "template", "people": "expression"}
 _RETRY_WHEN = {"x-role": "expression", "x-names": ["error"]}
 _THEN = {
     "propertyNames": {"x-role": "field", "x-access": "write", "title": "Then write"},
@@ -43,8 +45,8 @@ class Mention:
 
     @property
     def role(self) -> str:
-        # A model's name has a picker of its own, and is a template in all else.
-        return "template" if self.schema["x-role"] == "model" else str(self.schema["x-role"])
+        role: str = self.schema["x-role"]
+        return _ROLE_OF_TEXT.get(role, role)
 
     @property
     def is_inner(self) -> bool:

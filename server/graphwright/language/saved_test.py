@@ -130,6 +130,7 @@ class SavedTest(Shape):
     # What expressions saw as `_run`.
     run: str = "test"
     thread: str = "test"
+    starter: dict[str, str | None] | None = None
     input: dict[str, Any] = Field(default={})
     # What earlier runs left on the thread or, with `fork`, the state that the run began with.
     state: dict[str, Any] | None = None

@@ -70,6 +70,10 @@ def _message(target: ApprovalWebhookRow, facts: dict[str, Json]) -> Json:
         text = "An approval needs an admin, because too few people may answer it"
     elif why == "edited":
         text = f"An approval was edited, so {', '.join(facts['voided'])} must answer again"
+    elif why == "handed_over":
+        text = f"An approval was handed over to {facts['to']}"
+    elif why == "reminder":
+        text = f"An approval is still waiting for {', '.join(facts['awaited']) or 'a builder'}"
     else:
         text = f"An approval is waiting for {', '.join(facts['assignees']) or 'a builder'}"
     return {"type": f"approval.{why}", "text": f"{text}: {link}", "link": link, "approval": approval}

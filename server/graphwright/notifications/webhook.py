@@ -139,6 +139,12 @@ def _voided(votes: list[Json]) -> list[str]:
     return [name for name, vote in last.items() if vote["voided_by"] == "edit"]
 
 
+def _awaited(approval: dict[str, Json]) -> list[str]:
+    done = {*approval["excused"], *approval["barred"], *(v["by"] for v in approval["votes"] if v["counts"])}
+    named = dict.fromkeys([*approval["assignees"], *approval["delegates"]])
+    return [name for name in named if name not in done]
+
+
 def announce(transaction: Transaction, why: str, approval: dict[str, Json]) -> None:
     """Queues an announcement in the transaction that gives cause for it, so it can't be lost."""
     lock(transaction, _LOCK, shared=True)
@@ -146,6 +152,10 @@ def announce(transaction: Transaction, why: str, approval: dict[str, Json]) -> N
         facts = {key: value for key, value in approval.items() if key in _ANNOUNCED}
         if why == "edited":
             facts["voided"] = _voided(approval["votes"])
+        if why == "reminder":
+            facts["awaited"] = _awaited(approval)
+        if why == "handed_over":
+            facts["to"] = approval["handovers"][-1]["to"]
         id = approval["id"] if why == "requested" else new_id()
         announcement = AnnouncementRow(id=id, workspace=target.workspace, facts={**facts, "why": why})
         transaction.add(announcement)

@@ -22,7 +22,7 @@ def update_record(transaction: Transaction, run: RunRow, pause: PauseRow) -> Non
         required=pause.request.get("required", 1),
         asked_at=pause.created_at,
     )
-    record.asked = list(dict.fromkeys([*record.asked, *pause.assignees]))
+    record.asked = list(dict.fromkeys([*record.asked, *pause.assignees, *pause.delegates]))
     record.status, record.choice = pause.status, pause.answer["choice"] if pause.answer else None
     record.votes = [
         {

@@ -7,11 +7,10 @@ from pydantic import BaseModel, Field
 from sqlmodel import Session
 
 from graphwright.accounts.person import display_name
-from graphwright.runs.deciders import Team, barred_from, missing_people
+from graphwright.runs.deciders import Team, barred_from, missing_people, named_in
 from graphwright.runs.tables import PauseRow, RunRow
 from graphwright.runs.wording import Wording, current_wording, edits_so_far, revision_of
 from graphwright.storage.workspaces import DEFAULT_WORKSPACE
-from graphwright_nodes.kit.people import APPROVERS
 
 ApprovalStatus = Literal["pending", "answered", "expired", "closed"]
 
@@ -53,6 +52,16 @@ class LaterEdit(BaseModel):
     values: dict[str, Any]
 
 
+class Handover(BaseModel):
+    """The vote of `instead_of` went to `to`. `by` is the same person, or an admin."""
+
+    by: str
+    instead_of: str
+    to: str
+    comment: str
+    at: datetime
+
+
 class Approval(Wording):
     """`message` and `values` include the votes' edits. Only builders get `run` and `workflow`."""
 
@@ -75,6 +84,9 @@ class Approval(Wording):
     expires_at: datetime | None
     answer: GivenAnswer | None
     assignees: list[str]
+    handovers: list[Handover] = Field([])
+    delegates: list[str] = Field([], description="Those who may answer because of a handover.")
+    excused: list[str] = Field([], description="Those who may no longer answer because of one.")
     required: int
     barred: list[str]
     missing: int = Field(0, description="Above 0, too few people may answer for the first choice to win.")
@@ -88,8 +100,8 @@ class Approval(Wording):
 
 def _votes(session: Session, pause: PauseRow, barred: list[str]) -> list[Vote]:
     last_edit = max((index for index, vote in enumerate(pause.votes) if vote["values"]), default=0)
-    # An assignee's name has one vote, even if a removed account had that name before.
-    last_by_assignee = {vote["by"]: n for n, vote in enumerate(pause.votes) if vote["by"] in pause.assignees}
+    # A name has one vote, even if a removed account had that name before.
+    last_by_name = {vote["by"]: index for index, vote in enumerate(pause.votes)}
     votes = []
     for index, vote in enumerate(pause.votes):
         account = vote.get("account", vote["by"])
@@ -97,7 +109,7 @@ def _votes(session: Session, pause: PauseRow, barred: list[str]) -> list[Vote]:
         is_allowed = account not in barred if pause.status == "pending" else account in pause.agreed
         faults = {
             "edit": index < last_edit,
-            "new-account": index < last_by_assignee.get(vote["by"], 0),
+            "new-account": index < last_by_name[vote["by"]],
             "resume": not is_allowed,
         }
         voided_by = next((fault for fault, holds in faults.items() if holds), None)
@@ -111,7 +123,7 @@ def approval_view(session: Session, pause: PauseRow, run: RunRow, team: Team) ->
     votes = _votes(session, pause, barred)
     agreed = [vote.account for vote in votes if vote.counts]
     is_pending = pause.status == "pending"
-    own = ("id", "run", "node", "status", "assignees", "created_at", "expires_at")
+    own = ("id", "run", "node", "status", "assignees", "delegates", "excused", "created_at", "expires_at")
     return Approval.model_validate(
         {
             "required": 1,
@@ -125,8 +137,9 @@ def approval_view(session: Session, pause: PauseRow, run: RunRow, team: Team) ->
             "workflow_name": run.workflow_name,
             "answer": pause.answer and {**pause.answer, **({"by": votes[-1].by} if votes else {})},
             "barred": [display_name(session, account) for account in barred],
-            "missing": missing_people(team.values(), pause, run, agreed) if is_pending else 0,
-            "without_account": [name for name in pause.assignees if name not in (*team, APPROVERS)],
+            "missing": missing_people(team, pause, run, agreed) if is_pending else 0,
+            "without_account": [name for name in named_in(pause) if name not in team],
+            "handovers": [{**each, "by": display_name(session, each["account"])} for each in pause.handovers],
             "votes": votes,
             "revision": revision_of(pause),
             "on_hold": run.on_hold,

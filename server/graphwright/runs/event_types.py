@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from graphwright.runs.approval_view import Approval, ApprovalStatus, GivenAnswer
+from graphwright.runs.approval_view import Approval, ApprovalStatus, GivenAnswer, Handover
 from graphwright.runtime.events import ErrorValue, EventData, NodeEvent
 
 
@@ -127,6 +127,16 @@ class ApprovalVoted(NodeEvent):
 
     type = "approval.voted"
     more_shape = GivenAnswer
+    id: str
+    more: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ApprovalHandedOver(NodeEvent):
+    """One person's vote went to another."""
+
+    type = "approval.handed_over"
+    more_shape = Handover
     id: str
     more: dict[str, Any]
 

@@ -9,7 +9,7 @@ from cachetools import LRUCache
 
 from graphwright.files.node_files import files_of_run
 from graphwright.language.plan import GraphPlan
-from graphwright.runs import cache, checkpoints, memory, sources, status
+from graphwright.runs import assignees, cache, checkpoints, memory, sources, status
 from graphwright.runs.freezes import Freezes
 from graphwright.runs.journal import Journal
 from graphwright.runs.node_services import NodeServices, read_in_thread
@@ -30,7 +30,7 @@ from graphwright.storage.batches import BatchWriter
 from graphwright.storage.database import Database, Transaction
 from graphwright_nodes.core.budget import Usage, add_usage
 from graphwright_nodes.core.values import is_large
-from graphwright_nodes.kit import Files, Json, ProgramStore
+from graphwright_nodes.kit import Deciders, Files, Json, ProgramStore
 from graphwright_nodes.kit.services import Services
 
 
@@ -54,6 +54,7 @@ class RunHost:
         here = services.within(run.workspace)
         self._cache_stamp = here.cache_stamp
         self.run_id, self.thread, self.workflow = run.id, run.thread, run.workflow
+        self.starter, self.has_accounts = run.starter, services.has_accounts
         self.usage: Usage = run.usage or {}
         self._breakpoints, self.is_stepping = set(run.pause_before), run.stepping
         self._plan: Callable[[], GraphPlan] = lambda: documents.get(run.document).plan
@@ -224,6 +225,11 @@ class RunHost:
     def left_pauses(self) -> set[str]:
         """The open pauses that the run no longer comes to."""
         return {key for key, end in self._pauses.items() if end is None} - self._reached
+
+    async def find_assignees(self, named: list[str], deciders: Deciders) -> list[str]:
+        return await read_in_thread(
+            partial(self._database.fetch, assignees.find, self.run_id, named, deciders)
+        )
 
     def pause(self, pause: Pause) -> Resolution | None:
         self._reached.add(pause.key)

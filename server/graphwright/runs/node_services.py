@@ -52,6 +52,8 @@ class NodeServices:
     files: FileStore
     secret_key: str = field(repr=False)
     reader: ChildReader = field(default_factory=ChildReader)
+    # False for `graphwright run`, where the person at the terminal answers.
+    has_accounts: bool = True
 
     @cached_property
     def catalog(self) -> Catalog:

@@ -1,6 +1,6 @@
 """Approvals, waits and breakpoints: opening them, and the ways that they end."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlmodel import col, select
 
@@ -22,6 +22,7 @@ from graphwright.runtime.host import Pause
 from graphwright.storage.columns import now
 from graphwright.storage.database import Database, Transaction
 from graphwright_nodes.kit import Json
+from graphwright_nodes.kit.people import MAX_REMINDERS
 
 
 def open_pause(transaction: Transaction, run: RunRow, pause: Pause) -> None:
@@ -41,6 +42,7 @@ def open_pause(transaction: Transaction, run: RunRow, pause: Pause) -> None:
         row.assignees, row.bar_starter = pause.request["assignees"], pause.request["bar_starter"]
         row.request = {**pause.request, "asked_again": reason_to_ask_again(transaction, run, row)}
         update_record(transaction, run, row)
+        plan_reminder(row, row.created_at)
         team = kept_team(transaction, run.workspace)
         approval = approval_view(transaction, row, run, team).model_dump(mode="json")
         transaction.hooks.approval_needs_people(transaction, "requested", approval)
@@ -51,6 +53,11 @@ def open_pause(transaction: Transaction, run: RunRow, pause: Pause) -> None:
     else:
         drafts = [events.draft(NodePaused.type, node, data) for node, data in pause.paused_nodes]
     events.append(transaction, run, drafts)
+
+
+def plan_reminder(pause: PauseRow, since: datetime) -> None:
+    seconds = pause.request.get("remind_every") if pause.reminders < MAX_REMINDERS else None
+    pause.remind_at = since + timedelta(seconds=seconds) if seconds else None
 
 
 def _take_early_signal(transaction: Transaction, run: RunRow, pause: PauseRow) -> None:

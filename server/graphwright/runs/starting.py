@@ -7,6 +7,7 @@ from typing import Literal
 
 from sqlmodel import Session, col, func, select
 
+from graphwright.accounts.emails import starter_of
 from graphwright.errors import Conflict, TooManyRequests
 from graphwright.files.references import hold
 from graphwright.hashing import digest
@@ -134,6 +135,7 @@ class RunStarter:
             input=request.input,
             version=version,
             pause_before=request.pause_before,
+            starter=starter_of(transaction, origin.account) if origin.account else None,
             started_by=[origin.account] if origin.account else [],
             trigger=origin.trigger and {**origin.trigger, "outputs": pinned.outputs, "document": pinned.hash},
             trigger_id=origin.trigger and origin.trigger["id"],

@@ -57,6 +57,8 @@ class RunRow(SQLModel, table=True):
     trigger_id: str | None = None
     # The accounts that started, forked or resumed this run. A fork inherits them.
     started_by: list[str] = Field(default_factory=list, sa_type=JsonText)
+    # The `name` and `email` of the account that started it, or the run that it was forked from.
+    starter: dict[str, str | None] | None = Field(default=None, sa_type=JsonText)
     # True while it waits for earlier runs of its thread. It stays true if it is cancelled before it starts.
     in_line: bool = Field(default=False, sa_column_kwargs={"name": "held"})
     # True from a restore until an admin releases the run.
@@ -138,6 +140,7 @@ class PauseRow(SQLModel, table=True):
         Index("ix_pause_unseen", "run", "unseen"),
         Index("ix_pause_inbox", "kind", "status", "number", "workspace"),
         Index("ix_pause_due", "status", "expires_at"),
+        Index("ix_pause_reminder", "status", "remind_at"),
     )
 
     number: int | None = Field(default=None, primary_key=True)
@@ -157,6 +160,13 @@ class PauseRow(SQLModel, table=True):
     # All votes in order, and the ids of the accounts whose votes count.
     votes: list[dict[str, Any]] = Field(default_factory=list, sa_type=JsonText)
     agreed: list[str] = Field(default_factory=list, sa_type=JsonText)
+    # All handovers in order, and the names that they have left with a vote, or without one.
+    handovers: list[dict[str, Any]] = Field(default_factory=list, sa_type=JsonText)
+    delegates: list[str] = Field(default_factory=list, sa_type=JsonText)
+    excused: list[str] = Field(default_factory=list, sa_type=JsonText)
+    # How many reminders there have been since it opened or was handed over, and when the next is due.
+    reminders: int = 0
+    remind_at: datetime | None = Field(default=None, sa_type=UtcDateTime)
     # True if the pause has ended and no worker has loaded the result yet.
     unseen: bool = False
     created_at: datetime = Field(default_factory=now, sa_type=UtcDateTime)

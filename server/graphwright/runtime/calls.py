@@ -25,7 +25,7 @@ _ERROR_FACTS = ("code", "message", "type", "status", "transient", "fatal")
 _HARMLESS_KINDS = frozenset(
     (
         *("answer", "cache", "clock", "connection", "edits", "event", "first try", "model", "search"),
-        *("read", "subgraph input", "tools", "write"),
+        *("read", "people", "subgraph input", "tools", "write"),
     )
 )
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")

@@ -15,6 +15,7 @@ from graphwright.language.planned.guide import guide_to
 from graphwright.language.state import Fields, output_of
 from graphwright.python_source import code_state_use
 from graphwright.runtime import events, keys
+from graphwright.runtime.assignees import assignees_of
 from graphwright.runtime.calls import Calls, part_of_visit
 from graphwright.runtime.host import Call, Pause, PauseKind
 from graphwright.runtime.inner_runs import InnerRuns
@@ -205,6 +206,8 @@ class NodeContext:
         is_about_state = question.is_about_state and not question.tool
         refused = await refusals(self._scope.owner, question.values) if is_about_state else {}
         asking = self._visit.asking
+        asked = f"{key or self._pauses + 1}{self._round}{asking.edits.round}"
+        assignees = await assignees_of(self, self._host, question.deciders, asked)
         request = {
             "title": self._visit.node.spec.title,
             "message": question.message,
@@ -216,10 +219,11 @@ class NodeContext:
             "basis": None if question.tool else asking.basis(question),
             **({"refusals": refused} if refused else {}),
             **question.deciders.model_dump(include=set(Deciders.model_fields)),
+            "assignees": assignees["found"],
         }
         # After an edit the node may ask something else under the same key, and needs a new answer.
         name = key and digest([self._visit.work, key], 16)
-        call = self._call_of_pause("answer", terms_of(question), key)
+        call = self._call_of_pause("answer", terms_of(question, assignees["named"]), key)
         asking.record()
         try:
             answer = self._pause("approval", request, question.deadline, call, name)

@@ -8,7 +8,7 @@ from graphwright.runtime.citations import Citations
 from graphwright.runtime.past import Past
 from graphwright.runtime.side_by_side import Wakes
 from graphwright_nodes.core.budget import Usage
-from graphwright_nodes.kit import Json
+from graphwright_nodes.kit import Deciders, Json
 from graphwright_nodes.kit.services import Services
 
 PauseKind = Literal["approval", "wait", "breakpoint", "timeout"]
@@ -72,12 +72,25 @@ class Edit:
     values: dict[str, Json]
 
 
+# The `name` and `email` of the account that started a run, as they were then.
+Starter = dict[str, str | None]
+
+
+def run_facts(id: str, thread: str, starter: Starter | None) -> dict[str, Json]:
+    """What an expression sees as `_run`."""
+    person = starter or {}
+    return {"id": id, "thread": thread, "starter": person.get("name"), "starter_email": person.get("email")}
+
+
 class Host(Protocol):
     """Whatever is emitted or remembered without an await in between is stored together or not at all."""
 
     run_id: str
     thread: str
     workflow: str
+    starter: Starter | None
+    # Without accounts, whoever is there answers.
+    has_accounts: bool
     # Rises with each pass.
     generation: int
     # Whether the run pauses before every step.
@@ -133,6 +146,9 @@ class Host(Protocol):
 
     async def load_items(self, step: str) -> None:
         """Call it before recalling an item's result, unless `woken_items` has named that item."""
+
+    async def find_assignees(self, named: list[str], deciders: Deciders) -> list[str]:
+        """The names, with each address replaced by its account's. Raises if they can never decide."""
 
     def pause(self, pause: Pause) -> Resolution | None:
         """How the pause ended, or None while it is open. Opens it the first time."""

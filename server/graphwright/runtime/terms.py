@@ -3,14 +3,14 @@
 from graphwright_nodes.kit import Json, Question
 
 
-def terms_of(question: Question) -> dict[str, Json]:
+def terms_of(question: Question, assignees: list[str]) -> dict[str, Json]:
     deciders, tool, edit = question.deciders, question.tool, sorted(set(question.edit))
     # A tool's schema and the request beside its arguments are parts of the prompt.
     fields = {} if tool else {name: question.fields[name] for name in edit}
     return {
         "message": question.message,
         "tool": tool and tool["name"],
-        "assignees": sorted(deciders.assignees),
+        "assignees": sorted(assignees),
         "required": deciders.required,
         "bar_starter": deciders.bar_starter,
         "choices": list(question.choices),

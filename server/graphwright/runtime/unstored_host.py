@@ -3,16 +3,19 @@
 from collections.abc import Mapping, Sequence
 
 from graphwright.runtime.citations import Citations
-from graphwright.runtime.host import Edit, Resolution
+from graphwright.runtime.host import Edit, Resolution, Starter
 from graphwright.runtime.past import Past
 from graphwright.runtime.side_by_side import Wakes
 from graphwright_nodes.core.budget import Usage, add_usage
-from graphwright_nodes.kit import Json
+from graphwright_nodes.kit import Deciders, Json
 from graphwright_nodes.kit.services import Services
 
 
 class UnstoredHost:
-    def __init__(self, run_id: str, thread: str, workflow: str, services: Services) -> None:
+    def __init__(
+        self, run_id: str, thread: str, workflow: str, starter: Starter | None, services: Services
+    ) -> None:
+        self.starter, self.has_accounts = starter, True
         self.run_id, self.thread, self.workflow, self.services = run_id, thread, workflow, services
         self.generation, self.is_stepping, self.is_draining = 0, False, False
         self.has_breakpoints, self.wakes = False, Wakes()
@@ -34,6 +37,9 @@ class UnstoredHost:
     def woken_items(self, visit: str) -> None: ...
 
     async def load_items(self, step: str) -> None: ...
+
+    async def find_assignees(self, named: list[str], deciders: Deciders) -> list[str]:
+        return named
 
     def end_of(self, pause: str) -> Resolution | None:
         return None

@@ -18,7 +18,7 @@ from graphwright.runtime.calls import THEN, part_of_visit
 from graphwright.runtime.citations import Citations
 from graphwright.runtime.context import NodeContext
 from graphwright.runtime.frame import Frame, Result, after_writes, checked_write, writes_by_field
-from graphwright.runtime.host import Call, HostError
+from graphwright.runtime.host import Call, HostError, run_facts
 from graphwright.runtime.keys import EXPIRIES, STARTED, USAGE
 from graphwright.runtime.ledger import Link
 from graphwright.runtime.leftovers import Leftovers
@@ -41,6 +41,8 @@ log = logging.getLogger(__name__)
 def fingerprint(workflow: str, node: NodePlan, read: Mapping[str, Json]) -> str:
     """Stands for everything in the workflow and its state that can change what the node does."""
     shapes = {name: (node.fields[name].type, node.fields[name].json_schema) for name in node.own_writes}
+    if "_run" in read:  # The rest follows from the id, and stored fingerprints lack it.
+        read = {**read, "_run": {key: read["_run"][key] for key in ("id", "thread")}}
     # A program knows a field by its key, so renaming the field changes nothing for it.
     if known_as := {name: f"key {node.fields[name].program_key or name}" for name in node.unnamed_fields}:
         read, shapes = ({known_as.get(name, name): each[name] for name in each} for each in (read, shapes))
@@ -78,7 +80,7 @@ class Visit:
     @cached_property
     def names(self) -> dict[str, Json]:
         """What an expression sees."""
-        return {**self.state, "_run": {"id": self.host.run_id, "thread": self.host.thread}}
+        return {**self.state, "_run": run_facts(self.host.run_id, self.host.thread, self.host.starter)}
 
     @cached_property
     def fingerprint(self) -> str:

@@ -134,7 +134,7 @@ class _Evaluation:
                 return self.value(body if self.value(test) else otherwise)
             case ast.Subscript(owner, index):
                 return self.value(owner)[self._small(index)]
-            case ast.Attribute(ast.Name("_run"), "id" | "thread" as key):
+            case ast.Attribute(ast.Name("_run"), "id" | "thread" | "starter" | "starter_email" as key):
                 return self._names["_run"][key]
             case ast.List(items):
                 return [self.value(item) for item in items]

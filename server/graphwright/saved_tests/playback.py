@@ -11,6 +11,7 @@ from graphwright.language.document import Document
 from graphwright.language.plan import GraphPlan
 from graphwright.language.saved_test import CallResult, SavedTest, Step
 from graphwright.runtime.asking import EDITS
+from graphwright.runtime.assignees import PEOPLE
 from graphwright.runtime.host import Call, Pause, Resolution
 from graphwright.runtime.unstored_host import UnstoredHost
 from graphwright.sandbox.moment import TICK
@@ -78,7 +79,7 @@ class Playback(UnstoredHost):
     def __init__(self, test: SavedTest, plan: GraphPlan, began: int) -> None:
         """`began` is a time in milliseconds. It decides the clock and the chance that the test lacks."""
         protocols = CodeVersions, ConnectionLookup, KnowledgeSearch, OutboundHttp
-        super().__init__(test.run, test.thread, "", dict.fromkeys(protocols, _Offline()))
+        super().__init__(test.run, test.thread, "", test.starter, dict.fromkeys(protocols, _Offline()))
         self.trace, self.began = Trace(), began
         workflows = (graph.spec for _, graph in graphs_of(plan) if isinstance(graph.spec, Document))
         sources = [test.model_dump_json(), *(spec.model_dump_json(exclude={"tests"}) for spec in workflows)]
@@ -103,7 +104,7 @@ class Playback(UnstoredHost):
             error = NodeError(**result.error.model_dump(exclude={"fatal"}))
             error.fatal = result.error.fatal
             raise error
-        if call.kind == EDITS:
+        if call.kind in (EDITS, PEOPLE):
             return None
         if call.kind == "clock":
             seed = int(digest([self.began, self.addresses[call.visit], call.key], 12), 16)

@@ -20,6 +20,7 @@ from graphwright.runs.tables import ACTIVE, CallRow, EventRow, RunRow
 from graphwright.runs.views import run_view
 from graphwright.runtime.calls import THEN, is_in_part
 from graphwright.runtime.keys import TOP
+from graphwright.saved_tests.coverage import graphs_of
 from graphwright.saved_tests.edits import kept_writers
 from graphwright.saved_tests.fork_points import fork_point
 from graphwright.saved_tests.straightening import Straightening, is_mended
@@ -51,6 +52,7 @@ def record_test(session: Session, documents: PinnedDocuments, run: RunRow, name:
         name=name,
         run=run.id,
         thread=run.thread,
+        starter=run.starter if _reads_starter(plan) else None,
         **_start_values(session, run, plan),
         resumes=trace.resumes,
         status=ending,
@@ -64,6 +66,12 @@ def record_test(session: Session, documents: PinnedDocuments, run: RunRow, name:
     # Replace them everywhere, so that the recorded requests and replies still match.
     secrets = re.compile("|".join(map(re.escape, sorted(cookies, key=len, reverse=True))))
     return SavedTest.model_validate(_redact(secrets, test.model_dump()))
+
+
+def _reads_starter(plan: GraphPlan) -> bool:
+    """A test goes into files that are shared, so it names a person only if its replay may need them."""
+    nodes = (node for _, graph in graphs_of(plan) for node in graph.listed)
+    return any(node.planned or any("_run" in mention.text for mention in node.mentions) for node in nodes)
 
 
 def _trace(events: list[EventRow], calls: list[tuple[str, CallRow]], history: list[Position]) -> Trace:

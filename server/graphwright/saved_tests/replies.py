@@ -10,13 +10,14 @@ from itertools import chain
 from graphwright.language.plan import GraphPlan
 from graphwright.language.saved_test import CallResult, RecordedCall, Step
 from graphwright.runtime.asking import EDITS
+from graphwright.runtime.assignees import PEOPLE
 from graphwright.runtime.host import Call
 from graphwright.runtime.keys import without_indexes
 from graphwright.saved_tests.requests import Requests, index_key, is_an_effect
 from graphwright.saved_tests.trace import Address
 
 # These calls ask nothing. The reply to one of the first belongs to its visit, and to the others to its node.
-_OF_A_VISIT = ("clock", EDITS, "first try")
+_OF_A_VISIT = ("clock", EDITS, "first try", PEOPLE)
 _OF_A_NODE = ("connection", "tools")
 ASKING_NOTHING = (*_OF_A_VISIT, *_OF_A_NODE)
 

@@ -1,4 +1,4 @@
-"""The thread that recovers runs, fires deadlines and schedules, and prunes, every five seconds."""
+"""The thread that recovers runs, fires deadlines, reminders and schedules, and prunes, every five seconds."""
 
 import logging
 import threading
@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass
 from itertools import count
 
+from graphwright.approvals import reminders
 from graphwright.runs.executor import Executor
 from graphwright.storage.database import Database
 from graphwright.triggers.schedules import Schedules
@@ -56,4 +57,5 @@ class Upkeep:
         self.canceller.stop_outdated_work()
         self.recovery.check()
         self.recovery.expire_overdue_pauses()
-        self.schedules.start_due(self.database.clock())
+        self.schedules.start_due(at := self.database.clock())
+        reminders.send_due(self.database, at)

@@ -7,6 +7,7 @@ export interface Refusal {
   field?: string;
   revision?: number;
   passwords?: boolean;
+  single_sign_on?: boolean;
   used?: boolean;
   diagnostics?: Diagnostic[];
 }

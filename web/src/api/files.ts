@@ -3,6 +3,7 @@ import { queryOptions } from "@tanstack/react-query";
 import { client, unwrap } from "./client";
 import type { ApiError } from "./errors";
 import { inTurn } from "./inTurn";
+import { sessionQuery } from "./people";
 import { queryClient } from "./queries";
 import type { components } from "./schema";
 import { sendForBytes, sendWithProgress } from "./transport";
@@ -45,8 +46,7 @@ async function picture({ id, type }: StoredFile, page: number, width: number): P
 
 export const fileServer = {
   async maxBytes(): Promise<number> {
-    const query = { queryKey: ["session"], queryFn: () => unwrap(GET("/api/session")) };
-    return (await queryClient.fetchQuery({ ...query, staleTime: 60_000 })).max_file_bytes;
+    return (await queryClient.fetchQuery({ ...sessionQuery, staleTime: 60_000 })).max_file_bytes;
   },
 
   upload: (file: File, onProgress: (bytes: number) => void, signal: AbortSignal) =>

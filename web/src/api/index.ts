@@ -99,6 +99,8 @@ export const api = {
   approvals: (query: Query<"/api/approvals">) =>
     unwrap(GET("/api/approvals", { params: { query } })),
   approval: (id: string) => unwrap(GET("/api/approvals/{id}", byId(id))),
+  handOver: (id: string, body: Body<"/api/approvals/{id}/handovers">) =>
+    unwrap(POST("/api/approvals/{id}/handovers", { ...byId(id), body })),
   answer: (id: string, body: Body<"/api/approvals/{id}">) =>
     unwrap(POST("/api/approvals/{id}", { ...byId(id), body })),
   previewApproval: (id: string, body: Body<"/api/approvals/{id}/preview">) =>

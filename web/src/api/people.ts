@@ -35,6 +35,8 @@ export const people = {
     withRefetch(
       unwrap(PUT("/api/people/{name}", { ...byName(name), body: { role, workspace, take_over } })),
     ),
+  setEmail: (name: string, email: string | null) =>
+    withRefetch(unwrap(PUT("/api/people/{name}/email", { ...byName(name), body: { email } }))),
   remove: (name: string, take_over: boolean) =>
     withRefetch(
       unwrap(DELETE("/api/people/{name}", { params: { path: { name }, query: { take_over } } })),
@@ -71,6 +73,11 @@ export const invitationQuery = (invitation: string) =>
     queryFn: () => unwrap(sessionClient.POST("/api/invitation", { body: { invitation } })),
     gcTime: 0,
   });
+
+export const sessionQuery = queryOptions({
+  queryKey: ["session"],
+  queryFn: () => unwrap(GET("/api/session")),
+});
 
 export const accountQuery = queryOptions({
   queryKey: ["people", "me"],

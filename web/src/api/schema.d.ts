@@ -144,6 +144,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/approvals/{id}/handovers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give your vote on an approval to somebody else */
+        post: operations["hand_over_approval"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/approvals/{id}/preview": {
         parameters: {
             query?: never;
@@ -860,6 +877,42 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/groups": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Every group */
+        get: operations["list_groups"];
+        put?: never;
+        /** Create a group; an approval names it as @NAME */
+        post: operations["create_group"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/groups/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Replace a group's members, except those that single sign-on added */
+        put: operations["set_members"];
+        post?: never;
+        /** Delete a group; its members' votes are kept */
+        delete: operations["delete_group"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/hold": {
         parameters: {
             query?: never;
@@ -1157,6 +1210,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/people/{name}/email": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set the address by which an approval's assignees can name this account */
+        put: operations["set_email"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/people/{name}/credentials": {
         parameters: {
             query?: never;
@@ -1426,6 +1496,75 @@ export interface paths {
         put?: never;
         /** Whose account an invitation opens, or why it no longer works; this doesn't use it up */
         post: operations["check_invitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/single-sign-on/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Begin to sign in through the identity provider; the answer is the provider's URL */
+        post: operations["start_sign_on"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/single-sign-on/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Begin to move your account from its password to the identity provider */
+        post: operations["link_account"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/single-sign-on/finish": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Trade the provider's answer for a session cookie; the answer is the path to return to */
+        post: operations["finish_sign_on"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/single-sign-on": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The identity provider, and what its groups give here */
+        get: operations["get_single_sign_on"];
+        /** Replace the mappings; they apply to each person from their next sign-in */
+        put: operations["set_mappings"];
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1978,6 +2117,15 @@ export interface components {
             workspaces: {
                 [key: string]: "builder" | "approver" | "member";
             };
+            /** Email */
+            email: string | null;
+            /** Groups */
+            groups: string[];
+            /**
+             * Single Sign On
+             * @description If so, each sign-in sets its roles and its address.
+             */
+            single_sign_on: boolean;
             /** Has Password */
             has_password: boolean;
             /** Invited Until */
@@ -2251,6 +2399,23 @@ export interface components {
             answer: components["schemas"]["GivenAnswer"] | null;
             /** Assignees */
             assignees: string[];
+            /**
+             * Handovers
+             * @default []
+             */
+            handovers?: components["schemas"]["Handover"][];
+            /**
+             * Delegates
+             * @description Those who may answer because of a handover.
+             * @default []
+             */
+            delegates?: string[];
+            /**
+             * Excused
+             * @description Those who may no longer answer because of one.
+             * @default []
+             */
+            excused?: string[];
             /** Required */
             required: number;
             /** Barred */
@@ -2297,6 +2462,25 @@ export interface components {
             };
             /** By */
             by: string;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+        };
+        /**
+         * Handover
+         * @description The vote of `instead_of` went to `to`. `by` is the same person, or an admin.
+         */
+        Handover: {
+            /** By */
+            by: string;
+            /** Instead Of */
+            instead_of: string;
+            /** To */
+            to: string;
+            /** Comment */
+            comment: string;
             /**
              * At
              * Format: date-time
@@ -2553,6 +2737,25 @@ export interface components {
              * @default null
              */
             comment?: string | null;
+        };
+        /** NewHandover */
+        NewHandover: {
+            /**
+             * To
+             * @description An account's name or email address.
+             */
+            to: string;
+            /**
+             * Instead Of
+             * @description For an admin: whose vote it is.
+             * @default null
+             */
+            instead_of?: string | null;
+            /**
+             * Comment
+             * @default
+             */
+            comment?: string;
         };
         /** Wording */
         Wording: {
@@ -4159,6 +4362,43 @@ export interface components {
             /** Size */
             size: number;
         };
+        /** GroupPage */
+        GroupPage: {
+            /** Items */
+            items: components["schemas"]["AccountGroup"][];
+            /** Next */
+            next: string | null;
+        };
+        /**
+         * AccountGroup
+         * @description An admin added the `members`. Single sign-on added those `from_provider`.
+         */
+        AccountGroup: {
+            /** Name */
+            name: string;
+            /** Members */
+            members: string[];
+            /** From Provider */
+            from_provider: string[];
+        };
+        /** NewGroup */
+        NewGroup: {
+            /**
+             * Members
+             * @description The names of accounts.
+             */
+            members: string[];
+            /** Name */
+            name: string;
+        };
+        /** GroupMembers */
+        GroupMembers: {
+            /**
+             * Members
+             * @description The names of accounts.
+             */
+            members: string[];
+        };
         /**
          * Hold
          * @description `since` is null unless restored data is on hold. `runs` counts the runs on hold.
@@ -4406,6 +4646,15 @@ export interface components {
             workspaces: {
                 [key: string]: "builder" | "approver" | "member";
             };
+            /** Email */
+            email: string | null;
+            /** Groups */
+            groups: string[];
+            /**
+             * Single Sign On
+             * @description If so, each sign-in sets its roles and its address.
+             */
+            single_sign_on: boolean;
             /** Has Password */
             has_password: boolean;
             /** Invited Until */
@@ -4455,6 +4704,11 @@ export interface components {
              * @default false
              */
             take_over?: boolean;
+        };
+        /** EmailForm */
+        EmailForm: {
+            /** Email */
+            email: string | null;
         };
         /** WorkflowCredentialPage */
         WorkflowCredentialPage: {
@@ -4879,6 +5133,51 @@ export interface components {
             node: string;
             data: components["schemas"]["ApprovalClosedData"];
         };
+        /** ApprovalHandedOverData */
+        ApprovalHandedOverData: {
+            /** By */
+            by: string;
+            /** Instead Of */
+            instead_of: string;
+            /** To */
+            to: string;
+            /** Comment */
+            comment: string;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** Id */
+            id: string;
+            /** Visit */
+            visit: string;
+            /** Scope */
+            scope: string;
+        };
+        /**
+         * ApprovalHandedOverEvent
+         * @description One person's vote went to another.
+         */
+        ApprovalHandedOverEvent: {
+            /** Run */
+            run: string;
+            /** Seq */
+            seq: number;
+            /**
+             * Type
+             * @constant
+             */
+            type: "approval.handed_over";
+            /**
+             * Time
+             * Format: date-time
+             */
+            time: string;
+            /** Node */
+            node: string;
+            data: components["schemas"]["ApprovalHandedOverData"];
+        };
         /** ApprovalRequestedData */
         ApprovalRequestedData: {
             /** Message */
@@ -4953,6 +5252,23 @@ export interface components {
             answer: components["schemas"]["GivenAnswer"] | null;
             /** Assignees */
             assignees: string[];
+            /**
+             * Handovers
+             * @default []
+             */
+            handovers?: components["schemas"]["Handover"][];
+            /**
+             * Delegates
+             * @description Those who may answer because of a handover.
+             * @default []
+             */
+            delegates?: string[];
+            /**
+             * Excused
+             * @description Those who may no longer answer because of one.
+             * @default []
+             */
+            excused?: string[];
             /** Required */
             required: number;
             /** Barred */
@@ -5571,7 +5887,7 @@ export interface components {
             data: components["schemas"]["RunCancelledData"];
         };
         /** RunEvent */
-        RunEvent: components["schemas"]["RunQueuedEvent"] | components["schemas"]["RunStartedEvent"] | components["schemas"]["RunResumedEvent"] | components["schemas"]["RunMovedEvent"] | components["schemas"]["RunWaitingEvent"] | components["schemas"]["RunPausedEvent"] | components["schemas"]["RunReleasedEvent"] | components["schemas"]["RunSignalledEvent"] | components["schemas"]["RunSucceededEvent"] | components["schemas"]["RunCancelledEvent"] | components["schemas"]["RunFailedEvent"] | components["schemas"]["StateEditedEvent"] | components["schemas"]["NodeWaitingEvent"] | components["schemas"]["ApprovalRequestedEvent"] | components["schemas"]["ApprovalVotedEvent"] | components["schemas"]["ApprovalAnsweredEvent"] | components["schemas"]["ApprovalClosedEvent"] | components["schemas"]["NodeStartedEvent"] | components["schemas"]["NodePausedEvent"] | components["schemas"]["NodeRetryingEvent"] | components["schemas"]["NodeFailedEvent"] | components["schemas"]["NodeFinishedEvent"] | components["schemas"]["NodeKeptEvent"] | components["schemas"]["NodeMatchedEvent"] | components["schemas"]["NodeCancelledEvent"] | components["schemas"]["NodeDetailEvent"] | components["schemas"]["NodeUsageEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["ReasoningEvent"];
+        RunEvent: components["schemas"]["RunQueuedEvent"] | components["schemas"]["RunStartedEvent"] | components["schemas"]["RunResumedEvent"] | components["schemas"]["RunMovedEvent"] | components["schemas"]["RunWaitingEvent"] | components["schemas"]["RunPausedEvent"] | components["schemas"]["RunReleasedEvent"] | components["schemas"]["RunSignalledEvent"] | components["schemas"]["RunSucceededEvent"] | components["schemas"]["RunCancelledEvent"] | components["schemas"]["RunFailedEvent"] | components["schemas"]["StateEditedEvent"] | components["schemas"]["NodeWaitingEvent"] | components["schemas"]["ApprovalRequestedEvent"] | components["schemas"]["ApprovalVotedEvent"] | components["schemas"]["ApprovalHandedOverEvent"] | components["schemas"]["ApprovalAnsweredEvent"] | components["schemas"]["ApprovalClosedEvent"] | components["schemas"]["NodeStartedEvent"] | components["schemas"]["NodePausedEvent"] | components["schemas"]["NodeRetryingEvent"] | components["schemas"]["NodeFailedEvent"] | components["schemas"]["NodeFinishedEvent"] | components["schemas"]["NodeKeptEvent"] | components["schemas"]["NodeMatchedEvent"] | components["schemas"]["NodeCancelledEvent"] | components["schemas"]["NodeDetailEvent"] | components["schemas"]["NodeUsageEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["ReasoningEvent"];
         /** RunFailedData */
         RunFailedData: {
             error: components["schemas"]["RunError"];
@@ -5909,6 +6225,11 @@ export interface components {
             name: string;
             /** Max File Bytes */
             max_file_bytes: number;
+            /**
+             * Single Sign On
+             * @description Whether the server has an identity provider.
+             */
+            single_sign_on: boolean;
         };
         /**
          * SignIn
@@ -5954,6 +6275,85 @@ export interface components {
         InvitationCode: {
             /** Invitation */
             invitation: string;
+        };
+        /**
+         * Destination
+         * @description Where the browser must go next.
+         */
+        Destination: {
+            /** Url */
+            url: string;
+        };
+        /** SignOnStart */
+        SignOnStart: {
+            /**
+             * Return To
+             * @description A path on this server. Anything else becomes `/`.
+             * @default /
+             */
+            return_to?: string;
+        };
+        /** SignOnAnswer */
+        SignOnAnswer: {
+            /**
+             * Query
+             * @description The query that the provider sent the browser back with.
+             */
+            query: string;
+        };
+        /**
+         * SingleSignOn
+         * @description `issuer` is null if the server has no provider. Register `redirect_uri` with the provider.
+         */
+        SingleSignOn: {
+            /** Mappings */
+            mappings: components["schemas"]["GroupMapping"][];
+            /**
+             * Default Role
+             * @default null
+             */
+            default_role?: ("builder" | "approver" | "member") | null;
+            /** Issuer */
+            issuer: string | null;
+            /** Redirect Uri */
+            redirect_uri: string;
+        };
+        /**
+         * GroupMapping
+         * @description Those in `provider_group` get the `role` in the `workspace`, or join the `group`, or both.
+         */
+        GroupMapping: {
+            /** Provider Group */
+            provider_group: string;
+            /**
+             * Role
+             * @default null
+             */
+            role?: ("admin" | "builder" | "approver" | "member") | null;
+            /**
+             * Workspace
+             * @description An id or a name. An admin is one in all.
+             * @default default
+             */
+            workspace?: string;
+            /**
+             * Group
+             * @default null
+             */
+            group?: string | null;
+        };
+        /**
+         * Mappings
+         * @description Whoever gets no role from a mapping gets `default_role` in the default workspace, or is refused.
+         */
+        Mappings: {
+            /** Mappings */
+            mappings: components["schemas"]["GroupMapping"][];
+            /**
+             * Default Role
+             * @default null
+             */
+            default_role?: ("builder" | "approver" | "member") | null;
         };
         /** Outcomes */
         Outcomes: {
@@ -7266,6 +7666,49 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Answered"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    hand_over_approval: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewHandover"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Handover"];
                 };
             };
             /** @description Unprocessable Entity */
@@ -9179,6 +9622,164 @@ export interface operations {
             };
         };
     };
+    list_groups: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GroupPage"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    create_group: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewGroup"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccountGroup"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    set_members: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GroupMembers"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccountGroup"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    delete_group: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
     get_hold: {
         parameters: {
             query?: never;
@@ -10199,6 +10800,49 @@ export interface operations {
             };
         };
     };
+    set_email: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EmailForm"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
     list_credentials: {
         parameters: {
             query?: never;
@@ -10981,6 +11625,207 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["OpenInvitation"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    start_sign_on: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignOnStart"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Destination"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    link_account: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignOnStart"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Destination"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    finish_sign_on: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignOnAnswer"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Destination"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    get_single_sign_on: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SingleSignOn"];
+                };
+            };
+            /** @description Unprocessable Entity */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorAnswer"];
+                };
+            };
+        };
+    };
+    set_mappings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Mappings"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SingleSignOn"];
                 };
             };
             /** @description Unprocessable Entity */

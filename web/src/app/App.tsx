@@ -5,6 +5,7 @@ import { Redirect, Route, Router, Switch } from "wouter";
 import { builds } from "@/api/people";
 import { InvitationPage } from "@/pages/sign-in/InvitationPage";
 import { SignInPage } from "@/pages/sign-in/SignInPage";
+import { SignOnRefused } from "@/pages/sign-in/SignOnRefused";
 import { startOutbox } from "@/stores/outbox";
 import { useSession } from "@/stores/session";
 import { baseOf, pagePath } from "@/stores/workspaceUrl";
@@ -36,10 +37,12 @@ export function App() {
   const status = useSession((state) => state.status);
   const role = useSession((state) => state.role);
   const invitation = useSession((state) => state.invitation);
+  const signOnRefusal = useSession((state) => state.signOnRefusal);
   const online = useSession((state) => state.online);
   const canSave = status === "signed-in" && builds(role);
   const workspace = useSession((state) => state.workspace);
   useEffect(() => (canSave ? startOutbox() : undefined), [canSave]);
+  if (signOnRefusal) return <SignOnRefused message={signOnRefusal} />;
   if (status === "checking")
     return online ? <Loading /> : <EmptyState icon={CloudOff} title={t`Waiting for the server`} />;
   if (invitation) return <InvitationPage key={invitation} code={invitation} />;

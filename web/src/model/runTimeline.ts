@@ -37,7 +37,12 @@ const STOPS: EventTypes = new Set([
   "run.cancelled",
 ]);
 /** These can happen to a stopped run, and don't start it. */
-const WHILE_STOPPED: EventTypes = new Set(["run.released", "run.signalled", "approval.voted"]);
+const WHILE_STOPPED: EventTypes = new Set([
+  "run.released",
+  "run.signalled",
+  "approval.voted",
+  "approval.handed_over",
+]);
 /** After these the run waits for a worker. That time is not drawn. */
 const STARTS: EventTypes = new Set(["run.started", "run.resumed"]);
 const ENDS: EventTypes = new Set(["run.succeeded", "run.failed", "run.cancelled"]);

@@ -183,6 +183,7 @@ export function advanceVisit(visit: Visit, event: NodeEvent): Visit {
     case "approval.answered":
       return { ...visit, answer: event.data };
     case "approval.voted":
+    case "approval.handed_over":
     case "approval.closed":
       return visit;
     default:

@@ -59,6 +59,10 @@ export function mapValueSchema(schema: SettingSchema): SettingSchema {
   return isRecord(schema.additionalProperties) ? schema.additionalProperties : { "x-role": "json" };
 }
 
+/** Whether the value is left out of the config. An empty expression for assignees must not mean anybody. */
+export const isLeftOut = (schema: SettingSchema, value: unknown): boolean =>
+  isEmpty(value) && !(schema["x-role"] === "people" && value === "");
+
 /** Whether it maps a function's parameters to values. Each parameter has a row, also one with no value. */
 export const holdsArguments = (schema: SettingSchema): boolean =>
   schema.propertyNames?.["x-role"] === "parameter";

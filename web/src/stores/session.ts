@@ -3,8 +3,9 @@ import { create } from "zustand";
 import { api, ApiError } from "@/api";
 import { sessionEvents, bindToAccount, bindToWorkspace } from "@/api/client";
 import type { Refusal } from "@/api/errors";
-import type { Account, Role } from "@/api/people";
+import { accountQuery, type Account, type Role } from "@/api/people";
 import { queryClient, refresh } from "@/api/queries";
+import { RETURN_PAGE, singleSignOn } from "@/api/singleSignOn";
 import { connectSocket, disconnectSocket, onLink, watchInbox } from "@/api/socket";
 import { workspaces, workspacesQuery } from "@/api/workspaces";
 import { nameInUrl, workspaceInUrl } from "./workspaceUrl";
@@ -20,6 +21,9 @@ interface SessionState {
   role: Role | null;
   /** Whether anybody on this server has a password. */
   hasPasswords: boolean;
+  hasSingleSignOn: boolean;
+  /** Why the server refused the identity provider's answer that opened the page. */
+  signOnRefusal: string | null;
   /** Whether the page was opened by a sign-in link that the server refused. */
   linkRefused: boolean;
   /** The code of the invitation whose link opened the page. */
@@ -42,6 +46,8 @@ export const useSession = create<SessionState>(() => ({
   workspace: "",
   role: null,
   hasPasswords: false,
+  hasSingleSignOn: false,
+  signOnRefusal: null,
   linkRefused: false,
   invitation: null,
   online: true,
@@ -63,6 +69,7 @@ function bindPage(account: string, workspace: string): void {
   watchInbox(workspace, ({ pending, elsewhere = {} }) => {
     useSession.setState({ pendingApprovals: pending, pendingElsewhere: elsewhere });
     refresh("approvals");
+    void queryClient.invalidateQueries(accountQuery); // Its groups decide what it may answer.
   });
 }
 
@@ -83,8 +90,12 @@ async function enter({ id, name }: Account): Promise<void> {
   connectSocket();
 }
 
-function leave(hasPasswords = useSession.getState().hasPasswords): void {
-  useSession.setState({ status: "signed-out", hasPasswords });
+function leave(refusal?: Refusal): void {
+  useSession.setState((last) => ({
+    status: "signed-out",
+    hasPasswords: refusal?.passwords ?? last.hasPasswords,
+    hasSingleSignOn: refusal?.single_sign_on ?? last.hasSingleSignOn,
+  }));
   disconnectSocket();
 }
 
@@ -139,9 +150,22 @@ async function followLink(): Promise<void> {
   await checkSession();
 }
 
+async function finishSignOn(): Promise<void> {
+  const answer = location.search;
+  history.replaceState(null, "", RETURN_PAGE);
+  try {
+    const { url } = await singleSignOn.finish(answer);
+    tabs.postMessage("signed-in");
+    location.replace(url);
+  } catch (error) {
+    useSession.setState({ signOnRefusal: (error as Error).message });
+  }
+}
+
 export function startSession(): void {
+  if (location.pathname === RETURN_PAGE) return void finishSignOn();
   sessionEvents.addEventListener("signed-out", (event) =>
-    leave((event as CustomEvent<Refusal | undefined>).detail?.passwords),
+    leave((event as CustomEvent<Refusal | undefined>).detail),
   );
   tabs.onmessage = () => void checkSession();
   // Pasting the link into a tab that is already open changes only the fragment.

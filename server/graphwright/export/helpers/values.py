@@ -57,7 +57,7 @@ class AttrDict(dict[str, Any]):
 
 def run_info() -> AttrDict:
     run = VISIT.get().run
-    return AttrDict(id=run["id"], thread=run["thread"])
+    return AttrDict({key: run.get(key) for key in ("id", "thread", "starter", "starter_email")})
 
 
 def plain_messages(value: Any) -> Any:

@@ -119,7 +119,8 @@ class Workflow(StateGraph[Any]):
             check_input(inputs, self.required, given, new_thread=not state)
         with failing_as("bad-write"):
             values = deepcopy(self.opening(as_json(state), given))
-        values["_run"] = {"id": run_id, "thread": thread, "usage": {}}
+        starter = {key: config["configurable"].get(key) for key in ("starter", "starter_email")}
+        values["_run"] = {"id": run_id, "thread": thread, **starter, "usage": {}}
         values["_paused_at"] = config["metadata"]["langgraph_step"]
         return {key: Overwrite(value) for key, value in values.items()}
 

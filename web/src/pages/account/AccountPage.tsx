@@ -1,19 +1,21 @@
 import { t } from "@lingui/core/macro";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { accountQuery, builds, people, type Account } from "@/api/people";
-import { Button, Loaded, Page, toast } from "@/ui";
+import { accountQuery, builds, people, sessionQuery, type Account } from "@/api/people";
+import { Badge, Button, Loaded, Page, toast } from "@/ui";
 import { PasswordRow } from "@/widgets/accounts/PasswordRow";
 import rows from "@/ui/rows.module.css";
 import { useSession } from "@/stores/session";
 import { FormDialog } from "@/widgets/accounts/FormDialog";
 import { roleDescription, roleName } from "@/widgets/accounts/roles";
 import { CodingAgents } from "./CodingAgents";
+import { SwitchToSignOn } from "./SwitchToSignOn";
 import { Tokens } from "./Tokens";
 
 export default function AccountPage() {
   const query = useQuery(accountQuery);
   const role = useSession((state) => state.role);
+  const session = useQuery(sessionQuery);
   const [changing, setChanging] = useState(false);
   return (
     <Page title={t`Your account`}>
@@ -28,7 +30,14 @@ export default function AccountPage() {
                     {roleName(role)} · {roleDescription(role)}
                   </p>
                 </div>
-                <Button onClick={() => setChanging(true)}>{passwordAction(account)}</Button>
+                {account.single_sign_on ? (
+                  <Badge>{t`Single sign-on`}</Badge>
+                ) : (
+                  <>
+                    {session.data?.single_sign_on && account.name !== "owner" && <SwitchToSignOn />}
+                    <Button onClick={() => setChanging(true)}>{passwordAction(account)}</Button>
+                  </>
+                )}
               </div>
             </div>
             <Tokens />

@@ -4,7 +4,7 @@ import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { ArrowLeft, ArrowUpRight, Inbox, PanelLeftClose, PanelLeftOpen } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { Link, Redirect, useLocation } from "wouter";
-import { api } from "@/api";
+import { api, isRefusal } from "@/api";
 import { HOLD_POLL_MS, paged, queryClient } from "@/api/queries";
 import type { Approval } from "@/api/types";
 import { useSession } from "@/stores/session";
@@ -172,36 +172,44 @@ function Detail({ id, fold, onAnswered }: DetailProps) {
     queryFn: () => api.approval(id),
     refetchInterval: ({ state }) => (state.data?.on_hold ? HOLD_POLL_MS : false),
   });
+  const isGone = isRefusal(query.error, "not-found");
   return (
     <div className={styles.sheet}>
       <LinkButton href="/inbox" variant="ghost" icon={ArrowLeft} className={styles.back}>
         {t`All approvals`}
       </LinkButton>
-      <Loaded query={query}>
-        {(approval) => (
-          <>
-            <div className={styles.origin}>
-              {fold}
-              <div>
-                <h2>{approval.workflow_name}</h2>
-                <p>
-                  <Trans>Asked {ph({ time: <Time at={approval.created_at} /> })}</Trans>
-                </p>
+      {isGone && (
+        <EmptyState icon={Inbox} title={t`This approval isn’t in your inbox`}>
+          {t`It was handed over, is assigned to other people, or no longer exists.`}
+        </EmptyState>
+      )}
+      {!isGone && (
+        <Loaded query={query}>
+          {(approval) => (
+            <>
+              <div className={styles.origin}>
+                {fold}
+                <div>
+                  <h2>{approval.workflow_name}</h2>
+                  <p>
+                    <Trans>Asked {ph({ time: <Time at={approval.created_at} /> })}</Trans>
+                  </p>
+                </div>
+                {approval.run && (
+                  <LinkButton href={`/runs/${approval.run}`} icon={ArrowUpRight}>
+                    {t`See the run`}
+                  </LinkButton>
+                )}
               </div>
-              {approval.run && (
-                <LinkButton href={`/runs/${approval.run}`} icon={ArrowUpRight}>
-                  {t`See the run`}
-                </LinkButton>
+              {approval.status === "pending" ? (
+                <ApprovalCard approval={approval} isWide onAnswered={onAnswered} />
+              ) : (
+                <ApprovalRecord approval={approval} />
               )}
-            </div>
-            {approval.status === "pending" ? (
-              <ApprovalCard approval={approval} isWide onAnswered={onAnswered} />
-            ) : (
-              <ApprovalRecord approval={approval} />
-            )}
-          </>
-        )}
-      </Loaded>
+            </>
+          )}
+        </Loaded>
+      )}
     </div>
   );
 }

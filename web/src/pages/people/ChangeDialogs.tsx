@@ -100,6 +100,7 @@ export function NewLinkDialog({ account, onClose }: ChangeProps) {
         one: "Their API token then stops working too.",
         other: "Their # API tokens then stop working too.",
       }),
+    account.single_sign_on && t`After that, single sign-on no longer opens this account.`,
     invited_until && t`The link that they have now stops working at once.`,
   ];
   return (

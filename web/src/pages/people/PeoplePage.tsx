@@ -1,7 +1,7 @@
 import { ph, t } from "@lingui/core/macro";
 import { Trans } from "@lingui/react/macro";
 import { useQuery } from "@tanstack/react-query";
-import { Ellipsis, Link2, ScrollText, Trash2, UserPlus } from "lucide-react";
+import { AtSign, Ellipsis, Link2, ScrollText, Trash2, UserPlus } from "lucide-react";
 import { useState } from "react";
 import { people, peopleQuery, roleIn, type Account, type Role } from "@/api/people";
 import { useSession } from "@/stores/session";
@@ -21,9 +21,12 @@ import {
 import rows from "@/ui/rows.module.css";
 import { Announcements } from "./Announcements";
 import { NewLinkDialog, RoleDialog } from "./ChangeDialogs";
+import { EmailDialog } from "./EmailDialog";
+import { Groups } from "./Groups";
 import { InviteDialog } from "./InviteDialog";
 import styles from "./people.module.css";
 import { roleDescription, roleName, roleOptions } from "@/widgets/accounts/roles";
+import { SingleSignOn } from "./SingleSignOn";
 import { StopBuildingDialog } from "./StopBuildingDialog";
 import { Workspaces } from "./Workspaces";
 
@@ -58,6 +61,8 @@ export default function PeoplePage() {
                 <Row key={account.id} account={account} />
               ))}
             </ul>
+            <Groups />
+            <SingleSignOn />
             <Workspaces accounts={all} />
             <Announcements />
           </>
@@ -69,13 +74,18 @@ export default function PeoplePage() {
 }
 
 function Row({ account }: { account: Account }) {
-  const { name, has_password, invited_until } = account;
+  const { name, email, has_password, invited_until, single_sign_on } = account;
   const { id, all } = useWorkspaces();
   const role = roleIn(account, id);
   const otherRoles = all.flatMap((each) => {
     const there = each.id !== id && account.workspaces[each.id];
     return there ? [t`${{ role: roleName(there) }} in “${{ workspace: each.name }}”`] : [];
   });
+  const facts = [
+    ...(email && email !== name ? [email] : []),
+    ...account.groups.map((group) => `@${group}`),
+    ...otherRoles,
+  ];
   const isMe = useSession((state) => state.name === name);
   const isOwner = name === "owner";
   return (
@@ -83,7 +93,8 @@ function Row({ account }: { account: Account }) {
       <div className={rows.about}>
         <strong>{name}</strong>
         {isMe && <Badge>{t`You`}</Badge>}
-        {!isOwner && !has_password && (
+        {single_sign_on && <Badge>{t`Single sign-on`}</Badge>}
+        {!isOwner && !has_password && !single_sign_on && (
           <Badge tone={invited_until ? "accent" : "warning"}>
             {invited_until ? t`Invited` : t`Invitation expired`}
           </Badge>
@@ -95,10 +106,10 @@ function Row({ account }: { account: Account }) {
             roleDescription(role)
           )}
         </p>
-        {otherRoles.length > 0 && <p>{otherRoles.join(" · ")}</p>}
+        {facts.length > 0 && <p>{facts.join(" · ")}</p>}
       </div>
       {isMe || isOwner ? (
-        <span className={styles.fixedRole}>{roleName(role)}</span>
+        <OwnControls account={account} role={role} />
       ) : (
         <Controls account={account} role={role} />
       )}
@@ -106,30 +117,59 @@ function Row({ account }: { account: Account }) {
   );
 }
 
+/** Nobody changes the owner's role, or their own. */
+function OwnControls({ account, role }: { account: Account; role: Role | null }) {
+  const [editing, setEditing] = useState(false);
+  return (
+    <>
+      <span className={styles.fixedRole}>{roleName(role)}</span>
+      <IconButton
+        icon={AtSign}
+        label={t`Email address of ${{ name: account.name }}`}
+        disabled={account.single_sign_on}
+        onClick={() => setEditing(true)}
+      />
+      {editing && <EmailDialog account={account} onClose={() => setEditing(false)} />}
+    </>
+  );
+}
+
 function Controls({ account, role }: { account: Account; role: Role | null }) {
-  const { name, has_password } = account;
+  const { name, has_password, single_sign_on } = account;
   const { hasSeveral } = useWorkspaces();
   const mayHaveNone = role === null || (hasSeveral && role !== "admin");
   const none = { value: NONE, label: roleName(null) } as const;
-  const [asking, setAsking] = useState<"remove" | "link" | Role | typeof NONE | null>(null);
+  const [asking, setAsking] = useState<"remove" | "link" | "email" | Role | typeof NONE | null>(
+    null,
+  );
   const close = () => setAsking(null);
   return (
     <>
       <Select
         aria-label={t`Role of ${name}`}
         className={styles.role}
+        disabled={single_sign_on}
+        title={single_sign_on ? t`Their groups at the identity provider decide this.` : undefined}
         value={role ?? NONE}
         options={mayHaveNone ? [none, ...roleOptions()] : roleOptions()}
         onChange={(next) => setAsking(next)}
       />
       <Menu trigger={<IconButton icon={Ellipsis} label={t`More for ${name}`} />}>
+        {!single_sign_on && (
+          <MenuItem icon={AtSign} onSelect={() => setAsking("email")}>{t`Email address`}</MenuItem>
+        )}
         <MenuItem icon={Link2} onSelect={() => setAsking("link")}>
-          {has_password ? t`Link to reset the password` : t`New invitation link`}
+          {single_sign_on
+            ? t`Link to switch to a password`
+            : has_password
+              ? t`Link to reset the password`
+              : t`New invitation link`}
         </MenuItem>
         <MenuItem icon={Trash2} danger onSelect={() => setAsking("remove")}>
           {t`Remove`}
         </MenuItem>
       </Menu>
+      {asking === "email" && <EmailDialog account={account} onClose={close} />}
       {asking === "link" && <NewLinkDialog account={account} onClose={close} />}
       {asking === "remove" && (
         <StopBuildingDialog
@@ -141,7 +181,7 @@ function Controls({ account, role }: { account: Account; role: Role | null }) {
           onClose={close}
         />
       )}
-      {asking && asking !== "remove" && asking !== "link" && (
+      {asking && asking !== "remove" && asking !== "link" && asking !== "email" && (
         <RoleDialog account={account} role={asking === NONE ? null : asking} onClose={close} />
       )}
     </>

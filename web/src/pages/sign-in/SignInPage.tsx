@@ -7,6 +7,7 @@ import { Button, FormRow, Input, Notice } from "@/ui";
 import { usePageTitle } from "@/ui/usePageTitle";
 import { PasswordRow } from "@/widgets/accounts/PasswordRow";
 import { SignInCard } from "./SignInCard";
+import { SignOnButton } from "./SignOnButton";
 
 const TITLE = msg`Sign in to Graphwright`;
 
@@ -14,6 +15,20 @@ export function SignInPage() {
   usePageTitle(t`Sign in`);
   const expectsToken = useSession((state) => state.linkRefused || !state.hasPasswords);
   const [wantsToken, setWantsToken] = useState<boolean>();
+  const offersSignOn = useSession((state) => state.hasSingleSignOn && !state.linkRefused);
+  if (offersSignOn && wantsToken === undefined)
+    return (
+      <SignInCard
+        title={t(TITLE)}
+        lead={t`Use your organization’s account.`}
+        onSubmit={() => setWantsToken(expectsToken)}
+      >
+        <SignOnButton />
+        <Button type="submit" variant="ghost">
+          {t`Sign in another way`}
+        </Button>
+      </SignInCard>
+    );
   return (wantsToken ?? expectsToken) ? (
     <WithToken onSwitch={() => setWantsToken(false)} />
   ) : (

@@ -5,6 +5,7 @@ import { Button, Dialog, Notice } from "@/ui";
 interface FormDialogProps {
   title: string;
   description?: string;
+  width?: number;
   action: string;
   save: { mutate: () => void; isPending: boolean; error: Error | null };
   onClose: () => void;

@@ -15,6 +15,7 @@ import styles from "./ApprovalCard.module.css";
 import { caughtUp, unseenEdits, type AnswerDraft } from "./answerDraft";
 import { FoldedAside } from "./Aside";
 import { BesideFiles } from "./BesideFiles";
+import { HandOverButton, Handovers } from "./HandOver";
 import { InterruptAnswer } from "./InterruptAnswer";
 import { interruptValues, isInterrupt, withFirstAnswer } from "./interrupts";
 import { AskedAgain, EditedByOthers, Refusals, TooFewPeople } from "./Notices";
@@ -137,8 +138,12 @@ export function ApprovalCard({ approval, isWide, onAnswered }: ApprovalCardProps
             <FieldsView values={setAside} fields={fields} prose />
           </FoldedAside>
         )}
+        <Handovers approval={approval} />
         <Votes approval={approval} />
-        {rules && <p className={styles.terms}>{rules}</p>}
+        <div className={styles.deciders}>
+          {rules && <p className={styles.terms}>{rules}</p>}
+          <HandOverButton approval={approval} canAnswer={!cannotAnswer} />
+        </div>
         {!cannotAnswer && (
           <FormRow
             label={approval.tool ? t`Note to the model` : t`Comment`}

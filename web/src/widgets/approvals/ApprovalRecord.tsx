@@ -8,6 +8,7 @@ import { FieldsView } from "@/ui/values";
 import styles from "./ApprovalCard.module.css";
 import { Aside } from "./Aside";
 import { BesideFiles } from "./BesideFiles";
+import { Handovers } from "./HandOver";
 import { interruptValues, isInterrupt } from "./interrupts";
 import { Question } from "./Question";
 import { Votes } from "./Votes";
@@ -38,6 +39,7 @@ export function ApprovalRecord({ approval }: { approval: Approval }) {
         ) : (
           <FieldsView values={values} fields={fields} prose />
         )}
+        <Handovers approval={approval} />
         <Votes approval={approval} />
         {later_edits.map((edit, index) => (
           <Changed key={index} edit={edit} fields={fields} />

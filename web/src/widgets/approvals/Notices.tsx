@@ -69,8 +69,8 @@ export function TooFewPeople({ approval }: { approval: Approval }) {
     }),
     names && t`There is no account here for: ${names}.`,
     isAdmin
-      ? t`Invite who is missing, or cancel the run.`
-      : t`Ask an admin to invite who is missing.`,
+      ? t`Add who is missing, hand it over, or cancel the run.`
+      : t`Ask an admin to add who is missing.`,
   ];
   return (
     <Notice

@@ -35,6 +35,7 @@ const NODE_EVENTS: Record<NodeEvent["type"], (node: string) => string> = {
   reasoning: (node) => t`${node} reasoned`,
   "approval.requested": (node) => t`${node} asked for an answer`,
   "approval.voted": (node) => t`${node} got a vote`,
+  "approval.handed_over": (node) => t`${node} was handed over`,
   "approval.answered": (node) => t`${node} was answered`,
   "approval.closed": (node) => t`${node} was closed without an answer`,
 };

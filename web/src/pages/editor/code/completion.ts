@@ -54,7 +54,10 @@ export function completeNames(kind: CodeKind, names: () => readonly ScopeName[])
     const from = context.pos - word.length;
     if (kind === "template" && before.lastIndexOf("{{") <= before.lastIndexOf("}}")) return null;
 
-    const scope = [...names(), { name: RUN, detail: t`this run`, keys: ["id", "thread"] }];
+    const scope = [
+      ...names(),
+      { name: RUN, detail: t`this run`, keys: ["id", "thread", "starter", "starter_email"] },
+    ];
     const owner = KEY_LOOKUP.exec(before)?.[1];
     if (kind === "code" && owner === "state") return { from, options: names().map(optionFor) };
     if (owner) {

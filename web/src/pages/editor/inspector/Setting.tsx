@@ -7,6 +7,7 @@ import {
   holdsArguments,
   isAboutInnerState,
   isEmpty,
+  isLeftOut,
   sentenceCase,
   type Role,
   type SettingSchema,
@@ -96,7 +97,8 @@ export function SettingRow(props: SettingProps) {
   const { schema, label, path } = props;
   // Show the hint above a long list, where the user sees it first.
   const isTall =
-    (schema.type === "array" || schema.type === "object") && schema["x-role"] !== "graph";
+    schema["x-role"] === "people" ||
+    ((schema.type === "array" || schema.type === "object") && schema["x-role"] !== "graph");
   const problems = useNodeForm().problems.get(rowKey(path)) ?? [];
   return (
     <div className={forms.tight} data-setting={rowKey(path)}>
@@ -135,7 +137,7 @@ export function Settings({ schema, value, path, onChange }: Omit<SettingProps, "
     const isKept = isRequired || (key === "document" && isPlanned(form.node));
     const change = (next: unknown, group?: string) => {
       const { [key]: _old, ...others } = values;
-      const isDropped = next === undefined || (isEmpty(next) && !isKept);
+      const isDropped = next === undefined || (isLeftOut(item, next) && !isKept);
       onChange(isDropped ? others : { ...values, [key]: next }, group);
     };
     return (
