@@ -59,7 +59,14 @@ export function wordsForMark(mark: string): { label: string; about?: string } {
   }
 }
 
-const FILE_MARKS = ["warnings", "pdf-as-text", "pdf-as-images", "image-changed", "file-in-part", "file-not-shown"];
+const FILE_MARKS = [
+  "warnings",
+  "pdf-as-text",
+  "pdf-as-images",
+  "image-changed",
+  "file-in-part",
+  "file-not-shown",
+];
 
 /** A visit's own warnings say more than their mark does. A cache hit has only the mark. */
 export function warningsOf({ marks, warnings }: Visit): string[] {
