@@ -41,7 +41,7 @@ def test_a_file_that_was_never_pulled_needs_no_state(space, tmp_path):
     assert space.push(write(tmp_path / "b.yaml", greeter())).startswith("unchanged")
     assert drafts(space) == [(1, greeter())]
     space.push(write(file, greeter("Hi")))
-    space.push(write(file, greeter()))
+    assert "goes back" in space.push(write(file, greeter()))
     assert drafts(space) == [(3, greeter())]
     assert set(snapshot(tmp_path)) == {"a.json", "b.yaml"}
 
@@ -91,6 +91,17 @@ def test_a_push_from_another_folder_or_person_is_a_newer_edit(space, tmp_path):
     space.push(theirs, "--force")
     space.pull(ours)
     assert "theirs" in (ours / "greet.yaml").read_text()
+
+
+def test_without_the_lock_only_a_first_revision_is_known(space, tmp_path):
+    space.create(greeter())
+    space.save(space.create(greeter(name="Wave")), greeter("Newer", "Wave"))
+    space.pull(tmp_path)
+    (tmp_path / ".graphwright.lock").unlink()
+    edit(tmp_path / "greet.yaml", "Hello", "Hi")
+    space.push(tmp_path / "greet.yaml")
+    edit(tmp_path / "wave.yaml", "Newer", "Hi")
+    assert "already on the server" in space.push(tmp_path, exits=3)
 
 
 def test_links_hold_on_another_server_and_offline(space, other_space, tmp_path):

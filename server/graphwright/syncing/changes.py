@@ -91,32 +91,38 @@ def plan_changes(session: Session, workspace: str, push: Push, by: str, new_ids:
     return changes
 
 
-def _follows(change: Change, by: str) -> bool:
+def _follows(file: PushedFile, last: LastPushRow, by: str) -> bool:
     """Whether this push continues the last one: the same person's, from a checkout of the same folder."""
-    file, last = change.file, change.last
-    if last is None or last.by != by:
+    if last.by != by:
         return False
     if last.folder is None:
         # Unless the folder was pulled from this very workflow, and so is known to be behind that push.
-        return not (file.seen and file.id == change.workflow)
+        return not (file.seen and file.id == last.workflow)
     return file.folder in (None, last.folder)
 
 
+def _draft_conflict(change: Change, row: WorkflowRow, seen: set[str]) -> str | None:
+    file, last = change.file, change.last
+    current = {hash_of(change.before), hash_of(completed(row.document))}
+    # Only a pull gives a file the server's own id, and a first revision has no later edit.
+    if current & seen or (file.id == row.id and row.revision == 1 and not last):
+        return None
+    name, when = change.before["name"], f"{row.updated_at:%Y-%m-%d %H:%M} UTC"
+    if not (last or file.seen):
+        return f"“{name}” is already on the server (saved {when}), and this file may not come from it."
+    is_pushed = last and current.intersection(last.hashes)
+    how = "pushed by someone else, or from another folder" if is_pushed else "edited on the server"
+    return f"“{name}” was {how} ({when}), and this file lacks that."
+
+
 def _compare(change: Change, tests: list[Json], saved: list[SavedTestRow], by: str) -> None:
-    outcome, pushed = change.outcome, change.last.hashes if change.last else []
-    seen = {*change.file.seen, *(pushed if _follows(change, by) else ())}
+    outcome, last = change.outcome, change.last
+    seen = {*change.file.seen, *(last.hashes if last and _follows(change.file, last, by) else ())}
     if change.row and change.changes_draft:
-        current = {hash_of(change.before), hash_of(completed(change.row.document))}
-        if seen.isdisjoint(current):
-            how = (
-                "edited on the server"
-                if current.isdisjoint(pushed)
-                else "pushed by someone else, or elsewhere"
-            )
-            when = f"{change.row.updated_at:%Y-%m-%d %H:%M} UTC"
-            outcome.conflicts.append(
-                f"“{change.before['name']}” was {how} ({when}), and this file lacks that."
-            )
+        if conflict := _draft_conflict(change, change.row, seen):
+            outcome.conflicts.append(conflict)
+        elif last and hash_of(change.draft) in last.earlier:
+            outcome.notes.append("This goes back to a draft that was pushed before.")
 
     sent, stored = set(map(hash_of, tests)), {hash_of(row.body) for row in saved}
     change.added_tests = [test for test in tests if hash_of(test) not in stored]

@@ -57,7 +57,10 @@ def read_yaml(text: str) -> tuple[Json, dict[str, int]]:
 
 def has_comments(text: str, *, but: str) -> bool:
     """A comment is a # that is in no value. Lines that begin with `but` don't count."""
-    values = [event.value for event in yaml.parse(text, _PARSER) if isinstance(event, yaml.ScalarEvent)]
+    try:
+        values = [event.value for event in yaml.parse(text, _PARSER) if isinstance(event, yaml.ScalarEvent)]
+    except yaml.YAMLError:
+        return False  # It was read as JSON.
     marks = sum(row.count("#") for row in _LINE_END.split(text) if not row.startswith(but))
     return marks > "".join(values).count("#")
 
