@@ -22,7 +22,7 @@ export function GroupDialog({ group, onClose }: { group?: AccountGroup; onClose:
   );
   return (
     <FormDialog
-      title={group ? t`People in ${{ name: `@${group.name}` }}` : t`Add a group`}
+      title={group ? t`People in @${{ name: group.name }}` : t`Add a group`}
       description={group && t`A change also applies to the approvals that are waiting.`}
       action={t`Save`}
       save={save}
