@@ -97,7 +97,7 @@ export function actionLabel(action: string): string {
   return label ? t(label) : sentenceCase(action.replace(".", " "));
 }
 
-export function detailsOf({ action, details }: AuditEntry): string[] {
+export function detailsOf({ details }: AuditEntry): string[] {
   const shown = Object.entries(DETAILS).flatMap(([key, describe]) => {
     const values = [details[key] ?? []].flat().map(String);
     return values.length > 0 ? [describe(formatList(values))] : [];
@@ -105,6 +105,7 @@ export function detailsOf({ action, details }: AuditEntry): string[] {
   const runs = Array.isArray(details.runs) ? details.runs.map(String) : [];
   const id = shortId(runs[0] ?? "");
   if (runs.length > 0) shown.push(plural(runs.length, { one: `Run ${id}`, other: "# runs" }));
-  const isOffline = action === "version.live_changed" && details.version === null;
-  return isOffline ? [t`No version is live`, ...shown] : shown;
+  if (details.version === null) shown.unshift(t`No version is live`);
+  if (details.role === null) shown.unshift(t`No role`);
+  return shown;
 }
