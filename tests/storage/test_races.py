@@ -26,6 +26,7 @@ from graphwright.storage.columns import new_id, now
 from graphwright.triggers import credentials
 from graphwright.triggers.cron import Cron
 from graphwright.worker.retention import prune_runs
+from graphwright.workspaces import store as workspaces
 from tests.support.documents import workflow
 from tests.support.races import Rivals, outcome
 from tests.support.server import eventually
@@ -381,6 +382,20 @@ def test_a_due_schedule_starts_one_run(rivals, one, two):
     due = one.schedules.save(id, None, Cron("0 0 1 1 *", "UTC"), {}, enabled=True).next_times[0]
     rivals.overlap(*(partial(each.schedules.start_due, due) for each in (one, two)))
     assert len(rivals.sql("SELECT 1 FROM run")) == 1
+
+
+def test_nothing_lands_in_a_workspace_that_is_being_deleted(rivals, one, two):
+    kept, gone = (workspaces.create(one.database, name) for name in ("Kept", "Gone"))
+    adding, deleting = (
+        partial(one.workflows.create, kept, NOTE),
+        partial(workspaces.delete, two.database, kept),
+    )
+    assert rivals.overlap(adding, deleting)[1] == "not-empty"
+    adding, deleting = (
+        partial(two.workflows.create, gone, NOTE),
+        partial(workspaces.delete, one.database, gone),
+    )
+    assert rivals.overlap(deleting, adding)[1] == "no-workspace"
 
 
 def test_a_knowledge_base_and_a_document_take_their_names_once(rivals, one, two):
