@@ -102,16 +102,23 @@ def test_a_save_keeps_the_layout_and_is_told_to_those_who_watch(server, agent):
     inner = {"nodes": {"b": placed(2)}, "edges": ["START -> b"]}
     nodes = {"a": {"subgraph": {"graph": inner}, "position": [1, 0]}}
     document = workflow("START -> a -> END", nodes=nodes, terminals={"START": [0, 0], "END": [9, 0]})
-    id = server.create(document)["id"]
+    document["nodes"][0]["title"] = "Last key"
+    kept = {
+        "notes": [{"id": "n", "text": "Why", "position": [0, 9]}],
+        "renames": [{"kind": "node", "graph": "", "old": "first", "new": "a"}],
+    }
+    id = server.create(document | kept)["id"]
     with socket_of(server, {"Authorization": f"Bearer {server.token}"}) as (client, seen):
         assert client.call("watch_workflow", {"workflow": "none"})["error"]["code"] == "not-found"
         client.call("watch_workflow", {"workflow": id})
         eventually(lambda: ("workflow", {"id": id, "revision": 1}) in seen)
         read = agent.ok("get_workflow", id=id)["document"]
+        assert {key: read.pop(key) for key in kept} == kept
         assert not re.search("position|terminals", str(read))
         agent.ok("save_workflow", id=id, revision=1, document=read)
         eventually(lambda: ("workflow", {"id": id, "revision": 2}) in seen)
-    assert server.ok("GET", f"/api/workflows/{id}")["document"] == document
+    saved = server.ok("GET", f"/api/workflows/{id}")["document"]
+    assert (saved, list(saved["nodes"][0])) == (document | kept, list(document["nodes"][0]))
 
 
 def test_a_builder_has_just_the_access_of_each_workspace(team, hire):

@@ -135,7 +135,7 @@ def test_no_path_or_url_is_opened(server, service, tmp_path):
             assert "not an id" in agent.error("get_file", id=place)
             with pytest.raises(MCPError, match="only resources"):
                 agent.read(place)
-        [file] = agent.ok("test", many=[{"name": str(mine), "text": "given"}])["many"]
+        [file] = agent.ok("test", many=[{"name": str(mine), "text": "given", "base64": None}])["many"]
         assert (file["name"], server.download(file), service.requests) == ("mine.txt", b"given", {})
         assert "too-large" in agent.error("test", many=[{"name": "a", "text": ""}] * 101)
 
@@ -151,6 +151,7 @@ def test_a_thread_continues_a_conversation_of_its_own_key(server, model):
         thread = agent.result("chat", messages="One").content[1].text.split()[-1]
         assert said(agent, "Two", _thread=thread) == ["One", "Noted", "Two", "Noted"]
         assert said(other, "Three", _thread=thread) == said(agent, "Three") == ["Three", "Noted"]
+        assert said(agent, "Four", _thread="") == said(agent, "Four", _thread="") == ["Four", "Noted"]
 
 
 def test_refusals_and_failures_are_tool_errors_that_hide_what_rest_hides(server):

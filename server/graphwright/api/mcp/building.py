@@ -24,6 +24,9 @@ INSTRUCTIONS = (
     "Only people can publish a workflow or answer an approval."
 )
 
+# What a whole document keeps from the saved one, unless it has the key itself.
+_KEPT = ("notes", "renames")
+
 WorkflowId = Annotated[str, Field(description="The workflow's `id`.")]
 WholeDocument = Annotated[
     dict[str, Any] | None, Field(description="A whole workflow, as read_guide explains.")
@@ -129,6 +132,9 @@ def _change(id: str, revision: int, document: Json, patch: list[Json] | None) ->
     if old["revision"] != revision:
         advice = "Nothing was saved. Read it again with get_workflow, and make your change to that."
         raise Refused(f"stale-revision: The workflow has been saved since revision {revision}. {advice}")
+    if patch is None:
+        # Without its `renames`, threads, tests and triggers would take each past rename as undone.
+        document |= {key: old["document"][key] for key in _KEPT if key in old["document"].keys() - document}
     changed = _without_tests(document if patch is None else _patched(old["document"], patch))
     body = {"document": with_layout_of(old["document"], changed), "revision": revision}
     return rest.call("PUT", "workflows", id, body=body)

@@ -46,9 +46,10 @@ def with_files_stored(fields: Fields, input: dict[str, Json]) -> dict[str, Json]
 
 
 def _stored(field: str, value: Json) -> Json:
-    match value:
-        case _ if value is None or is_file(value):
-            return value
+    if value is None or is_file(value):
+        return value
+    # Some models give every key of a schema, with null for those that they don't need.
+    match {key: part for key, part in value.items() if part is not None} if isinstance(value, dict) else {}:
         case {"name": str(name), "text": str(text), **others} if others.keys() <= {"type", "size"}:
             content = text.encode()
         case {"name": str(name), "base64": str(digits), **others} if others.keys() <= {"type", "size"}:

@@ -43,7 +43,10 @@ def with_layout_of(saved: Json, graph: Json) -> Json:
 
 def _with_position_of(old: Json, node: Json) -> Json:
     if "position" in old and "position" not in node:
-        node = {**node, "position": old["position"]}
+        # In its old place, so that a pulled file shows no difference.
+        entries = list(node.items())
+        entries.insert(list(old).index("position"), ("position", old["position"]))
+        node = dict(entries)
     return _with_inner(node, with_layout_of(_inner(old), inner)) if (inner := _inner(node)) else node
 
 

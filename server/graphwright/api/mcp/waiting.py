@@ -19,7 +19,8 @@ Wait = Annotated[float, Field(ge=0, le=300, description="How many seconds to wai
 
 
 def started_run(workflow: str, input: dict[str, Json], thread: Json) -> Json:
-    body = {"input": input, "thread": thread}
+    """Models fill an optional argument with "", which would put all their conversations in one thread."""
+    body = {"input": input, "thread": None if thread == "" else thread}
     return rest.call("POST", "workflows", workflow, "runs", body=body, wait=WAIT_SECONDS)
 
 
