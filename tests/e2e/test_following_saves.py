@@ -9,6 +9,7 @@ from tests.e2e import axe
 from tests.e2e.editor_page import Editor
 from tests.support.documents import workflow
 from tests.support.mcp_client import agent_of
+from tests.support.server import eventually
 
 
 def test_the_canvas_follows_an_agent_and_keeps_the_selection_the_camera_and_unsaved_edits(page, server):
@@ -55,3 +56,30 @@ def test_the_canvas_follows_an_agent_and_keeps_the_selection_the_camera_and_unsa
     config = json.loads(page.get_by_role("region", name="Connect a coding agent").locator("pre").inner_text())
     assert config["mcpServers"]["graphwright"]["url"] == f"{server.url}/mcp"
     assert axe.faults(page) == []
+
+
+def test_a_text_that_is_being_typed_does_not_overwrite_a_newer_save(page, server):
+    nodes = {"a": {"llm": {"prompt": "Old"}, "position": [0, 0]}}
+    note = {"id": "n", "text": "Old", "position": [0, 200]}
+    editor = Editor.create(page, server, workflow("START -> a -> END", nodes=nodes, notes=[note]))
+
+    def save(change):
+        stored = editor.stored()
+        change(stored["document"])
+        body = {"document": stored["document"], "revision": stored["revision"]}
+        server.ok("PUT", f"/api/workflows/{editor.id}", body)
+
+    editor.card("note:n").dblclick()
+    box = page.get_by_role("textbox", name="Note")
+    box.fill("Mine")
+    editor.saved()
+    save(lambda document: document["notes"][0].update(text="Theirs"))
+    expect(box).to_have_value("Theirs")
+
+    editor.select("a")
+    editor.setting("Prompt").click()
+    composition = {"text": "ni", "selectionStart": 2, "selectionEnd": 2}
+    page.context.new_cdp_session(page).send("Input.imeSetComposition", composition)
+    eventually(lambda: "ni" in editor.saved_node("a")["config"]["prompt"])
+    save(lambda document: document["nodes"][0]["config"].update(prompt="Theirs"))
+    expect(editor.setting("Prompt")).to_have_text("Theirs")

@@ -1,8 +1,9 @@
 /** Merges two edits of one document. Where both changed the same value, there is no merge. */
 import { isRecord, objectFrom, sameJson } from "@/json";
-import { edgeKey, isTerminal, type Graph, type WorkflowDocument } from "./document";
-import { inlineGraph } from "./graphs";
+import { edgeKey, type Graph, type WorkflowDocument } from "./document";
 import { groupBy } from "./loops";
+import { breaksNames } from "./mergeNames";
+import { sameValue } from "./values";
 
 class Conflict extends Error {}
 
@@ -23,11 +24,19 @@ function either(sides: Sides, merge: Merge): unknown {
   return isSame(base, theirs) ? mine : merge(sides);
 }
 
+/** Order can matter, as for a schema's properties. Mine counts if I did more than append or delete. */
+function keysInOrder(sides: Sides<Fields>): string[] {
+  const [base, mine, theirs] = each(sides, Object.keys);
+  const appended = new Set([...base.filter((key) => Object.hasOwn(sides[1], key)), ...mine]);
+  const hasOwnOrder = [...appended].some((key, index) => key !== mine[index]);
+  return [...new Set(hasOwnOrder ? [...mine, ...theirs] : [...theirs, ...mine])];
+}
+
 /** Merges objects key by key. Anything else, such as a text or a list, is one value. */
 function byKey(ruleFor: (key: string) => Merge | undefined = () => undefined): Merge {
   return ([base = {}, mine, theirs]) => {
     if (!isRecord(base) || !isRecord(mine) || !isRecord(theirs)) throw new Conflict();
-    const entries = [...new Set([...Object.keys(theirs), ...Object.keys(mine)])].map((key) => {
+    const entries = keysInOrder([base, mine, theirs]).map((key) => {
       const sides = each([base, mine, theirs], (side) =>
         Object.hasOwn(side, key) ? side[key] : undefined,
       );
@@ -51,19 +60,31 @@ function byItem(keyOf: (item: never) => string, merge: Merge): Merge {
 const idOf = ({ id }: { id: string }) => id;
 /** Where a card lies is no reason to ask. */
 const keepMine: Merge = ([, mine, theirs]) => mine ?? theirs;
-const withoutPosition = (node: unknown) => (isRecord(node) ? { ...node, position: null } : node);
+const sameButPosition = (a: unknown, b: unknown) =>
+  sameValue({ ...(a as Fields), position: null }, { ...(b as Fields), position: null });
+
+/** For a node or a field that both sides have. */
+function requireSameThing([base, mine, theirs]: Sides): void {
+  // Two new ones may have got the same name by chance.
+  if (!base && !sameButPosition(mine, theirs)) throw new Conflict();
+  // The settings of one type mean nothing to another.
+  if ((mine as Fields).type !== (theirs as Fields).type) throw new Conflict();
+}
 
 const mergeNode: Merge = (sides) => {
   const [base, mine, theirs] = sides;
   if (mine && theirs) {
-    if (!base && !sameJson(withoutPosition(mine), withoutPosition(theirs))) throw new Conflict();
-    // The settings of one type mean nothing to another.
-    if ((mine as Fields).type !== (theirs as Fields).type) throw new Conflict();
+    requireSameThing(sides);
     return byKey((key) => NODE_RULES.get(key))(sides);
   }
   // One side deleted the node, which loses nothing if the other only moved it.
-  if (!sameJson(withoutPosition(base), withoutPosition(mine ?? theirs))) throw new Conflict();
+  if (!sameButPosition(base, mine ?? theirs)) throw new Conflict();
   return undefined;
+};
+
+const mergeField: Merge = (sides) => {
+  if (sides[1] && sides[2]) requireSameThing(sides);
+  return byKey()(sides);
 };
 
 const mergeGraph: Merge = byKey((key) => GRAPH_RULES.get(key));
@@ -82,6 +103,7 @@ const GRAPH_RULES = new Map<string, Merge>([
       byKey((key) => (key === "position" ? keepMine : undefined)),
     ),
   ],
+  ["state", byKey(() => mergeField)],
   ["edges", mergeEdges],
   ["terminals", ([base, mine = {}, theirs = {}]) => byKey(() => keepMine)([base, mine, theirs])],
 ]);
@@ -101,19 +123,6 @@ function mergeEdges(sides: Sides): unknown {
   return [...theirs, ...mine].filter((edge) => kept.delete(edgeKey(edge)));
 }
 
-/** The paths of the nodes that edges name, but that don't exist. */
-function missingNodes({ nodes, edges }: Graph, path = ""): string[] {
-  const ids = new Set(nodes.map(idOf));
-  const ends = edges.flatMap(({ source, target }) => [source, target]);
-  return [
-    ...ends.filter((id) => !isTerminal(id) && !ids.has(id)).map((id) => path + id),
-    ...nodes.flatMap((node) => {
-      const inner = inlineGraph(node);
-      return inner ? missingNodes(inner, `${path}${node.id}/`) : [];
-    }),
-  ];
-}
-
 /** Null if the edits conflict. */
 export function mergeDocuments(
   base: WorkflowDocument,
@@ -121,13 +130,14 @@ export function mergeDocuments(
   theirs: WorkflowDocument,
 ): WorkflowDocument | null {
   try {
-    const merged = either([base, mine, theirs], (sides) => {
+    return either([base, mine, theirs], (sides) => {
       // A rename rewrites every use of a name, and the other side may have added one.
       if (!sameJson(mine.renames ?? [], theirs.renames ?? [])) throw new Conflict();
-      return mergeGraph(sides);
+      const merged = mergeGraph(sides) as WorkflowDocument;
+      // Not every rename is recorded.
+      if (breaksNames(base, [mine, theirs], merged)) throw new Conflict();
+      return merged;
     }) as WorkflowDocument;
-    const known = new Set([...missingNodes(mine), ...missingNodes(theirs)]);
-    return missingNodes(merged).every((path) => known.has(path)) ? merged : null;
   } catch (error) {
     if (error instanceof Conflict) return null;
     throw error;

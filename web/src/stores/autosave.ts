@@ -4,6 +4,7 @@ import { refresh } from "@/api/queries";
 import type { Workflow } from "@/api/types";
 import type { WorkflowDocument } from "@/model/document";
 import { mergeDocuments } from "@/model/merge";
+import { sameValue } from "@/model/values";
 import { dropDraft, keepDraft } from "./drafts";
 
 export type SaveState =
@@ -14,8 +15,8 @@ export type SaveState =
 
 interface Listener {
   onState: (state: SaveState) => void;
-  /** A newer version was saved elsewhere. `document` is that one, with any unsaved edits merged in. */
-  onNewer: (document: WorkflowDocument, isMerged: boolean) => void;
+  /** A newer version was saved elsewhere. `merged` is that one, with any unsaved edits. */
+  onNewer: (theirs: WorkflowDocument, merged: WorkflowDocument) => void;
 }
 
 const PAUSE_MS = 500;
@@ -90,7 +91,8 @@ export class Autosave {
     void this.enqueue(async () => {
       if (announced === this.revision || this.state.status === "conflict") return;
       const latest = await api.workflow(this.id).catch(() => undefined);
-      if (this.isOpen && latest && latest.revision !== this.revision) this.catchUp(latest);
+      if (!this.isOpen || !latest || latest.revision === this.revision) return;
+      if (this.catchUp(latest) && this.current !== this.saved) this.change(this.current);
     });
   }
 
@@ -121,31 +123,40 @@ export class Autosave {
       return true;
     } catch (error) {
       if (!isRefusal(error, "stale-revision")) throw error;
-      const theirs = await api.workflow(this.id);
-      if (this.catchUp(theirs)) return true;
-      this.report({ status: "conflict", theirs });
-      return false;
+      return this.catchUp(await api.workflow(this.id));
     }
   }
 
-  /** Moves the unsaved edits onto the server's revision. False if the two conflict. */
-  private catchUp({ revision, document }: Workflow): boolean {
+  /** Moves the unsaved edits onto the server's revision, or reports a conflict and returns false. */
+  private catchUp(latest: Workflow): boolean {
+    const { revision, document } = latest;
     const ours = [...this.unconfirmed].find((sent) => sameJson(sent, document));
     if (ours) {
       this.confirm(revision, ours);
       return true;
     }
-    const hasEdits = this.current !== this.saved;
     const theirs = shareUnchanged(this.saved, document) as WorkflowDocument;
-    const merged = hasEdits
-      ? this.isBasedOnSaved && mergeDocuments(this.saved, this.current, theirs)
-      : theirs;
-    if (!merged) return false;
+    const merged = this.mergedWith(theirs, revision);
+    if (!merged) {
+      this.report({ status: "conflict", theirs: latest });
+      return false;
+    }
     const isNews = merged !== this.current;
     this.current = merged;
     this.confirm(revision, theirs);
-    if (this.isOpen && isNews) this.listener.onNewer(merged, hasEdits);
+    if (this.isOpen && isNews) this.listener.onNewer(theirs, merged);
     return true;
+  }
+
+  private mergedWith(theirs: WorkflowDocument, revision: number): WorkflowDocument | null {
+    const { saved, current } = this;
+    if (current !== saved && !this.isBasedOnSaved) return null;
+    const merged = mergeDocuments(saved, current, theirs);
+    // Theirs may build on an unconfirmed save. It then has edits that were taken back here since.
+    const possibleBases = revision > this.revision + 1 ? [...this.unconfirmed] : [];
+    const losesEdits = (base: WorkflowDocument) =>
+      merged && !sameValue(mergeDocuments(base, current, merged), merged);
+    return possibleBases.some(losesEdits) ? null : merged;
   }
 
   /** Notes what the server has. Later edits are stored again, now as edits of that revision. */

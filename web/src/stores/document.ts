@@ -36,10 +36,20 @@ function show(history: History.History<WorkflowDocument>): void {
   useDocument.setState({ history, document: history.present });
 }
 
-function receive(document: WorkflowDocument, isMerged: boolean): void {
-  // Undoing past someone else's save would overwrite it, so the history starts again.
-  const history = History.startHistory(document);
-  useDocument.setState({ history, document, received: { document, isMerged } });
+function receive(theirs: WorkflowDocument, document: WorkflowDocument): void {
+  // Undoing past someone else's save would overwrite it, so the history starts again there.
+  const history = History.record(History.startHistory(theirs), document);
+  useDocument.setState({
+    history,
+    document,
+    received: { document, isMerged: document !== theirs },
+  });
+}
+
+/** Whether the draft is as a save elsewhere left it. */
+export function isJustReceived(): boolean {
+  const { document, received } = useDocument.getState();
+  return document === received?.document;
 }
 
 export function openDocument(workflow: Workflow): void {

@@ -1,6 +1,6 @@
 import { produce } from "immer";
 import { expect, test } from "vitest";
-import type { Graph, WorkflowDocument } from "@/model/document";
+import type { FieldDefinition, Graph, WorkflowDocument } from "@/model/document";
 import { mergeDocuments } from "@/model/merge";
 
 type Edit = (document: WorkflowDocument) => void;
@@ -13,6 +13,7 @@ const base: WorkflowDocument = {
     { id: "a", type: "llm", config: { prompt: "Hi" } },
     { id: "b", type: "subgraph", config: { graph: { nodes: [], edges: [] } } },
     { id: "c", type: "set" },
+    { id: "d", type: "router", config: { cases: [{ port: "big", when: "n > 1" }] } },
   ],
   edges: [
     { source: "START", target: "a" },
@@ -43,6 +44,15 @@ const wire =
   (document) =>
     document.edges.push({ source, target });
 const removeC: Edit = (document) => document.nodes.splice(2, 1);
+const declare =
+  (field: FieldDefinition): Edit =>
+  (document) =>
+    (document.state!.extra = field);
+const routeBy = (port: string, when: string) => set("d", { config: { cases: [{ port, when }] } });
+const renameField: Edit = (document) => {
+  document.state = { m: { type: "any" } };
+  routeBy("big", "m > 1")(document);
+};
 
 test.each<[string, Edit, Edit]>([
   ["two nodes", set("a", { title: "Mine" }), set("b", { title: "Theirs" })],
@@ -56,6 +66,7 @@ test.each<[string, Edit, Edit]>([
     set("a", { position: [1, 1] }),
     set("a", { position: [2, 2] }),
   ],
+  ["a renamed field, and an edit that doesn't use it", renameField, configure({ prompt: "No" })],
   ["a move of a deleted node", set("c", { position: [1, 1] }), removeC],
   [
     "a null, which isn't a missing value",
@@ -74,8 +85,33 @@ test.each<[string, Edit, Edit]>([
   ["two new nodes of one id", add("new"), add("new", "llm")],
   ["a setting and another type", configure({ prompt: "Mine" }), set("a", { type: "agent" })],
   ["a repeated id", add("a"), add("theirs")],
+  ["a use of a renamed field", configure({ prompt: "{{ n }}" }), renameField],
+  ["a write to a renamed field", set("c", { then: { n: "1" } }), renameField],
+  [
+    "an edge from a renamed port",
+    (document) => document.edges.push({ source: "d", port: "big", target: "c" }),
+    routeBy("large", "n > 1"),
+  ],
+  [
+    "two new fields of one name",
+    declare({ type: "list" }),
+    declare({ type: "list", reducer: "add" }),
+  ],
   ["a rename", add("mine"), (document) => (document.renames = [{ old: "n", new: "m" }])],
 ])("refuses %s, from either side", (_, one, other) => {
   expect(mergeDocuments(base, edited(one), edited(other))).toBeNull();
   expect(mergeDocuments(base, edited(other), edited(one))).toBeNull();
+});
+
+test("keeps the order of keys that one side chose", () => {
+  const values = (...keys: string[]) =>
+    edited(configure({ values: Object.fromEntries(keys.map((key) => [key, "1"])) }));
+  const [before, renamed, longer] = [values("x", "y"), values("w", "y"), values("x", "y", "z")];
+  for (const [mine, theirs] of [
+    [renamed, longer],
+    [longer, renamed],
+  ] as const) {
+    const { config } = node(mergeDocuments(before, mine, theirs)!, "a")!;
+    expect(Object.keys(config!.values as object)).toEqual(["w", "y", "z"]);
+  }
 });

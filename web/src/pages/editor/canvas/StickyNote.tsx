@@ -1,9 +1,11 @@
 import { msg, t } from "@lingui/core/macro";
 import { NodeResizeControl, type NodeProps, type ResizeParams } from "@xyflow/react";
-import { memo } from "react";
+import { memo, useEffect, useRef } from "react";
 import { editGraph } from "@/commands/edit";
 import type { Note } from "@/model/document";
 import { snap } from "@/model/geometry";
+import { graphAt } from "@/model/graphs";
+import { useDocument } from "@/stores/document";
 import { useEditor } from "@/stores/editor";
 import type { NoteNode } from "./elements";
 import { useGesture } from "./gesture";
@@ -12,9 +14,31 @@ import { finishGesture } from "./useDragging";
 
 const COLOURS = { yellow: msg`yellow`, blue: msg`blue`, green: msg`green`, pink: msg`pink` };
 
-function focusAtEnd(textarea: HTMLTextAreaElement | null): void {
-  textarea?.focus({ preventScroll: true });
-  textarea?.setSelectionRange(textarea.value.length, textarea.value.length);
+/** Uncontrolled: React Flow applies changes with a delay, which would move the caret. */
+function NoteEditor({ note, onChange }: { note: Note; onChange: (text: string) => void }) {
+  const box = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => {
+    const textarea = box.current!;
+    textarea.focus({ preventScroll: true });
+    textarea.setSelectionRange(textarea.value.length, textarea.value.length);
+    // With the old text, the next key would overwrite a save made elsewhere.
+    return useDocument.subscribe(({ document }) => {
+      const graph = document && graphAt(document, useEditor.getState().graphPath);
+      const text = graph?.notes?.find(({ id }) => id === note.id)?.text;
+      if (text !== undefined && text !== textarea.value) textarea.value = text;
+    });
+  }, [note.id]);
+  return (
+    <textarea
+      ref={box}
+      className="nodrag nowheel nopan"
+      aria-label={t`Note`}
+      placeholder={t`Write a note…`}
+      defaultValue={note.text}
+      onChange={({ target }) => onChange(target.value)}
+      onBlur={() => document.hasFocus() && useEditor.setState({ noteToEdit: null })}
+    />
+  );
 }
 
 export const StickyNote = memo(function StickyNote({
@@ -37,16 +61,7 @@ export const StickyNote = memo(function StickyNote({
   return (
     <div className={styles.note} data-colour={note.color}>
       {isEditing ? (
-        // Uncontrolled: React Flow applies changes with a delay, which would move the caret.
-        <textarea
-          ref={focusAtEnd}
-          className="nodrag nowheel nopan"
-          aria-label={t`Note`}
-          placeholder={t`Write a note…`}
-          defaultValue={note.text}
-          onChange={({ target }) => change({ text: target.value }, key)}
-          onBlur={() => document.hasFocus() && useEditor.setState({ noteToEdit: null })}
-        />
+        <NoteEditor note={note} onChange={(text) => change({ text }, key)} />
       ) : (
         <p data-empty={!note.text || undefined}>{note.text || t`Double-click to write.`}</p>
       )}

@@ -1,6 +1,7 @@
 import { Annotation, Compartment, EditorState, Transaction } from "@codemirror/state";
 import { EditorView, placeholder as showPlaceholder } from "@codemirror/view";
 import { useEffectEvent, useLayoutEffect, useRef } from "react";
+import { isJustReceived } from "@/stores/document";
 import type { CodeInputProps } from "./CodeInput";
 import { extensionsFor } from "./extensions";
 
@@ -40,8 +41,9 @@ export default function CodeMirrorInput(props: CodeInputProps) {
 
   useLayoutEffect(() => {
     const editor = view.current;
-    // Replacing text under an input method would end its composition.
-    if (!editor || editor.composing || editor.state.doc.toString() === value) return;
+    if (!editor || editor.state.doc.toString() === value) return;
+    // Replacing text ends an input method's composition. But old text would overwrite a newer save.
+    if (editor.composing && !isJustReceived()) return;
     editor.dispatch({
       changes: { from: 0, to: editor.state.doc.length, insert: value },
       annotations: [fromProps.of(true), Transaction.addToHistory.of(false)],
