@@ -91,6 +91,20 @@ def test_renames_on_either_side_and_deletion(space, tmp_path):
     assert set(snapshot(tmp_path)) == {".graphwright.lock"}
 
 
+def test_another_workspace_replaces_and_prunes_only_what_it_had(space, other_space, tmp_path):
+    saved = space.create(greeter())
+    space.pull(tmp_path)
+    other_space.push(tmp_path)
+    space.save(saved, greeter("Not deployed"))
+    space.create(greeter(name="New"))
+    space.pull(tmp_path)
+    assert other_space.pull(tmp_path, "--prune", "--dry-run").count("kept") == 2
+    other_space.save(other_space.workflows()[0], greeter("Hotfix"))
+    other_space.pull(tmp_path, exits=3)
+    other_space.pull(tmp_path, "--prune", "--force")
+    assert set(snapshot(tmp_path)) == {".graphwright.lock", "greet.yaml", "new.yaml"}
+
+
 def test_a_pull_finds_the_file_that_was_pushed(space, tmp_path):
     (file := tmp_path / "mine.json").write_text(json.dumps(greeter()))
     space.push(file)

@@ -1,5 +1,6 @@
 import json
 import shutil
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -86,11 +87,79 @@ def test_a_push_from_another_folder_or_person_is_a_newer_edit(space, tmp_path):
     colleague = space.hire("builder").token_headers()["Authorization"].split()[1]
     space.push(ours, token=colleague, exits=3)
 
-    # What was once pushed is no local change.
+    # What was pushed is no local change once somebody has built on it, but stays one if it was overwritten.
     space.push(ours)
     space.push(theirs, "--force")
-    space.pull(ours)
-    assert "theirs" in (ours / "greet.yaml").read_text()
+    space.pull(ours, exits=3)
+    space.pull(ours, "--force")
+    edit(ours / "greet.yaml", "theirs", "both")
+    space.push(ours)
+    space.pull(theirs)
+    assert "both" in (theirs / "greet.yaml").read_text()
+
+    log = space.server.ok("GET", f"/api/audit?workspace={space.id}")["items"]
+    pushes = [(each["by"], each["details"]["forced"]) for each in log if each["action"] == "workflow.pushed"]
+    assert pushes == [("owner", False), ("owner", True), ("owner", False), ("owner", False)]
+
+
+def test_a_file_that_left_its_folder_is_behind_that_folders_push(space, tmp_path):
+    space.create(greeter())
+    space.pull(pulled := tmp_path / "pulled")
+    stray = shutil.copy(pulled / "greet.yaml", tmp_path)
+    edit(pulled / "greet.yaml", "name: Greet", "name: Wave")
+    assert "“Greet” is renamed to “Wave”" in space.push(pulled)
+    space.push(stray, exits=3)
+
+
+def test_an_edit_that_undoes_a_push_is_a_newer_edit(space, tmp_path):
+    saved, file = space.create(greeter()), tmp_path / "greet.yaml"
+    space.pull(tmp_path)
+    edit(file, "Hello", "Bad")
+    space.push(tmp_path)
+    space.save(saved, greeter())
+    assert "edited on the server" in space.push(tmp_path, exits=3)
+    edit(file, "Bad", "Worse")
+    space.pull(tmp_path, exits=3)
+    space.pull(tmp_path, "--force")
+    edit(file, "Hello", "Good")
+    assert space.pull(tmp_path).startswith("kept")
+    space.push(tmp_path)
+
+
+def git(folder, *arguments):
+    person = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    subprocess.run(["git", *person, *arguments], cwd=folder, check=True, capture_output=True)
+
+
+def test_git_tells_a_later_checkout_from_a_stale_one_with_the_same_token(space, tmp_path):
+    space.create(greeter())
+    ana, bo = tmp_path / "ana", tmp_path / "bo"
+    space.pull(ana / "flows")
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "Add"], ["clone", ".", bo]):
+        git(ana, *arguments)
+    file = ana / "flows/greet.yaml"
+    for old, new in [("Hello", "One"), ("One", "Two")]:
+        edit(file, old, new)
+        space.push(ana)
+    space.push(bo, exits=3)
+    edit(bo / "flows/greet.yaml", "Hello", "Stale")
+    space.pull(bo / "flows", exits=3)
+    space.push(bo, exits=3)
+
+    # Going back to what was pulled is a local change too.
+    git(ana, "commit", "-am", "Change")
+    git(ana, "revert", "--no-edit", "HEAD")
+    git(ana, "clone", ".", ci := tmp_path / "ci")
+    assert space.pull(ana / "flows").startswith("kept")
+    assert "goes back" in space.push(ci)
+
+    git(ana, "checkout", ".")
+    edit(file, "Hello", "Three")
+    git(ana, "commit", "-am", "Change")
+    git(ana, "clone", "--depth=1", ana.as_uri(), shallow := tmp_path / "shallow")
+    space.push(shallow)
+    space.push(ci, exits=3)
+    assert drafts(space) == [(5, greeter("Three"))]
 
 
 def test_without_the_lock_only_a_first_revision_is_known(space, tmp_path):

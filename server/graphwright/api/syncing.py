@@ -4,20 +4,16 @@ from pydantic import Field
 
 from graphwright.api.access import person, workspace
 from graphwright.api.file_access import keep_for_workflow
-from graphwright.api.shapes import Page, Query, blueprint, database
-from graphwright.syncing.pulling import pull_page
+from graphwright.api.shapes import Query, blueprint, database
+from graphwright.syncing.pulling import deleted_workflows, pull_page
 from graphwright.syncing.pushing import push_files
-from graphwright.syncing.shapes import Outcomes, Pulled, Push
+from graphwright.syncing.shapes import Outcomes, PulledPage, Push
 
 routes = blueprint("syncing")
 
 
 class AfterWorkflow(Query):
     cursor: str = Field("", pattern=r"^\w*$", description="The `next` value of the previous page.")
-
-
-class PulledPage(Page[Pulled]):
-    pass
 
 
 @routes.post("/push", responses={200: Outcomes})
@@ -32,4 +28,5 @@ def push(body: Push) -> Outcomes:
 def pull(query: AfterWorkflow) -> PulledPage:
     """Workflows with their tests, as files have them"""
     items, cursor = database().fetch(pull_page, workspace(), query.cursor, person().id)
-    return PulledPage(items=items, next=cursor)
+    deleted = [] if cursor else database().fetch(deleted_workflows, workspace())
+    return PulledPage(items=items, next=cursor, deleted=deleted)

@@ -16,6 +16,8 @@ LOCK_FILE = ".graphwright.lock"
 class Entry(BaseModel):
     # From the lock's folder, with `/`.
     file: str
+    # Its id on the server that it was pulled from.
+    workflow: str
     # The hashes of the document and of each test.
     seen: list[str]
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from graphwright.cli.file_names import FileNames
+from graphwright.cli.git_history import GitHistory
 from graphwright.cli.lock_file import Lock
 from graphwright.cli.workflow_file import ID_LINE, WorkflowFile, tests_folder
 from graphwright.language.document import write_document
@@ -28,14 +29,25 @@ class Merger:
     def __init__(self, pulled: Pulled, lock: Lock, names: FileNames, *, force: bool) -> None:
         self._pulled, self._names, self._force = pulled, names, force
         entry = lock.workflows.get(pulled.id)
-        self._base = set(entry.seen if entry else ())
-        # What the server has that is no news to this folder.
-        self._known = self._base | set(pulled.pushed if pulled.pushed_from == lock.folder else ())
+        # What came from another server or workspace may be newer than all that this one has.
+        self._base = set(entry.seen if entry and entry.workflow == pulled.workflow else ())
+        self._folder = lock.folder
+        # What the server has that is no news to this folder, and what git shows our files to come after.
+        self._known = set(self._base)
+        self._behind: set[str] = set()
 
-    def merge(self, local: WorkflowFile) -> Merge:
+    def merge(self, local: WorkflowFile, history: GitHistory) -> Merge:
         """`local.own` is empty if there is no file yet."""
         pulled = self._pulled
         merge = Merge(local.path, hashes_of(pulled.document, pulled.tests))
+        if history.tracks(local) and pulled.pushed_blobs:
+            self._behind.update(pulled.pushed if history.blobs.issuperset(pulled.pushed_blobs) else ())
+        elif pulled.pushed_from == self._folder:
+            self._known.update(pulled.pushed)
+        if pulled.undo_mark:
+            merge.seen.append(pulled.undo_mark)
+            if pulled.undo_mark not in self._base:
+                self._known.discard(hash_of(pulled.document))
         if not local.own:
             self._base = self._known = set()
         draft, inline = as_stored(local.own)
@@ -63,9 +75,10 @@ class Merger:
         ours, pulled = hash_of(own), self._pulled
         if ours == hash_of(theirs):
             return False
-        if self._force or ours in self._base or ours in pulled.pushed:
+        is_behind = hash_of(theirs) in self._behind
+        if self._force or (not is_behind and (ours in self._base or ours in pulled.pushed)):
             return True
-        if theirs is None or hash_of(theirs) in self._known:
+        if theirs is None or is_behind or hash_of(theirs) in self._known:
             merge.kept.append(path)
             return False
         if ours not in pulled.pushed_earlier:
@@ -83,7 +96,8 @@ class Merger:
                 others = [each for each in others if each is not other]
                 test = other if self._takes(merge, path, test, other) else test
             tests += [(path, test)] if test else []
-        deleted_here = [test for test in others if hash_of(test) in self._base and not self._force]
+        had = set() if self._force else self._base | self._behind
+        deleted_here = [test for test in others if hash_of(test) in had]
         merge.kept += [tests_folder(merge.path)] * bool(deleted_here)
         return [*tests, *((None, test) for test in others if test not in deleted_here)]
 

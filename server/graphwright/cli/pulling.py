@@ -1,6 +1,5 @@
 """`graphwright pull`."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +9,12 @@ import click
 from graphwright.cli.file_names import FileNames
 from graphwright.cli.files import printable
 from graphwright.cli.folders import only_file, read_all, workflows_in
+from graphwright.cli.git_history import GitHistory
 from graphwright.cli.lock_file import LOCK_FILE, Entry, Lock, locked_folder, read_lock
 from graphwright.cli.merging import Merge, Merger
 from graphwright.cli.remote import Diverged, Remote
 from graphwright.cli.workflow_file import WorkflowFile, name_within, naming, tests_folder
-from graphwright.syncing.shapes import Pulled, as_stored, hashes_of, known_as
+from graphwright.syncing.shapes import Pulled, PulledPage, as_stored, hashes_of, known_as
 
 _HOW_TO_MERGE = (
     "Nothing was written. Commit or stash your changes, pull with --force, and merge the two in git."
@@ -30,19 +30,20 @@ class PullOptions:
 
 def pull_into(folder: Path, remote: Remote, options: PullOptions) -> None:
     lock, files, names = read_lock(folder), _local_files(folder), FileNames()
-    workflows = sorted(_fetch(remote), key=lambda pulled: (pulled.created_at, pulled.id))
-    paired = _paired(workflows, files)
+    workflows, deleted = _fetch(remote)
+    paired, history = _paired(workflows, files), GitHistory(files)
     merges, entries = [], {}
     for pulled in workflows:
         local = paired.get(pulled.id)
         local = local or WorkflowFile(names.new(folder, pulled.document["name"], "workflow"), None, {}, {})
         with naming(local.path):
-            merges.append(merge := Merger(pulled, lock, names, force=options.force).merge(local))
-        entries[pulled.id] = Entry(file=name_within(folder, merge.path), seen=merge.seen)
+            merges.append(merge := Merger(pulled, lock, names, force=options.force).merge(local, history))
+        name = name_within(folder, merge.path)
+        entries[pulled.id] = Entry(file=name, workflow=pulled.workflow, seen=merge.seen)
     strays = [file for file in files if file.path not in {merge.path for merge in merges}]
     for file in strays:
         if entry := lock.workflows.get(file.id or ""):
-            if options.prune:
+            if options.prune and entry.workflow in deleted:
                 merges.append(_removal(file, entry, force=options.force))
             else:
                 entries[str(file.id)] = entry
@@ -51,8 +52,10 @@ def pull_into(folder: Path, remote: Remote, options: PullOptions) -> None:
     for merge in merges:
         _report(merge)
     for file in strays:
-        if file.id in entries:
+        if (entry := entries.get(file.id or "")) and entry.workflow in deleted:
             _print("gone", file.path, "The server no longer has it. --prune deletes the file.")
+        elif entry:
+            _print("kept", file.path, "It was pulled from another server or workspace.")
     if options.dry_run:
         click.echo("This was a dry run, so nothing was changed.")
         return
@@ -64,12 +67,14 @@ def pull_into(folder: Path, remote: Remote, options: PullOptions) -> None:
         click.echo("This workspace has no workflows.")
 
 
-def _fetch(remote: Remote) -> Iterator[Pulled]:
-    cursor = ""
-    while cursor is not None:
-        page = remote.call("GET", "/pull", params={"cursor": cursor})
-        yield from map(Pulled.model_validate, page["items"])
-        cursor = page["next"]
+def _fetch(remote: Remote) -> tuple[list[Pulled], set[str]]:
+    """The workflows, the oldest first, and the ids of the deleted ones."""
+    workflows: list[Pulled] = []
+    page = PulledPage(items=[], next="")
+    while page.next is not None:
+        page = PulledPage.model_validate(remote.call("GET", "/pull", params={"cursor": page.next}))
+        workflows += page.items
+    return sorted(workflows, key=lambda pulled: (pulled.created_at, pulled.id)), set(page.deleted)
 
 
 def _local_files(folder: Path) -> list[WorkflowFile]:

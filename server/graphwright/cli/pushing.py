@@ -9,6 +9,7 @@ import click
 
 from graphwright.cli.files import printable
 from graphwright.cli.folders import files_by_id, neighbours, only_file, read_all, workflow_files
+from graphwright.cli.git_history import GitHistory
 from graphwright.cli.lock_file import Lock, locked_folder, read_lock
 from graphwright.cli.remote import Diverged, Refused, Remote
 from graphwright.cli.workflow_file import WorkflowFile, tests_folder
@@ -28,8 +29,11 @@ class PushOptions:
 
 
 def push_paths(paths: Sequence[Path], remote: Remote, options: PushOptions) -> None:
+    files = read_all(workflow_files(paths))
+    history = GitHistory(files)
     push = Push(
-        files=_to_send(read_all(workflow_files(paths))),
+        files=_to_send(files, history),
+        history=sorted(history.blobs),
         force=options.force,
         allow_errors=options.allow_errors,
         to_publish=options.publish,
@@ -39,6 +43,9 @@ def push_paths(paths: Sequence[Path], remote: Remote, options: PushOptions) -> N
         outcomes = Outcomes.model_validate(remote.call("POST", "/push", json=push.model_dump())).items
     except Refused as refusal:
         raise _explained(refusal) from None
+    if not options.dry_run:
+        for file, sent in zip(files, push.files, strict=True):
+            history.note_pushed(file, sent.blobs)
     for outcome in outcomes:
         _print(f"{outcome.change:<10}{outcome.file}", outcome.notes, outcome.difference)
     for outcome in outcomes:
@@ -47,7 +54,7 @@ def push_paths(paths: Sequence[Path], remote: Remote, options: PushOptions) -> N
         click.echo("This was a dry run, so nothing was changed.")
 
 
-def _to_send(files: list[WorkflowFile]) -> list[PushedFile]:
+def _to_send(files: list[WorkflowFile], history: GitHistory) -> list[PushedFile]:
     @cache
     def near(folder: Path) -> dict[str, list[Path]]:
         return files_by_id(neighbours(folder))
@@ -55,6 +62,7 @@ def _to_send(files: list[WorkflowFile]) -> list[PushedFile]:
     sent = []
     for file in files:
         pushed = PushedFile(file=printable(file.path.as_posix()), document=file.document, id=file.id)
+        pushed.blobs, pushed.tracked = history.blobs_of(file), history.tracks(file)
         if file.id:
             # A copy that is pushed alone would replace its original.
             only_file(near(file.path.parent).get(file.id, [file.path]))

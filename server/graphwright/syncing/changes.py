@@ -32,6 +32,8 @@ class Change:
     after: Json
     # What to remember of this push.
     hashes: list[str]
+    # Whether `force` took it past a conflict.
+    is_forced: bool = False
     added_tests: list[Json] = field(default_factory=list)
     removed_tests: list[SavedTestRow] = field(default_factory=list)
 
@@ -66,7 +68,7 @@ def plan_changes(session: Session, workspace: str, push: Push, by: str, new_ids:
     def in_files(document: Json) -> Json:
         return with_links(document, lambda id: ids.get(id) or id)
 
-    changes = []
+    changes, history = [], set(push.history)
     for file, match, workflow in zip(push.files, matches, workflows, strict=True):
         row, (sent, tests) = session.get(WorkflowRow, workflow), as_stored(file.document)
         draft = with_links(relinked(session, row, sent) if row else sent, lambda id: on_server.get(id, id))
@@ -81,48 +83,48 @@ def plan_changes(session: Session, workspace: str, push: Push, by: str, new_ids:
             after=in_files(draft),
             hashes=[hash_of(draft), *hashes_of(sent, tests)],
         )
-        _compare(change, tests, store.rows(session, workflow), by)
-        if push.force:
-            change.outcome.notes += ["A newer edit on the server is overwritten."] * bool(
-                change.outcome.conflicts
-            )
-            change.outcome.conflicts = []
+        last = change.last
+        seen = {*file.seen, *(last.hashes if last and _follows(file, last, history, by) else ())}
+        _compare(change, tests, store.rows(session, workflow), seen)
+        if push.force and change.outcome.conflicts:
+            change.outcome.notes.append("A newer edit on the server is overwritten.")
+            change.outcome.conflicts, change.is_forced = [], True
         changes.append(change)
     return changes
 
 
-def _follows(file: PushedFile, last: LastPushRow, by: str) -> bool:
-    """Whether this push continues the last one: the same person's, from a checkout of the same folder."""
-    if last.by != by:
-        return False
-    if last.folder is None:
-        # Unless the folder was pulled from this very workflow, and so is known to be behind that push.
-        return not (file.seen and file.id == last.workflow)
-    return file.folder in (None, last.folder)
+def _follows(file: PushedFile, last: LastPushRow, history: set[str], by: str) -> bool:
+    """Whether this push continues the last one. Without git's word, one account's folder is one line."""
+    if file.tracked and last.blobs:
+        return history.issuperset(last.blobs)
+    return (last.by, last.folder) == (by, file.folder)
 
 
 def _draft_conflict(change: Change, row: WorkflowRow, seen: set[str]) -> str | None:
     file, last = change.file, change.last
     current = {hash_of(change.before), hash_of(completed(row.document))}
+    mark = last and last.undo_mark(current, row.revision)
     # Only a pull gives a file the server's own id, and a first revision has no later edit.
-    if current & seen or (file.id == row.id and row.revision == 1 and not last):
+    if ({mark} if mark else current) & seen or (file.id == row.id and row.revision == 1 and not last):
         return None
     name, when = change.before["name"], f"{row.updated_at:%Y-%m-%d %H:%M} UTC"
     if not (last or file.seen):
         return f"“{name}” is already on the server (saved {when}), and this file may not come from it."
     is_pushed = last and current.intersection(last.hashes)
-    how = "pushed by someone else, or from another folder" if is_pushed else "edited on the server"
+    how = "pushed by someone else, or from another folder or checkout" if is_pushed else "edited on the server"
     return f"“{name}” was {how} ({when}), and this file lacks that."
 
 
-def _compare(change: Change, tests: list[Json], saved: list[SavedTestRow], by: str) -> None:
+def _compare(change: Change, tests: list[Json], saved: list[SavedTestRow], seen: set[str]) -> None:
     outcome, last = change.outcome, change.last
-    seen = {*change.file.seen, *(last.hashes if last and _follows(change.file, last, by) else ())}
     if change.row and change.changes_draft:
         if conflict := _draft_conflict(change, change.row, seen):
             outcome.conflicts.append(conflict)
         elif last and hash_of(change.draft) in last.earlier:
-            outcome.notes.append("This goes back to a draft that was pushed before.")
+            outcome.notes.append("This goes back to an earlier draft.")
+        # A copy that kept its original's id looks just like this.
+        if change.before["name"] != change.after["name"]:
+            outcome.notes.append(f"“{change.before['name']}” is renamed to “{change.after['name']}”.")
 
     sent, stored = set(map(hash_of, tests)), {hash_of(row.body) for row in saved}
     change.added_tests = [test for test in tests if hash_of(test) not in stored]

@@ -13,10 +13,11 @@ from graphwright.storage.locks import lock
 from graphwright.storage.workspaces import keep_workspace
 from graphwright.syncing.changes import Change, plan_changes
 from graphwright.syncing.checking import check_changes
-from graphwright.syncing.shapes import Outcome, Push, known_as
+from graphwright.syncing.shapes import Outcome, Push, hash_of, known_as
 from graphwright.syncing.tables import LastPushRow
-from graphwright.workflows.store import lock_workflow, replace_draft
+from graphwright.workflows.store import audit_workflow, lock_workflow, replace_draft
 from graphwright.workflows.tables import WorkflowRow
+from graphwright_nodes.kit import Json
 
 _MOST_EARLIER_HASHES = 500
 
@@ -71,8 +72,10 @@ def _save(transaction: Transaction, workspace: str, change: Change, by: str) -> 
     elif change.changes_draft:
         replace_draft(transaction, change.row, change.draft)
     _save_tests(transaction, change)
+    if change.outcome.change != "unchanged":
+        facts: dict[str, Json] = {"change": change.outcome.change, "forced": change.is_forced}
+        audit_workflow(transaction, "workflow.pushed", change.workflow, **facts)
     file, last = change.file, change.last
-    earlier = dict.fromkeys([*last.hashes, *last.earlier] if last else ())
     transaction.merge(
         LastPushRow(
             workflow=change.workflow,
@@ -80,10 +83,19 @@ def _save(transaction: Transaction, workspace: str, change: Change, by: str) -> 
             name=known_as(file.file, file.document),
             by=by,
             folder=file.folder,
+            blobs=file.blobs,
             hashes=change.hashes,
-            earlier=[*earlier][:_MOST_EARLIER_HASHES],
+            earlier=_earlier(change),
         )
     )
+
+
+def _earlier(change: Change) -> list[str]:
+    """A pull replaces these without asking, so what was overwritten by force is not among them."""
+    last = change.last
+    replaced = [*([hash_of(change.before)] if change.row else ()), *(last.hashes if last else ())]
+    hashes = dict.fromkeys([*replaced, *(last.earlier if last else ())])
+    return [each for each in hashes if not (change.is_forced and each in replaced)][:_MOST_EARLIER_HASHES]
 
 
 def _save_tests(transaction: Transaction, change: Change) -> None:

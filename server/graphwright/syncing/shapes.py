@@ -44,10 +44,13 @@ class PushedFile(_Sent):
     id: FileId | None = Field(None, description="Without one, the file finds its workflow by name.")
     folder: FileId | None = Field(None, description="The id in its folder's lock.")
     seen: list[str] = Field([], description="The hashes that the lock has from the last pull.")
+    blobs: list[str] = Field([], description="Git's ids of the file and of its tests' files.")
+    tracked: bool = Field(False, description="Whether `history` covers this file's past.")
 
 
 class Push(_Sent):
     files: list[PushedFile] = Field(min_length=1, max_length=2000)
+    history: list[str] = Field([], description="Git's ids of what the checkout has held or pushed.")
     force: bool = Field(False, description="Overwrite newer edits.")
     allow_errors: bool = Field(False, description="Save drafts that can't run.")
     to_publish: bool = Field(False, description="Refuse what can't be published, and fill in `publishing`.")
@@ -87,6 +90,14 @@ class Pulled(BaseModel):
     pushed: list[str] = Field([], description="The hashes of what was last pushed.")
     pushed_earlier: list[str] = []
     pushed_from: str | None = Field(None, description="The folder of the last push, if it was the sender's.")
+    pushed_blobs: list[str] = Field([], description="Git's ids of the files of the last push.")
+    undo_mark: str | None = Field(None, description="For the lock, if a save has undone a push.")
+
+
+class PulledPage(BaseModel):
+    items: list[Pulled]
+    next: str | None
+    deleted: list[str] = Field([], description="On the last page, the ids of deleted workflows.")
 
 
 def known_as(file: str, document: dict[str, Json]) -> str:

@@ -2,6 +2,7 @@
 
 from sqlmodel import Field, SQLModel
 
+from graphwright.hashing import digest
 from graphwright.storage.columns import JsonText, refers_to
 
 
@@ -18,6 +19,13 @@ class LastPushRow(SQLModel, table=True):
     by: str
     # The id in the lock of the folder that it came from.
     folder: str | None = None
-    # The hashes of the document and the tests that it sent, and of those that earlier pushes sent.
+    # Git's ids of the files that it sent, if they were in a repository.
+    blobs: list[str] = Field(sa_type=JsonText)
+    # The hashes of the document and the tests that it sent, and of those that pushes have replaced.
     hashes: list[str] = Field(sa_type=JsonText)
     earlier: list[str] = Field(sa_type=JsonText)
+
+    def undo_mark(self, draft_hashes: set[str], revision: int) -> str | None:
+        """Names a save that brought back a replaced draft. Its hash can't show that a folder has seen it."""
+        is_undone = draft_hashes.isdisjoint(self.hashes) and not draft_hashes.isdisjoint(self.earlier)
+        return digest([self.workflow, revision], 16) if is_undone else None

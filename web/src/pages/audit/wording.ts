@@ -61,6 +61,7 @@ const ACTIONS: Record<string, MessageDescriptor> = {
   "connection.deleted": msg`Deleted a connection`,
   "approval_webhook.set": msg`Set where approvals are announced`,
   "approval_webhook.removed": msg`Stopped announcing approvals`,
+  "workflow.pushed": msg`Pushed a workflow`,
   "workflow.deleted": msg`Deleted a workflow`,
   "workspace.created": msg`Created a workspace`,
   "workspace.renamed": msg`Renamed a workspace`,
@@ -107,5 +108,6 @@ export function detailsOf({ details }: AuditEntry): string[] {
   if (runs.length > 0) shown.push(plural(runs.length, { one: `Run ${id}`, other: "# runs" }));
   if (details.version === null) shown.unshift(t`No version is live`);
   if (details.role === null) shown.unshift(t`No role`);
+  if (details.forced === true) shown.push(t`Overwrote a newer edit`);
   return shown;
 }

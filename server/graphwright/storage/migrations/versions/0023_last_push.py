@@ -16,6 +16,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("by", sa.String(), nullable=False),
         sa.Column("folder", sa.String()),
+        sa.Column("blobs", sa.Text(), nullable=False),
         sa.Column("hashes", sa.Text(), nullable=False),
         sa.Column("earlier", sa.Text(), nullable=False),
     )
