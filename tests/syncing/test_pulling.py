@@ -69,6 +69,8 @@ def test_a_local_change_is_never_overwritten_in_silence(space, tmp_path):
     space.pull(tmp_path)
     space.save(saved, greeter("Later"))
     assert "comments" in space.pull(tmp_path, exits=3)
+    space.ok("DELETE", f"/api/workflows/{saved['id']}")
+    assert "comments" in space.pull(tmp_path, "--prune", exits=3)
 
 
 def test_renames_on_either_side_and_deletion(space, tmp_path):

@@ -8,7 +8,7 @@ from graphwright.cli.git_history import GitHistory
 from graphwright.cli.lock_file import Lock
 from graphwright.cli.workflow_file import ID_LINE, WorkflowFile, tests_folder
 from graphwright.language.document import write_document
-from graphwright.language.spelling import decoded, has_comments, write_yaml
+from graphwright.language.spelling import write_yaml
 from graphwright.syncing.shapes import Pulled, as_stored, hash_of, hashes_of, stored_test
 from graphwright_nodes.kit import Json
 
@@ -106,7 +106,3 @@ class Merger:
             merge.writes[path] = write_document(value)
             return
         merge.writes[path] = heading + write_yaml(value)
-        if path.exists() and not self._force and has_comments(decoded(path.read_bytes()), but=ID_LINE):
-            merge.conflicts.setdefault(
-                path, "The server's change would replace it, and its comments with it."
-            )

@@ -13,7 +13,8 @@ from graphwright.cli.git_history import GitHistory
 from graphwright.cli.lock_file import LOCK_FILE, Entry, Lock, locked_folder, read_lock
 from graphwright.cli.merging import Merge, Merger
 from graphwright.cli.remote import Diverged, Remote
-from graphwright.cli.workflow_file import WorkflowFile, name_within, naming, tests_folder
+from graphwright.cli.workflow_file import ID_LINE, WorkflowFile, name_within, naming, tests_folder
+from graphwright.language.spelling import YAML_SUFFIXES, decoded, has_comments
 from graphwright.syncing.shapes import Pulled, PulledPage, as_stored, hashes_of, known_as
 
 _HOW_TO_MERGE = (
@@ -44,11 +45,12 @@ def pull_into(folder: Path, remote: Remote, options: PullOptions) -> None:
     for file in strays:
         if entry := lock.workflows.get(file.id or ""):
             if options.prune and entry.workflow in deleted:
-                merges.append(_removal(file, entry, force=options.force))
+                merges.append(_removal(file, entry))
             else:
                 entries[str(file.id)] = entry
 
-    _require_no_conflict(merges)
+    if not options.force:
+        _require_no_conflict(merges)
     for merge in merges:
         _report(merge)
     for file in strays:
@@ -99,19 +101,27 @@ def _paired(workflows: list[Pulled], files: list[WorkflowFile]) -> dict[str, Wor
     return paired
 
 
-def _removal(file: WorkflowFile, entry: Entry, *, force: bool) -> Merge:
+def _removal(file: WorkflowFile, entry: Entry) -> Merge:
     merge = Merge(file.path, [], dict.fromkeys([file.path, *file.beside]))
-    if not force and not set(hashes_of(*as_stored(file.document))) <= set(entry.seen):
+    if not set(hashes_of(*as_stored(file.document))) <= set(entry.seen):
         merge.conflicts[file.path] = "It was changed here, and deleted on the server."
     return merge
 
 
 def _require_no_conflict(merges: list[Merge]) -> None:
-    conflicts = [conflict for merge in merges for conflict in merge.conflicts.items()]
-    for path, reason in conflicts:
+    commented = [path for merge in merges for path in merge.writes if _has_comments(path)]
+    conflicts = dict.fromkeys(commented, "The server's change would take its comments away.")
+    conflicts.update(conflict for merge in merges for conflict in merge.conflicts.items())
+    for path, reason in conflicts.items():
         _print("conflict", path, reason, err=True)
     if conflicts:
         raise Diverged(_HOW_TO_MERGE)
+
+
+def _has_comments(path: Path) -> bool:
+    with naming(path):
+        is_yaml = path.suffix.lower() in YAML_SUFFIXES and path.exists()
+        return is_yaml and has_comments(decoded(path.read_bytes()), but=ID_LINE)
 
 
 def _report(merge: Merge) -> None:

@@ -105,13 +105,17 @@ def _draft_conflict(change: Change, row: WorkflowRow, seen: set[str]) -> str | N
     current = {hash_of(change.before), hash_of(completed(row.document))}
     mark = last and last.undo_mark(current, row.revision)
     # Only a pull gives a file the server's own id, and a first revision has no later edit.
-    if ({mark} if mark else current) & seen or (file.id == row.id and row.revision == 1 and not last):
-        return None
+    is_first = file.id == row.id and row.revision == 1 and not last
     name, when = change.before["name"], f"{row.updated_at:%Y-%m-%d %H:%M} UTC"
+    # Under another name, it may be a copy that kept its original's id.
+    if ({mark} if mark else current) & seen or (is_first and name == change.after["name"]):
+        return None
     if not (last or file.seen):
         return f"“{name}” is already on the server (saved {when}), and this file may not come from it."
     is_pushed = last and current.intersection(last.hashes)
-    how = "pushed by someone else, or from another folder or checkout" if is_pushed else "edited on the server"
+    how = (
+        "pushed by someone else, or from another folder or checkout" if is_pushed else "edited on the server"
+    )
     return f"“{name}” was {how} ({when}), and this file lacks that."
 
 
@@ -122,7 +126,6 @@ def _compare(change: Change, tests: list[Json], saved: list[SavedTestRow], seen:
             outcome.conflicts.append(conflict)
         elif last and hash_of(change.draft) in last.earlier:
             outcome.notes.append("This goes back to an earlier draft.")
-        # A copy that kept its original's id looks just like this.
         if change.before["name"] != change.after["name"]:
             outcome.notes.append(f"“{change.before['name']}” is renamed to “{change.after['name']}”.")
 
