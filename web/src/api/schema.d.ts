@@ -6424,6 +6424,12 @@ export interface components {
             /** Files */
             files: components["schemas"]["PushedFile"][];
             /**
+             * History
+             * @description Git's ids of what the checkout has held or pushed.
+             * @default []
+             */
+            history?: string[];
+            /**
              * Force
              * @description Overwrite newer edits.
              * @default false
@@ -6479,6 +6485,18 @@ export interface components {
              * @default []
              */
             seen?: string[];
+            /**
+             * Blobs
+             * @description Git's ids of the file and of its tests' files.
+             * @default []
+             */
+            blobs?: string[];
+            /**
+             * Tracked
+             * @description Whether `history` covers this file's past.
+             * @default false
+             */
+            tracked?: boolean;
         };
         /** PulledPage */
         PulledPage: {
@@ -6486,6 +6504,12 @@ export interface components {
             items: components["schemas"]["Pulled"][];
             /** Next */
             next: string | null;
+            /**
+             * Deleted
+             * @description On the last page, the ids of deleted workflows.
+             * @default []
+             */
+            deleted?: string[];
         };
         /** Pulled */
         Pulled: {
@@ -6538,6 +6562,18 @@ export interface components {
              * @default null
              */
             pushed_from?: string | null;
+            /**
+             * Pushed Blobs
+             * @description Git's ids of the files of the last push.
+             * @default []
+             */
+            pushed_blobs?: string[];
+            /**
+             * Undo Mark
+             * @description For the lock, if a save has undone a push.
+             * @default null
+             */
+            undo_mark?: string | null;
         };
         /** TestPage */
         TestPage: {
