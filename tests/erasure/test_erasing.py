@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from contextlib import closing
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 from sqlmodel import select
@@ -30,6 +31,7 @@ from graphwright.workflows.tables import WorkflowRow
 from tests.support.documents import workflow
 from tests.support.erasing import files_with, private, tables_with
 from tests.support.parts import open_parts
+from tests.support.server import eventually
 
 STATE = {"question": "string", "doc": "file", "seen": "string", "notes": {"type": "list", "reducer": "add"}}
 ECHO = workflow(
@@ -75,8 +77,8 @@ class Desk:
         selected = self.database.fetch(selection.by_run, run, whole_thread=whole_thread)
         return Eraser(self.database, self.parts.documents, self.files).erase(selected)
 
-    def upload(self, text):
-        with self.files.draft("a.txt") as draft:
+    def upload(self, text, name="a.txt"):
+        with self.files.draft(name) as draft:
             draft.add([text.encode()])
             return self.files.add(draft, None, partial(note_upload, "somebody"))
 
@@ -167,6 +169,51 @@ def test_a_file_stays_for_another_run_and_for_a_newer_upload(desk):
     file = desk.upload(text)
     assert desk.erase(first).files_kept == 1
     assert desk.erase(desk.run("c", doc=file)).files_removed == 1
+
+
+def test_a_name_goes_although_the_bytes_stay_for_another_run(desk):
+    text, name = private("scan"), private("name")
+    desk.run("a", doc=desk.upload(text))
+    assert desk.erase(desk.run("b", doc=desk.upload(text, name))).files_kept == 1
+    assert desk.places_of(name) == set()
+
+
+def test_a_run_that_took_its_result_from_the_cache_is_named(desk):
+    maker, taker, _ = (desk.run(thread, question=q) for thread, q in zip("abc", "xxy", strict=True))
+    assert desk.erase(maker).cache_hits == [taker]
+
+
+def test_copies_are_found_through_erased_runs(desk):
+    first, second = desk.run(), desk.run()
+    fork = desk.fork(second)
+    next_turn = desk.run(desk.parts.runs.get(fork).thread)
+    fork_of_fork = desk.fork(fork)
+    desk.erase(fork), desk.erase(second)
+    assert desk.erase(first).forks == [next_turn, fork_of_fork]
+
+
+@on_sqlite
+def test_after_a_burst_one_scrub_serves_the_erasures_that_it_put_off(desk, monkeypatch):
+    monkeypatch.setattr(scrubbing, "_pace", pace := scrubbing._Pace())
+    runs = [desk.run(thread, question=(question := private("question"))) for thread in "ab"]
+    with monkeypatch.context() as patch:
+        patch.setattr(scrubbing, "_BURST_SECONDS", 0)
+        pace.spend(scrubbing.time.monotonic() - 60)
+        assert [desk.erase(run).unfinished for run in runs] == [["database-file"]] * 2
+        pace._rested_at = scrubbing.time.monotonic() + 0.1
+        scrubbing.scrub(desk.database)
+        eventually(lambda: not desk.database.fetch(lambda s: s.exec(select(scrubbing.ScrubRequestRow)).all()))
+    assert desk.places_of(question) == set()
+
+
+@on_sqlite
+def test_a_scrub_does_not_fill_the_disk(desk, monkeypatch):
+    run = desk.run(question=(question := private("question")))
+    with monkeypatch.context() as patch:
+        patch.setattr(scrubbing.shutil, "disk_usage", lambda _: SimpleNamespace(free=1000))
+        assert desk.erase(run).unfinished == ["database-file"]
+    assert scrubbing.scrub(desk.database)
+    assert desk.places_of(question) == set()
 
 
 @on_sqlite

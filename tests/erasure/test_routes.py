@@ -44,6 +44,7 @@ def test_no_file_of_a_running_server_holds_an_erased_thread(server, model):
         "runs": [run["id"]],
         "later_runs": [],
         "forks": [],
+        "cache_hits": [],
         "tests": [],
         "files_removed": 1,
         "files_kept": 0,
@@ -91,6 +92,16 @@ def test_a_name_that_two_owners_use_needs_its_owner(server):
     assert server.ok("DELETE", thread_path(ours))["runs"] == [theirs["id"]]
 
 
+def test_a_refused_first_try_is_no_longer_quoted(server):
+    shop, word = Published(server, greeter()), private("customer")
+    key = shop.add("keys")
+    server.refusal("POST", f"{shop.path}/runs", {"input": {word: 1}}, headers=bearer(key))
+    assert word in str(server.ok("GET", f"{shop.path}/keys"))
+    server.ok("DELETE", f"/api/runs/{shop.start({'name': word}, headers=bearer(key))['id']}")
+    assert files_with(server.data, word) == []
+    assert server.ok("GET", f"{shop.path}/keys")["items"][0]["last_refusal"]["status"] == 422
+
+
 def test_the_preview_and_the_answer_name_what_holds_a_copy(server):
     saved = server.create(NOTE)
     first, second, third = (server.run(saved, thread="t") for _ in range(3))
@@ -109,7 +120,7 @@ def test_the_preview_and_the_answer_name_what_holds_a_copy(server):
     assert [result["passed"] for result in server.ok("POST", f"{tests}/run", {})["items"]] == [True] * 4
     erasure = server.ok("DELETE", f"/api/runs/{third['id']}?whole_thread=true")
     assert erasure["runs"] == [first["id"], third["id"]]
-    assert [test["name"] for test in erasure["tests"]] == ["earlier", "own", "later"]
+    assert [test["name"] for test in erasure["tests"]] == ["earlier", "own", "of the fork", "later"]
 
 
 def test_the_runs_of_a_deleted_workflow_can_be_erased_and_a_watcher_is_told(server):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, TableClause, column, inspect, select, table, update
 
+from graphwright.audit.log import audit
 from graphwright.connections.vault import KEY_FILE, Vault
 from graphwright.storage.database import Database, UnusableDatabase
 
@@ -64,6 +65,8 @@ def forget_secrets(database: Database, folder: Path, key: str | None) -> int:
         lost = [value for value in _sealed_values(connection) if vault.open(value) is None]
         for each in _sealed_tables(connection):
             connection.execute(update(each).where(each.c.sealed.in_(lost)).values(sealed=_FORGOTTEN))
+        if lost:
+            audit(transaction, "connection.secrets_forgotten", "all connections", secrets=len(lost))
         if database.postgres:
             connection.exec_driver_sql("DELETE FROM deployment WHERE name = 'key'")
     return len(lost)

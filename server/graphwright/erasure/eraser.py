@@ -7,16 +7,16 @@ from datetime import UTC, datetime, timedelta
 
 from pydantic import Field
 from sqlalchemy import exists
-from sqlmodel import Session, col, delete, update
+from sqlmodel import Session, col, delete, select, update
 
 from graphwright.audit.log import audit
-from graphwright.erasure.copies import Copies, find_copies
+from graphwright.erasure.copies import Copies, find_copies, link_past
 from graphwright.erasure.selection import Selection
 from graphwright.erasure.state import erase_state
-from graphwright.erasure.traces import erase_approval_traces, erase_cache_entries
+from graphwright.erasure.traces import erase_approval_traces, erase_cache_entries, erase_refusals
 from graphwright.files.references import held_by
 from graphwright.files.store import FileStore
-from graphwright.files.tables import FileRow, WorkflowFileRow
+from graphwright.files.tables import FileRow, RunFileRow, UploadRow, WorkflowFileRow
 from graphwright.runs import events
 from graphwright.runs.pinning import PinnedDocuments
 from graphwright.runs.tables import RunRow
@@ -41,7 +41,7 @@ class Erasure(Copies):
     files_removed: int
     files_kept: int = Field(description="Files that something else refers to.")
     unfinished: list[str] = Field(
-        description="`files` or `database-file`, if deleted bytes are left there. This is retried each hour."
+        description="`files` or `database-file`, if deleted bytes are left there. They go later."
     )
 
 
@@ -60,10 +60,12 @@ class Eraser:
         with self.database.write() as transaction:
             runs = _lock(transaction, selection)
             ids, copies = [run.id for run in runs], find_copies(transaction, selection, runs)
+            link_past(transaction, runs, copies)
             erase_state(transaction, self.documents, runs)
             files = _give_up_files(transaction, runs)
             erase_cache_entries(transaction, ids, [*copies.later_runs, *copies.forks])
             erase_approval_traces(transaction, runs[-1].workspace, ids)
+            erase_refusals(transaction, runs[-1].workflow)
             action, last = "run.erased" if selection.run else "thread.erased", runs[-1]
             # The thread's name is left out, since it is often a customer's.
             audit(
@@ -119,4 +121,16 @@ def _give_up_files(transaction: Transaction, runs: Sequence[RunRow]) -> list[str
     is_ours = (col(FileRow.wanted_at) <= ended) | exists().where(col(WorkflowFileRow.file) == FileRow.id)
     for id in files:
         transaction.exec(update(FileRow).filter_by(id=id).where(is_ours).values(wanted_at=_LONG_AGO))
+    for run in runs:
+        for held in transaction.exec(select(RunFileRow).filter_by(run=run.id)).all():
+            _forget_name(transaction, held, ended)
     return files
+
+
+def _forget_name(transaction: Transaction, held: RunFileRow, ended: datetime) -> None:
+    """The bytes may stay for another run, which knows them by another name."""
+    same = {"file": held.file, "name": held.name}
+    transaction.delete(held)
+    is_used = select(RunFileRow).filter_by(**same).exists()
+    is_newer = select(FileRow).filter_by(id=held.file).where(FileRow.wanted_at > ended).exists()
+    transaction.exec(delete(UploadRow).filter_by(**same).where(~is_used, ~is_newer))

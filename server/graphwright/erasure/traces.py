@@ -10,7 +10,11 @@ from graphwright.notifications.tables import AnnouncementRow
 from graphwright.runs.tables import CacheRow, CallRow, PauseRow
 from graphwright.storage.columns import now
 from graphwright.storage.database import Transaction
+from graphwright.storage.locks import to_change
 from graphwright.storage.paging import A_FEW_AT_A_TIME, in_batches
+from graphwright.triggers.tables import CredentialRow
+
+_ERASED_REASON = "The reason was erased with a run, since it may have quoted that run's data."
 
 
 def erase_cache_entries(transaction: Transaction, runs: Collection[str], copies: Collection[str]) -> None:
@@ -24,6 +28,14 @@ def erase_cache_entries(transaction: Transaction, runs: Collection[str], copies:
     keys = [key for key, value in entries if value["made_by"][0] in makers or tuple(value["made_by"]) in used]
     for batch in in_batches(keys):
         transaction.exec(delete(CacheRow).where(col(CacheRow.key).in_(batch)))
+
+
+def erase_refusals(transaction: Transaction, workflow: str) -> None:
+    """A key's last refusal may quote a first try at the same input. Nothing ties it to one run."""
+    credentials = select(CredentialRow).filter_by(workflow=workflow).order_by(col(CredentialRow.id))
+    for row in transaction.exec(to_change(credentials)).all():
+        if row.last_refusal:
+            row.last_refusal = {**row.last_refusal, "message": _ERASED_REASON}
 
 
 def erase_approval_traces(transaction: Transaction, workspace: str, runs: Collection[str]) -> None:

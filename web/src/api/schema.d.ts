@@ -4203,6 +4203,11 @@ export interface components {
              */
             forks: string[];
             /**
+             * Cache Hits
+             * @description Other runs that took an erased run's result from the cache.
+             */
+            cache_hits: string[];
+            /**
              * Tests
              * @description The tests that were saved from any of these runs.
              */
@@ -4238,6 +4243,11 @@ export interface components {
              */
             forks: string[];
             /**
+             * Cache Hits
+             * @description Other runs that took an erased run's result from the cache.
+             */
+            cache_hits: string[];
+            /**
              * Tests
              * @description The tests that were saved from any of these runs.
              */
@@ -4256,7 +4266,7 @@ export interface components {
             files_kept: number;
             /**
              * Unfinished
-             * @description `files` or `database-file`, if deleted bytes are left there. This is retried each hour.
+             * @description `files` or `database-file`, if deleted bytes are left there. They go later.
              */
             unfinished: string[];
         };

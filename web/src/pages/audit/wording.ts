@@ -59,6 +59,7 @@ const ACTIONS: Record<string, MessageDescriptor> = {
   "connection.created": msg`Added a connection`,
   "connection.changed": msg`Changed a connection`,
   "connection.deleted": msg`Deleted a connection`,
+  "connection.secrets_forgotten": msg`Deleted the secrets whose key was lost`,
   "approval_webhook.set": msg`Set where approvals are announced`,
   "approval_webhook.removed": msg`Stopped announcing approvals`,
   "workflow.pushed": msg`Pushed a workflow`,

@@ -93,7 +93,7 @@ function EraseDialog(props: { run: Run; proposed: Extent; onClose: () => void })
   );
 }
 
-function linksTo({ later_runs, forks, tests }: ErasurePreview) {
+function linksTo({ later_runs, forks, cache_hits, tests }: ErasurePreview) {
   return [
     ...tests.map(({ name, workflow }) => ({
       href: workflow && `/workflows/${workflow}?panel=tests`,
@@ -104,13 +104,17 @@ function linksTo({ later_runs, forks, tests }: ErasurePreview) {
       href: `/runs/${id}`,
       text: t`Later run ${{ id: shortId(id) }} of this thread`,
     })),
+    ...cache_hits.map((id) => ({
+      href: `/runs/${id}`,
+      text: t`Run ${{ id: shortId(id) }}, which took a result from the cache`,
+    })),
   ];
 }
 
 function Copies({ copies }: { copies: ErasurePreview }) {
   const { shown, more } = usePaged(linksTo(copies));
   if (shown.length === 0)
-    return <Notice>{t`No saved test, fork or later run holds a copy.`}</Notice>;
+    return <Notice>{t`No saved test or other run took a copy.`}</Notice>;
   return (
     <Notice tone="warning" title={t`These hold a copy, and are not erased`}>
       <ul className={styles.copies}>
@@ -148,7 +152,7 @@ function report(erasure: Erasure): void {
   ];
   toast(sentences.filter(Boolean).join(" "));
   if (erasure.unfinished.length > 0)
-    toast(t`Some of the erased data is still on disk. The server tries again every hour.`, {
+    toast(t`Some of the erased data is still on disk. The server will remove it later.`, {
       tone: "danger",
     });
 }
