@@ -51,6 +51,8 @@ def test_without_the_key_a_connection_sends_nothing_until_its_secrets_are_entere
     assert "Secrets deleted: 1" in stopped.command_line("forget-secrets", "--yes").stdout
     with stopped as server:
         assert [item["secrets_lost"] for item in server.ok("GET", "/api/connections")["items"]] == [True]
+        [entry] = server.ok("GET", "/api/audit?action=connection.secrets_forgotten")["items"]
+        assert (entry["by"], entry["details"]) == (None, {"secrets": 1})
         cached = {**CALL, "nodes": [{**CALL["nodes"][0], "cache": {"ttl": 60}}]}
         for document in (CALL, cached):
             run = server.run(document)
