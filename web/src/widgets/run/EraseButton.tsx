@@ -113,8 +113,7 @@ function linksTo({ later_runs, forks, cache_hits, tests }: ErasurePreview) {
 
 function Copies({ copies }: { copies: ErasurePreview }) {
   const { shown, more } = usePaged(linksTo(copies));
-  if (shown.length === 0)
-    return <Notice>{t`No saved test or other run took a copy.`}</Notice>;
+  if (shown.length === 0) return <Notice>{t`No saved test or other run took a copy.`}</Notice>;
   return (
     <Notice tone="warning" title={t`These hold a copy, and are not erased`}>
       <ul className={styles.copies}>
