@@ -139,9 +139,23 @@ def test_approvals_are_answered_counted_and_measured_by_workspace(company, one, 
         assert [each["pending"] for each in ann.ok("GET", "/api/workspaces")["items"]] == [1, 1]
         assert ann.answer(named)["status"] == "answered"
         eventually(lambda: seen[-1] == ("inbox", {"pending": 1}))
-    assert "graphwright_approvals_pending 1.0" in one.hire("builder").ok("GET", "/api/metrics")
+    builder = one.hire("builder")
+    assert "graphwright_approvals_pending 1.0" in builder.ok("GET", "/api/metrics")
+    assert {each["role"] for each in builder.ok("GET", "/api/people")["items"]} == {"admin", None}
     assert "graphwright_approvals_pending 1.0" not in one.ok("GET", "/api/metrics")
     assert not any(each["workspaces"].keys() - {"default"} for each in bob.ok("GET", "/api/people")["items"])
+
+
+def test_a_handover_does_not_tell_whose_address_it_is_in_another_workspace(company, one, other):
+    name, address = f"hidden-{other.id}", f"{other.id}@example.com"
+    other.ok("POST", "/api/people", {"name": name, "role": "builder"})
+    company.ok("PUT", f"/api/people/{name}/email", {"email": address})
+    run = one.run(payment())
+    status, answer = one.call(
+        "POST", f"/api/approvals/{run['approvals'][0]['id']}/handovers", {"to": address}
+    )
+    assert (status, "hidden" in json.dumps(answer)) == (422, False)
+    one.act(run, "cancel")
 
 
 def test_each_workspace_announces_to_its_own_webhook(company, one, other, service):

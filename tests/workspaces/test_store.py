@@ -23,6 +23,8 @@ def test_a_request_acts_in_the_named_workspace_or_else_in_the_senders_first(comp
     assert [lands_in(), lands_in("default"), lands_in("nowhere")] == [second.id, *["no-workspace"] * 2]
     first.admit(ann, "approver")
     assert lands_in() == "forbidden"
+    advised = [HEADER in ann.call("GET", path)[1]["error"]["message"] for path in ("/api/runs", "/api/audit")]
+    assert advised == [True, False]
     for name in (second.id, second.name.encode(), quote("财务 équipe")):
         assert lands_in(name) == second.id
     assert company.ok("PUT", f"/api/people/{ann.name}", {"role": "builder"})["role"] == "builder"
@@ -34,6 +36,15 @@ def test_a_request_acts_in_the_named_workspace_or_else_in_the_senders_first(comp
     assert (
         company.refusal("GET", f"/api/workflows/{first.create(greeter())['id']}", headers=headers)[0] == 403
     )
+
+
+def test_a_role_is_given_in_the_requests_workspace_unless_the_body_names_one(company):
+    space = Workspace(company)
+    path = f"/api/people/{space.id}"
+    invited = space.ok("POST", "/api/people", {"name": space.id, "role": "builder"})
+    assert invited["workspaces"] == {space.id: "builder"}
+    space.ok("PUT", path, {"role": "member", "workspace": "default"})
+    assert space.ok("PUT", path, {"role": None})["workspaces"] == {"default": "member"}
 
 
 @pytest.mark.parametrize("name", ["", " ", "a/b", "50%", "x" * 61, "nul\0", "DEFAULT"])
@@ -63,8 +74,9 @@ def test_only_an_empty_workspace_is_deleted(company):
     assert space.refusal("POST", "/api/workflows", {"document": greeter()}) == (404, "no-workspace")
     # Somebody who is left with no workspace still has an account.
     assert space.call("GET", "/api/workspaces", headers=ann.headers) == (200, {"items": [], "next": None})
-    assert (ann.ok("GET", "/api/account")["role"], ann.ok("GET", "/api/approvals")["items"]) == (None, [])
+    assert ann.ok("GET", "/api/account")["role"] is None
     assert ann.refusal("GET", "/api/workflows") == (403, "forbidden")
+    assert ann.refusal("POST", "/api/files?name=a.json", {}) == (403, "forbidden")
 
 
 def test_the_runs_of_a_deleted_workflow_stay_in_its_workspace(company):

@@ -30,10 +30,11 @@ class Removal(Query):
 
 
 class InWorkspace(Body):
-    workspace: str = Field(DEFAULT_WORKSPACE, description="The id or name of the one that the role is in.")
+    workspace: str | None = Field(None, description="The role's, by id or name. Without it, the request's.")
 
     def workspace_id(self) -> str:
-        return database().fetch(require_workspace, self.workspace).id
+        named = workspace() if self.workspace is None else self.workspace
+        return database().fetch(require_workspace, named).id
 
 
 class RoleForm(InWorkspace):
@@ -80,6 +81,7 @@ def list_people() -> AccountPage:
     items = database().fetch(accounts.views)
     for account in items if person().role != "admin" else ():
         account.workspaces = {id: role for id, role in account.workspaces.items() if id == workspace()}
+        account.role = "admin" if account.role == "admin" else account.workspaces.get(DEFAULT_WORKSPACE)
     return AccountPage(items=items, next=None)
 
 

@@ -7,9 +7,10 @@ from flask import Flask, Response, g, request
 
 from graphwright.accounts import accounts, tokens
 from graphwright.accounts.person import NOWHERE, Person
+from graphwright.accounts.roles import in_each_workspace
 from graphwright.api.access import identify
 from graphwright.api.json_app import refuse
-from graphwright.api.placing import named_in_header, placed, things_in_path
+from graphwright.api.placing import HEADER, named_in_header, placed, things_in_path
 from graphwright.api.rules import ROUTES, SIGNED_IN, Rule
 from graphwright.api.shapes import database, use
 from graphwright.api.wsgi_bridge import HAS_SMALL_BODY, SMALL_BODY_BYTES
@@ -40,15 +41,15 @@ def sender() -> str:
     return found.id
 
 
-def require_role(person: Person, rule: Rule | None) -> None:
+def require_role(person: Person, rule: Rule | None, advice: str = "") -> None:
     if rule is None:
         raise Forbidden("no-rule", "Nobody may do this until it has a rule in `api/rules.py`.")
     if not rule.roles:
         raise NotSignedIn("unauthorized", "A webhook takes only its own secret.")
+    if person.workspace == NOWHERE and not rule.ignores_workspace:
+        raise Forbidden("forbidden", "You have no role in any workspace. Ask an admin for one.")
     if person.role not in rule.roles:
-        if person.workspace == NOWHERE:
-            raise Forbidden("forbidden", "You have no role in any workspace. Ask an admin for one.")
-        raise Forbidden("forbidden", f"Your role, {person.role}, doesn't allow this.")
+        raise Forbidden("forbidden", f"Your role, {person.role}, doesn't allow this.{advice}")
 
 
 def _require_permission() -> None:
@@ -72,11 +73,19 @@ def _require_person(person: Person, rule: Rule | None) -> Person:
     things = things_in_path()
     if rule and not rule.ignores_workspace:
         person = placed(database(), person, things, named_in_header())
-    require_role(person, rule)
+    require_role(person, rule, _advice(person, rule) if rule and not things else "")
     for kind, id in things:
         if kind == "run" and not person.builds:
             database().fetch(caller_view.require_own, person, id)
     return person
+
+
+def _advice(person: Person, rule: Rule) -> str:
+    """A builder of one workspace is often a member of the default one, and lands there."""
+    others = () if person.role in rule.roles else database().fetch(in_each_workspace, person)
+    if any(there.role in rule.roles for there in others):
+        return f" In another of your workspaces it does. Name that one with `{HEADER}`, or `--workspace`."
+    return ""
 
 
 def _require_small_body() -> None:

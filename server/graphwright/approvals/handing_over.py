@@ -40,6 +40,8 @@ def hand_over(
             raise Conflict("too-many", f"An approval can be handed over {MAX_HANDOVERS} times at most.")
         giver, taker = _name(transaction, instead_of or person.name), _name(transaction, to)
         _require_giver(person, giver, team, pause)
+        if taker not in team:  # It quotes what was typed, since the account's name would be news.
+            raise bad_input(f"Nobody in this workspace has the name or address `{to}`.", field="to")
         _require_taker(taker, team, pause, run)
         handover = Handover(by=person.name, instead_of=giver, to=taker, comment=comment, at=now())
         _record(transaction, run, pause, handover, person)
@@ -64,8 +66,6 @@ def _require_giver(person: Person, name: str, team: Team, pause: PauseRow) -> No
 
 
 def _require_taker(name: str, team: Team, pause: PauseRow, run: RunRow) -> None:
-    if name not in team:
-        raise bad_input(f"Nobody in this workspace has the name or address `{name}`.", field="to")
     if team[name].person.id in barred_from(pause, run):
         raise Conflict("barred", f"`{name}` started, forked or resumed this run, and is barred.", field="to")
     if name in voter_names(pause.agreed):

@@ -56,8 +56,9 @@ class Mover:
         self, workflow: str, runs: list[str], pinned: PinnedDocument, version: int, by: Person | None
     ) -> list[Move]:
         """Moves each run that fits. Without `by`, it only looks."""
+        own = select(RunRow.id).filter_by(workflow=workflow).where(col(RunRow.id).in_(runs))
         with self.database.read() as session:
-            if any(require_run(session, id).workflow != workflow for id in runs):
+            if set(runs) - set(session.exec(own)):
                 raise not_found("run of this workflow")
         return [self._move(id, pinned, version, by) for id in dict.fromkeys(runs)]
 

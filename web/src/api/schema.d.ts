@@ -4683,10 +4683,10 @@ export interface components {
         NewPerson: {
             /**
              * Workspace
-             * @description The id or name of the one that the role is in.
-             * @default default
+             * @description The role's, by id or name. Without it, the request's.
+             * @default null
              */
-            workspace?: string;
+            workspace?: string | null;
             /**
              * Role
              * @enum {string}
@@ -4699,10 +4699,10 @@ export interface components {
         RoleForm: {
             /**
              * Workspace
-             * @description The id or name of the one that the role is in.
-             * @default default
+             * @description The role's, by id or name. Without it, the request's.
+             * @default null
              */
-            workspace?: string;
+            workspace?: string | null;
             /**
              * Role
              * @description Null takes the account out of the workspace.
