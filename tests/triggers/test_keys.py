@@ -35,6 +35,8 @@ def test_a_key_is_shown_once_stored_hashed_and_can_be_revoked(server):
 
 READING = {"GET /api/health", "GET /api/runs/{id}", "GET /api/runs/{id}/events", "GET /api/runs/{id}/stream"}
 RUNNING = {"POST /api/workflows/{id}/runs", "POST /api/runs/{id}/cancel"}
+FILES = {"POST /api/files", "GET /api/files/{id}"}
+SIGNING_IN = {"POST /api/session", "POST /api/invitation", "POST /api/single-sign-on/finish"}
 CHAT = {"GET /v1/models", "GET /v1/models/{id}", "POST /v1/chat/completions"}
 
 
@@ -48,7 +50,7 @@ def test_every_other_route_and_the_socket_refuse_a_key_or_a_webhook(server, kind
         for method in paths[path]
         if server.call(method.upper(), re.sub(r"{\w+}", "1", path), headers=bearer(credential))[0] != 403
     }
-    assert let_in == READING | own | {"POST /api/session", "POST /api/invitation"}
+    assert let_in == READING | FILES | SIGNING_IN | own
     assert server.refusal("POST", "/api/session", {"token": credential["secret"]})[0] == 401
     with pytest.raises(socketio.exceptions.ConnectionError):
         socketio.Client().connect(server.url, auth={"token": credential["secret"]}, transports=["websocket"])
