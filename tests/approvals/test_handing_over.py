@@ -1,5 +1,6 @@
 """A vote can change hands, but never makes a second vote, and never reaches somebody who is barred."""
 
+from tests.support.documents import workflow
 from tests.support.people import payment
 
 
@@ -57,3 +58,37 @@ def test_an_admin_hands_over_for_somebody_who_is_gone_but_only_once(team, staff)
     assert team.refusal("POST", path(approval), {"to": cleo.name, "instead_of": "gone"})[1] == "not-assigned"
     now = team.ok("GET", f"/api/approvals/{approval['id']}")
     assert (approval["missing"], now["missing"], now["without_account"]) == (1, 0, [])
+
+
+def test_whoever_resumes_the_run_loses_their_choice_of_who_answers(team, staff, hire):
+    (ann, bob, cleo), dan = staff, hire("builder")
+    ask = {"message": "Pay?", "assignees": [dan.name, cleo.name], "required": 2, "bar_starter": True}
+    side = {"subgraph": {"graph": {"empty": ["stop"], "edges": ["START -> stop"]}}}
+    document = workflow("START -> ask", "START -> side", nodes={"ask": {"approval": ask}, "side": side})
+    run = team.run(document, pause_before=["side/stop"])
+    [approval] = run["approvals"]
+    dan.ok("POST", path(approval), {"to": ann.name})
+    ann.ok("POST", path(approval), {"to": bob.name})
+    bob.answer(approval)
+    [now] = dan.ok("POST", f"/api/runs/{run['id']}/resume?wait=60", {})["approvals"]
+    assert (now["id"], now["delegates"], now["missing"]) == (approval["id"], [], 1)
+    assert [each["voided"] for each in now["handovers"]] == [True, True]
+    assert bob.refused_answer(approval) == (404, "not-found")
+    cleo.ok("POST", path(approval), {"to": bob.name})
+    again = bob.answer(approval)
+    assert (again["status"], [vote["voided_by"] for vote in again["votes"]]) == (
+        "pending",
+        ["handover", None],
+    )
+
+
+def test_a_listed_address_stands_for_its_account_and_has_no_vote_of_its_own(team, staff):
+    ann, bob, cleo = staff
+    early, late = f"{ann.name}@early.example", f"{bob.name}@late.example"
+    team.ok("PUT", f"/api/people/{ann.name}/email", {"email": early})
+    [approval] = team.run(payment(assignees=[early.upper(), ann.name, late], required=2))["approvals"]
+    assert (approval["assignees"], approval["missing"]) == ([ann.name, late], 1)
+    team.ok("PUT", f"/api/people/{bob.name}/email", {"email": late})
+    team.ok("POST", path(approval), {"to": cleo.name, "instead_of": late})
+    ann.answer(approval)
+    assert cleo.answer(approval)["status"] == "answered"

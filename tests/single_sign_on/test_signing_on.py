@@ -1,5 +1,6 @@
 """Against a real OpenID Connect provider."""
 
+from datetime import datetime
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -78,6 +79,23 @@ def test_somebody_without_a_role_is_refused_and_loses_what_they_had(company, pro
     assert stranger not in str(company.ok("GET", "/api/people"))
     company.ok("PUT", "/api/single-sign-on", {"mappings": mappings, "default_role": "member"})
     assert account_of(stranger)["workspaces"] == {"default": "member"}
+
+
+def test_api_tokens_last_for_30_days_after_the_last_sign_in(company, provider):
+    def make(headers):
+        return company.call("POST", "/api/account/tokens", {"name": "script"}, headers=headers)[1]
+
+    login = provider.employ("staff")
+    ann = Colleague(company, "member", f"{login}@example.com")
+    assert make(ann.headers)["expires_at"] is None
+    first = make(cookies_in(sign_on(company, provider, login, session=ann.headers)))
+    ends = datetime.fromisoformat(first["expires_at"])
+    assert (ends - datetime.fromisoformat(first["created_at"])).days == 29
+    bearer = {"Authorization": f"Bearer {first['secret']}"}
+    assert make(bearer)["expires_at"] == first["expires_at"]
+    sign_on(company, provider, login)
+    renewed = company.call("GET", "/api/account/tokens", headers=bearer)[1]["items"]
+    assert [datetime.fromisoformat(each["expires_at"]) > ends for each in renewed] == [True] * 3
 
 
 def test_no_name_or_address_opens_another_account(company, provider, account_of):
@@ -193,6 +211,9 @@ def test_claims_as_providers_send_them(provider):
     assert read({"email": "a@b.c"}, oidc_trust_email=True).email == "a@b.c"
     assert read({"email": "a@b.c", "email_verified": "false"}, oidc_trust_email=True).email is None
     assert read({"email": "a@b.c"}, {"email": "x@b.c", "email_verified": "true"}).email == "x@b.c"
+    assert read({"_claim_names": None}).groups == set()
+    with pytest.raises(Refusal, match="who you are"):
+        read({"sub": ""})
     with pytest.raises(Refusal, match="more groups"):
         read({"_claim_names": {"groups": "src1"}})
     for changes in ({"oidc_issuer": "http://sso.example.com"}, {"oidc_client_id": None}):

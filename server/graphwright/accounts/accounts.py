@@ -74,7 +74,7 @@ def views(session: Session, name: str | None = None) -> list[Account]:
         AccountTokenRow.kind == "invitation", tokens.unexpired()
     )
     invited = dict(session.exec(invitations).all())
-    counts = select(AccountTokenRow.account, func.count()).filter_by(kind="token")
+    counts = select(AccountTokenRow.account, func.count()).filter_by(kind="token").where(tokens.unexpired())
     api_tokens = dict(session.exec(counts.group_by(AccountTokenRow.account)).all())
     roles: dict[str, dict[str, str]] = defaultdict(dict)
     for held in session.exec(select(WorkspaceRoleRow).filter_by(**({"account": name} if name else {}))):

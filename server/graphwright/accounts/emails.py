@@ -31,6 +31,11 @@ def holder(session: Session, text: str) -> AccountRow | None:
     return session.exec(select(AccountRow).where(is_theirs)).first()
 
 
+def name_for(session: Session, text: str) -> str:
+    """The name of the account that `text` stands for. Without one, it is the name that it would have."""
+    return account.name if (account := holder(session, text)) else folded(text)
+
+
 def starter_of(session: Session, account_id: str) -> dict[str, str | None]:
     """What a run keeps of the account that starts it."""
     name = account_id.partition("#")[0]

@@ -22,17 +22,20 @@ from graphwright.storage.locks import delete_unlocked, lock
 Kind = Literal["session", "token", "invitation", "used_invitation"]
 
 LIFETIMES = {"session": timedelta(days=30), "invitation": timedelta(days=7)}
+# Only a sign-in shows that somebody is still known to the identity provider.
+_TOKEN_LIFE_AFTER_SIGN_ON = timedelta(days=30)
 MAX_TOKENS = 100
 _PREFIXES = {"session": "gws_", "token": "gwt_", "invitation": "gwi_"}
 
 
 class Token(BaseModel):
-    """`hint` is the last four characters of the secret."""
+    """`hint` is the last four characters of the secret. Single sign-on sets and renews `expires_at`."""
 
     id: str
     name: str
     hint: str
     created_at: datetime
+    expires_at: datetime | None
 
 
 class NewToken(Token):
@@ -140,12 +143,28 @@ def end_session(database: Database, secret: str) -> None:
 
 
 def _token(row: AccountTokenRow) -> Token:
-    return Token(id=row.id, name=row.label, hint=row.hint, created_at=row.created_at)
+    return Token(
+        id=row.id, name=row.label, hint=row.hint, created_at=row.created_at, expires_at=row.expires_at
+    )
 
 
 def tokens(session: Session, account: str) -> list[Token]:
-    query = select(AccountTokenRow).where(AccountTokenRow.account == account, AccountTokenRow.kind == "token")
+    query = select(AccountTokenRow).filter_by(account=account, kind="token").where(unexpired())
     return [_token(row) for row in session.exec(query.order_by(col(AccountTokenRow.created_at)))]
+
+
+def renew_after_sign_on(transaction: Transaction, account: str) -> None:
+    current = update(AccountTokenRow).filter_by(account=account, kind="token").where(unexpired())
+    transaction.exec(current.values(expires_at=now() + _TOKEN_LIFE_AFTER_SIGN_ON))
+
+
+def _expiry_of_new_token(session: Session, person: Person) -> datetime | None:
+    """A token that another makes ends with it, or a chain of them would need no sign-in."""
+    account = session.get(AccountRow, person.name)
+    if not (account and account.identity):
+        return None
+    maker = session.get_one(AccountTokenRow, person.token_id)
+    return maker.expires_at if maker.kind == "token" else maker.created_at + _TOKEN_LIFE_AFTER_SIGN_ON
 
 
 def create_token(database: Database, person: Person, name: str) -> NewToken:
@@ -154,6 +173,7 @@ def create_token(database: Database, person: Person, name: str) -> NewToken:
         if len(tokens(transaction, person.name)) >= MAX_TOKENS:
             raise Conflict("too-many", f"An account has {MAX_TOKENS} tokens at most. Revoke one first.")
         row, secret = issue(transaction, person.name, "token", label=name)
+        row.expires_at = _expiry_of_new_token(transaction, person)
         audit(transaction, "token.created", person.name, name=name, token=row.id)
     return NewToken(**vars(_token(row)), secret=secret)
 

@@ -11,6 +11,7 @@ from graphwright.runs.approval_records import update_record
 from graphwright.runs.approval_view import Handover, approval_view
 from graphwright.runs.deciders import Team, barred_from, is_assignee, kept_team, named_in, voter_names
 from graphwright.runs.event_types import ApprovalHandedOver
+from graphwright.runs.handovers import set_handovers
 from graphwright.runs.hold import require_run_released
 from graphwright.runs.locking import lock_run_of
 from graphwright.runs.pauses import plan_reminder
@@ -38,7 +39,10 @@ def hand_over(
             )
         if len(pause.handovers) >= MAX_HANDOVERS:
             raise Conflict("too-many", f"An approval can be handed over {MAX_HANDOVERS} times at most.")
-        giver, taker = _name(transaction, instead_of or person.name), _name(transaction, to)
+        giver, taker = folded(instead_of or person.name), emails.name_for(transaction, to)
+        # An assignee may have become an account's address since the approval opened.
+        if giver not in named_in(pause):
+            giver = emails.name_for(transaction, giver)
         _require_giver(person, giver, team, pause)
         if taker not in team:  # It quotes what was typed, since the account's name would be news.
             raise bad_input(f"Nobody in this workspace has the name or address `{to}`.", field="to")
@@ -48,10 +52,6 @@ def hand_over(
         approval = approval_view(transaction, pause, run, team).model_dump(mode="json")
         transaction.hooks.approval_needs_people(transaction, "handed_over", approval)
     return handover
-
-
-def _name(transaction: Transaction, text: str) -> str:
-    return account.name if (account := emails.holder(transaction, text)) else folded(text)
 
 
 def _require_giver(person: Person, name: str, team: Team, pause: PauseRow) -> None:
@@ -76,9 +76,7 @@ def _require_taker(name: str, team: Team, pause: PauseRow, run: RunRow) -> None:
 
 def _record(transaction: Transaction, run: RunRow, pause: PauseRow, handover: Handover, by: Person) -> None:
     giver, taker, facts = handover.instead_of, handover.to, handover.model_dump(mode="json")
-    pause.handovers = [*pause.handovers, {**facts, "account": by.id}]
-    pause.delegates = [*(name for name in pause.delegates if name != giver), taker]
-    pause.excused = [*(name for name in pause.excused if name != taker), giver]
+    set_handovers(pause, [*pause.handovers, {**facts, "account": by.id}])
     update_record(transaction, run, pause)
     pause.reminders = 0
     plan_reminder(pause, handover.at)

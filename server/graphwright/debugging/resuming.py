@@ -19,6 +19,7 @@ from graphwright.files.references import hold
 from graphwright.runs import checkpoints, status
 from graphwright.runs.editions import Editions
 from graphwright.runs.event_types import RunResumed
+from graphwright.runs.handovers import void_those_of_the_barred
 from graphwright.runs.hold import release_run, require_may_rerun, require_run_released
 from graphwright.runs.inputs import check_breakpoints
 from graphwright.runs.locking import lock_run
@@ -158,6 +159,8 @@ class Resumer:
             hold(transaction, run_id, [changes.values, changes.edits])
             run.started_by, run.stepping = starters(run, by.id), step
             self._go_on(transaction, run, mending, pinned, version_of(run, pinned), by)
+            for pause in open_pauses(transaction, run_id):
+                void_those_of_the_barred(transaction, run, pause)
             if changes.pause_before is not None:
                 run.pause_before = changes.pause_before
 

@@ -34,7 +34,7 @@ class Vote(GivenAnswer):
 
     account: str
     counts: bool
-    voided_by: Literal["edit", "new-account", "resume"] | None = None
+    voided_by: Literal["edit", "new-account", "resume", "handover"] | None = None
 
 
 class Original(BaseModel):
@@ -60,6 +60,7 @@ class Handover(BaseModel):
     to: str
     comment: str
     at: datetime
+    voided: bool = Field(False, description="Whoever chose has since resumed the run, and is barred.")
 
 
 class Approval(Wording):
@@ -109,6 +110,7 @@ def _votes(session: Session, pause: PauseRow, barred: list[str]) -> list[Vote]:
         is_allowed = account not in barred if pause.status == "pending" else account in pause.agreed
         faults = {
             "edit": index < last_edit,
+            "handover": vote.get("voided", False),
             "new-account": index < last_by_name[vote["by"]],
             "resume": not is_allowed,
         }

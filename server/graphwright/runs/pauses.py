@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlmodel import col, select
 
+from graphwright.accounts import emails
 from graphwright.errors import Conflict
 from graphwright.files.references import hold
 from graphwright.hooks import Job
@@ -39,7 +40,8 @@ def open_pause(transaction: Transaction, run: RunRow, pause: Pause) -> None:
         row.expires_at = row.created_at + timedelta(seconds=pause.seconds)
         transaction.add_job(Job("expire", (row.id,)), pause.seconds)
     if pause.kind == "approval":
-        row.assignees, row.bar_starter = pause.request["assignees"], pause.request["bar_starter"]
+        names = (emails.name_for(transaction, each) for each in pause.request["assignees"])
+        row.assignees, row.bar_starter = list(dict.fromkeys(names)), pause.request["bar_starter"]
         row.request = {**pause.request, "asked_again": reason_to_ask_again(transaction, run, row)}
         update_record(transaction, run, row)
         plan_reminder(row, row.created_at)

@@ -14,7 +14,7 @@ from joserfc.errors import JoseError
 __all__ = ["FAULTS", "Client", "FrameworkIntegration", "OAuthError"]
 
 # What Authlib raises for an answer that isn't a JSON object, lacks an endpoint or holds unusable keys.
-FAULTS = (ValueError, AttributeError, KeyError, RuntimeError, JoseError)
+FAULTS = (ValueError, TypeError, AttributeError, KeyError, RuntimeError, JoseError)
 
 
 class Client(OAuth2Mixin[Response], OpenIDMixin, BaseApp[Response]):

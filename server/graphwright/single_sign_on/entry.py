@@ -42,6 +42,7 @@ def sign_in(database: Database, identity: Identity, linking: Person | None = Non
             account = account or _add(transaction, identity, key)
             _give(transaction, account, grant)
             emails.follow_provider(transaction, account, _address(identity))
+            tokens.renew_after_sign_on(transaction, account.name)
             session, secret = tokens.issue(transaction, account.name, "session")
             session.expires_at = now() + _SESSION_LIFETIME
             return secret

@@ -75,7 +75,7 @@ class Provider:
             )
             if (claims := client.parse_id_token(token, attempt.nonce)) is None:
                 raise _failed("The identity provider sent no ID token.")
-            is_whole = {"email", self._settings.oidc_groups_claim} <= claims.keys()
+            is_whole = {"email", "email_verified", self._settings.oidc_groups_claim} <= claims.keys()
             more: Mapping[str, Any] = {}
             if not is_whole and "userinfo_endpoint" in client.server_metadata:
                 more = client.userinfo(token={**token, "userinfo": claims})
@@ -123,8 +123,11 @@ class Provider:
 
 def identity_in(claims: Mapping[str, Any], more: Mapping[str, Any], settings: Settings) -> Identity:
     """`claims` are the ID token's, and `more` are those of the UserInfo endpoint."""
+    # Authlib accepts an empty subject, which would put everybody who has one in the same account.
+    if not claims["sub"]:
+        raise _failed("The identity provider didn't say who you are.")
     every, groups_claim = {**more, **claims}, settings.oidc_groups_claim
-    if groups_claim not in every and groups_claim in every.get("_claim_names", ()):
+    if groups_claim not in every and groups_claim in (every.get("_claim_names") or ()):
         raise _failed("You are in more groups than the identity provider sends.")
     groups = every.get(groups_claim) or []
     # The two answers may hold different addresses, and `email_verified` is about the one beside it.

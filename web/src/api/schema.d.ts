@@ -1387,7 +1387,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Runs, the newest first; `brief` leaves out their input and output. A member gets only their own */
+        /** Runs, the newest first; `brief` leaves out their input and output. Only builders get those of others */
         get: operations["list_runs"];
         put?: never;
         post?: never;
@@ -2157,7 +2157,7 @@ export interface components {
         };
         /**
          * Token
-         * @description `hint` is the last four characters of the secret.
+         * @description `hint` is the last four characters of the secret. Single sign-on sets and renews `expires_at`.
          */
         Token: {
             /** Id */
@@ -2171,6 +2171,8 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /** Expires At */
+            expires_at: string | null;
         };
         /** NewToken */
         NewToken: {
@@ -2185,6 +2187,8 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /** Expires At */
+            expires_at: string | null;
             /** Secret */
             secret: string;
         };
@@ -2486,6 +2490,12 @@ export interface components {
              * Format: date-time
              */
             at: string;
+            /**
+             * Voided
+             * @description Whoever chose has since resumed the run, and is barred.
+             * @default false
+             */
+            voided?: boolean;
         };
         /**
          * LaterEdit
@@ -2553,7 +2563,7 @@ export interface components {
              * Voided By
              * @default null
              */
-            voided_by?: ("edit" | "new-account" | "resume") | null;
+            voided_by?: ("edit" | "new-account" | "resume" | "handover") | null;
         };
         /**
          * Answered
@@ -5158,6 +5168,12 @@ export interface components {
              * Format: date-time
              */
             at: string;
+            /**
+             * Voided
+             * @description Whoever chose has since resumed the run, and is barred.
+             * @default false
+             */
+            voided?: boolean;
             /** Id */
             id: string;
             /** Visit */

@@ -49,7 +49,7 @@ export function Tokens() {
   );
 }
 
-function Row({ token: { id, name, hint, created_at } }: { token: Token }) {
+function Row({ token: { id, name, hint, created_at, expires_at } }: { token: Token }) {
   const [confirming, setConfirming] = useState(false);
   const revoke = useMutation({ mutationFn: () => people.revokeToken(id), onError: toastError });
   return (
@@ -59,6 +59,13 @@ function Row({ token: { id, name, hint, created_at } }: { token: Token }) {
         <p>
           {t`Ends in ${hint}`} · <Trans>created {ph({ time: <Time at={created_at} /> })}</Trans>
         </p>
+        {expires_at && (
+          <p>
+            <Trans>
+              Expires {ph({ time: <Time at={expires_at} ahead /> })}. Each sign-in renews it.
+            </Trans>
+          </p>
+        )}
       </div>
       <Button aria-label={t`Revoke ${name}`} onClick={() => setConfirming(true)}>
         {t`Revoke`}

@@ -7,7 +7,7 @@ import { api } from "@/api";
 import { refresh } from "@/api/queries";
 import type { Approval } from "@/api/types";
 import { useSession } from "@/stores/session";
-import { Button, FormRow, Input, Section, Textarea, Time, toast } from "@/ui";
+import { Badge, Button, FormRow, Input, Section, Textarea, Time, toast } from "@/ui";
 import { FormDialog } from "@/widgets/accounts/FormDialog";
 import styles from "./ApprovalCard.module.css";
 import { awaitedNames } from "./rules";
@@ -102,7 +102,7 @@ export function Handovers({ approval: { handovers = [] } }: { approval: Approval
   return (
     <Section title={t`Handed over`}>
       <ol className={styles.votes}>
-        {handovers.map(({ by, instead_of, to, at, comment }, index) => {
+        {handovers.map(({ by, instead_of, to, at, comment, voided }, index) => {
           const time = <Time at={at} />;
           const name = <strong>{to}</strong>;
           return (
@@ -118,6 +118,7 @@ export function Handovers({ approval: { handovers = [] } }: { approval: Approval
                   </Trans>
                 )}
               </p>
+              {voided && <Badge>{t`Voided by a resume`}</Badge>}
               {comment && <blockquote>{comment}</blockquote>}
             </li>
           );

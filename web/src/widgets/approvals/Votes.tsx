@@ -12,6 +12,7 @@ import { isInterrupt, typeOfAnswer } from "./interrupts";
 const WHY_NOT_COUNTED = {
   edit: msg`Not counted: edited later`,
   resume: msg`Not counted: resumed the run`,
+  handover: msg`Not counted: the handover was voided`,
   "new-account": msg`Not counted: a new account has this name`,
 };
 
