@@ -50,12 +50,6 @@ def test_a_member_sees_the_status_and_outputs_of_the_runs_that_they_started(comp
     for method, end in [("GET", "state"), ("GET", "document"), ("POST", "cancel"), ("POST", "fork")]:
         assert ann.refusal(method, f"/api/runs/{own['id']}/{end}") == (403, "forbidden")
 
-    team.admit(ann, "approver")
-    ann.headers = sign_in(team, name=ann.name, password=PASSWORD)
-    assert ann.ok("GET", "/api/runs")["items"] == listed
-    paths = [f"files/{own['output']['made']['id']}", f"files/{inner['id']}", f"runs/{resumed['id']}"]
-    assert [ann.call("GET", f"/api/{path}")[0] for path in paths] == [200, 404, 404]
-
 
 def test_a_member_answers_only_the_approvals_that_name_them(company):
     team = Workspace(company)

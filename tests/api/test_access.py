@@ -5,13 +5,14 @@ import pytest
 from tests.support.server import Server
 
 
-def test_every_route_but_three_needs_a_sign_in(server):
+def test_every_route_but_health_and_signing_in_needs_a_sign_in(server):
     paths = server.ok("GET", "/api/openapi.json")["paths"]
     routes = [(method.upper(), re.sub(r"{\w+}", "1", path)) for path in paths for method in paths[path]]
     assert len(routes) > 30
+    signing_in = "session", "invitation", "single-sign-on/start", "single-sign-on/finish"
     for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer "[:-1]}):
         let_in = {route for route in routes if server.call(*route, headers=headers)[0] != 401}
-        assert let_in == {("GET", "/api/health"), ("POST", "/api/session"), ("POST", "/api/invitation")}
+        assert let_in == {("GET", "/api/health"), *(("POST", f"/api/{path}") for path in signing_in)}
     assert server.refusal("GET", "/api/nothing", headers={}) == (401, "unauthorized")
 
 
@@ -23,8 +24,8 @@ def test_the_printed_link_gives_a_cookie_that_scripts_cannot_read_and_holds_no_t
     )
     cookie, *flags = response.headers["Set-Cookie"].split("; ")
     assert {"HttpOnly", "SameSite=Strict"} <= set(flags)
-    owner = {"id": "owner", "name": "owner"}
-    assert server.call("GET", "/api/session", headers={"Cookie": cookie}) == (200, owner)
+    status, session = server.call("GET", "/api/session", headers={"Cookie": cookie})
+    assert (status, session["id"], session["name"]) == (200, "owner", "owner")
 
 
 @pytest.mark.parametrize("path", ["/api/workflows", "/socket.io/?EIO=4&transport=polling", "/"])

@@ -31,11 +31,8 @@ OPEN_TO_ALL = {
     "POST /api/single-sign-on/finish",
 }
 FILES = {"POST /api/files", "GET /api/files/*"}
-FOLLOWING = {"GET /api/runs/*", "GET /api/runs/*/events", "GET /api/runs/*/stream"}
-FOR_MEMBERS_TOO = {
+FOR_APPROVERS_TOO = {
     *FILES,
-    *FOLLOWING,
-    "GET /api/runs",
     "GET /api/session",
     "DELETE /api/session",
     "GET /api/account",
@@ -79,6 +76,8 @@ FOR_ADMINS_ONLY = {
     "DELETE /api/approval-webhook",
     "POST /api/approval-webhook/test",
 }
+FOLLOWING = {"GET /api/runs/*", "GET /api/runs/*/events", "GET /api/runs/*/stream"}
+FOR_MEMBERS_TOO = {*FOR_APPROVERS_TOO, *FOLLOWING, "GET /api/runs"}
 FOR_KEYS_TOO = {
     *FILES,
     *FOLLOWING,
@@ -144,7 +143,7 @@ def test_every_route_and_event_has_a_rule_and_lets_in_just_whom_it_should(team, 
 
     assert {who: {route for route in routes if lets_in(route, sent)} for who, sent in callers.items()} == {
         "nobody": OPEN_TO_ALL,
-        "approver": OPEN_TO_ALL | FOR_MEMBERS_TOO,
+        "approver": OPEN_TO_ALL | FOR_APPROVERS_TOO,
         "member": OPEN_TO_ALL | FOR_MEMBERS_TOO,
         "builder": routes - FOR_ADMINS_ONLY - FOR_WEBHOOKS_ONLY,
         "admin": routes - FOR_WEBHOOKS_ONLY,

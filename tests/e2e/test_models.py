@@ -65,4 +65,6 @@ def test_a_connection_says_which_files_it_takes_and_a_step_says_what_changed(pag
     expect(step).to_contain_text("PDF as text")
     step.get_by_role("button").first.click()
     step.get_by_role("button", name="Inspect").click()
-    expect(page.get_by_role("region", name="Attachment").first).to_contain_text("from HEIF to JPEG")
+    expect(page.get_by_role("region", name="Step ask").get_by_role("status").first).to_contain_text(
+        "from HEIF to JPEG"
+    )

@@ -32,7 +32,7 @@ def _readable(session: Session, id: str) -> File | None:
 def _shown_to(session: Session, reader: Person, id: str) -> File | None:
     if reader.builds:
         return references.shown_to_builders(session, reader.workspace, id)
-    outputs = use(CallerView).values_with(session, reader, id)
+    outputs = use(CallerView).values_with(session, reader, id) if reader.role == "member" else ()
     return _find(id, chain(inbox.approvals_with(session, reader, id), outputs))
 
 

@@ -29,8 +29,9 @@ OWN_ACCOUNT = Rule(SIGNED_IN.roles, ignores_workspace=True)
 BUILDERS = Rule(("admin", "builder"))
 ADMINS = Rule(("admin",))
 
-# Each such route reads through `RunReader`. Whoever doesn't build may name only a run of their own.
-_RUN_READERS = Rule(SIGNED_IN.roles, {"key": "run", "webhook": "run"})
+# Each such route reads through `RunReader`. A member may name only a run of their own.
+_RUN_LISTERS = Rule((*BUILDERS.roles, "member"))
+_RUN_READERS = Rule(_RUN_LISTERS.roles, {"key": "run", "webhook": "run"})
 # Each such route asks `file_access.py` which files the sender may read.
 _FILE_USERS = Rule(SIGNED_IN.roles, {"key": None, "webhook": None})
 _CHAT_CLIENTS = Rule(BUILDERS.roles, {"key": None})
@@ -95,7 +96,7 @@ ROUTES: dict[str, Rule] = {
     "runs.get_run": _RUN_READERS,
     "runs.list_events": _RUN_READERS,
     "runs.stream_events": _RUN_READERS,
-    "runs.list_runs": SIGNED_IN,
+    "runs.list_runs": _RUN_LISTERS,
     "runs.get_run_document": BUILDERS,
     "runs.post_event": BUILDERS,
     "erasure.preview_erasure": BUILDERS,

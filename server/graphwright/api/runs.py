@@ -114,7 +114,7 @@ def start_run(path: ById, query: Waits, header: IdempotencyHeader, body: NewRun)
 
 @routes.get("/runs", responses={200: RunPage})
 def list_runs(query: RunQuery) -> RunPage:
-    """Runs, the newest first; `brief` leaves out their input and output. Only builders get those of others"""
+    """Runs, the newest first; `brief` leaves out their input and output. A member gets only their own"""
     page = partial(listing.runs, database(), use(PinnedDocuments), cursor=query.cursor, limit=query.limit)
     if person().builds:
         items, cursor = page(listing.of_workspace(workspace(), by_index=not query.has_an_index), query)

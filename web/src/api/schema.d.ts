@@ -1387,7 +1387,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Runs, the newest first; `brief` leaves out their input and output. Only builders get those of others */
+        /** Runs, the newest first; `brief` leaves out their input and output. A member gets only their own */
         get: operations["list_runs"];
         put?: never;
         post?: never;
